@@ -1,0 +1,16 @@
+"""Packages that few users need."""
+
+import importlib
+from typing import Any
+
+from glyph_hf.models.errors import GlyphError
+
+
+def require(module: str, extra: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise GlyphError(
+            f"this needs {error.name or module}, from the extra {extra!r}: "
+            f'run pip install ".[{extra}]" in the glyph-hf checkout'
+        ) from None

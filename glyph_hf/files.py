@@ -1,0 +1,107 @@
+"""Where things live on disk, and how they are written whole or not at all."""
+
+import glob
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from glyph_hf.models.errors import GlyphError
+
+_PACKAGE = Path(__file__).parent
+
+
+def shipped(folder: str) -> Path:
+    """A top-level folder of the repository, which the wheel holds inside the package."""
+    inside = _PACKAGE / folder
+    return inside if inside.is_dir() else _PACKAGE.parent / folder
+
+
+def bundled_model() -> str:
+    """The folder of the word model that comes with the package."""
+    return str(_PACKAGE / "bundled" / "words")
+
+
+def bundled_glyph_model() -> str:
+    return str(_PACKAGE / "bundled" / "glyphs")
+
+
+def cache_dir(kind: str) -> Path:
+    """A folder of the cache, which may not exist yet."""
+    if chosen := os.environ.get("GLYPH_HF_CACHE"):
+        return Path(chosen, kind)
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("HF_HOME") or home / "huggingface", "glyph-hf", kind)
+
+
+def _sibling(path: Path, purpose: str) -> Path:
+    return path.with_name(f".{path.name}.{purpose}-{uuid.uuid4().hex[:8]}")
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    elif path.exists():
+        path.unlink()
+
+
+def remove_drafts(target: Path) -> None:
+    """Remove what a killed process left while it was writing `target`."""
+    for draft in target.parent.glob(f".{glob.escape(target.name)}.partial-*"):
+        _remove(draft)
+
+
+@contextmanager
+def writing(target: Path, advice: str = "free some space or choose another path") -> Iterator[Path]:
+    """A path to make a file or folder at. It takes `target`'s place only if the block succeeds."""
+    from safetensors import SafetensorError
+
+    target = target.resolve()
+    draft = _sibling(target, "partial")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
+        if draft.is_dir() and target.is_dir():
+            _swap_folders(draft, target)
+        else:
+            draft.replace(target)
+    except (OSError, SafetensorError) as error:
+        raise GlyphError(f"cannot write {target} ({error}); {advice}") from error
+    finally:
+        _remove(draft)
+
+
+def _swap_folders(draft: Path, target: Path) -> None:
+    old = _sibling(target, "old")
+    target.rename(old)
+    try:
+        draft.rename(target)
+    except OSError:
+        old.rename(target)
+        raise
+    _remove(old)
+
+
+@contextmanager
+def cache_entry(target: Path) -> Iterator[Path | None]:
+    """A path to make a missing cache entry at, or None once it exists, whoever made it."""
+    from filelock import FileLock
+
+    if target.exists():
+        yield None
+        return
+    advice = "free some space or set GLYPH_HF_CACHE to a writable folder"
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(f"{target}.lock").acquire()
+    except OSError as error:
+        raise GlyphError(f"cannot write {target} ({error}); {advice}") from error
+    with lock:
+        if target.exists():
+            yield None
+            return
+        remove_drafts(target)
+        with writing(target, advice) as draft:
+            yield draft
