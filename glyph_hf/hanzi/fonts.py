@@ -1,0 +1,94 @@
+"""Bitmaps of characters from a chain of fonts."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from fontTools.ttLib import TTCollection, TTFont, TTLibError
+from PIL import Image, ImageDraw, ImageFont
+
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.normalization import HAN_CHARACTER
+
+from .tables import default_segmenter
+
+SIDE = 60
+_EM = 54
+
+
+def default_font() -> str:
+    from noto_cjk_sans_otc import FONT_PATH
+
+    return str(FONT_PATH)
+
+
+class Font:
+    """`PATH`, or `PATH#N` for one face of a collection; otherwise its traditional Chinese face."""
+
+    def __init__(self, name: str) -> None:
+        path, _, face = name.rpartition("#")
+        chosen = face.isdecimal() and not Path(name).is_file()
+        self.path = Path(path if chosen else name)
+        if not self.path.is_file():
+            raise GlyphError(f"the font {self.path} does not exist; --font takes a font file")
+        try:
+            self.face = int(face) if chosen else self._traditional_face()
+            with TTFont(self.path, fontNumber=self.face, lazy=True) as font:
+                self.points = frozenset(font.getBestCmap() or ())
+            self._drawable = ImageFont.truetype(self.path, _EM, index=self.face)
+        except (TTLibError, OSError, KeyError, AssertionError) as error:
+            raise GlyphError(f"{self.path} is not a font that can be read ({error})") from None
+        if not any(HAN_CHARACTER.match(chr(point)) for point in self.points):
+            raise GlyphError(
+                f"the font {self.path} has no Chinese characters; choose another --font"
+            )
+
+    def _traditional_face(self) -> int:
+        with self.path.open("rb") as file:
+            if file.read(4) != b"ttcf":
+                return 0
+        with TTCollection(self.path, lazy=True) as collection:
+            names = [font["name"].getBestFamilyName() or "" for font in collection.fonts]
+        return next((i for i, name in enumerate(names) if name.endswith((" TC", " TW"))), 0)
+
+    def draw(self, character: str) -> np.ndarray:
+        """Bytes from 0 (paper) to 255 (ink), with the ink centred."""
+        image = Image.new("L", (SIDE, SIDE))
+        left, top, right, bottom = self._drawable.getbbox(character)
+        corner = ((SIDE - left - right) // 2, (SIDE - top - bottom) // 2)
+        ImageDraw.Draw(image).text(corner, character, fill=255, font=self._drawable)
+        return np.asarray(image)
+
+
+class FontChain:
+    """A character is drawn by the first font whose cmap has it, and never as a box."""
+
+    def __init__(self, names: Sequence[str | Path] = ()) -> None:
+        self.fonts = [Font(str(name)) for name in names or [default_font()]]
+
+    def __contains__(self, character: str) -> bool:
+        return any(ord(character) in font.points for font in self.fonts)
+
+    @cached_property
+    def han_characters(self) -> str:
+        """Those that normalised text can hold, in code point order."""
+        points = sorted(frozenset().union(*(font.points for font in self.fonts)))
+        normalize = default_segmenter().normalize
+        return "".join(c for c in map(chr, points) if HAN_CHARACTER.match(c) and normalize(c) == c)
+
+    def draw(self, characters: Iterable[str]) -> np.ndarray:
+        bitmaps = []
+        for character in characters:
+            font = next((f for f in self.fonts if ord(character) in f.points), None)
+            if font is None:
+                raise GlyphError(f"no font has {character!r}; add one that does with --font")
+            bitmaps.append(font.draw(character))
+        return np.array(bitmaps, np.uint8).reshape(-1, SIDE, SIDE)
+
+    def digest(self) -> str:
+        digest = hashlib.sha256()
+        for font in self.fonts:
+            digest.update(font.path.read_bytes() + str(font.face).encode())
+        return digest.hexdigest()

@@ -1,0 +1,83 @@
+"""Rebuild glyph_hf/hanzi/data from the Unicode Character Database and OpenCC.
+
+python scripts/build_character_tables.py /usr/share/unicode    # Debian's unicode-data
+"""
+
+import bz2
+import json
+import sys
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from opencc import OpenCC
+
+DATA = Path(__file__).parent.parent / "glyph_hf" / "hanzi" / "data"
+
+
+def unihan(path: Path, field: str) -> Iterator[tuple[str, list[str]]]:
+    with bz2.open(path, "rt", encoding="utf-8") as lines:
+        for line in lines:
+            cells = line.rstrip("\n").split("\t")
+            if line.startswith("U+") and cells[1] == field:
+                character = chr(int(cells[0][2:], 16))
+                # Compatibility ideographs never survive normalisation.
+                if unicodedata.is_normalized("NFKC", character):
+                    yield character, cells[2].split()
+
+
+def radical_equivalents(path: Path) -> dict[str, str]:
+    table = {}
+    for line in path.read_text(encoding="utf-8").splitlines():
+        if entry := line.partition("#")[0].strip():
+            span, target = (cell.strip() for cell in entry.split(";"))
+            first, _, last = span.partition("..")
+            for point in range(int(first, 16), int(last or first, 16) + 1):
+                if point < 0x3000:  # radicals only: strokes are not characters
+                    table[chr(point)] = chr(int(target, 16))
+    return table
+
+
+def conversions(config: str, characters: list[str]) -> dict[str, str]:
+    converted = OpenCC(config).convert("\n".join(characters)).split("\n")
+    return {a: b for a, b in zip(characters, converted, strict=True) if a != b and len(b) == 1}
+
+
+def representatives(links: list[tuple[str, str]]) -> dict[str, str]:
+    """Map each linked character to the first member of its connected group."""
+    groups: dict[str, set[str]] = {}
+    for a, b in links:
+        merged = groups.get(a, {a}) | groups.get(b, {b})
+        groups.update(dict.fromkeys(merged, merged))
+    return {c: min(group) for c, group in sorted(groups.items()) if c != min(group)}
+
+
+def main(ucd: Path) -> None:
+    members: list[list[str]] = [[] for _ in range(214)]
+    for character, values in unihan(ucd / "Unihan_IRGSources.txt.bz2", "kRSUnicode"):
+        # An apostrophe marks the simplified form of the same radical.
+        members[int(values[0].split(".")[0].rstrip("'")) - 1].append(character)
+    (DATA / "radicals.txt").write_text(
+        "".join("".join(row) + "\n" for row in members), encoding="utf-8"
+    )
+
+    characters = sorted(c for row in members for c in row)
+    simplified = conversions("t2s", characters)
+    links = [
+        pair for name in ("t2s", "tw2s", "hk2s") for pair in conversions(name, characters).items()
+    ]
+    for character, values in unihan(ucd / "Unihan_Variants.txt.bz2", "kZVariant"):
+        links += [(character, chr(int(value[2:].partition("<")[0], 16))) for value in values]
+    tables = {
+        "equivalents": radical_equivalents(ucd / "EquivalentUnifiedIdeograph.txt"),
+        "simplified": simplified,
+        "variants": representatives(links),
+    }
+    packed = {name: ["".join(table), "".join(table.values())] for name, table in tables.items()}
+    (DATA / "spellings.json").write_text(
+        json.dumps(packed, ensure_ascii=False, indent=1) + "\n", encoding="utf-8"
+    )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
