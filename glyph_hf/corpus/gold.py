@@ -1,0 +1,49 @@
+"""Sentences whose words are given: CoNLL-U, or text with spaces between the words."""
+
+import re
+from pathlib import Path
+
+from glyph_hf.models.errors import GlyphError
+
+from .text_files import numbered_lines, plain_suffix
+
+_TOKEN_ID = re.compile(r"[0-9]+([-.][0-9]+)?")
+_CONLLU_COLUMNS = 10
+
+
+def read_sentences(path: Path, encoding: str = "utf-8") -> list[list[str]]:
+    lines = list(numbered_lines(path, encoding))
+    first = next(
+        (line for _, line in lines if line.strip() and not line.startswith("#")), ""
+    ).split("\t")
+    if plain_suffix(path) in (".conllu", ".conll") or (
+        len(first) == _CONLLU_COLUMNS and first[0] == "1"
+    ):
+        sentences = _conllu(path, lines)
+    else:
+        sentences = [line.split() for _, line in lines]
+    if not any(sentences):
+        raise GlyphError(f"{path} holds no sentences; give CoNLL-U, or words with spaces between")
+    return [sentence for sentence in sentences if sentence]
+
+
+def _conllu(path: Path, lines: list[tuple[int, str]]) -> list[list[str]]:
+    sentences: list[list[str]] = [[]]
+    for number, line in lines:
+        cells = line.strip().split("\t")
+        if not line.strip() or line.startswith("#"):
+            continue
+        if (
+            len(cells) != _CONLLU_COLUMNS
+            or not _TOKEN_ID.fullmatch(cells[0])
+            or not cells[1].strip()
+        ):
+            raise GlyphError(
+                f"{path}, line {number}: expected CoNLL-U's {_CONLLU_COLUMNS} tab-separated "
+                "columns, starting with a number and a word"
+            )
+        if cells[0] == "1":
+            sentences.append([])
+        if cells[0].isdecimal():  # not a multiword range or an empty node
+            sentences[-1] += cells[1].split()
+    return sentences

@@ -1,0 +1,134 @@
+"""Opening users' files: compression, encoding and line endings, in one place."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from glyph_hf.models.errors import GlyphError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MAX_RECORD = 1 << 28  # characters in one JSON line or CSV field
+MAX_LIST_LINE = 1 << 20
+_PIPE_BLOCK = 1 << 18
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zst": zstd.open}
+SKIP = "glyph-hf-skip"
+# An escaped bad byte, or the zero bytes of UTF-16, which can pass for UTF-8.
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+
+
+class SkippedBytes:
+    """The codec error handler for `--skip-bad-bytes`, which counts what it skips."""
+
+    total = 0
+
+    @classmethod
+    def skip(cls, error: Any) -> tuple[str, int]:
+        cls.total += error.end - error.start
+        return " ", error.end
+
+
+codecs.register_error(SKIP, SkippedBytes.skip)
+
+
+def plain_suffix(path: Path) -> str:
+    """The suffix that names the format, behind any that names the compression."""
+    return (Path(path.stem) if path.suffix.lower() in _OPENERS else path).suffix.lower()
+
+
+def _codec(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise GlyphError(
+            f"unknown --encoding {encoding!r}; try utf-8, cp950 (Big5), gb18030 or utf-16"
+        ) from None
+    return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """The file's content, decompressed."""
+    try:
+        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+            yield file
+    except FileNotFoundError:
+        raise GlyphError(f"{path} does not exist; check the path") from None
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+        raise GlyphError(f"cannot read {path} ({error}); check that it is a whole file") from None
+
+
+def create_bytes(path: Path, like: Path) -> IO[bytes]:
+    """A new file, compressed as the suffix of `like` says."""
+    return _OPENERS.get(like.suffix.lower(), open)(path, "wb")
+
+
+@contextmanager
+def open_text(path: Path, encoding: str = "utf-8", errors: str = "strict") -> Iterator[IO[str]]:
+    """The file as text without a BOM. Any line ending reads as a newline."""
+    codec = _codec(encoding)
+    with open_bytes(path) as raw:
+        try:
+            yield io.TextIOWrapper(raw, codec, errors)
+        except UnicodeError as error:
+            place = ""
+            if isinstance(error, UnicodeDecodeError):
+                place = f" at byte {raw.tell() - len(error.object) + error.start:,}"
+            raise wrong_encoding(path, encoding, place) from None
+
+
+def wrong_encoding(path: Path | str, encoding: str, place: str) -> GlyphError:
+    return GlyphError(
+        f"{path} is not {encoding} text{place}; save it as UTF-8, or name its encoding with "
+        "--encoding (cp950 for Big5, gb18030, utf-16). For a corpus with a few bad bytes, "
+        "pass --skip-bad-bytes"
+    )
+
+
+def bounded_lines(file: IO[str], path: Path, limit: int) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: file.readline(limit + 1), ""), 1):
+        if len(line) > limit:
+            raise GlyphError(f"{path}, line {number}: over {limit:,} characters; split the record")
+        yield line
+
+
+def numbered_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+    """Every line with its number, from 1, and without its ending."""
+    with open_text(path, encoding, errors="surrogateescape") as file:
+        for number, line in enumerate(bounded_lines(file, path, MAX_LIST_LINE), 1):
+            if _NOT_TEXT.search(line):
+                raise wrong_encoding(path, encoding, f" at line {number}")
+            yield number, line.removesuffix("\n").removeprefix("\ufeff")
+
+
+def available_lines(stream: Any, encoding: str) -> Iterator[str]:
+    """Whole lines from a pipe, as many as have arrived, each with a newline."""
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(_codec(encoding))(), True)
+    waiting: list[str] = []
+    done = 0
+    while True:
+        block = stream.read1(_PIPE_BLOCK)
+        try:
+            lines, newline, rest = decoder.decode(block, final=not block).rpartition("\n")
+        except UnicodeError:
+            raise wrong_encoding("standard input", encoding, f" after line {done}") from None
+        if newline:
+            yield "".join(waiting) + lines + newline
+            waiting, done = [], done + lines.count("\n") + 1
+        waiting.append(rest)
+        if not block:
+            break
+    if last := "".join(waiting):
+        yield last + "\n"

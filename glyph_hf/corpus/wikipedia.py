@@ -1,0 +1,62 @@
+"""Chinese Wikipedia's articles as plain text, from a MediaWiki XML dump."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree import ElementTree
+
+from glyph_hf.extras import require
+from glyph_hf.models.errors import GlyphError
+
+from .text_files import open_bytes
+
+HUB_COPY = ("wikimedia/wikipedia", "20231101.zh")
+_VARIANTS = re.compile(r"-\{(.{0,500}?)\}-", re.DOTALL)
+_NOT_PROSE = re.compile(
+    r"\s*:?(file|image|category|文件|檔案|档案|图像|圖像|分类|分類)\s*:", re.IGNORECASE
+)
+
+
+def _one_variant(match: re.Match[str]) -> str:
+    """`-{zh-cn:软件;zh-tw:軟體}-` shows the first spelling; a hidden rule shows nothing."""
+    flags, _, body = match[1].rpartition("|")
+    first = body.split(";")[0]
+    return "" if flags.strip() in ("H", "T", "-") else re.sub(r"^\s*zh[a-z-]*\s*:", "", first)
+
+
+def plain_text(wikitext: str) -> str:
+    code = require("mwparserfromhell", "wikipedia").parse(wikitext)
+    links = code.filter_wikilinks(matches=lambda link: _NOT_PROSE.match(str(link.title)))
+    tags = code.filter_tags(matches=lambda tag: str(tag.tag).lower() in ("ref", "table"))
+    for node in [*links, *tags]:
+        if code.contains(node):  # it may have gone with a node around it
+            code.remove(node)
+    lines = _VARIANTS.sub(_one_variant, code.strip_code()).splitlines()
+    return "\n".join(line.strip() for line in lines if line.strip())
+
+
+def articles(path: Path) -> Iterator[dict[str, str]]:
+    """Pages of the main namespace that are not redirects."""
+    with open_bytes(path) as file:
+        try:
+            events = ElementTree.iterparse(file, ("start", "end"))
+            _, root = next(events)
+            if not root.tag.endswith("mediawiki"):
+                raise GlyphError(
+                    f"{path} is not a MediaWiki dump; use zhwiki-*-pages-articles.xml.bz2"
+                )
+            for event, page in events:
+                if event != "end" or page.tag.rpartition("}")[2] != "page":
+                    continue
+                if page.findtext("{*}ns") == "0" and page.find("{*}redirect") is None:
+                    text = plain_text(page.findtext("{*}revision/{*}text") or "")
+                    yield {
+                        "id": page.findtext("{*}id", ""),
+                        "title": page.findtext("{*}title", ""),
+                        "text": text,
+                    }
+                root.clear()
+        except ElementTree.ParseError as error:
+            raise GlyphError(
+                f"{path} is not a whole XML dump ({error}); download it again"
+            ) from None
