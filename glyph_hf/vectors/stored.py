@@ -1,0 +1,206 @@
+"""A word model as arrays, and its folder. Nothing here imports torch or runs a folder's code."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors.numpy import save_file
+
+from glyph_hf import models
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.lexicon import FILES, SPECIAL_ROWS, Lexicon
+from glyph_hf.models.storage import (
+    CONFIG_FILE,
+    FORMAT_VERSION,
+    WEIGHTS_FILE,
+    check_version,
+    damaged,
+    map_tensors,
+    read_json,
+    write_json,
+)
+
+from .reader import read_glyphs
+
+RECORD_FILE = "training.json"
+DTYPES = ("float32", "float16", "int8")
+_QUANTIZABLE = {
+    "words.weight": "words_scale",
+    "characters": "characters_scale",
+    "glyph_codes": "glyph_codes_scale",
+}
+_CODE = (
+    "configuration_glyph",
+    "crf",
+    "errors",
+    "lexicon",
+    "modeling_base",
+    "modeling_glyph",
+    "normalization",
+    "segmentation",
+    "storage",
+    "tokenization_glyph",
+)
+_AUTO_MAP = {
+    "AutoConfig": "configuration_glyph.GlyphConfig",
+    "AutoModel": "modeling_glyph.GlyphModel",
+    "AutoModelForSequenceClassification": "modeling_glyph.GlyphForSequenceClassification",
+}
+
+
+def word_table(vectors: np.ndarray) -> np.ndarray:
+    """With the zero rows of the padding and unknown tokens."""
+    return np.pad(vectors.astype(np.float32, copy=False), [(0, SPECIAL_ROWS), (0, 0)])
+
+
+def read_config(folder: Path, model_type: str, kind: str) -> dict[str, Any]:
+    config = read_json(folder / CONFIG_FILE)
+    if config.get("model_type") != model_type:
+        raise GlyphError(
+            f"{folder} is not a glyph-hf {kind}: its type is {config.get('model_type')!r}"
+        )
+    check_version(config.get("format_version"))
+    return config
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    return read_json(folder / RECORD_FILE) if (folder / RECORD_FILE).exists() else {}
+
+
+def write_record(folder: Path, record: dict[str, Any]) -> None:
+    write_json(folder / RECORD_FILE, record)
+
+
+@dataclass
+class StoredModel:
+    lexicon: Lexicon
+    # Named as in `GlyphModel`: words.weight, characters, glyph_codes, and glyph_basis or reader.*
+    tensors: dict[str, np.ndarray]
+    arch: str
+    # How it was made and how it scored: settings, corpus, loss, results.
+    record: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.dim = self.tensors["words.weight"].shape[1]
+        self.tensors.setdefault("characters", np.zeros((0, self.dim), np.float32))
+        self.tensors.setdefault("glyph_codes", np.zeros((0, 0), np.float32))
+        if self.lexicon.vocabulary.composition != "rnn":
+            self.tensors.setdefault("glyph_basis", np.zeros((0, self.dim), np.float32))
+
+    @property
+    def words(self) -> np.ndarray:
+        return self.tensors["words.weight"][:-SPECIAL_ROWS]
+
+    def vector(self, word: str) -> np.ndarray | None:
+        """Looked up under any spelling, else composed; None if nothing is known of the word."""
+        if (row := self.lexicon.find(word)) is not None:
+            return self.words[row].copy()
+        pieces = self.lexicon.pieces(word)
+        return self.compose(pieces) if pieces else None
+
+    def compose(self, pieces: Sequence[int]) -> np.ndarray:
+        if self.lexicon.vocabulary.composition == "rnn":
+            return read_glyphs(self.tensors["glyph_codes"][list(pieces)], self.tensors)
+        return np.mean([self.piece(piece) for piece in pieces], axis=0, dtype=np.float32)
+
+    def piece(self, piece: int) -> np.ndarray:
+        if piece >= self.lexicon.first_word:
+            return self.words[piece - self.lexicon.first_word]
+        if piece >= self.lexicon.first_character:
+            return self.tensors["characters"][piece - self.lexicon.first_character]
+        return self.tensors["glyph_codes"][piece] @ self.tensors["glyph_basis"]
+
+    def pruned(self, max_words: int) -> "StoredModel":
+        """The commonest words alone; the rest are then composed like any unknown word."""
+        if max_words < 1:
+            raise GlyphError(f"--max-words must be at least 1, not {max_words}")
+        old = self.lexicon.vocabulary
+        vocabulary = replace(old, words=old.words[:max_words], counts=old.counts[:max_words])
+        tensors = self.tensors | {"words.weight": word_table(self.words[:max_words])}
+        lexicon = Lexicon(vocabulary, self.lexicon.rules, self.lexicon.crf)
+        return replace(self, lexicon=lexicon, tensors=tensors)
+
+    @classmethod
+    def load(cls, folder: Path) -> "StoredModel":
+        config = read_config(folder, "glyph", "word model")
+        lexicon = Lexicon.load(*(folder / name for name in FILES.values()))
+        stored = {
+            name.removeprefix("glyph."): t for name, t in map_tensors(folder / WEIGHTS_FILE).items()
+        }
+        vocabulary = lexicon.vocabulary
+        rows = (
+            len(vocabulary.words) + SPECIAL_ROWS,
+            vocabulary.character_row_count,
+            len(vocabulary.glyphs),
+        )
+        tensors = {
+            n: np.asarray(t, np.float32)
+            for n, t in stored.items()
+            if n.startswith(("reader.", "glyph_basis"))
+        }
+        for (name, scale), count in zip(_QUANTIZABLE.items(), rows, strict=True):
+            # Rows past the count belong to tokens that were added in transformers.
+            if name not in stored or stored[name].ndim != 2 or len(stored[name]) < count:
+                raise damaged(folder / WEIGHTS_FILE, f"{name} does not match the vocabulary")
+            table = stored[name][:count]
+            tensors[name] = (
+                table * stored[scale] if scale in stored else np.asarray(table, np.float32)
+            )
+        dim, size = tensors["words.weight"].shape[1], tensors["glyph_codes"].shape[1]
+        basis = tensors.get("glyph_basis", np.empty(0))
+        if tensors["characters"].shape[1] != dim or (
+            vocabulary.composition != "rnn" and basis.shape != (size, dim)
+        ):
+            raise damaged(folder / WEIGHTS_FILE, "its tables differ in width")
+        return cls(lexicon, tensors, str(config.get("arch")), read_record(folder))
+
+    def write(self, folder: Path, dtype: str = "float32") -> None:
+        """Everything but the card, into a folder that exists."""
+        if dtype not in DTYPES:
+            raise GlyphError(f"unknown dtype {dtype!r}; choose from {', '.join(DTYPES)}")
+        tensors = {name: np.ascontiguousarray(tensor) for name, tensor in self.tensors.items()}
+        for name, scale in _QUANTIZABLE.items():
+            if dtype == "int8":
+                tensors[scale] = np.abs(tensors[name]).max(1, keepdims=True, initial=1e-30) / 127
+                tensors[name] = np.rint(tensors[name] / tensors[scale]).astype(np.int8)
+            else:
+                tensors[name] = tensors[name].astype(dtype, copy=False)
+        save_file(tensors, folder / WEIGHTS_FILE, {"format": "pt"})
+        self.lexicon.save(folder)
+        write_json(folder / CONFIG_FILE, self._config(dtype == "int8"), indent=2)
+        write_record(folder, self.record)
+        tokenizer = {
+            "tokenizer_class": "GlyphTokenizer",
+            "auto_map": {"AutoTokenizer": ["tokenization_glyph.GlyphTokenizer", None]},
+        }
+        write_json(folder / "tokenizer_config.json", tokenizer, indent=2)
+        for module in _CODE:
+            shutil.copyfile(
+                Path(models.__file__).with_name(f"{module}.py"), folder / f"{module}.py"
+            )
+
+    def _config(self, quantized: bool) -> dict[str, Any]:
+        recurrent = self.tensors.get("reader.gru.weight_hh_l0")
+        return {
+            "model_type": "glyph",
+            "format_version": FORMAT_VERSION,
+            "architectures": ["GlyphModel"],
+            "auto_map": _AUTO_MAP,
+            "dtype": "float32",
+            "arch": self.arch,
+            "vocab_size": len(self.tensors["words.weight"]),
+            "pad_token_id": len(self.words),
+            "hidden_size": self.dim,
+            "character_count": len(self.tensors["characters"]),
+            "glyph_count": len(self.tensors["glyph_codes"]),
+            "glyph_size": self.tensors["glyph_codes"].shape[1],
+            "rnn_size": 0 if recurrent is None else recurrent.shape[1],
+            "rnn_heads": sum(
+                n.startswith("reader.heads") and n.endswith("0.bias") for n in self.tensors
+            ),
+            "quantized": quantized,
+            "training_options": self.record.get("settings", {}),
+        }
