@@ -1,0 +1,173 @@
+"""Reading pair, analogy and category lists, as papers and spreadsheets give them."""
+
+import csv
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from glyph_hf.corpus.text_files import numbered_lines
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.normalization import HAN_CHARACTER
+from glyph_hf.progress import logger
+
+Item = TypeVar("Item")
+_MOST_HEADING_ROWS = 5
+_SPACES = re.compile(r'"([^"]*)"|(\S+)')
+_HEADER_WORD = re.compile(
+    r"(word|term|char(acter)?|category|class|label|section|question|answer|expected|target|[abcdw]"
+    r"|[詞词][語语彙汇]?|[單单][詞词]|[漢汉]?字元?|[類类][別别]?|分[類类]|答案)"
+    r"[ _]?[0-9a-d一二三四]?",
+    re.IGNORECASE,
+)
+
+
+class Pair(NamedTuple):
+    word1: str
+    word2: str
+    score: float
+
+
+class Analogy(NamedTuple):
+    """a is to b as c is to d."""
+
+    a: str
+    b: str
+    c: str
+    d: str
+    section: str
+
+
+class Member(NamedTuple):
+    character: str
+    category: str
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        cells = [quoted or bare for quoted, bare in _SPACES.findall(line)]
+    else:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def rows(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, list[str]]]:
+    """The cells of each row that has any. The separator is the one that most rows have."""
+    lines = [
+        (n, line)
+        for n, line in numbered_lines(path, encoding)
+        if line.strip() and line.lstrip()[0] != "#"
+    ]
+    separator = next(
+        (s for s in "\t;,|，" if 2 * sum(s in line for _, line in lines) > len(lines)), " "
+    )
+    # Words with spaces between them and decimal commas: the comma separates nothing.
+    if separator == "," and all(
+        re.search(r"\S\s+\S+\s+-?\d+(,\d+)?\s*$", line) for _, line in lines[-3:]
+    ):
+        separator = " "
+    for number, line in lines:
+        try:
+            cells = _cells(
+                line, separator if separator in line else " " if separator == "\t" else separator
+            )
+        except csv.Error as error:
+            raise GlyphError(f"{path}, line {number}: {error}") from None
+        if cells:
+            yield number, cells
+
+
+def _read(
+    path: Path, encoding: str, parse: Callable[[list[str]], Item | None], expected: str
+) -> list[Item]:
+    """`parse` raises ValueError for a row that is not an item: at best a title or header."""
+    items: list[Item] = []
+    headings: list[tuple[int, list[str]]] = []
+
+    def malformed(number: int, cells: list[str]) -> GlyphError:
+        return GlyphError(
+            f"{path}, line {number}: expected {expected}, not {' '.join(cells)[:60]!r}"
+        )
+
+    for number, cells in rows(path, encoding):
+        try:
+            item = parse(cells)
+        except ValueError:
+            if items or _looks_like_data(cells):
+                raise malformed(number, cells) from None
+            headings.append((number, cells))
+            if len(headings) > _MOST_HEADING_ROWS:
+                raise malformed(*headings[0]) from None
+        else:
+            items += [] if item is None else [item]
+    if not items:
+        raise (
+            malformed(*headings[0])
+            if headings
+            else GlyphError(f"{path} is empty; each row should have {expected}")
+        )
+    for number, cells in headings:
+        logger.info("%s, line %d is read as a heading: %s", path.name, number, " ".join(cells)[:60])
+    return items
+
+
+def _is_header(cells: list[str]) -> bool:
+    return 2 * sum(bool(_HEADER_WORD.fullmatch(cell)) for cell in cells) > len(cells)
+
+
+def _looks_like_data(cells: list[str]) -> bool:
+    """A broken first row must not pass for a header."""
+    chinese = len(cells) > 1 and all(
+        HAN_CHARACTER.match(cell) and len(cell) <= 4 for cell in cells[:2]
+    )
+    return chinese and not _HEADER_WORD.fullmatch(cells[0])
+
+
+def _number(cell: str) -> float:
+    value = float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
+    if not math.isfinite(value):
+        raise ValueError
+    return value
+
+
+def read_pairs(path: Path, encoding: str = "utf-8") -> list[Pair]:
+    """Columns after the score, such as each rater's, are not used."""
+    widths: set[int] = set()
+
+    def parse(cells: list[str]) -> Pair:
+        word1, word2, score = cells[:3]
+        pair = Pair(word1, word2, _number(score))
+        widths.add(len(cells))
+        if len(widths) > 1:  # such as an unquoted decimal comma
+            raise ValueError
+        return pair
+
+    return _read(path, encoding, parse, "two words and a score, and as many columns in every row")
+
+
+def read_analogies(path: Path, encoding: str = "utf-8") -> list[Analogy]:
+    """A row that starts with a colon names the section that follows; so does a fifth column."""
+    section = "all"
+
+    def parse(cells: list[str]) -> Analogy | None:
+        nonlocal section
+        if cells[0].startswith((":", "：")):
+            section = " ".join(cells)[1:].strip()
+            return None
+        if len(cells) not in (4, 5) or _is_header(cells):
+            raise ValueError
+        return Analogy(*[*cells, section][:5])
+
+    return _read(path, encoding, parse, "four words")
+
+
+def read_categories(path: Path, encoding: str = "utf-8") -> list[Member]:
+    def parse(cells: list[str]) -> Member:
+        character, category = cells
+        if _is_header(cells):
+            raise ValueError
+        return Member(character, category)
+
+    return _read(path, encoding, parse, "a character and its category")

@@ -1,0 +1,129 @@
+"""The test sets by name, in either script."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import permutations
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from glyph_hf.corpus.gold import read_sentences
+from glyph_hf.files import shipped
+from glyph_hf.hanzi.conversion import convert
+from glyph_hf.models.errors import GlyphError
+
+from .lists import Analogy, Member, Pair, read_analogies, read_pairs, rows
+from .upstream import fetch
+
+_GWE, _CWE = "ray1007/GWE/data/", "Leonard-Xu/CWE/data/"
+_CA8 = "Embedding/Chinese-Word-Vectors/testsets/CA8/"
+_SECTIONS = {"capital-common-countries": "capital", "city-in-state": "city"}
+_LABELS = ("section", "category")  # fields that are not Chinese text
+
+
+class JobQuestion(NamedTuple):
+    job1: str
+    places1: list[str]
+    job2: str
+    places2: list[str]
+
+
+class Sentence(NamedTuple):
+    words: list[str]
+
+
+def _wordsim296(path: Path) -> list[Pair]:
+    return [pair for pair in read_pairs(path) if pair.word1 != "OPEC"]
+
+
+def _analogies(path: Path) -> list[Analogy]:
+    return [q._replace(section=_SECTIONS.get(q.section, q.section)) for q in read_analogies(path)]
+
+
+def _ca8(path: Path) -> list[Analogy]:
+    return [q._replace(section=f"{path.stem}/{q.section}") for q in read_analogies(path)]
+
+
+def _job_questions(path: Path) -> list[JobQuestion]:
+    jobs = [cells for _, cells in rows(path)]
+    return [JobQuestion(a[0], a[1:], b[0], b[1:]) for a, b in permutations(jobs, 2)]
+
+
+def _own_categories() -> list[Member]:
+    lines = rows(shipped("dataset_scripts") / "character_categories.tsv")
+    return [Member(c, category) for _, (category, characters) in lines for c in characters]
+
+
+def _sentences(path: Path) -> list[Sentence]:
+    return [Sentence(words) for words in read_sentences(path)]
+
+
+def ud_gsd_file(split: str) -> str:
+    return f"UniversalDependencies/UD_Chinese-GSD/zh-ud-{split}.conllu"
+
+
+@dataclass(frozen=True)
+class EvaluationSet:
+    kind: str  # pairs, analogies, jobs, categories or sentences
+    read: Callable[..., list[Any]]
+    # The published files in each script. The other script is converted by machine.
+    files: dict[str, list[str]]
+
+    def items(self, script: str, download: bool = True) -> list[Any]:
+        source = script if script in self.files else next(iter(self.files))
+        paths = [fetch(name, download) for name in self.files[source]]
+        items = [item for path in paths for item in self.read(path)] if paths else self.read()
+        if source == script:
+            return items
+        converted = [_converted(item, script) for item in items]
+        if self.kind == "categories":  # two traditional characters may share a simplified one
+            return list({member.character: member for member in converted}.values())
+        return converted
+
+
+def _converted(item: Any, script: str) -> Any:
+    def text(value: Any) -> Any:
+        if isinstance(value, list):
+            return [text(word) for word in value]
+        return convert(value, script) if isinstance(value, str) else value
+
+    return item._replace(
+        **{name: text(value) for name, value in item._asdict().items() if name not in _LABELS}
+    )
+
+
+SETS = {
+    "wordsim240": EvaluationSet(
+        "pairs",
+        read_pairs,
+        {"traditional": [_GWE + "240_trad.txt"], "simplified": [_CWE + "240.txt"]},
+    ),
+    "wordsim296": EvaluationSet(
+        "pairs",
+        _wordsim296,
+        {"traditional": [_GWE + "297_trad.txt"], "simplified": [_CWE + "297.txt"]},
+    ),
+    "simlex999": EvaluationSet(
+        "pairs", read_pairs, {"traditional": [_GWE + "SimLex-999_translated.txt"]}
+    ),
+    "analogy": EvaluationSet(
+        "analogies",
+        _analogies,
+        {"traditional": [_GWE + "analogy_trad.txt"], "simplified": [_CWE + "analogy.txt"]},
+    ),
+    "job_place": EvaluationSet(
+        "jobs", _job_questions, {"traditional": [_GWE + "job_place_analogy_multi.txt"]}
+    ),
+    "cos960": EvaluationSet("pairs", read_pairs, {"simplified": ["thunlp/COS960/COS960_all.txt"]}),
+    "ca8": EvaluationSet(
+        "analogies", _ca8, {"simplified": [_CA8 + "morphological.txt", _CA8 + "semantic.txt"]}
+    ),
+    "character_categories": EvaluationSet("categories", _own_categories, {"traditional": []}),
+    "ud_gsd": EvaluationSet("sentences", _sentences, {"traditional": [ud_gsd_file("test")]}),
+}
+WORD_TASKS = [name for name, test in SETS.items() if test.kind != "sentences"]
+
+
+def named_set(name: str) -> EvaluationSet:
+    if name not in SETS:
+        raise GlyphError(f"unknown task {name!r}; choose from {', '.join(SETS)}")
+    return SETS[name]

@@ -1,0 +1,105 @@
+"""Running a model over named sets and a user's own lists."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from glyph_hf.hanzi.conversion import SCRIPTS
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.progress import logger
+from glyph_hf.vectors.locating import open_model
+from glyph_hf.vectors.segmenters import is_segmenter, open_cutter
+from glyph_hf.vectors.stored import StoredModel
+
+from .lists import read_analogies, read_categories, read_pairs
+from .metrics import TooFewItemsError
+from .scoring import Result, Scorer, score_segmenter, suited_script
+from .sets import WORD_TASKS, named_set
+from .upstream import OutOfReachError
+
+Outcome = TypeVar("Outcome")
+LIST_READERS: dict[str, Callable[[Path, str], list[Any]]] = {
+    "pairs": read_pairs,
+    "analogies": read_analogies,
+    "categories": read_categories,
+}
+
+
+@dataclass
+class Selection:
+    """What to score. With nothing chosen, it is every set in `default` that can be scored."""
+
+    tasks: Sequence[str] = ()
+    lists: Mapping[str, Path] = field(default_factory=dict)
+    encoding: str = "utf-8"
+    default: Sequence[str] = tuple(WORD_TASKS)
+    download: bool = True
+
+    def __post_init__(self) -> None:
+        for name in self.tasks:  # before a large model is read
+            named_set(name)
+
+    def run(
+        self, script: str, measure: Callable[[str, list[Any]], Outcome]
+    ) -> Iterator[tuple[str, Outcome]]:
+        chosen = bool(self.tasks or self.lists)
+        sets = {name: named_set(name) for name in (self.tasks if chosen else self.default)}
+        lists = {kind: LIST_READERS[kind](path, self.encoding) for kind, path in self.lists.items()}
+        download = self.download
+        for name in [*sets, *lists]:
+            try:
+                if name in lists:
+                    yield name, measure(name, lists[name])
+                else:
+                    yield name, measure(sets[name].kind, sets[name].items(script, download))
+            except (OutOfReachError, TooFewItemsError) as error:
+                if chosen:
+                    raise GlyphError(f"{self.lists.get(name, name)}: {error}") from None
+                download = download and not isinstance(error, OutOfReachError)  # wait only once
+                if self.download:
+                    logger.warning("%s is not scored: %s", name, error)
+
+
+def evaluate_path(
+    path: Path, selection: Selection, oov: str, script: str | None
+) -> dict[str, Result]:
+    """Score the word model, vector file or segmenter at `path`."""
+    if not is_segmenter(path):
+        return evaluate_words(open_model(path, encoding=selection.encoding), selection, oov, script)
+    cutter = open_cutter(path)
+
+    def measure(kind: str, items: list[Any]) -> Result:
+        if kind != "sentences":
+            raise TooFewItemsError("the model is a segmenter; its task is ud_gsd")
+        return score_segmenter(cutter.cut, items) | {"script": script or SCRIPTS[0]}
+
+    return dict(replace(selection, default=["ud_gsd"]).run(script or SCRIPTS[0], measure))
+
+
+def evaluate_words(
+    model: StoredModel, selection: Selection, oov: str = "drop", script: str | None = None
+) -> dict[str, Result]:
+    scorer, script = Scorer(model, oov), script or suited_script(model)
+
+    def measure(kind: str, items: list[Any]) -> Result:
+        if kind == "sentences":
+            return score_segmenter(model.lexicon.segmenter.cut_as_given, items)
+        return scorer.score(kind, items) | {"oov": oov}
+
+    return {
+        name: result | ({} if name in selection.lists else {"script": script})
+        for name, result in selection.run(script, measure)
+    }
+
+
+def results_at_hand(model: StoredModel) -> dict[str, Result]:
+    """For the end of a run: no download, no slow set, and no failure."""
+    oov = "compose" if len(model.tensors["glyph_codes"]) else "drop"
+    results: dict[str, Result] = {}
+    for name in (name for name in WORD_TASKS if name != "ca8"):
+        try:
+            results |= evaluate_words(model, Selection(default=[name], download=False), oov)
+        except GlyphError as error:
+            logger.warning("%s is not scored: %s", name, error)
+    return results

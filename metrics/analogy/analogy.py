@@ -1,0 +1,21 @@
+from typing import Any
+
+import datasets
+import evaluate
+
+from glyph_hf.evaluation import metrics
+
+
+class Analogy(evaluate.Metric):
+    """The share of predicted words that are the reference."""
+
+    def _info(self) -> evaluate.MetricInfo:
+        features = {"predictions": datasets.Value("string"), "references": datasets.Value("string")}
+        return evaluate.MetricInfo(self.__doc__, "", datasets.Features(features))
+
+    def _compute(self, predictions: Any, references: Any) -> dict[str, Any]:
+        return {
+            "accuracy": metrics.mean_score(
+                metrics.answered(predictions, [[word] for word in references])
+            )["score"]
+        }
