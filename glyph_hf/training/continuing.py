@@ -1,0 +1,80 @@
+"""`--init-from`: training a finished model further, on new text, in the same vector space."""
+
+import numpy as np
+
+from glyph_hf.models.lexicon import Vocabulary
+from glyph_hf.vectors.stored import StoredModel, word_table
+
+from .characters import GlyphVectors, Placed, assemble, character_counts
+from .composition import Layout, Network
+from .job import Job
+from .linear import row_blocks
+
+# A folder holds no output vectors, so they are learned first, with the inputs held still.
+_OUTPUTS_ALONE_UNTIL = 0.2
+
+
+class Continuation:
+    def __init__(self, job: Job, earlier: StoredModel, layout: Layout, network: Network) -> None:
+        self._job, self._earlier = job, earlier
+        corpus, lexicon, table = job.corpus, earlier.lexicon, network.table
+        old = lexicon.vocabulary
+        self._old_counts = dict(zip(old.words, old.counts, strict=True))
+        # A row moves by the new text's share of all the evidence for it.
+        mobility = np.ones(layout.row_count, np.float32)
+        before, now = (
+            character_counts(old.words, old.counts),
+            character_counts(corpus.words, corpus.counts),
+        )
+        for i, character in enumerate(layout.characters):
+            first = layout.word_count + i * layout.rows_per_character
+            mobility[first : first + layout.rows_per_character] = now[character] / (
+                now[character] + before[character]
+            )
+            for position in range(layout.positions):
+                if (piece := lexicon.character_piece(character, position)) is not None:
+                    row = first + position * layout.senses
+                    table[row : row + layout.senses, : earlier.dim] += earlier.piece(piece)
+        mobility[: layout.word_count] = corpus.counts / (
+            corpus.counts + [self._old_counts.get(w, 0) for w in corpus.words]
+        )
+
+        # A word's own row makes up the difference between its characters and its vector.
+        matrix = network.inputs.matrix(network.inputs.forward, layout.row_count)
+        own_weight = network.inputs.forward[network.inputs.start[:-1]]
+        for rows in row_blocks(layout.word_count):
+            for row, composed in enumerate((matrix[rows] @ table)[:, : earlier.dim], rows.start):
+                if (vector := earlier.vector(corpus.words[row])) is not None:
+                    table[row, : earlier.dim] += (vector - composed) / own_weight[row]
+        self._updates = network.inputs.update * mobility[network.inputs.row]
+
+    def updates(self, progress: float) -> np.ndarray:
+        return self._updates * (progress >= _OUTPUTS_ALONE_UNTIL)
+
+    def merged(self, words: np.ndarray, characters: dict[str, Placed]) -> StoredModel:
+        """The new vectors, with every word and character that only the earlier model has."""
+        job, earlier, old = self._job, self._earlier, self._earlier.lexicon.vocabulary
+        counts = dict(self._old_counts)
+        for word, count in zip(job.corpus.words, job.corpus.counts.tolist(), strict=True):
+            counts[word] = counts.get(word, 0) + count
+        vectors = dict(zip(old.words, earlier.words, strict=True)) | dict(
+            zip(job.corpus.words, words, strict=True)
+        )
+        order = sorted(counts, key=counts.__getitem__, reverse=True)
+        kept: dict[str, Placed] = {
+            character: list(earlier.tensors["characters"][rows])
+            for character, rows in zip(old.characters, old.character_rows, strict=True)
+        }
+        glyphs = GlyphVectors(
+            old.glyphs, {n: earlier.tensors[n] for n in ("glyph_codes", "glyph_basis")}
+        )
+        vocabulary = Vocabulary(
+            order,
+            [counts[w] for w in order],
+            composition=old.composition,
+            both_scripts=old.both_scripts,
+        )
+        table = word_table(np.array([vectors[word] for word in order]))
+        return assemble(
+            job.options.arch, vocabulary, job.segmenter, table, kept | characters, glyphs
+        )

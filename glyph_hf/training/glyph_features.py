@@ -1,0 +1,98 @@
+"""Glyph features for every character that a chain of fonts covers, cached."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from glyph_hf.files import bundled_glyph_model, cache_dir, cache_entry
+from glyph_hf.hanzi.fonts import FontChain
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.storage import WEIGHTS_FILE, check_present
+from glyph_hf.progress import Progress, logger
+from glyph_hf.vectors.locating import locate
+from glyph_hf.vectors.stored import read_config
+
+from .linear import principal_axes
+
+# Letters, digits and Bopomofo, so that the RNN models can read any word.
+_BESIDE_HAN = "".join(map(chr, [*range(0x21, 0x7F), *range(0x3105, 0x312A)]))
+_BATCH = 256
+
+
+@dataclass
+class GlyphFeatures:
+    characters: str
+    values: np.ndarray
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {character: row for row, character in enumerate(self.characters)}
+
+    def of(self, characters: str) -> np.ndarray:
+        return self.values[[self.index[c] for c in characters]]
+
+    def reduced(self, size: int, characters: str) -> "GlyphFeatures":
+        """Centred on `characters`, and with at most `size` columns."""
+        sample = self.of(characters) if len(characters) > 1 else self.values
+        centred = self.values - sample.mean(0)
+        if size < self.values.shape[1]:
+            centred = centred @ principal_axes(self.values - self.values.mean(0), size).T
+        return GlyphFeatures(self.characters, centred)
+
+    def report_missing(self, characters: str) -> None:
+        if missing := [c for c in characters if c not in self.index]:
+            logger.warning(
+                "%d characters have no glyph in the fonts (%s); --font adds fonts",
+                len(missing),
+                " ".join(missing[:10]),
+            )
+
+
+def locate_encoder(name: str | None) -> Path:
+    folder = locate(name or bundled_glyph_model())
+    read_config(folder, "glyph-autoencoder", "glyph encoder")
+    check_present(folder / WEIGHTS_FILE)
+    return folder
+
+
+def load_encoder(folder: Path) -> Any:
+    from glyph_hf.models.modeling_autoencoder import GlyphAutoencoder
+
+    return GlyphAutoencoder.from_pretrained(folder, dtype="float32").eval()
+
+
+def encode_glyphs(encoder: Any, fonts: FontChain, characters: str) -> np.ndarray:
+    import torch
+
+    rows = []
+    with torch.inference_mode(), Progress("glyphs", len(characters), "characters") as progress:
+        for start in range(0, len(characters), _BATCH):
+            pixels = torch.from_numpy(fonts.draw(characters[start : start + _BATCH])) / 255
+            rows.append(
+                encoder(pixels.to(encoder.device), reconstruct=False).pooler_output.cpu().numpy()
+            )
+            progress.advance(len(pixels))
+    return np.concatenate(rows)
+
+
+def glyph_features(fonts: FontChain, encoder: Path) -> GlyphFeatures:
+    characters = fonts.han_characters + "".join(c for c in _BESIDE_HAN if c in fonts)
+    key = hashlib.sha256(
+        (encoder / WEIGHTS_FILE).read_bytes() + (fonts.digest() + characters).encode()
+    )
+    path = cache_dir("glyphs") / f"{key.hexdigest()[:32]}.npy"
+    with cache_entry(path) as draft:
+        if draft is not None:
+            values = encode_glyphs(load_encoder(encoder), fonts, characters)
+            with draft.open("wb") as file:
+                np.save(file, values.astype(np.float16))
+    try:
+        return GlyphFeatures(
+            characters, np.load(path).astype(np.float32).reshape(len(characters), -1)
+        )
+    except (ValueError, EOFError):
+        raise GlyphError(f"the cached glyph features {path} are damaged; delete the file") from None

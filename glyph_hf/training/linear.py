@@ -1,0 +1,71 @@
+"""The linear algebra that finishes a model: principal axes, and vectors for unseen glyphs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+_BLOCK = 16_384
+_ITERATIONS = 20
+# Fewer words than this have too few directions to give any up.
+FEWEST_WORDS_FOR_REMOVAL = 5000
+
+
+def row_blocks(count: int) -> Iterator[slice]:
+    return (slice(start, min(start + _BLOCK, count)) for start in range(0, count, _BLOCK))
+
+
+def fill_uniform(vectors: np.ndarray, seed: int) -> None:
+    """word2vec's starting values: within half of 1/dim of zero."""
+    random = np.random.default_rng(seed)
+    for rows in row_blocks(len(vectors)):
+        vectors[rows] = (random.random(vectors[rows].shape, np.float32) - 0.5) / vectors.shape[1]
+
+
+def principal_axes(centred: np.ndarray, count: int) -> np.ndarray:
+    """The `count` directions of most variance, as rows."""
+    return (
+        np.linalg.eigh((centred.T @ centred).astype(np.float64))[1]
+        .T[::-1][:count]
+        .astype(np.float32)
+    )
+
+
+def common_directions(vectors: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the top principal axes, which mostly tell how frequent a word is."""
+    sample = vectors[:: max(1, len(vectors) // 100_000)]
+    mean = sample.mean(0) * (len(vectors) > 1)
+    return mean, principal_axes(sample - mean, count * (len(vectors) >= FEWEST_WORDS_FOR_REMOVAL))
+
+
+def remove_directions(vectors: np.ndarray, mean: np.ndarray, axes: np.ndarray) -> None:
+    for rows in row_blocks(len(vectors)):
+        vectors[rows] -= mean
+        vectors[rows] -= vectors[rows] @ axes.T @ axes
+
+
+def ridge(
+    inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray, penalty: float
+) -> np.ndarray:
+    """The matrix that best takes `inputs` to `targets`. `penalty` scales with the inputs."""
+    weighted = (inputs * weights[:, None]).astype(np.float64)
+    gram = weighted.T @ inputs
+    gram += (penalty * np.trace(gram) / len(gram) + 1e-9) * np.eye(len(gram))
+    return np.linalg.solve(gram, weighted.T @ targets).astype(np.float32)
+
+
+def sparse_ridge(design: Any, targets: np.ndarray, penalty: float) -> np.ndarray:
+    """Least squares for a sparse design, by conjugate gradients on every column at once."""
+    gram = (design.T @ design).tocsr()
+    diagonal = (gram.diagonal() + penalty)[:, None]
+    residual = design.T @ targets
+    solution, direction = np.zeros_like(residual), residual / diagonal
+    size = (residual * direction).sum(0)
+    for _ in range(_ITERATIONS):
+        moved = gram @ direction + penalty * direction
+        step = size / ((direction * moved).sum(0) + 1e-30)
+        solution += step * direction
+        residual -= step * moved
+        size, before = (residual * residual / diagonal).sum(0), size
+        direction = residual / diagonal + size / (before + 1e-30) * direction
+    return solution

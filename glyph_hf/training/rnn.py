@@ -1,0 +1,184 @@
+"""The glyph-only models: a GRU reads a word's pictures, trained as skip-gram or as GloVe."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from glyph_hf.corpus.cooccurrence import cooccurrences
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.lexicon import Lexicon
+from glyph_hf.models.modeling_glyph import GlyphReader
+from glyph_hf.vectors.queries import unit
+from glyph_hf.vectors.stored import StoredModel, word_table
+
+from .dense import DenseObjective
+from .job import Job
+from .kernels.batched import block_windows, negative_weights
+from .kernels.glove import FULL_WEIGHT_COUNT
+from .linear import row_blocks
+from .sampling import Draws, Spans, draw, make_sampler
+
+_FEATURES = 128
+_GRU_SIZE = 256
+_BLOCK = 16
+_WORDS_PER_BATCH = 32_768
+_ENTRIES_PER_BATCH = 262_144
+_FEWEST_BATCHES = 300
+_SMALLEST_COUNT = 0.5
+_TABLE_RATE_FACTOR = 5
+
+
+class _RnnObjective(DenseObjective):
+    largest_gradient = 1.0
+
+    def __init__(self, job: Job, heads: int) -> None:
+        assert job.features is not None
+        self._job = job
+        words, index = job.corpus.words, job.features.index
+        job.check_memory(len(words), copies=6)
+        reduced = job.features.reduced(
+            _FEATURES, "".join(c for c in dict.fromkeys("".join(words)) if c in index)
+        )
+        self._glyphs = unit(reduced.values) * np.float32(reduced.values.shape[1] ** 0.5 / 2)
+        self._padded_glyphs = torch.from_numpy(np.pad(self._glyphs, [(0, 1), (0, 0)])).to(
+            job.ranks.device
+        )
+        # A word that no font can draw reads as one blank picture.
+        spellings = [[index[c] for c in word if c in index] or [len(index)] for word in words]
+        self._lengths = np.array([len(spelling) for spelling in spellings])
+        self._starts = self._lengths.cumsum() - self._lengths
+        self._spellings = np.concatenate(spellings)
+        torch.manual_seed(job.options.seed)
+        self.reader = GlyphReader(self._glyphs.shape[1], _GRU_SIZE, job.options.dim, heads)
+
+    def read(self, words: np.ndarray) -> Tensor:
+        """(heads, words, dim). Words of one length are read together, so nothing is padded."""
+        order = np.argsort(self._lengths[words], kind="stable")
+        lengths, firsts = np.unique(self._lengths[words[order]], return_index=True)
+        parts = []
+        for length, group in zip(lengths, np.split(words[order], firsts[1:]), strict=True):
+            rows = self._spellings[self._starts[group, None] + np.arange(length)]
+            parts.append(self.reader(self._padded_glyphs[torch.from_numpy(rows)]))
+        return torch.cat(parts, 1).index_select(1, self.tensor(np.argsort(order))).float()
+
+    def result(self) -> StoredModel:
+        job = self._job
+        assert job.features is not None
+        ids = np.arange(len(job.corpus.words))
+        with torch.inference_mode():
+            words = np.concatenate(
+                [self.read(ids[rows]).sum(0).cpu().numpy() for rows in row_blocks(len(ids))]
+            )
+        tensors = {
+            f"reader.{name}": t.cpu().numpy() for name, t in self.reader.state_dict().items()
+        }
+        tensors |= {"words.weight": word_table(words), "glyph_codes": self._glyphs}
+        vocabulary = job.vocabulary()
+        vocabulary.glyphs, vocabulary.composition = job.features.characters, "rnn"
+        return StoredModel(
+            Lexicon(vocabulary, job.segmenter.rules, job.segmenter.crf), tensors, job.options.arch
+        )
+
+
+class RnnSkipgramObjective(_RnnObjective):
+    unit = "words"
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job, heads=1)
+        options, corpus = job.options, job.corpus
+        self._sampler = make_sampler(
+            corpus.counts, options.subsample, options.window, options.negatives, _BLOCK
+        )
+        self._spans = Spans(corpus.ids, options.epochs, options.seed, longest=256)
+        self._per_batch = max(
+            1, min(_WORDS_PER_BATCH // self._spans.size, self._spans.total // _FEWEST_BATCHES)
+        )
+        self._outputs = nn.Embedding.from_pretrained(
+            torch.zeros(len(corpus.words), options.dim), freeze=False
+        )
+        groups = [
+            {"params": self.reader.parameters()},
+            {
+                "params": self._outputs.parameters(),
+                "lr": _TABLE_RATE_FACTOR * options.learning_rate,
+            },
+        ]
+        self.items = corpus.size * options.epochs
+        optimizer = torch.optim.Adam(groups, options.learning_rate, fused=True)  # type: ignore[arg-type]
+        batches = -(-self._spans.total // self._per_batch)
+        self.start(
+            nn.ModuleList([self.reader, self._outputs]), optimizer, batches, options, job.ranks
+        )
+
+    def loss(self, batch: int, random: np.random.Generator) -> Tensor:
+        positions = range(
+            batch * self._per_batch, min((batch + 1) * self._per_batch, self._spans.total)
+        )
+        drawn = draw(self._spans.joined(positions), self._sampler, self._spans.seed(batch))
+        if not len(drawn.words):  # every rank must still take the step
+            drawn = Draws(*np.zeros((3, 1), np.int32), np.zeros((1, 1), np.int32))
+        draws = Draws(*map(self.tensor, drawn))
+        blocks = torch.arange(len(drawn.negatives), device=self.ranks.device)
+        centres, around, positive = block_windows(draws, blocks, _BLOCK, self._sampler.window)
+        distinct, which = torch.unique(centres, return_inverse=True)
+        hidden = functional.embedding(which, self.read(distinct.cpu().numpy())[0])
+        scores = (hidden @ self._outputs(torch.cat([around, draws.negatives], 1)).mT).float()
+        targets, noise = scores.tensor_split([around.shape[1]], dim=2)
+        loss = (positive * functional.softplus(-targets)).sum()
+        loss += (
+            negative_weights(positive, around, draws.negatives) * functional.softplus(noise)
+        ).sum()
+        return loss / positive.sum().clamp(min=1)
+
+
+class RnnGloveObjective(_RnnObjective):
+    unit = "entries"
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job, heads=2)
+        options = job.options
+        self._entries = cooccurrences(job.corpus, options.window)
+        if not any(
+            (self._entries["count"][rows] >= _SMALLEST_COUNT).any()
+            for rows in row_blocks(len(self._entries))
+        ):
+            raise GlyphError("no two words occur near each other; add text")
+        self._per_batch = min(
+            _ENTRIES_PER_BATCH, -(-len(self._entries) * options.epochs // _FEWEST_BATCHES)
+        )
+        self._per_epoch = -(-len(self._entries) // self._per_batch)
+        self._biases = nn.Embedding.from_pretrained(
+            torch.zeros(len(job.corpus.words), 2), freeze=False
+        )
+        groups = [
+            {"params": self.reader.parameters()},
+            {"params": self._biases.parameters(), "lr": _TABLE_RATE_FACTOR * options.learning_rate},
+        ]
+        self.items = len(self._entries) * options.epochs
+        optimizer = torch.optim.Adam(groups, options.learning_rate, fused=True)  # type: ignore[arg-type]
+        module = nn.ModuleList([self.reader, self._biases])
+        self.start(module, optimizer, self._per_epoch * options.epochs, options, job.ranks)
+
+    def loss(self, batch: int, random: np.random.Generator) -> Tensor:
+        start = batch % self._per_epoch * self._per_batch
+        entries = self._entries[start : start + self._per_batch]
+        weights = np.minimum(entries["count"] / FULL_WEIGHT_COUNT, 1) ** 0.75 * (
+            entries["count"] >= _SMALLEST_COUNT
+        )
+        # Drawing entries by their weight keeps the expected loss, with far fewer words to read.
+        drawn = random.random(len(entries)) < weights
+        scale = drawn.any() / max(weights.sum(), 1e-9)
+        entries = entries[drawn] if drawn.any() else entries[:1]
+        distinct, which = np.unique([entries["word"], entries["context"]], return_inverse=True)
+        words, contexts = self.tensor(which.reshape(2, -1))
+        vectors, biases = self.read(distinct), self._biases(self.tensor(distinct))
+        products = (
+            functional.embedding(words, vectors[0]) * functional.embedding(contexts, vectors[1])
+        ).sum(1)
+        predicted = (
+            products
+            + functional.embedding(words, biases)[:, 0]
+            + functional.embedding(contexts, biases)[:, 1]
+        )
+        return scale * (predicted - self.tensor(np.log(entries["count"]))).square().sum()

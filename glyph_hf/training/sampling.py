@@ -1,0 +1,139 @@
+"""What word2vec draws at random: the words kept, their windows, and the negatives."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import uint64
+
+from glyph_hf.corpus.encoding import BREAK
+from glyph_hf.jit import kernel, mix
+
+_SPAN = 8192
+_FEWEST_SPANS = 256
+_SHORTEST_SPAN = 64
+
+
+class Sampler(NamedTuple):
+    keep: Any  # each word's chance of surviving subsampling
+    accept: Any  # Walker's alias table for count ** 0.75
+    alias: Any
+    window: int
+    negatives: int
+    block: int  # consecutive words that share their negatives
+    negative_share: float = 1.0  # what each counts for, when more are drawn than were asked for
+
+
+class Draws(NamedTuple):
+    """Word i is paired with the `left[i]` words before it and the `right[i]` after it."""
+
+    words: Any
+    left: Any
+    right: Any
+    negatives: Any  # a row for each block
+
+
+def keep_chances(counts: np.ndarray, subsample: float) -> np.ndarray:
+    if not subsample:
+        return np.ones(len(counts), np.float32)
+    ratio = subsample * counts.sum() / np.maximum(counts, 1)
+    return np.minimum(np.sqrt(ratio) + ratio, 1).astype(np.float32)
+
+
+def noise_chances(counts: np.ndarray) -> np.ndarray:
+    return counts**0.75 / (counts**0.75).sum()
+
+
+def make_sampler(
+    counts: np.ndarray, subsample: float, window: int, negatives: int, block: int
+) -> Sampler:
+    accept = (noise_chances(counts) * len(counts)).tolist()
+    alias = list(range(len(counts)))
+    small = [word for word, share in enumerate(accept) if share < 1]
+    large = [word for word, share in enumerate(accept) if share >= 1]
+    while small and large:
+        word = small.pop()
+        alias[word] = large[-1]
+        accept[large[-1]] -= 1 - accept[word]
+        if accept[large[-1]] < 1:
+            small.append(large.pop())
+    tables = np.array(accept, np.float32), np.array(alias, np.int32)
+    return Sampler(keep_chances(counts, subsample), *tables, window, negatives, block)
+
+
+def draw(ids: np.ndarray, sampler: Sampler, seed: int) -> Draws:
+    """The same ids and seed always give the same draws, so a checkpoint needs no random state."""
+    words, left, right = np.empty((3, len(ids)), np.int32)
+    negatives = np.empty((-(-len(ids) // sampler.block), sampler.negatives), np.int32)
+    kept = _draw(ids, sampler, seed, Draws(words, left, right, negatives))
+    return Draws(words[:kept], left[:kept], right[:kept], negatives[: -(-kept // sampler.block)])
+
+
+@kernel
+def _uniform(bits: Any) -> Any:
+    return np.float32(bits & uint64(0xFFFFFF)) * np.float32(2.0**-24)
+
+
+@kernel
+def _below(bits: Any, limit: int) -> Any:
+    return np.int64(((bits >> uint64(32)) * uint64(limit)) >> uint64(32))
+
+
+@kernel
+def _draw(ids: np.ndarray, sampler: Sampler, seed: int, draws: Draws) -> int:
+    words, left, right, negatives = draws
+    counter = mix(seed)
+    kept = paragraph = 0
+    for position in range(len(ids) + 1):
+        word = ids[position] if position < len(ids) else BREAK
+        if word == BREAK:
+            for i in range(paragraph, kept):
+                right[i] = min(left[i], kept - 1 - i)
+                left[i] = min(left[i], i - paragraph)
+            paragraph = kept
+        elif 0 <= word < len(sampler.keep):  # skips rare words, and keeps a bad id from the kernels
+            counter += uint64(1)
+            bits = mix(counter)
+            words[kept] = word
+            left[kept] = 1 + _below(bits, sampler.window)
+            kept += _uniform(bits) < sampler.keep[word]
+    for block in range(-(-kept // sampler.block)):
+        for k in range(sampler.negatives):
+            counter += uint64(1)
+            bits = mix(counter)
+            word = _below(bits, len(sampler.alias))
+            negatives[block, k] = (
+                word if _uniform(bits) < sampler.accept[word] else sampler.alias[word]
+            )
+    return kept
+
+
+class Spans:
+    """The corpus in short stretches, shuffled anew each epoch so that its sources are mixed."""
+
+    def __init__(self, ids: np.ndarray, epochs: int, seed: int, longest: int = _SPAN) -> None:
+        self._ids, self._seed = ids, seed
+        self.size = min(longest, max(_SHORTEST_SPAN, len(ids) // _FEWEST_SPANS))
+        self.per_epoch = -(-len(ids) // self.size)
+        self.total = self.per_epoch * epochs
+        self._order = (-1, np.empty(0, np.int64))
+
+    def __getitem__(self, position: int) -> np.ndarray:
+        epoch, index = divmod(position, self.per_epoch)
+        shuffled, order = self._order
+        if shuffled != epoch:
+            order = np.random.default_rng([self._seed, epoch]).permutation(self.per_epoch)
+            self._order = (epoch, order)
+        start = int(order[index]) * self.size
+        return self._ids[self._edge(start) : self._edge(start + self.size)]
+
+    def joined(self, positions: range) -> np.ndarray:
+        gap = np.array([BREAK], np.int32)
+        return np.concatenate([gap, *(part for at in positions for part in (self[at], gap))])
+
+    def seed(self, position: int) -> int:
+        return (self._seed << 31) + position
+
+    def _edge(self, offset: int) -> int:
+        """The end of the paragraph at `offset`, if it is near."""
+        near = self._ids[offset : offset + min(self.size, 256)] == BREAK
+        return offset + int(near.argmax()) if offset and len(near) else offset
