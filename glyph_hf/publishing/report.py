@@ -1,0 +1,143 @@
+"""One self-contained HTML file with the paper's figures for one or more models."""
+
+import base64
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment
+from PIL import Image
+
+from glyph_hf.evaluation.published import PUBLISHED
+from glyph_hf.evaluation.sets import SETS, WORD_TASKS
+from glyph_hf.evaluation.significance import compare_models
+from glyph_hf.evaluation.tasks import Selection, evaluate_words
+from glyph_hf.extras import require
+from glyph_hf.files import writing
+from glyph_hf.hanzi.fonts import SIDE, FontChain
+from glyph_hf.hanzi.tables import radicals
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.training.characters import character_counts
+from glyph_hf.training.glyph_features import load_encoder, locate_encoder
+from glyph_hf.training.linear import principal_axes
+from glyph_hf.vectors.locating import open_model
+from glyph_hf.vectors.queries import unit
+from glyph_hf.vectors.stored import StoredModel
+
+_SEARCHABLE_WORDS = 10_000
+_SEARCH_DIM = 128
+_MAPPED_CHARACTERS = 700
+_RECONSTRUCTED = 16
+_FALLBACK_CHARACTERS = "江河湖海松柏杉柳鯉鯊鰻鮭銀銅鐵錫說講談論"
+_GENERATOR = '<meta name="generator" content="glyph-hf">'
+
+
+def _png(bitmaps: np.ndarray) -> str:
+    """The bitmaps side by side as ink on nothing, in a data URL."""
+    image = Image.fromarray(np.hstack(list(bitmaps)))
+    file = io.BytesIO()
+    Image.merge("LA", [Image.new("L", image.size), image]).save(file, "png", optimize=True)
+    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+
+
+def _search_data(model: StoredModel) -> dict[str, Any]:
+    vectors = unit(model.words[:_SEARCHABLE_WORDS])
+    vectors = unit(vectors @ principal_axes(vectors, _SEARCH_DIM).T)
+    packed = np.rint(127 * vectors / np.abs(vectors).max(1, keepdims=True, initial=1e-9)).astype(
+        np.int8
+    )
+    return {
+        "words": model.lexicon.vocabulary.words[: len(vectors)],
+        "vectors": base64.b64encode(packed).decode(),
+    }
+
+
+def _common_characters(model: StoredModel, fonts: FontChain) -> list[str]:
+    vocabulary = model.lexicon.vocabulary
+    counts = character_counts(vocabulary.words, vocabulary.counts)
+    drawable = [c for c, _ in counts.most_common() if c in radicals() and c in fonts]
+    return (drawable if len(drawable) > 3 else [c for c in _FALLBACK_CHARACTERS if c in fonts])[
+        : 4 * _MAPPED_CHARACTERS
+    ]
+
+
+def _layout(vectors: np.ndarray) -> list[list[float]]:
+    """t-SNE, scaled to the unit square."""
+    manifold = require("sklearn.manifold", "report")
+    tsne = manifold.TSNE(perplexity=min(20, (len(vectors) - 1) / 3), init="random", random_state=0)
+    points = tsne.fit_transform(unit(vectors)).astype(np.float64)
+    return ((points - points.min(0)) / np.maximum(np.ptp(points, axis=0), 1e-9)).round(4).tolist()
+
+
+def _glyph_figures(
+    models: dict[str, StoredModel], fonts: FontChain, encoder: Path
+) -> dict[str, Any]:
+    import torch
+
+    common = _common_characters(next(iter(models.values())), fonts)
+    characters = common[:: -(-len(common) // _MAPPED_CHARACTERS)]
+    bitmaps = fonts.draw(characters)
+    with torch.inference_mode():
+        output = load_encoder(encoder)(torch.from_numpy(bitmaps) / 255)
+    maps = {"glyph features": dict(enumerate(_layout(output.pooler_output.numpy())))}
+    for name, model in models.items():
+        found = {i: v for i, c in enumerate(characters) if (v := model.vector(c)) is not None}
+        if len(found) > 3:
+            maps[f"vectors of {name}"] = dict(
+                zip(found, _layout(np.array(list(found.values()))), strict=True)
+            )
+    shown = slice(None, None, -(-len(characters) // _RECONSTRUCTED))
+    rebuilt = (output.reconstruction[shown].clamp(0, 1) * 255).byte().numpy()
+    return {
+        "side": SIDE,
+        "characters": characters,
+        "sheet": [_png(bitmaps[start : start + 100]) for start in range(0, len(bitmaps), 100)],
+        "maps": list(maps.items()),
+        "originals": _png(bitmaps[shown]),
+        "rebuilt": _png(rebuilt),
+    }
+
+
+def write_report(
+    names: Sequence[str | None], output: Path, fonts: Sequence[str], glyph_model: str | None
+) -> None:
+    require("sklearn.manifold", "report")
+    if output.is_dir() or (
+        output.is_file() and _GENERATOR.encode() not in output.read_bytes()[:1000]
+    ):
+        raise GlyphError(f"{output} exists and is not an earlier report; choose another --output")
+    chain, encoder = FontChain(fonts), locate_encoder(glyph_model)
+    models: dict[str, StoredModel] = {}
+    for number, name in enumerate(names, 1):
+        label = Path(name).resolve().name if name else "bundled"
+        models[f"{label} ({number})" if label in models else label] = open_model(name)
+    selection = Selection(default=[task for task in WORD_TASKS if task != "ca8"])
+    scores = {name: evaluate_words(model, selection) for name, model in models.items()}
+    tasks = [task for task in WORD_TASKS if any(task in results for results in scores.values())]
+    pairs = Selection(default=[task for task in tasks if SETS[task].kind == "pairs"])
+    first, *others = models
+    data = {
+        "loss": [[name, model.record.get("loss", [])] for name, model in models.items()],
+        "search": [[name, _search_data(model)] for name, model in models.items()],
+        "glyphs": _glyph_figures(models, chain, encoder),
+    }
+    template = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
+    page = (
+        Environment(autoescape=True)
+        .from_string(template)
+        .render(
+            models=models,
+            scores=scores,
+            tasks=tasks,
+            published=PUBLISHED,
+            first=first,
+            comparisons={
+                name: compare_models(models[first], models[name], pairs, moved=5) for name in others
+            },
+            data=data,
+        )
+    )
+    with writing(output) as draft:
+        draft.write_text(page, encoding="utf-8")
