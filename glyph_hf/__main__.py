@@ -1,0 +1,3 @@
+from glyph_hf.cli import main
+
+raise SystemExit(main())

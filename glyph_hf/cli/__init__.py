@@ -1,0 +1,83 @@
+"""The `glyph-hf` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from glyph_hf import __version__
+from glyph_hf.models.errors import GlyphError, UnknownWordError
+
+_COMMANDS = {
+    "train": "train word or character vectors",
+    "distill": "make a model from a sentence-transformers teacher",
+    "similar": "a word's nearest neighbours",
+    "analogy": "A is to B as C is to what?",
+    "evaluate": "score a model",
+    "compare": "whether two models really differ",
+    "train-glyphs": "train a glyph encoder",
+    "train-segmenter": "train a word segmenter",
+    "segment": "put spaces between the words of standard input",
+    "export": "write a model in another format, or smaller",
+    "report": "write an HTML report on models",
+    "push": "upload a model or dataset folder to the Hub",
+    "datasets": "write the test sets as parquet repositories",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise GlyphError(f"{message}; see `{self.prog} --help`")
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    parser = _Parser(
+        prog="glyph-hf", description="Chinese word vectors that learn from how characters look."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in _COMMANDS.items():
+        # An abbreviation that works today could be ambiguous in a later release.
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if arguments[:1] == [name]:
+            module = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser.parse_args(list(map(_dashed, arguments)))
+
+
+def _dashed(argument: str) -> str:
+    name, equals, value = argument.partition("=")
+    return name.replace("_", "-") + equals + value if name.startswith("--") else argument
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    logger, handler = logging.getLogger("glyph_hf"), logging.StreamHandler()
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    try:
+        parsed = _parse(list(sys.argv[1:] if arguments is None else arguments))
+        parsed.run(parsed)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has what it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (GlyphError, UnknownWordError, OSError) as error:
+        print("glyph-hf: error:", *str(error).splitlines(), file=sys.stderr)
+        return 2
+    except MemoryError:
+        print(
+            "glyph-hf: error: out of memory; raise --min-count, lower --dim or use a smaller model",
+            file=sys.stderr,
+        )
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        logger.removeHandler(handler)
+    return 0

@@ -1,0 +1,98 @@
+"""Arguments and output that several commands share."""
+
+import argparse
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from glyph_hf.training.options import flag
+
+if TYPE_CHECKING:
+    from glyph_hf.evaluation.tasks import Selection
+    from glyph_hf.word_vectors import WordVectors
+
+MODEL_HELP = "a model folder, a Hub id (perhaps with @REVISION) or a vector file"
+_LISTS = ("pairs", "analogies", "categories")
+
+
+def add_options(parser: argparse.ArgumentParser, options: Any) -> None:
+    """An argument for each field of an options class, its own before those that it inherits."""
+    for item in sorted(fields(options), key=lambda item: item.name not in options.__annotations__):
+        rules = item.metadata
+        settings: dict[str, Any] = {"help": rules["help"], "default": argparse.SUPPRESS}
+        if rules["kind"] is bool:
+            settings["action"] = "store_true"
+        else:
+            settings |= {
+                "type": rules["kind"] if rules["kind"] in (int, float) else str,
+                "required": rules.get("required", False),
+            }
+        if rules.get("many"):
+            settings |= {"nargs": "+", "action": "extend"}
+        if "choices" in rules:
+            settings["help"] += f". One of: {', '.join(rules['choices'])}"
+        parser.add_argument(flag(item.name), **settings)
+
+
+def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name, value in vars(arguments).items() if name != "run"}
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", help=f"{MODEL_HELP} (default: the bundled model)")
+    parser.add_argument("--revision", help="the Hub model's branch, tag or commit")
+    parser.add_argument(
+        "--encoding", default="utf-8", help="of a vector file or list (default utf-8)"
+    )
+
+
+def open_vectors(arguments: argparse.Namespace) -> "WordVectors":
+    from glyph_hf.word_vectors import WordVectors
+
+    return WordVectors.from_pretrained(
+        arguments.model, revision=arguments.revision, encoding=arguments.encoding
+    )
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
+    return int(text)
+
+
+def add_selection(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--tasks", nargs="+", default=[], metavar="NAME", type=str.lower, help="test sets by name"
+    )
+    for name in _LISTS:
+        parser.add_argument(f"--{name}", type=Path, metavar="FILE", help=f"your own list of {name}")
+    parser.add_argument(
+        "--oov",
+        choices=("drop", "compose"),
+        default="drop",
+        help="drop items with unknown words, or score them all",
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
+
+
+def selection(arguments: argparse.Namespace) -> "Selection":
+    from glyph_hf.evaluation.tasks import Selection
+
+    lists = {name: path for name in _LISTS if (path := getattr(arguments, name))}
+    return Selection(arguments.tasks, lists, arguments.encoding)
+
+
+def print_table(rows: Sequence[Sequence[object]]) -> None:
+    def width(cell: object) -> int:
+        return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in str(cell))
+
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print(
+            "  ".join(
+                f"{cell}{' ' * (most - width(cell))}"
+                for cell, most in zip(row, widths, strict=True)
+            ).rstrip()
+        )

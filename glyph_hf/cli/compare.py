@@ -1,0 +1,62 @@
+import argparse
+import json
+
+from glyph_hf.models.errors import GlyphError
+
+from .arguments import MODEL_HELP, add_selection, positive, print_table, selection
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("models", nargs=2, metavar="MODEL", help=MODEL_HELP)
+    add_selection(parser)
+    parser.add_argument(
+        "--encoding", default="utf-8", help="of a vector file or list (default utf-8)"
+    )
+    parser.add_argument(
+        "--topn", type=positive, default=5, help="how many of the pairs that moved most to print"
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from glyph_hf.evaluation.significance import compare_models
+    from glyph_hf.vectors.locating import open_model
+
+    chosen = selection(arguments)
+    first, second = (open_model(name, encoding=arguments.encoding) for name in arguments.models)
+    results = compare_models(first, second, chosen, arguments.oov, arguments.topn)
+    if not results:
+        raise GlyphError(
+            "the two models cover no test set together; see the lines above, or pass --pairs"
+        )
+    if arguments.json:
+        print(json.dumps(results, ensure_ascii=False, indent=2))
+        return
+    rows = [["task", "first", "second", "difference", "95% interval", "Steiger's p", "used"]]
+    moved = [["moved most", "pair", "human", "first", "second"]]
+    for name, result in results.items():
+        scores = [f"{score:.3f}" for score in result["scores"]]
+        interval = "{:+.3f} to {:+.3f}".format(*result["interval"])
+        p = f"{result['p']:.3g}" if "p" in result else ""
+        rows.append(
+            [
+                name,
+                *scores,
+                f"{result['difference']:+.3f}",
+                interval,
+                p,
+                f"{result['used']} of {result['total']}",
+            ]
+        )
+        for pair in result.get("moved", []):
+            moved.append(
+                [
+                    name,
+                    " ".join(pair["words"]),
+                    f"{pair['human']:.2f}",
+                    *(f"{c:.3f}" for c in pair["cosines"]),
+                ]
+            )
+    print_table(rows)
+    if moved[1:]:
+        print()
+        print_table(moved)

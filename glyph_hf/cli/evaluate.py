@@ -1,0 +1,51 @@
+import argparse
+import json
+from typing import Any
+
+from glyph_hf.models.errors import GlyphError
+
+from .arguments import add_model, add_selection, print_table, selection
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model(parser)
+    add_selection(parser)
+    parser.add_argument(
+        "--script",
+        choices=("traditional", "simplified"),
+        help="default: the one that suits the model",
+    )
+
+
+def _row(name: str, result: dict[str, Any]) -> list[str]:
+    scored = result["score"] is not None
+    return [
+        name,
+        f"{result['score']:.3f}" if scored else "-",
+        "{:.3f} to {:.3f}".format(*result["interval"]) if scored else "",
+        f"{result['used']} of {result['total']}",
+        result.get("metric", ""),
+        result.get("script", ""),
+    ]
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from glyph_hf.evaluation.tasks import evaluate_path
+    from glyph_hf.vectors.locating import locate
+
+    chosen = selection(arguments)
+    results = evaluate_path(
+        locate(arguments.model, arguments.revision), chosen, arguments.oov, arguments.script
+    )
+    if not results:
+        raise GlyphError("no test set could be scored; see the lines above, or pass --pairs")
+    if arguments.json:
+        print(json.dumps(results, ensure_ascii=False, indent=2))
+        return
+    rows = [["task", "score", "95% interval", "used", "metric", "script"]]
+    for name, result in results.items():
+        rows += [
+            _row(name, result),
+            *(_row(f"  {part}", r) for part, r in result.get("sections", {}).items()),
+        ]
+    print_table(rows)

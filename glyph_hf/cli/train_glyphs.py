@@ -1,0 +1,15 @@
+import argparse
+
+from glyph_hf.training.options import GlyphOptions
+
+from .arguments import add_options, given_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_options(parser, GlyphOptions)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from glyph_hf.tools_api import train_glyphs
+
+    train_glyphs(GlyphOptions(**given_options(arguments)))
