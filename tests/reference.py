@@ -1,0 +1,104 @@
+"""The oracle for every backend: autograd for the gradients, then word2vec's update rule."""
+
+import numpy as np
+import torch
+from torch.nn.functional import logsigmoid
+
+from glyph_hf.training.composition import Network, compose, make_layout, make_senses
+from glyph_hf.training.kernels.simd import aligned_rows
+from glyph_hf.training.options import TrainOptions
+from glyph_hf.training.sampling import draw, make_sampler
+
+WORDS = ["醫生", "醫院", "魚", "鯉魚", "學生", "5G", "圖書館", "生生", "T恤", "金屬", "鋼鐵"]
+
+
+def make_case(arch, length, block, dim=21, window=3, negatives=5, seed=0, **options):
+    """A network with random rows, and draws over `length` words in a few paragraphs."""
+    options = TrainOptions(output_dir="unused", arch=arch, **options).resolved()
+    random, counts = np.random.default_rng(seed), np.arange(len(WORDS), 0, -1) * 30
+    layout = make_layout(WORDS, options, set("".join(WORDS)) - {"鯉"})
+    inputs, targets = compose(WORDS, counts, layout, options)
+    table = aligned_rows(layout.row_count, dim)
+    table[:, :dim] = random.normal(0, 1.5 / dim**0.5, (len(table), dim))
+    senses = make_senses(layout, inputs, table.shape[1], growing=False)
+    ids = np.insert(random.integers(len(WORDS), size=length), range(7, length, 8), -1).astype(
+        np.int32
+    )
+    draws = draw(ids, make_sampler(counts, 0, window, negatives, block), seed)
+    return Network(table, layout.first_output, inputs, targets, senses), draws
+
+
+def reference_step(network, draws, block, cbow, rate):
+    """The change to the table, the loss and the number of predictions, all from the same table."""
+    table = torch.tensor(network.table, dtype=torch.float64)
+    change, total, predictions = torch.zeros_like(table), 0.0, 0
+
+    def entries(parts, word):
+        span = slice(parts.start[word], parts.start[word + 1])
+        return list(
+            zip(
+                parts.row[span].tolist(),
+                parts.forward[span].tolist(),
+                parts.update[span].tolist(),
+                strict=True,
+            )
+        )
+
+    for at, word in enumerate(draws.words):
+        context = [
+            draws.words[i] for i in range(at - draws.left[at], at + draws.right[at] + 1) if i != at
+        ]
+        for sources, target in (
+            [(context, word)] if cbow else [([word], other) for other in context]
+        ):
+            if not sources:
+                continue
+            parts = [
+                (r, f / len(sources), u)
+                for source in sources
+                for r, f, u in entries(network.inputs, source)
+            ]
+            parts += entries(network.targets, target)
+            hidden = sum(forward * table[row] for row, forward, _ in parts).requires_grad_()
+            noise = [n for n in draws.negatives[at // block] if n != target]
+            rows = torch.tensor([target, *noise]) + network.first_output
+            outputs = table[rows].requires_grad_()
+            scores = outputs @ hidden
+            loss = -logsigmoid(scores[0]) - logsigmoid(-scores[1:]).sum()
+            loss.backward()
+            change.index_add_(0, rows, -rate * outputs.grad)
+            for row, _, update in parts:
+                change[row] -= rate * update * hidden.grad
+            total, predictions = total + loss.item(), predictions + 1
+    return change.numpy(), total, predictions
+
+
+def check_against_reference(train, arch, length, block, rate, tolerance, **options):
+    """`train(network, draws, cbow)` updates the table, and returns the loss and predictions."""
+    network, draws = make_case(arch, length, block, **options)
+    cbow, before = arch.startswith("cbow"), network.table.copy()
+    change, loss, predictions = reference_step(network, draws, block, cbow, rate)
+    found_loss, found_predictions = train(network, draws, cbow)
+    assert found_predictions == predictions > 0
+    np.testing.assert_allclose(found_loss, loss, rtol=tolerance)
+    np.testing.assert_allclose(
+        network.table - before, change, atol=tolerance * np.abs(change).max()
+    )
+
+
+def check_device_kernel(train_blocks, arch, length, rate, tolerance, **options):
+    def train(network, draws, cbow):
+        def tensors(arrays):
+            return type(arrays)(
+                *(torch.from_numpy(a if len(a) else np.zeros(1, a.dtype)) for a in arrays)
+            )
+
+        network = network._replace(
+            table=torch.from_numpy(network.table),
+            inputs=tensors(network.inputs),
+            targets=tensors(network.targets),
+        )
+        blocks, damping = torch.arange(len(draws.negatives)), torch.ones(len(network.table))
+        return train_blocks(network, tensors(draws), blocks, 3, 16, cbow, rate, damping).tolist()
+
+    check_against_reference(train, arch, length, 16, rate, tolerance, **options)

@@ -1,0 +1,244 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+from helpers import TOPICS, plant_corpus, topic_gap, weights, write_font
+from transformers import AutoModel, AutoTokenizer
+
+from glyph_hf import WordVectors
+from glyph_hf.hanzi.fonts import FontChain
+from glyph_hf.training import word2vec
+from glyph_hf.training.composition import compose, make_layout
+from glyph_hf.training.cw import Ranker
+from glyph_hf.training.options import ARCHITECTURES, CLUSTER_MODES, TrainOptions
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_every_architecture_learns_and_agrees_with_transformers(train, arch, tmp_path):
+    folder = train(
+        arch,
+        **{"epochs": 100} if arch == "glove" else {"epochs": 10} if arch == "rnn-glove" else {},
+    )
+    vectors = WordVectors.from_pretrained(folder)
+    # A term that shows the model its answer leaves the context less to learn.
+    assert topic_gap(vectors) > (
+        0.03 if arch.endswith(("mge", "targ")) or arch.startswith("cw") else 0.2
+    )
+    loss = json.loads((folder / "training.json").read_text(encoding="utf-8"))["loss"]
+    assert np.mean([value for _, value in loss[-10:]]) < loss[0][1]
+
+    AutoModel.from_pretrained(folder).save_pretrained(tmp_path)
+    AutoTokenizer.from_pretrained(folder).save_pretrained(tmp_path)
+    words = ["醫生", "藥"] + (
+        [] if arch in ("cbow", "skipgram", "glove") else ["醫學", "鱧魚鉻", "鱈"]
+    )
+    inputs = AutoTokenizer.from_pretrained(tmp_path)(
+        [words], is_split_into_words=True, return_tensors="pt"
+    )
+    hidden = AutoModel.from_pretrained(tmp_path)(**inputs).last_hidden_state[0].detach()
+    np.testing.assert_allclose(hidden, vectors[words], atol=1e-5)
+    np.testing.assert_array_equal(WordVectors.from_pretrained(tmp_path)[words], vectors[words])
+
+
+def test_one_thread_gives_the_same_bytes(train, model, corpus, tmp_path):
+    again = train(char_mode="position", output_dir=tmp_path / "out")
+    assert all((again / path.name).read_bytes() == path.read_bytes() for path in model.iterdir())
+    assert weights(train(char_mode="position", seed=1)) != weights(model)
+    messy = tmp_path / "messy.txt"
+    messy.write_bytes(
+        corpus.read_text(encoding="utf-8")
+        .replace("\n", "\r\n\r\n")
+        .replace(" ", "\u3000")
+        .encode("cp950")
+    )
+    assert weights(train(char_mode="position", corpus=messy, encoding="cp950")) == weights(model)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"threads": 2},
+        {"backend": "torch"},
+        {"arch": "cbow+cwe", "backend": "torch"},
+        {"arch": None},
+    ],
+)
+def test_other_ways_to_run_learn_too(train, options):
+    arch = options.pop("arch", "skipgram+cwe")
+    assert topic_gap(WordVectors.from_pretrained(train(arch, **options))) > 0.2
+
+
+def rows_of(arch, word, **options):
+    """The input and target terms of `word`, as (section, forward, update)."""
+    words, options = (
+        ["河海", "海河", "海", "5G"],
+        TrainOptions(output_dir="x", arch=arch, **options).resolved(),
+    )
+    layout = make_layout(words, options, "河海")
+    edges = [layout.word_count, layout.first_radical, layout.first_glyph]
+    found = []
+    for parts in compose(
+        words, np.ones(4), layout, options, opaque={"海河"} if options.non_compositional else ()
+    ):
+        span = slice(*parts.start[words.index(word) :][:2])
+        names = ["wcrg"[np.searchsorted(edges, row, "right")] for row in parts.row[span]]
+        found.append(list(zip(names, parts.forward[span], parts.update[span], strict=True)))
+    return found
+
+
+def test_each_architecture_has_exactly_its_terms():
+    word, characters = [("w", 1, 1)], [("c", 0.5, 1)] * 2
+    assert rows_of("cbow", "河海") == [word, []]
+    assert rows_of("cbow+cwe", "河海") == [word + characters, []]
+    assert rows_of("cbow+cwe+mge", "河海") == [word + characters, [("r", 0.5, 1)] * 2]
+    assert rows_of("skipgram+cwe+ctxg", "河海") == [word + characters + [("g", 0.5, 0)] * 2, []]
+    assert rows_of("cbow+cwe+targ", "河海") == [word + characters, [("g", 0.5, 0)] * 2]
+    assert rows_of("cbow+cwe+ctxg", "5G") == [word, []]
+    assert rows_of("cbow+cwe+mge", "海河", non_compositional="list.txt") == [word, []]
+
+
+@pytest.mark.parametrize("arch", ["cbow+cwe+mge", "cbow+cwe+ctxg", "cbow+cwe+targ"])
+def test_each_term_reaches_the_trained_vectors(train, arch):
+    with_term, without = (WordVectors.from_pretrained(train(a)).vectors for a in (arch, "cbow+cwe"))
+    assert np.abs(with_term - without).max() > 0.05
+    if not arch.endswith("mge"):
+        np.testing.assert_allclose(
+            WordVectors.from_pretrained(train(arch, glyph_scale=0)).vectors, without, atol=1e-5
+        )
+
+
+def test_characters_place_an_unknown_word_and_positions_tell_its_order(train, model):
+    single, placed = (
+        WordVectors.from_pretrained(train("skipgram+cwe")),
+        WordVectors.from_pretrained(model),
+    )
+    assert single.most_similar("鯊鮭", topn=1)[0][0] in TOPICS[1]
+    np.testing.assert_allclose(single["魚漁"], single["漁魚"])
+    assert not np.allclose(placed["金銅"], placed["銅金"])
+
+
+def test_non_compositional_words_teach_their_characters_nothing(train, tmp_path):
+    (tmp_path / "list.txt").write_text("池塘\n", encoding="utf-8")
+    folder = train("skipgram+cwe", non_compositional=tmp_path / "list.txt")
+    characters = json.loads((folder / "vocab.json").read_text(encoding="utf-8"))["characters"]
+    assert "池" not in characters
+    assert "鯉" in characters
+
+
+@pytest.mark.parametrize("mode", CLUSTER_MODES)
+def test_a_character_with_two_senses_splits(train, tmp_path, monkeypatch, mode):
+    topics = [[*TOPICS[0], "花醫", "花藥"], [*TOPICS[2], "花鐵", "花銀"], TOPICS[1]]
+    chosen = {}
+    finish = word2vec.Word2VecObjective.result
+
+    def watch(objective):
+        inputs, senses = objective.network.inputs, objective.network.senses
+        for row, word in enumerate(objective._job.corpus.words):
+            chosen[word] = senses.picks[inputs.start[row] + 1].argmax()
+        return finish(objective)
+
+    monkeypatch.setattr(word2vec.Word2VecObjective, "result", watch)
+    folder = train(
+        "skipgram+cwe", char_mode=mode, corpus=plant_corpus(tmp_path / "a.txt", topics, 2000)
+    )
+    assert chosen["花醫"] == chosen["花藥"] != chosen["花鐵"] == chosen["花銀"]
+    assert topic_gap(WordVectors.from_pretrained(folder), topics) > 0.2
+
+
+def test_paper_preset(train):
+    folder = train(None, preset="paper", dim=None, min_count=None, segmenter=None, subsample=None)
+    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+    paper = {
+        "keep": "han",
+        "segmenter": "jieba",
+        "min_count": 26,
+        "dim": 512,
+        "subsample": 1e-5,
+        "char_mode": "position",
+    }
+    assert paper.items() <= config["training_options"].items()
+
+
+@pytest.mark.parametrize("alpha", [0.0, 0.3, 1.0])
+def test_ranking_loss_equals_its_formula(alpha):
+    torch.manual_seed(0)
+    ranker = Ranker(list("河海松柏A"), dim=4, window=1)
+    ngrams, wrong = torch.tensor([[0, 1, 2], [5, 3, 4], [0, 0, 1]]), torch.tensor([3, 0, 2])
+
+    def score(ngram):
+        return ranker.score(ranker.hidden(ranker.vectors(ngram).flatten()).clamp(-1, 1))[0]
+
+    expected = 0
+    for true, middle in zip(ngrams, wrong, strict=True):
+        corrupt = torch.stack([true[0], middle, true[2]])
+        expected += alpha * max(0, 1 - score(true) + score(corrupt))
+        for character in torch.cat([true, corrupt]).tolist():
+            if character < 4:
+                logits = ranker.radical(ranker.vectors.weight[character])
+                expected -= (1 - alpha) * logits.log_softmax(0)[[84, 84, 74, 74][character]]
+    assert ranker(ngrams, wrong, alpha).item() == pytest.approx(expected.item(), 1e-5)
+
+
+def test_init_from_adds_words_and_keeps_old_ones(train, model, tmp_path):
+    topics = [[*TOPICS[0], "疫苗", "COVID"], TOPICS[1]]
+    folder = train(
+        None, init_from=model, dim=None, corpus=plant_corpus(tmp_path / "new.txt", topics, 200)
+    )
+    old, new = WordVectors.from_pretrained(model), WordVectors.from_pretrained(folder)
+    assert set(new) == {*old, "疫苗", "COVID"}
+    assert new.similarity("COVID", "醫生") > new.similarity("COVID", "鯉魚") + 0.2
+    assert min(old.get_vector(w, norm=True) @ new.get_vector(w, norm=True) for w in old) > 0.9
+    np.testing.assert_array_equal(new["鋼鐵"], old["鋼鐵"])
+
+
+@pytest.mark.parametrize("recipe", ["meaning", "autoencoder", "paper"])
+def test_train_glyphs(cli, train, model, font, tmp_path, recipe):
+    folder = tmp_path / "glyphs"
+    extra = {
+        "meaning": ["--model", model, "--epochs", 15],
+        "autoencoder": ["--epochs", 12],
+        "paper": ["--epochs", 2],
+    }
+    assert (
+        cli(
+            "train-glyphs",
+            "--font",
+            font,
+            "--recipe",
+            recipe,
+            "--threads",
+            1,
+            "--output-dir",
+            folder,
+            *extra[recipe],
+        )[0]
+        == 0
+    )
+    loss = json.loads((folder / "training.json").read_text(encoding="utf-8"))["loss"]
+    assert loss[7 if recipe == "paper" else -1][1] < loss[0][1]
+    output = AutoModel.from_pretrained(folder)(
+        torch.from_numpy(FontChain([font]).draw("醫魚")) / 255
+    )
+    assert output.reconstruction.shape == (2, 60, 60)
+    assert recipe == "meaning" or output.pooler_output.shape == (2, 512)
+    assert WordVectors.from_pretrained(train(glyph_model=str(folder)))["鱧"].any()
+
+
+def test_an_unseen_character_lands_beside_its_kind(train, tmp_path):
+    kinds = [
+        list("鯉鯊鮭鮪鱸鯽鰍鱔鮑魷"),
+        list("銀銅鐵錫鉛鋁鋅鋼鈣鈉"),
+        list("病疾症疫癌瘤瘡痘痰癱"),
+    ]
+    font = write_font(tmp_path / "kinds.ttf", "".join(map("".join, kinds)) + "鱧鉻癬")
+    vectors = WordVectors.from_pretrained(
+        train(corpus=plant_corpus(tmp_path / "a.txt", kinds), font=font)
+    )
+    for unseen, kind in zip("鱧鉻癬", kinds, strict=True):
+        assert vectors.most_similar(unseen, topn=1)[0][0] in kind
+
+
+def test_characters_without_a_glyph_are_counted(train, tmp_path, caplog):
+    train(corpus=plant_corpus(tmp_path / "a.txt", [[*TOPICS[0], "𠮷", "𩸙"]], 20))
+    assert "2 characters have no glyph" in caplog.text
