@@ -3,7 +3,7 @@ import socket
 from pathlib import Path
 
 import pytest
-from helpers import DATA, plant_corpus, write_font
+from helpers import DATA, plant_corpus, words_of, write_font
 from hub_server import serve_hub
 from hypothesis import settings
 
@@ -85,19 +85,8 @@ def segmenter(corpus, tmp_path_factory):
     from glyph_hf.cli import main
 
     folder = tmp_path_factory.mktemp("segmenter") / "out"
-    arguments = [
-        "--train",
-        corpus,
-        "--dev",
-        corpus,
-        "--epochs",
-        2,
-        "--threads",
-        1,
-        "--output-dir",
-        folder,
-    ]
-    assert main(["train-segmenter", *map(str, arguments)]) == 0
+    files = ["--train", corpus, "--dev", corpus, "--output-dir", folder]
+    assert main(words_of(["train-segmenter --epochs 2 --threads 1", *files])) == 0
     return folder
 
 
@@ -108,7 +97,7 @@ def cli(capsys):
 
     def run(*arguments):
         capsys.readouterr()
-        return main(list(map(str, arguments))), *capsys.readouterr()
+        return main(words_of(arguments)), *capsys.readouterr()
 
     return run
 

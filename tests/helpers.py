@@ -65,6 +65,11 @@ def write_font(path, characters=None):
     return path
 
 
+def words_of(arguments):
+    """A command line: strings are split at spaces, and paths and numbers stay whole."""
+    return [word for a in arguments for word in (a.split() if isinstance(a, str) else [str(a)])]
+
+
 def python(*arguments, env=None, check=True, **options):
     done = subprocess.run(
         [sys.executable, *map(str, arguments)],

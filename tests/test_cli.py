@@ -11,19 +11,8 @@ from glyph_hf import WordVectors
 
 @pytest.fixture
 def quick(corpus, tmp_path):
-    return [
-        "train",
-        "--corpus",
-        corpus,
-        "--segmenter",
-        "whitespace",
-        "--arch",
-        "skipgram",
-        "--dim",
-        8,
-        "--output-dir",
-        tmp_path / "out",
-    ]
+    options = "train --segmenter whitespace --arch skipgram --dim 8"
+    return [options, "--corpus", corpus, "--output-dir", tmp_path / "out"]
 
 
 def test_the_sample_trains_and_says_so(cli, font, tmp_path):

@@ -80,18 +80,8 @@ def test_triton_compiles_for_sm_90(cbow, tmp_path, monkeypatch):
     monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
     constants = fused.constants(cbow, window=5, negatives=10, block=16)
     composition = ["*i64", "*i32", "*fp32", "*fp32"]
-    kinds = [
-        "*fp32",
-        "*fp32",
-        *composition * 2,
-        *["*i32"] * 4,
-        "*i64",
-        "*fp32",
-        "i32",
-        "i32",
-        "i32",
-        "fp32",
-    ]
+    kinds = ["*fp32"] * 2 + composition * 2 + ["*i32"] * 4 + ["*i64", "*fp32"]
+    kinds += ["i32"] * 3 + ["fp32"]
     signature = dict(
         zip(fused.train_block.arg_names, kinds + ["constexpr"] * len(constants), strict=True)
     )
@@ -191,21 +181,10 @@ def test_counts_and_offsets_past_2_to_the_31():
 )
 def test_kernels_compiled_another_way(env, tmp_path):
     chosen = "cpu_ or glove_equals or TestDraws or senses or brute_force_count"
-    files = ["test_kernels.py", "test_corpus.py", "test_training.py"][
-        : 3 if "NUMBA_BOUNDSCHECK" in env else 1
-    ]
-    arguments = [
-        "-m",
-        "pytest",
-        "-q",
-        "-p",
-        "no:cacheprovider",
-        "--basetemp",
-        tmp_path / "run",
-        "-k",
-        chosen,
-        *files,
-    ]
+    files = ["test_kernels.py"]
+    if "NUMBA_BOUNDSCHECK" in env:
+        files += ["test_corpus.py", "test_training.py"]
+    arguments = ["-m", "pytest", "-q", "--basetemp", tmp_path / "run", "-k", chosen, *files]
     python(
         *arguments,
         env=env | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTEST_XDIST_WORKER": ""},

@@ -5,7 +5,7 @@ import signal
 import numpy as np
 import pytest
 import torch
-from helpers import ROOT, python, topic_gap, weights
+from helpers import ROOT, python, topic_gap, weights, words_of
 
 from glyph_hf import WordVectors
 from glyph_hf.training import loop
@@ -28,16 +28,7 @@ def commands(corpus, font, model):
     words = ["train", "--corpus", corpus, "--dim", 8, "--no-evaluation", "--epochs", 1, "--arch"]
     glyphs = ["train-glyphs", "--font", font, "--epochs"]
     return {
-        "cluster": [
-            *words,
-            "cbow+cwe",
-            "--font",
-            font,
-            "--subsample",
-            0,
-            "--char-mode",
-            "nonparametric",
-        ],
+        "cluster": [*words, "cbow+cwe --subsample 0 --char-mode nonparametric --font", font],
         "torch": [*words, "skipgram", "--subsample", 0, "--backend", "torch"],
         "init-from": ["train", "--corpus", corpus, "--subsample", 0, "--init-from", model],
         "glove": [*words, "glove"],
@@ -52,18 +43,7 @@ def commands(corpus, font, model):
 
 @pytest.mark.parametrize(
     "kind",
-    [
-        "cluster",
-        "torch",
-        "init-from",
-        "glove",
-        "rnn-skipgram",
-        "rnn-glove",
-        "cw",
-        "meaning",
-        "levels",
-        "crf",
-    ],
+    "cluster torch init-from glove rnn-skipgram rnn-glove cw meaning levels crf".split(),
 )
 def test_a_resumed_run_gives_the_same_bytes(cli, commands, tmp_path, monkeypatch, kind):
     command = [*commands[kind], "--threads", 1, "--output-dir"]
@@ -93,18 +73,9 @@ def test_resuming_something_else_is_refused(cli, refused, commands, corpus, tmp_
 
 
 def test_kill_9_in_the_middle_of_a_write(cli, corpus, tmp_path):
-    command = [
-        "train",
-        "--corpus",
-        corpus,
-        "--arch",
-        "cbow",
-        "--subsample",
-        0,
-        "--threads",
-        1,
-        "--output-dir",
-    ]
+    command = words_of(
+        ["train --arch cbow --subsample 0 --threads 1 --corpus", corpus, "--output-dir"]
+    )
     code = """
 import os, signal, sys
 from glyph_hf.cli import main
@@ -141,17 +112,9 @@ def test_parallel_changes_are_averaged_and_unrelated_ones_summed():
 
 
 def launch(port, script, *arguments, check=True):
-    launcher = [
-        "-m",
-        "accelerate.commands.launch",
-        "--multi_gpu",
-        "--num_processes",
-        2,
-        "--main_process_port",
-        port,
-    ]
+    launcher = "-m accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_port"
     env = {"ACCELERATE_USE_CPU": "1", "CUDA_VISIBLE_DEVICES": "", "GLOO_SOCKET_IFNAME": "lo"}
-    return python(*launcher, script, *arguments, env=env, check=check)
+    return python(*words_of([launcher, port, script, *arguments]), env=env, check=check)
 
 
 def test_real_ranks_end_with_the_same_tables(corpus, font, tmp_path, free_port):
@@ -196,17 +159,8 @@ if os.environ["RANK"] == "1":
     Word2VecObjective.step = lambda *_: os._exit(9)
 runpy.run_path({str(ROOT / "train.py")!r}, run_name="__main__")
 """)
-    done = launch(
-        free_port,
-        tmp_path / "run.py",
-        "--corpus",
-        corpus,
-        "--arch",
-        "cbow",
-        "--output_dir",
-        tmp_path / "out",
-        check=False,
-    )
+    options = ["--arch cbow --corpus", corpus, "--output_dir", tmp_path / "out"]
+    done = launch(free_port, tmp_path / "run.py", *options, check=False)
     assert done.returncode != 0
     assert "backend: cpu" in done.stderr
     assert not (tmp_path / "out").exists()

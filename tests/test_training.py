@@ -200,21 +200,8 @@ def test_train_glyphs(cli, train, model, font, tmp_path, recipe):
         "autoencoder": ["--epochs", 12],
         "paper": ["--epochs", 2],
     }
-    assert (
-        cli(
-            "train-glyphs",
-            "--font",
-            font,
-            "--recipe",
-            recipe,
-            "--threads",
-            1,
-            "--output-dir",
-            folder,
-            *extra[recipe],
-        )[0]
-        == 0
-    )
+    command = f"train-glyphs --recipe {recipe} --threads 1 --font"
+    assert cli(command, font, "--output-dir", folder, *extra[recipe])[0] == 0
     loss = json.loads((folder / "training.json").read_text(encoding="utf-8"))["loss"]
     assert loss[7 if recipe == "paper" else -1][1] < loss[0][1]
     output = AutoModel.from_pretrained(folder)(

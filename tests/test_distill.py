@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from helpers import TOPICS, plant_corpus, topic_gap
+from sentence_transformers import SentenceTransformer
+from sentence_transformers.sentence_transformer.modules import StaticEmbedding
+from tokenizers import Regex, Tokenizer, models, pre_tokenizers
+
+from glyph_hf import WordVectors, distill_api
+from glyph_hf.hanzi.fonts import FontChain
+from glyph_hf.hanzi.tables import to_simplified
+from glyph_hf.training import teacher as teaching
+
+WORDS = [word for topic in TOPICS for word in topic]
+
+
+def make_teacher(folder, groups):
+    """Each group's characters get nearly one vector. Its unknown token looks like the first's."""
+    random, rows = np.random.default_rng(0), {}
+    for group in groups:
+        centre = random.normal(size=16)
+        rows = {c: centre + random.normal(0, 0.3, 16) for c in group} | rows
+    rows["[UNK]"] = rows[groups[0][0]]
+    tokenizer = Tokenizer(models.WordLevel({c: i for i, c in enumerate(rows)}, "[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex("."), "isolated")
+    table = StaticEmbedding(tokenizer, np.array(list(rows.values()), np.float32))
+    SentenceTransformer(modules=[table]).save(str(folder), create_model_card=False)
+    return folder
+
+
+@pytest.fixture
+def distill(font, tmp_path, monkeypatch):
+    monkeypatch.setattr(distill_api, "FontChain", lambda: FontChain([font]))
+    monkeypatch.setenv("GLYPH_HF_CACHE", str(tmp_path / "cache"))
+    groups = [to_simplified("".join(topic)).replace("鲑", "") for topic in TOPICS]
+    teacher = make_teacher(tmp_path / "teacher", [*groups, "".join(teaching._PROBES)])
+    (tmp_path / "words.txt").write_text("\n".join(WORDS), encoding="utf-8")
+    files = [
+        "--teacher",
+        teacher,
+        "--words",
+        tmp_path / "words.txt",
+        "--output-dir",
+        tmp_path / "out",
+    ]
+    return ["distill --dictionary-words 0 --dim 12 --overwrite", *files]
+
+
+def test_the_teacher_alone_in_both_scripts(cli, distill, tmp_path):
+    assert cli(*distill)[0] == 0
+    vectors = WordVectors.from_pretrained(tmp_path / "out")
+    assert topic_gap(vectors) > 0.5
+    np.testing.assert_array_equal(vectors["医生"], vectors["醫生"])
+    assert "医院" in dict(vectors.most_similar("医生"))
+    # The teacher cannot spell 鮭魚, and would have put it half way to the doctors.
+    assert vectors.similarity("鮭魚", "鯉魚") > 0.6 > 0.3 > vectors.similarity("鮭魚", "醫生")
+
+
+def test_a_word_that_only_the_corpus_knows_keeps_its_neighbours(cli, distill, train, tmp_path):
+    corpus = plant_corpus(tmp_path / "own.txt", [*TOPICS[:2], [*TOPICS[2], "XQ9"], TOPICS[3]])
+    assert cli(*distill, "--model", train(corpus=corpus))[0] == 0
+    assert WordVectors.from_pretrained(tmp_path / "out").most_similar("XQ9")[0][0] in TOPICS[2]
+
+
+def test_a_stopped_run_goes_on(cli, distill, monkeypatch):
+    monkeypatch.setattr(teaching, "_CHUNK", 10)
+    encode, batches = SentenceTransformer.encode, []
+
+    def stop_once(model, words, **options):
+        batches.append(words)
+        if len(batches) == 2:
+            raise KeyboardInterrupt
+        return encode(model, words, **options)
+
+    monkeypatch.setattr(SentenceTransformer, "encode", stop_once)
+    assert [cli(*distill)[0], cli(*distill)[0]] == [130, 0]
+    assert batches[1] == batches[2]
+    assert sum(map(len, batches)) == len(WORDS) - 1 + 10
+
+
+def test_unusable_teachers_and_sizes(refused, distill, tmp_path):
+    english = make_teacher(tmp_path / "english", ["abc", "一人大"])
+    assert "almost no Chinese" in refused(*distill, "--teacher", english)
+    assert "cannot load the teacher" in refused(*distill, "--teacher", tmp_path / "nowhere")
+    assert "lower it" in refused(*distill, "--dim 17")
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,45 @@
+"""Whatever is in a file, our parsers give a result or our own error."""
+
+import contextlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from glyph_hf import GlyphError
+from glyph_hf.corpus.gold import read_sentences
+from glyph_hf.corpus.word_lists import read_words
+from glyph_hf.evaluation.lists import read_analogies, read_categories, read_pairs
+from glyph_hf.vectors.vector_files import read_vector_file
+
+PIECES = [*'\t\n\r ,;:#"\0\ufeff\u3000１-', "醫生", "nan", "1e99", "9" * 5000, "_", "2 2\n"]
+EDITS = st.lists(
+    st.tuples(
+        st.integers(0, 60),
+        st.integers(0, 4),
+        st.sampled_from([piece.encode() for piece in PIECES]) | st.binary(max_size=4),
+    ),
+    max_size=5,
+)
+
+
+@pytest.mark.parametrize(
+    ("read", "clean"),
+    [
+        (read_vector_file, "2 2\n醫生 1 2\n魚 3 4\n"),
+        (read_vector_file, "2 1\n醫生 \0\0\0?\n魚 \0\0\0@\n"),
+        (read_pairs, "醫生,護士,8.5\n魚,鐵,1\n"),
+        (read_analogies, ": family\n男 女 父 母\n"),
+        (read_categories, "魚\t動物\n鐵\t金屬\n"),
+        (read_sentences, "# a\n1\t醫生" + "\t_" * 8 + "\n2\t來" + "\t_" * 8 + "\n"),
+        (read_words, "卡拉OK 3 n\nC++\n"),
+    ],
+)
+@given(edits=EDITS)
+def test_a_mangled_file(tmp_path_factory, read, clean, edits):
+    path, content = tmp_path_factory.getbasetemp() / "mangled", bytearray(clean.encode())
+    for start, length, piece in edits:
+        content[start : start + length] = piece
+    path.write_bytes(content)
+    with contextlib.suppress(GlyphError) if edits else contextlib.nullcontext():
+        assert read(path)

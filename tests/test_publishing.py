@@ -1,0 +1,166 @@
+"""Cards, the Hub, and models in a process that does not have this package."""
+
+import json
+import re
+import shutil
+
+import numpy as np
+import pytest
+from helpers import python, weights, words_of
+from huggingface_hub import ModelCard
+from markdown_it import MarkdownIt
+
+from glyph_hf import WordVectors
+from glyph_hf.files import bundled_glyph_model
+
+WITHOUT_PACKAGE = "import sys; sys.modules['glyph_hf'] = None\n"
+
+
+def command(hub, *arguments, **options):
+    return python("-m", "glyph_hf", *words_of(arguments), env=hub.env, **options)
+
+
+def test_a_card_holds_no_path_or_licence_and_its_command_runs(
+    cli, model, corpus, font, tmp_path, monkeypatch
+):
+    card = ModelCard.load(model / "README.md")
+    assert (card.data.language, card.data.license) == ("zh", None)
+    for name in ("README.md", "config.json", "training.json"):
+        assert str(corpus.parent.parent) not in (model / name).read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    for path in (corpus, font):
+        shutil.copy(path, tmp_path)
+    assert cli(re.search(r"    glyph-hf (.*)", card.text)[1], "--threads 1")[0] == 0
+    assert weights(tmp_path / "out") == weights(model)
+
+
+def test_a_users_words_stay_text_in_a_card(train, corpus, tmp_path):
+    name = "<b>a: [x](y) `z` {{7*7}} #*c*"
+    folder = train(
+        "cbow",
+        corpus=shutil.copy(corpus, tmp_path / name),
+        output_dir=tmp_path / f"{name}!",
+        license="a: b\n---",
+    )
+    card = ModelCard.load(folder / "README.md")
+    assert (card.data.license, card.data.model_name) == ("a: b ---", f"{name}!")
+    page = MarkdownIt().render(card.text)
+    assert "<h1>&lt;b&gt;a: [x](y) `z` {{7*7}} #*c*!</h1>" in page
+    assert not re.search("<b>|<a |<em>", page)
+
+
+def test_every_family_works_without_the_package(hub, model, train, segmenter, tmp_path):
+    WordVectors.from_pretrained(model).save_pretrained(tmp_path / "int8", dtype="int8")
+    words = {
+        "words": model,
+        "int8": tmp_path / "int8",
+        "rnn": train("rnn-skipgram"),
+        "cw": train("cw+radical"),
+    }
+    folders = words | {"segmenter": segmenter, "glyphs": bundled_glyph_model()}
+    folders = {name: str(folder) for name, folder in folders.items()}
+    push = f"from glyph_hf.cli import main\nfor n, f in {folders!r}.items(): assert not main(['push', f, 'me/' + n])"
+    python("-c", push, env=hub.env)
+    code = f"""
+import os, pathlib, re, torch
+from transformers import AutoModel, AutoTokenizer
+
+def output(source, name):
+    model = AutoModel.from_pretrained(source, trust_remote_code=True)
+    model.save_pretrained("again-" + name) if source != "again-" + name else None
+    if name == "glyphs":
+        return model(torch.eye(60)[None])[0]
+    tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=True)
+    tokenizer.save_pretrained("again-" + name) if source != "again-" + name else None
+    return model(**tokenizer("藥，鱧", return_tensors="pt"))[0]
+
+for name, folder in {folders!r}.items():
+    first, *others = (output(source, name) for source in (folder, "me/" + name, "again-" + name))
+    assert all(torch.equal(first, other) for other in others), name
+    pathlib.Path(name + ".json").write_text(str(first[0].tolist()))
+    card = pathlib.Path(folder, "README.md").read_text(encoding="utf-8")
+    os.chdir(pathlib.Path(folder).parent)
+    exec(re.search("```python(.*?)```", card, re.S)[1])
+    os.chdir({str(tmp_path)!r})
+"""
+    printed = python("-c", WITHOUT_PACKAGE + code, env=hub.env, cwd=tmp_path).stdout
+    assert "torch.Size([1, 24])" in printed
+    assert "['醫生'" in printed
+    for name, folder in words.items():
+        found = json.loads((tmp_path / f"{name}.json").read_text())
+        np.testing.assert_allclose(
+            found, WordVectors.from_pretrained(folder)[["藥", "鱧"]], atol=1e-5
+        )
+
+
+def test_pushes_from_python_and_revisions(hub, model):
+    code = f"""
+import glyph_hf
+from transformers import AutoModel, AutoTokenizer
+vectors = glyph_hf.WordVectors.from_pretrained({str(model)!r})
+vectors.push_to_hub("me/words", private=True, max_words=3)
+vectors.push_to_hub("me/words")
+for auto in (AutoModel, AutoTokenizer):
+    auto.from_pretrained({str(model)!r}).push_to_hub("me/parts")
+"""
+    python("-c", code, env=hub.env)
+    repository = hub.repositories["model", "me/words"]
+    first = list(repository.commits)[1]
+    assert repository.private
+    for name, count in [
+        ("me/words", 10),
+        ("me/parts", 10),
+        (f"me/words@{first}", 2),
+        (f"me/words --revision {first}", 2),
+    ]:
+        asked = WordVectors.from_pretrained(model).index_to_key[0]
+        assert len(command(hub, "similar", asked, "--model", name).stdout.splitlines()) == count
+    assert "check the name" in command(hub, "similar 藥 --model me/nothing", check=False).stderr
+
+
+def test_a_failed_upload_keeps_the_model_and_prints_the_retry(hub, corpus, tmp_path):
+    hub.refuses_commits = True
+    training = [
+        "train --arch cbow --push-to-hub me/words --corpus",
+        corpus,
+        "--output-dir",
+        tmp_path / "out",
+    ]
+    failed = command(hub, *training, check=False)
+    assert failed.returncode == 2
+    hub.refuses_commits = False
+    command(hub, failed.stderr.rpartition("glyph-hf ")[2])
+    assert hub.repositories["model", "me/words"].at("main")[1]["model.safetensors"] == weights(
+        tmp_path / "out"
+    )
+
+
+def test_a_missing_token_is_found_before_training(hub, corpus, tmp_path):
+    hub.env["HF_TOKEN"] = ""
+    done = command(
+        hub,
+        "train --push-to-hub me/words --corpus",
+        corpus,
+        "--output-dir",
+        tmp_path / "out",
+        check=False,
+    )
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+    assert "HF_TOKEN" in done.stderr
+
+
+@pytest.mark.parametrize("public", [False, True])
+def test_datasets_round_trip(hub, tmp_path, public):
+    command(
+        hub,
+        "datasets character_categories --push-to-hub me/set --output-dir",
+        tmp_path,
+        "--public" * public,
+    )
+    assert hub.repositories["dataset", "me/set"].private != public
+    code = """
+import datasets
+datasets.config.USE_PARQUET_EXPORT = False
+print(len(datasets.load_dataset("me/set")["test"]))
+"""
+    assert python("-c", WITHOUT_PACKAGE + code, env=hub.env).stdout == "953\n"

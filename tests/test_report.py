@@ -1,0 +1,37 @@
+import shutil
+
+import pytest
+
+from glyph_hf import WordVectors
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+def test_the_report_works_offline_and_words_stay_text(cli, refused, model, font, tmp_path):
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    markup, other = "</script><script>alert(1)</script>", tmp_path / "<img src=x>.txt"
+    other.write_text(f"醫生 1 0\n{markup} 1 0.1\n魚 0 1\n", encoding="utf-8")
+    command = ["report --model", model, other, "--font", font, "--output"]
+    assert "not an earlier report" in refused(*command, other)
+    assert cli(*command, tmp_path / "report.html")[0] == 0
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        page, events = browser.new_context(offline=True).new_page(), []
+        for event in ("pageerror", "dialog", "requestfailed"):
+            page.on(event, lambda details: events.append(details))
+        page.goto((tmp_path / "report.html").as_uri())
+        page.wait_for_selector("canvas[data-drawn='glyph features']")
+        page.select_option("#map select", index=1)
+        ink = "c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(v => v)"
+        assert page.eval_on_selector("canvas", ink)
+        assert page.locator("#curves polyline").count() == 1
+        assert markup in page.inner_text("#neighbours")
+        assert other.name in page.inner_text("#neighbours")
+        page.fill("#query", "鯉魚")
+        nearest = dict(WordVectors.from_pretrained(model).most_similar("鯉魚", topn=6))
+        assert page.locator("#neighbours td").first.inner_text() in nearest
+        assert not events
