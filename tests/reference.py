@@ -12,7 +12,7 @@ from glyph_hf.training.sampling import draw, make_sampler
 WORDS = ["醫生", "醫院", "魚", "鯉魚", "學生", "5G", "圖書館", "生生", "T恤", "金屬", "鋼鐵"]
 
 
-def make_case(arch, length, block, dim=21, window=3, negatives=5, seed=0, **options):
+def make_case(arch, length, block, dim=21, window=3, negatives=5, spread=2, seed=0, **options):
     """A network with random rows, and draws over `length` words in a few paragraphs."""
     options = TrainOptions(output_dir="unused", arch=arch, **options).resolved()
     random, counts = np.random.default_rng(seed), np.arange(len(WORDS), 0, -1) * 30
@@ -24,11 +24,12 @@ def make_case(arch, length, block, dim=21, window=3, negatives=5, seed=0, **opti
     ids = np.insert(random.integers(len(WORDS), size=length), range(7, length, 8), -1).astype(
         np.int32
     )
-    draws = draw(ids, make_sampler(counts, 0, window, negatives, block), seed)
-    return Network(table, layout.first_output, inputs, targets, senses), draws
+    sampler = make_sampler(counts, 0, window, negatives, block, spread)
+    network = Network(table, layout.first_output, inputs, targets, senses)
+    return network, draw(ids, sampler, seed), sampler
 
 
-def reference_step(network, draws, block, cbow, rate):
+def reference_step(network, draws, sampler, cbow, rate):
     """The change to the table, the loss and the number of predictions, all from the same table."""
     table = torch.tensor(network.table, dtype=torch.float64)
     change, total, predictions = torch.zeros_like(table), 0.0, 0
@@ -60,11 +61,11 @@ def reference_step(network, draws, block, cbow, rate):
             ]
             parts += entries(network.targets, target)
             hidden = sum(forward * table[row] for row, forward, _ in parts).requires_grad_()
-            noise = [n for n in draws.negatives[at // block] if n != target]
+            noise = [n for n in draws.negatives[at // sampler.block] if n != target]
             rows = torch.tensor([target, *noise]) + network.first_output
             outputs = table[rows].requires_grad_()
             scores = outputs @ hidden
-            loss = -logsigmoid(scores[0]) - logsigmoid(-scores[1:]).sum()
+            loss = -logsigmoid(scores[0]) - sampler.negative_share * logsigmoid(-scores[1:]).sum()
             loss.backward()
             change.index_add_(0, rows, -rate * outputs.grad)
             for row, _, update in parts:
@@ -74,11 +75,11 @@ def reference_step(network, draws, block, cbow, rate):
 
 
 def check_against_reference(train, arch, length, block, rate, tolerance, **options):
-    """`train(network, draws, cbow)` updates the table, and returns the loss and predictions."""
-    network, draws = make_case(arch, length, block, **options)
+    """`train` updates the table, and returns the loss and the number of predictions."""
+    network, draws, sampler = make_case(arch, length, block, **options)
     cbow, before = arch.startswith("cbow"), network.table.copy()
-    change, loss, predictions = reference_step(network, draws, block, cbow, rate)
-    found_loss, found_predictions = train(network, draws, cbow)
+    change, loss, predictions = reference_step(network, draws, sampler, cbow, rate)
+    found_loss, found_predictions = train(network, draws, sampler, cbow)
     assert found_predictions == predictions > 0
     np.testing.assert_allclose(found_loss, loss, rtol=tolerance)
     np.testing.assert_allclose(
@@ -87,7 +88,7 @@ def check_against_reference(train, arch, length, block, rate, tolerance, **optio
 
 
 def check_device_kernel(train_blocks, arch, length, rate, tolerance, **options):
-    def train(network, draws, cbow):
+    def train(network, draws, sampler, cbow):
         def tensors(arrays):
             return type(arrays)(
                 *(torch.from_numpy(a if len(a) else np.zeros(1, a.dtype)) for a in arrays)
@@ -99,6 +100,6 @@ def check_device_kernel(train_blocks, arch, length, rate, tolerance, **options):
             targets=tensors(network.targets),
         )
         blocks, damping = torch.arange(len(draws.negatives)), torch.ones(len(network.table))
-        return train_blocks(network, tensors(draws), blocks, 3, 16, cbow, rate, damping).tolist()
+        return train_blocks(network, tensors(draws), blocks, sampler, cbow, rate, damping).tolist()
 
     check_against_reference(train, arch, length, 16, rate, tolerance, **options)

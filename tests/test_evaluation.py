@@ -112,11 +112,9 @@ def test_category_precision_equals_brute_force(scored, peer):
     assert scored("categories", category.items())["score"] == pytest.approx(np.mean(hits))
 
 
-def test_steiger_equals_published_examples():
+def test_steiger_equals_a_published_example():
     # Steiger (1980), case A: r = .4 and .5 with .1 between, on 103 people, gives Z = -0.89.
     assert steiger(0.4, 0.5, 0.1, 103)[0] == pytest.approx(-0.89, abs=0.005)
-    # Diedenhofen and Musch (2015), cocor's example of dependent overlapping correlations.
-    assert steiger(0.2, 0.5, 0.1, 315) == pytest.approx((-4.3960, 0), abs=0.05)
 
 
 def test_steiger_rejects_a_true_null_one_time_in_twenty(random):

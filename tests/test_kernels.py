@@ -15,11 +15,9 @@ from glyph_hf.training.sampling import Spans, draw, make_sampler
 
 
 def check_cpu(arch, length, block, rate, tolerance, window=3, negatives=5, **options):
-    def train(network, draws, cbow):
+    def train(network, draws, sampler, cbow):
         kernel = cpu.train_cbow if cbow else cpu.train_skipgram
-        return kernel(
-            network, draws, window, block, rate, cpu.make_scratch(network, window, negatives)
-        )
+        return kernel(network, draws, window, block, rate, cpu.make_scratch(network, sampler))
 
     check_against_reference(
         train, arch, length, block, rate, tolerance, window=window, negatives=negatives, **options
@@ -81,7 +79,7 @@ def test_triton_compiles_for_sm_90(cbow, tmp_path, monkeypatch):
     constants = fused.constants(cbow, window=5, negatives=10, block=16)
     composition = ["*i64", "*i32", "*fp32", "*fp32"]
     kinds = ["*fp32"] * 2 + composition * 2 + ["*i32"] * 4 + ["*i64", "*fp32"]
-    kinds += ["i32"] * 3 + ["fp32"]
+    kinds += ["i32"] * 3 + ["fp32"] * 2
     signature = dict(
         zip(fused.train_block.arg_names, kinds + ["constexpr"] * len(constants), strict=True)
     )
@@ -169,7 +167,7 @@ def test_each_epoch_covers_the_corpus_once(length, paragraph):
 
 def test_counts_and_offsets_past_2_to_the_31():
     spans = Spans(np.broadcast_to(np.int32(0), 2**32 + 5), epochs=1, seed=0)
-    assert len(spans[spans.total - 1]) > 0
+    assert len(spans.joined(range(spans.total - 100, spans.total))) > 99 * spans.size
     sampler = make_sampler(np.array([2**40, 2**33]), 1e-4, 5, 10, 4)
     assert 0 < sampler.keep[0] < sampler.keep[1] < 1
 

@@ -59,7 +59,11 @@ def test_every_family_works_without_the_package(hub, model, train, segmenter, tm
     }
     folders = words | {"segmenter": segmenter, "glyphs": bundled_glyph_model()}
     folders = {name: str(folder) for name, folder in folders.items()}
-    push = f"from glyph_hf.cli import main\nfor n, f in {folders!r}.items(): assert not main(['push', f, 'me/' + n])"
+    push = f"""
+from glyph_hf.cli import main
+for name, folder in {folders!r}.items():
+    assert main(["push", folder, "me/" + name]) == 0
+"""
     python("-c", push, env=hub.env)
     code = f"""
 import os, pathlib, re, torch

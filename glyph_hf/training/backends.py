@@ -19,6 +19,7 @@ from .options import CLUSTER_MODES, TrainOptions
 from .sampling import Sampler, Spans, draw
 
 _LOWEST_RATE_SHARE = 1e-4
+_SPANS_PER_CALL = 32
 
 
 @dataclass
@@ -54,28 +55,25 @@ class CpuBackend:
         self._kernel = cpu.train_cbow if task.cbow else cpu.train_skipgram
         self._scratches = [cpu.make_scratch(task.network, task.sampler) for _ in range(threads)]
         started = time.perf_counter()
-        self._train_ids(task.spans[0][:0], 0, self._scratches[0])
+        self._train_spans(range(0), self._scratches[0])
         logger.info("kernels compiled or loaded in %.1f s", time.perf_counter() - started)
 
     def set_input_updates(self, update: np.ndarray) -> None:
         self._task.network.inputs.update[:] = update
 
-    def _train_ids(
-        self, ids: np.ndarray, position: int, scratch: cpu.Scratch
-    ) -> tuple[float, float]:
-        task, sampler = self._task, self._task.sampler
-        draws = draw(ids, sampler, task.spans.seed(position))
+    def _train_spans(self, positions: range, scratch: cpu.Scratch) -> tuple[float, float]:
+        task, sampler, position = self._task, self._task.sampler, positions.start
+        draws = draw(task.spans.joined(positions), sampler, task.spans.seed(position))
         return self._kernel(
             task.network, draws, sampler.window, sampler.block, task.rate(position), scratch
         )
 
     def train(self, positions: range) -> tuple[float, float]:
-        waiting = iter([(self._task.spans[position], position) for position in positions])
+        size = min(_SPANS_PER_CALL, max(1, len(positions) // len(self._scratches)))
+        waiting = iter([positions[at : at + size] for at in range(0, len(positions), size)])
 
         def work(scratch: cpu.Scratch) -> np.ndarray:
-            return sum(
-                (self._train_ids(ids, position, scratch) for ids, position in waiting), np.zeros(2)
-            )
+            return sum((self._train_spans(spans, scratch) for spans in waiting), np.zeros(2))
 
         with ThreadPoolExecutor(len(self._scratches)) as pool:
             loss, predictions = np.sum(list(pool.map(work, self._scratches)), axis=0)

@@ -69,7 +69,7 @@ class RankingObjective(DenseObjective):
         options, corpus = job.options, job.corpus
         job.check_memory(len(corpus.words), copies=3)
         self._keep = np.append(keep_chances(corpus.counts, options.subsample), 0)
-        self._spans = Spans(corpus.ids, options.epochs, options.seed, longest=256)
+        self._spans = Spans(corpus.ids, options.epochs, options.seed)
         self._per_batch = max(
             1, min(_CHARACTERS_PER_BATCH // self._spans.size, self._spans.total // _FEWEST_BATCHES)
         )

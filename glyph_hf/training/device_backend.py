@@ -72,14 +72,7 @@ class DeviceBackend:
             rate = task.rate(positions[len(positions) * start // len(order)])
             blocks = order[start : start + self._at_once]
             totals += self._kernel(
-                self._network,
-                draws,
-                blocks,
-                task.sampler.window,
-                BLOCK,
-                task.cbow,
-                rate,
-                self._damping,
+                self._network, draws, blocks, self._sampler, task.cbow, rate, self._damping
             )
         loss, predictions = totals.tolist()
         return loss, predictions

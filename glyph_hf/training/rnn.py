@@ -90,7 +90,7 @@ class RnnSkipgramObjective(_RnnObjective):
         self._sampler = make_sampler(
             corpus.counts, options.subsample, options.window, options.negatives, _BLOCK
         )
-        self._spans = Spans(corpus.ids, options.epochs, options.seed, longest=256)
+        self._spans = Spans(corpus.ids, options.epochs, options.seed)
         self._per_batch = max(
             1, min(_WORDS_PER_BATCH // self._spans.size, self._spans.total // _FEWEST_BATCHES)
         )

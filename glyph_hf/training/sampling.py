@@ -1,5 +1,7 @@
 """What word2vec draws at random: the words kept, their windows, and the negatives."""
 
+import math
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +10,8 @@ from numba import uint64
 from glyph_hf.corpus.encoding import BREAK
 from glyph_hf.jit import kernel, mix
 
-_SPAN = 8192
+_SPAN = 256
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
 _FEWEST_SPANS = 256
 _SHORTEST_SPAN = 64
 
@@ -20,7 +23,7 @@ class Sampler(NamedTuple):
     window: int
     negatives: int
     block: int  # consecutive words that share their negatives
-    negative_share: float = 1.0  # what each counts for, when more are drawn than were asked for
+    negative_share: float  # what each counts for, when more are drawn than were asked for
 
 
 class Draws(NamedTuple):
@@ -44,8 +47,9 @@ def noise_chances(counts: np.ndarray) -> np.ndarray:
 
 
 def make_sampler(
-    counts: np.ndarray, subsample: float, window: int, negatives: int, block: int
+    counts: np.ndarray, subsample: float, window: int, negatives: int, block: int, spread: int = 1
 ) -> Sampler:
+    """`spread` times the negatives are drawn, and each counts for that much less."""
     accept = (noise_chances(counts) * len(counts)).tolist()
     alias = list(range(len(counts)))
     small = [word for word, share in enumerate(accept) if share < 1]
@@ -57,7 +61,9 @@ def make_sampler(
         if accept[large[-1]] < 1:
             small.append(large.pop())
     tables = np.array(accept, np.float32), np.array(alias, np.int32)
-    return Sampler(keep_chances(counts, subsample), *tables, window, negatives, block)
+    return Sampler(
+        keep_chances(counts, subsample), *tables, window, negatives * spread, block, 1 / spread
+    )
 
 
 def draw(ids: np.ndarray, sampler: Sampler, seed: int) -> Draws:
@@ -107,33 +113,48 @@ def _draw(ids: np.ndarray, sampler: Sampler, seed: int, draws: Draws) -> int:
     return kept
 
 
-class Spans:
-    """The corpus in short stretches, shuffled anew each epoch so that its sources are mixed."""
+@kernel
+def _edge(ids: np.ndarray, offset: int, reach: int) -> int:
+    """The end of the paragraph at `offset`, if it is near."""
+    for at in range(offset, min(offset + reach, len(ids)) if offset else 0):
+        if ids[at] == BREAK:
+            return at
+    return min(offset, len(ids))
 
-    def __init__(self, ids: np.ndarray, epochs: int, seed: int, longest: int = _SPAN) -> None:
+
+@kernel
+def _join(ids: np.ndarray, starts: np.ndarray, size: int, joined: np.ndarray) -> int:
+    joined[0], used = BREAK, 1
+    for start in starts:
+        for at in range(_edge(ids, start, size), _edge(ids, start + size, size)):
+            joined[used] = ids[at]
+            used += 1
+        joined[used] = BREAK
+        used += 1
+    return used
+
+
+class Spans:
+    """The corpus in short stretches. Each epoch leaps through them, so that sources are mixed."""
+
+    def __init__(self, ids: np.ndarray, epochs: int, seed: int) -> None:
         self._ids, self._seed = ids, seed
-        self.size = min(longest, max(_SHORTEST_SPAN, len(ids) // _FEWEST_SPANS))
+        self.size = min(_SPAN, max(_SHORTEST_SPAN, len(ids) // _FEWEST_SPANS))
         self.per_epoch = -(-len(ids) // self.size)
         self.total = self.per_epoch * epochs
-        self._order = (-1, np.empty(0, np.int64))
-
-    def __getitem__(self, position: int) -> np.ndarray:
-        epoch, index = divmod(position, self.per_epoch)
-        shuffled, order = self._order
-        if shuffled != epoch:
-            order = np.random.default_rng([self._seed, epoch]).permutation(self.per_epoch)
-            self._order = (epoch, order)
-        start = int(order[index]) * self.size
-        return self._ids[self._edge(start) : self._edge(start + self.size)]
+        # A leap of the golden ratio spreads visits evenly, and needs no stored order.
+        leaps = count(round(_GOLDEN_RATIO * self.per_epoch))
+        self._leap = next(leap for leap in leaps if math.gcd(leap, self.per_epoch) == 1)
+        self._firsts = np.random.default_rng(seed).integers(self.per_epoch, size=epochs)
 
     def joined(self, positions: range) -> np.ndarray:
-        gap = np.array([BREAK], np.int32)
-        return np.concatenate([gap, *(part for at in positions for part in (self[at], gap))])
+        """The spans at these positions of the run, with a break around each."""
+        epoch, index = np.divmod(
+            np.arange(positions.start, positions.stop, positions.step), self.per_epoch
+        )
+        starts = (self._firsts[epoch] + index * self._leap) % self.per_epoch * self.size
+        joined = np.empty(1 + len(starts) * (2 * self.size + 1), np.int32)
+        return joined[: _join(self._ids, starts, self.size, joined)]
 
     def seed(self, position: int) -> int:
         return (self._seed << 31) + position
-
-    def _edge(self, offset: int) -> int:
-        """The end of the paragraph at `offset`, if it is near."""
-        near = self._ids[offset : offset + min(self.size, 256)] == BREAK
-        return offset + int(near.argmax()) if offset and len(near) else offset

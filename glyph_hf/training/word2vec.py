@@ -29,6 +29,9 @@ from .ranks import SharedTable
 from .sampling import Spans, make_sampler, noise_chances
 
 BLOCK = 16
+# A shared negative takes one large step for all of a block's pairs. In skip-gram, which has six
+# pairs a word, that noise shrinks frequent words' vectors, so more are drawn and each counts less.
+SKIPGRAM_BLOCK, SKIPGRAM_SPREAD = 4, 3
 # With fewer words, the same few rows take every shared negative's step.
 _FEWEST_WORDS_FOR_LONG_BLOCKS = 5000
 _FEWEST_STEPS = 200
@@ -51,13 +54,14 @@ class Word2VecObjective:
         self.network = Network(table, layout.first_output, inputs, targets, senses)
         self._continuation = job.earlier and Continuation(job, job.earlier, layout, self.network)
 
-        block = BLOCK if len(corpus.words) >= _FEWEST_WORDS_FOR_LONG_BLOCKS else TILE
+        cbow = options.arch.startswith("cbow")
+        block, spread = (BLOCK, 1) if cbow else (SKIPGRAM_BLOCK, SKIPGRAM_SPREAD)
+        block = block if len(corpus.words) >= _FEWEST_WORDS_FOR_LONG_BLOCKS else TILE
         sampler = make_sampler(
-            corpus.counts, options.subsample, options.window, options.negatives, block
+            corpus.counts, options.subsample, options.window, options.negatives, block, spread
         )
         self._kept = corpus.counts * sampler.keep.astype(np.float64)
         spans = Spans(corpus.ids, options.epochs, options.seed)
-        cbow = options.arch.startswith("cbow")
         task = Task(
             self.network, sampler, spans, cbow, options.learning_rate, self._expected_uses(cbow)
         )

@@ -84,15 +84,14 @@ def train_blocks(
     network: Network,
     draws: Draws,
     blocks: Tensor,
-    window: int,
-    block: int,
+    sampler: Sampler,
     cbow: bool,
     rate: float,
     damping: Tensor,
 ) -> Tensor:
     """One update from all of `blocks`. Returns the summed loss and the number of predictions."""
     table = network.table
-    centres, around, marks = block_windows(draws, blocks, block, window)
+    centres, around, marks = block_windows(draws, blocks, sampler.block, sampler.window)
     if cbow:
         inputs, extras = _Entries(network.inputs, around), _Entries(network.targets, centres)
         sizes = marks.sum(2, keepdim=True)
@@ -103,7 +102,8 @@ def train_blocks(
         hidden, targets, positive = inputs.vectors(table), around, marks
     negatives = draws.negatives[blocks].long()
     rows = network.first_output + torch.cat([targets, negatives], 1)
-    weights = torch.cat([positive, negative_weights(positive, targets, negatives)], 2)
+    negative = sampler.negative_share * negative_weights(positive, targets, negatives)
+    weights = torch.cat([positive, negative], 2)
     labels = functional.pad(positive, (0, negatives.shape[1]))
     outputs = functional.embedding(rows, table)
     scores = hidden @ outputs.mT

@@ -11,7 +11,7 @@ import triton.language as tl
 from torch import Tensor
 
 from glyph_hf.training.composition import Network
-from glyph_hf.training.sampling import Draws
+from glyph_hf.training.sampling import Draws, Sampler
 
 _COLUMNS = 64
 _SMALLEST_PRODUCT = 16  # tl.dot's limit
@@ -42,38 +42,24 @@ def _compose(
 
 
 @triton.jit
-def _add(
-    table: tl.tensor, width: tl.tensor, columns: tl.tensor,
-    damping: tl.tensor, row: tl.tensor, weight: tl.tensor, steps: tl.tensor,
-) -> None:  # fmt: skip
+def _add(place: Any, row: tl.tensor, weight: tl.tensor, steps: tl.tensor) -> None:
+    table, width, columns, damping = place
     scale = weight * tl.load(damping + row)
-    cells = (scale != 0)[:, None] & (columns < width)[None, :]
-    tl.atomic_add(
-        table + row[:, None] * width + columns[None, :],
-        scale[:, None] * steps,
-        cells,
-        sem="relaxed",
-    )
+    cells = table + row[:, None] * width + columns[None, :]
+    moving = (scale != 0)[:, None] & (columns < width)[None, :]
+    tl.atomic_add(cells, scale[:, None] * steps, moving, sem="relaxed")
 
 
 @triton.jit
 def _update(
-    table: tl.tensor, width: tl.tensor, columns: tl.tensor, damping: tl.tensor,
-    rows: tl.tensor, update: tl.tensor, first: tl.tensor, sizes: tl.tensor, steps: tl.tensor,
+    place: Any, rows: tl.tensor, update: tl.tensor,
+    first: tl.tensor, sizes: tl.tensor, steps: tl.tensor,
 ) -> None:  # fmt: skip
     entry, most = 0, tl.max(sizes)
     while entry < most:
         there = entry < sizes
         row = tl.load(rows + first + entry, there, other=0).to(tl.int64)
-        _add(
-            table,
-            width,
-            columns,
-            damping,
-            row,
-            tl.load(update + first + entry, there, other=0.0),
-            steps,
-        )
+        _add(place, row, tl.load(update + first + entry, there, other=0.0), steps)
         entry += 1
 
 
@@ -87,6 +73,7 @@ def train_block(
     words: tl.tensor, lefts: tl.tensor, rights: tl.tensor, negatives: tl.tensor,
     blocks: tl.tensor, totals: tl.tensor,
     count: tl.tensor, width: tl.tensor, first_output: tl.tensor, rate: tl.tensor,
+    negative_share: tl.tensor,
     CBOW: tl.constexpr, WINDOW: tl.constexpr, NEGATIVES: tl.constexpr,
     BLOCK: tl.constexpr, AROUND: tl.constexpr, NOISE: tl.constexpr, COLUMNS: tl.constexpr,
 ) -> None:  # fmt: skip
@@ -117,7 +104,7 @@ def train_block(
         first, sizes = _entries(input_start, centres, centre_real)
         targets, target_real = around, around_real
         positive = marks
-    negative = tl.dot(
+    negative = negative_share * tl.dot(
         positive, ((targets[:, None] != noise[None, :]) & noise_real[None, :]).to(tl.float32)
     )
     target_rows, noise_rows = targets.to(tl.int64) + first_output, noise.to(tl.int64) + first_output
@@ -144,62 +131,17 @@ def train_block(
             )
             if updating:
                 steps = tl.dot(target_errors, outputs) + tl.dot(noise_errors, noises)
+                place = (table, width, columns, damping)
                 target_steps = tl.dot(tl.trans(target_errors), hidden)
+                _add(place, target_rows, target_real.to(tl.float32), target_steps)
                 noise_steps = tl.dot(tl.trans(noise_errors), hidden)
-                _add(
-                    table,
-                    width,
-                    columns,
-                    damping,
-                    target_rows,
-                    target_real.to(tl.float32),
-                    target_steps,
-                )
-                _add(
-                    table,
-                    width,
-                    columns,
-                    damping,
-                    noise_rows,
-                    noise_real.to(tl.float32),
-                    noise_steps,
-                )
+                _add(place, noise_rows, noise_real.to(tl.float32), noise_steps)
                 if CBOW:
-                    _update(
-                        table,
-                        width,
-                        columns,
-                        damping,
-                        extra_rows,
-                        extra_update,
-                        extra_first,
-                        extra_sizes,
-                        steps,
-                    )
+                    _update(place, extra_rows, extra_update, extra_first, extra_sizes, steps)
                     spread = tl.dot(tl.trans(marks), steps)
-                    _update(
-                        table,
-                        width,
-                        columns,
-                        damping,
-                        input_rows,
-                        input_update,
-                        first,
-                        sizes,
-                        spread,
-                    )
+                    _update(place, input_rows, input_update, first, sizes, spread)
                 else:
-                    _update(
-                        table,
-                        width,
-                        columns,
-                        damping,
-                        input_rows,
-                        input_update,
-                        first,
-                        sizes,
-                        steps,
-                    )
+                    _update(place, input_rows, input_update, first, sizes, steps)
             else:
                 target_scores += tl.dot(hidden, tl.trans(outputs))
                 noise_scores += tl.dot(hidden, tl.trans(noises))
@@ -235,8 +177,7 @@ def train_blocks(
     network: Network,
     draws: Draws,
     blocks: Tensor,
-    window: int,
-    block: int,
+    sampler: Sampler,
     cbow: bool,
     rate: float,
     damping: Tensor,
@@ -255,7 +196,8 @@ def train_blocks(
         network.table.shape[1],
         network.first_output,
         rate,
-        **constants(cbow, window, draws.negatives.shape[1], block),
+        sampler.negative_share,
+        **constants(cbow, sampler.window, sampler.negatives, sampler.block),
         num_warps=WARPS,
     )
     return totals.sum(0)

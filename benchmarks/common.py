@@ -1,0 +1,148 @@
+"""What the benchmarks share: where the data is, timing, scoring and tables."""
+
+import argparse
+import gzip
+import json
+import logging
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import glyph_hf
+from glyph_hf.corpus.encoding import BREAK, Corpus, encode_corpus
+from glyph_hf.corpus.sources import FileReader
+from glyph_hf.evaluation.lists import Member, read_categories
+from glyph_hf.evaluation.scoring import Scorer
+from glyph_hf.evaluation.sets import SETS
+from glyph_hf.files import writing
+from glyph_hf.hanzi.tables import default_segmenter
+from glyph_hf.training.options import usable_cores
+from glyph_hf.vectors.stored import StoredModel
+
+ROOT = Path(__file__).parent.parent
+DATA = Path(os.environ.get("GLYPH_HF_BENCHMARK_DATA", ROOT.parent / "shared" / "data"))
+WORK = Path(os.environ.get("GLYPH_HF_BENCHMARK_WORK", ROOT / "runs"))
+CORPUS = DATA / "corpus"
+PAPER_PAIRS = ("wordsim240", "wordsim296", "simlex999")
+PAIRS = (*PAPER_PAIRS, "cos960")
+
+WORK.mkdir(exist_ok=True)
+if (DATA / "upstream").is_dir():
+    os.environ.setdefault("GLYPH_HF_DATA_DIR", str(DATA / "upstream"))
+
+
+def chosen_parts(description: str | None, parts: Iterable[str]) -> list[str]:
+    """The parts named on the command line, or all of them."""
+    names = list(parts)
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(names)}")
+    chosen = parser.parse_args().parts
+    if unknown := set(chosen) - set(names):
+        parser.error(f"unknown part {unknown.pop()}; choose from {', '.join(names)}")
+    return chosen or names
+
+
+def remembered(name: str, measure: Callable[[], Any]) -> Any:
+    """Kept in the work folder, so that a stopped benchmark goes on where it was."""
+    path = WORK / f"{name}.json"
+    if not path.exists():
+        result = measure()
+        with writing(path) as draft:
+            draft.write_text(json.dumps(result))
+    return json.loads(path.read_text())
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The median wall time."""
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return float(np.median(times))
+
+
+def encoded_corpus(min_count: int = 1) -> Corpus:
+    source = FileReader("text", "utf-8", False).source([CORPUS])
+    return encode_corpus(source, default_segmenter(), min_count, usable_cores())
+
+
+def segmented_corpus() -> Path:
+    """The words that glyph-hf trains on, a paragraph a line, shuffled to mix the sources."""
+    path = WORK / "corpus.segmented.txt"
+    if not path.exists():
+        corpus = encoded_corpus()
+        words = np.array(corpus.words, object)
+        lines = np.split(corpus.ids, np.flatnonzero(corpus.ids == BREAK))
+        with writing(path) as draft, draft.open("w", encoding="utf-8") as file:
+            for number in np.random.default_rng(0).permutation(len(lines)):
+                print(*words[lines[number][lines[number] != BREAK]], file=file)
+    return path
+
+
+def speed_corpus() -> Path:
+    path = WORK / "speed.segmented.txt"
+    if not path.exists():
+        path.write_bytes(gzip.decompress((DATA / f"{path.name}.gz").read_bytes()))
+    return path
+
+
+def trained(name: str, **options: Any) -> tuple[StoredModel, float]:
+    """A model in the work folder, trained if it is not there, and its processor seconds."""
+
+    def train() -> float:
+        started = time.process_time()
+        glyph_hf.train(**{"corpus": CORPUS} | options, output_dir=WORK / name, **RERUN)
+        return time.process_time() - started
+
+    spent = remembered(f"{name}.seconds", train)
+    return StoredModel.load(WORK / name), spent
+
+
+RERUN = {"overwrite": True, "resume": True, "no_evaluation": True, "checkpoint_every": 120}
+logging.getLogger("glyph_hf").addFilter(lambda record: "no checkpoint" not in record.getMessage())
+
+
+def wordnet_categories() -> list[Member]:
+    return read_categories(DATA / "eval" / "wordnet-character-categories.tsv")
+
+
+def scores(
+    model: StoredModel, tasks: Sequence[str], oov: str, script: str = "traditional"
+) -> dict[str, float]:
+    """By task, and by section for the paper's analogies. `wordnet` is the WordNet categories."""
+    scorer, found = Scorer(model, oov), {}
+    for task in tasks:
+        if task == "wordnet":
+            result = scorer.score("categories", wordnet_categories())
+        else:
+            result = scorer.score(SETS[task].kind, SETS[task].items(script))
+        found |= {task: result["score"], f"{task} used": result["used"]}
+        if task == "analogy":
+            found |= {name: part["score"] for name, part in result["sections"].items()}
+    return found
+
+
+def mean_rho(model: StoredModel) -> float:
+    found = scores(model, PAPER_PAIRS, "drop")
+    return float(np.mean([found[task] for task in PAPER_PAIRS]))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """In Markdown, with floats as scores."""
+
+    def cell(value: object) -> str:
+        if isinstance(value, float):
+            return f"{value:.3f}".replace("0.", ".", 1) if abs(value) < 1 else f"{value:.1f}"
+        return "" if value is None else str(value)
+
+    show = partial(print, flush=True)
+    show("| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
+    for row in rows:
+        show("| " + " | ".join(map(cell, row)) + " |")
+    show()

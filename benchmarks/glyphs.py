@@ -1,0 +1,127 @@
+"""What the bundled glyph encoder knows, beside pixels and a plain autoencoder.
+
+The radical part needs two fonts that the encoder never saw: Debian's fonts-arphic-ukai and
+fonts-wqy-zenhei.
+"""
+
+import re
+from pathlib import Path
+
+import numpy as np
+from common import (
+    WORK,
+    chosen_parts,
+    encoded_corpus,
+    print_table,
+    segmented_corpus,
+    trained,
+    wordnet_categories,
+)
+from rare import RARE, share_beside_their_kind
+
+from glyph_hf.evaluation.metrics import category_precisions
+from glyph_hf.hanzi.fonts import FontChain
+from glyph_hf.hanzi.tables import RADICAL_COUNT, radicals
+from glyph_hf.tools_api import train_glyphs
+from glyph_hf.training.characters import character_counts, fit_glyph_vectors
+from glyph_hf.training.glyph_features import (
+    GlyphFeatures,
+    encode_glyphs,
+    load_encoder,
+    locate_encoder,
+)
+from glyph_hf.training.options import GlyphOptions
+
+UNSEEN_FONTS = {
+    "AR PL UKai": "/usr/share/fonts/truetype/arphic/ukai.ttc",
+    "WenQuanYi Zen Hei": "/usr/share/fonts/truetype/wqy/wqy-zenhei.ttc",
+}
+COMMONEST = 5500
+
+
+def autoencoder() -> Path:
+    folder = WORK / "autoencoder"
+    if not folder.exists():
+        train_glyphs(GlyphOptions(output_dir=folder, recipe="autoencoder", overwrite=True))
+    return folder
+
+
+def held_out() -> set[str]:
+    """As in scripts/build_bundled_models.py."""
+    members = {member.character for member in wordnet_categories()}
+    return members | {c for c in radicals() if ord(c) % 20 == 0}
+
+
+def features_of(characters: str, fonts: FontChain) -> dict[str, np.ndarray]:
+    encoders = {"autoencoder": autoencoder(), "bundled encoder": locate_encoder(None)}
+    pixels = fonts.draw(characters).reshape(len(characters), -1).astype(np.float32)
+    return {"pixels": pixels} | {
+        name: encode_glyphs(load_encoder(folder), fonts, characters)
+        for name, folder in encoders.items()
+    }
+
+
+def common_characters(fonts: FontChain) -> str:
+    corpus = encoded_corpus()
+    counts = character_counts(corpus.words, corpus.counts)
+    usable = (c for c, _ in counts.most_common() if c in radicals() and c in fonts)
+    return "".join(usable)[:COMMONEST]
+
+
+def same_radical() -> None:
+    """Of a held-out character's 10 nearest among the corpus's commonest, in an unseen font."""
+    rows, unseen = [], held_out()
+    for name, path in UNSEEN_FONTS.items():
+        fonts = FontChain([path])
+        characters = common_characters(fonts)
+        labels = np.array([radicals()[c] for c in characters])
+        asked = np.array([c in unseen for c in characters])
+        shares = [
+            category_precisions(values - values.mean(0), labels.tolist())[asked].mean()
+            for values in features_of(characters, fonts).values()
+        ]
+        ceiling = np.minimum(np.bincount(labels)[labels] - 1, 10)[asked].mean() / 10
+        rows.append([name, int(asked.sum()), *map(float, shares), float(ceiling)])
+    header = ["Same radical", "Characters", "Pixels", "Autoencoder", "Bundled", "Best possible"]
+    print_table(header, rows)
+
+
+def same_category() -> None:
+    """By the vectors predicted for the WordNet characters, which are left out of the fit."""
+    fonts, (model, _) = FontChain(), trained("default")
+    vocabulary = model.lexicon.vocabulary
+    members = [member for member in wordnet_categories() if member.character in fonts]
+    asked = "".join(member.character for member in members)
+    fitted = "".join(c for c in vocabulary.characters if c in fonts and c not in asked)
+    targets = dict(zip(fitted, np.array([model.vector(c) for c in fitted]), strict=True))
+    counts = character_counts(vocabulary.words, vocabulary.counts)
+    features = features_of(fitted + asked, fonts)
+    one_hot = np.eye(RADICAL_COUNT + 1, dtype=np.float32)
+    features["Unihan radical"] = one_hot[[radicals().get(c, -1) for c in fitted + asked]]
+    shares = {}
+    for name, values in features.items():
+        glyphs = fit_glyph_vectors(GlyphFeatures(fitted + asked, values), targets, counts)
+        predicted = glyphs.compose(asked, model.dim)
+        shares[name] = float(category_precisions(predicted, [m.category for m in members]).mean())
+    print_table(["", *shares], [["Same category", *shares.values()]])
+
+
+def removed_characters() -> None:
+    """Every word with one of the rare characters is cut from the corpus before training."""
+    removed = "".join(RARE.values())
+    path = WORK / "corpus.without-rare.txt"
+    with segmented_corpus().open(encoding="utf-8") as lines, path.open("w", encoding="utf-8") as to:
+        holds_one = re.compile(f"[{removed}]").search
+        for line in lines:
+            print(*(word for word in line.split() if not holds_one(word)), file=to)
+    model, _ = trained("without-rare", corpus=path, segmenter="whitespace", epochs=1)
+    assert not set(removed) & set(model.lexicon.vocabulary.characters)
+    shares = share_beside_their_kind(model.vector)
+    print_table(["", *shares], [["Removed, and placed beside their kind", *shares.values()]])
+
+
+PARTS = {"radical": same_radical, "category": same_category, "removed": removed_characters}
+
+if __name__ == "__main__":
+    for part in chosen_parts(__doc__, PARTS):
+        PARTS[part]()

@@ -1,0 +1,81 @@
+"""Rebuilds the models that ship in the package, from the benchmark corpus.
+
+    python scripts/build_bundled_models.py words --data ../shared/data
+    python scripts/build_bundled_models.py glyphs --data ../shared/data --font FONT...
+
+The glyph encoder's fonts are listed in model_cards/bundled-glyphs.md.
+"""
+
+import argparse
+import logging
+import os
+import shutil
+from pathlib import Path
+
+import glyph_hf
+from glyph_hf.distill_api import distill
+from glyph_hf.evaluation.lists import read_categories
+from glyph_hf.files import bundled_glyph_model
+from glyph_hf.hanzi.tables import radicals
+from glyph_hf.tools_api import train_glyphs
+from glyph_hf.training.glyph_features import load_encoder
+from glyph_hf.training.options import DistillOptions, GlyphOptions
+
+ROOT = Path(__file__).parent.parent
+TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+def corpus_model(data: Path, work: Path) -> str:
+    if not (work / "default").exists():
+        glyph_hf.train(corpus=data / "corpus", output_dir=work / "default", resume=True)
+    return str(work / "default")
+
+
+def build_words(data: Path, work: Path) -> None:
+    folder = Path(glyph_hf.bundled_model())
+    options = DistillOptions(
+        teacher=TEACHER,
+        model=corpus_model(data, work),
+        model_words=50_000,
+        dtype="int8",
+        output_dir=folder,
+        overwrite=True,
+    )
+    distill(options)
+    shutil.copyfile(ROOT / "model_cards" / "bundled-words.md", folder / "README.md")
+
+
+def build_glyphs(data: Path, work: Path, fonts: list[Path]) -> None:
+    # Held out, so that benchmarks/glyphs.py can measure the encoder that ships.
+    members = read_categories(data / "eval" / "wordnet-character-categories.tsv")
+    held_out = [m.character for m in members] + [c for c in radicals() if ord(c) % 20 == 0]
+    (work / "held-out.txt").write_text("\n".join(held_out), encoding="utf-8")
+    options = GlyphOptions(
+        font=fonts,
+        model=corpus_model(data, work),
+        exclude=work / "held-out.txt",
+        epochs=6,
+        output_dir=work / "glyphs",
+        overwrite=True,
+    )
+    train_glyphs(options)
+    folder = Path(bundled_glyph_model())
+    load_encoder(options.output_dir).half().save_pretrained(folder)
+    shutil.copyfile(ROOT / "model_cards" / "bundled-glyphs.md", folder / "README.md")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", choices=("words", "glyphs"))
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--work", type=Path, default=ROOT / "runs")
+    parser.add_argument("--font", type=Path, nargs="+", default=[])
+    arguments = parser.parse_args()
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("glyph_hf").setLevel(logging.INFO)
+    os.environ.setdefault("GLYPH_HF_DATA_DIR", str(arguments.data / "upstream"))
+    arguments.work.mkdir(exist_ok=True)
+    if arguments.model == "words":
+        build_words(arguments.data, arguments.work)
+    else:
+        build_glyphs(arguments.data, arguments.work, arguments.font)
