@@ -42,8 +42,10 @@ def _compose(
 
 
 @triton.jit
-def _add(place: Any, row: tl.tensor, weight: tl.tensor, steps: tl.tensor) -> None:
-    table, width, columns, damping = place
+def _add(
+    table: tl.tensor, width: tl.tensor, columns: tl.tensor,
+    damping: tl.tensor, row: tl.tensor, weight: tl.tensor, steps: tl.tensor,
+) -> None:  # fmt: skip
     scale = weight * tl.load(damping + row)
     cells = table + row[:, None] * width + columns[None, :]
     moving = (scale != 0)[:, None] & (columns < width)[None, :]
@@ -52,14 +54,15 @@ def _add(place: Any, row: tl.tensor, weight: tl.tensor, steps: tl.tensor) -> Non
 
 @triton.jit
 def _update(
-    place: Any, rows: tl.tensor, update: tl.tensor,
-    first: tl.tensor, sizes: tl.tensor, steps: tl.tensor,
+    table: tl.tensor, width: tl.tensor, columns: tl.tensor, damping: tl.tensor,
+    rows: tl.tensor, update: tl.tensor, first: tl.tensor, sizes: tl.tensor, steps: tl.tensor,
 ) -> None:  # fmt: skip
     entry, most = 0, tl.max(sizes)
     while entry < most:
         there = entry < sizes
         row = tl.load(rows + first + entry, there, other=0).to(tl.int64)
-        _add(place, row, tl.load(update + first + entry, there, other=0.0), steps)
+        weight = tl.load(update + first + entry, there, other=0.0)
+        _add(table, width, columns, damping, row, weight, steps)
         entry += 1
 
 
@@ -131,17 +134,19 @@ def train_block(
             )
             if updating:
                 steps = tl.dot(target_errors, outputs) + tl.dot(noise_errors, noises)
-                place = (table, width, columns, damping)
                 target_steps = tl.dot(tl.trans(target_errors), hidden)
-                _add(place, target_rows, target_real.to(tl.float32), target_steps)
+                _add(table, width, columns, damping, target_rows, target_real * 1.0, target_steps)
                 noise_steps = tl.dot(tl.trans(noise_errors), hidden)
-                _add(place, noise_rows, noise_real.to(tl.float32), noise_steps)
+                _add(table, width, columns, damping, noise_rows, noise_real * 1.0, noise_steps)
                 if CBOW:
-                    _update(place, extra_rows, extra_update, extra_first, extra_sizes, steps)
+                    _update(table, width, columns, damping,
+                            extra_rows, extra_update, extra_first, extra_sizes, steps)  # fmt: skip
                     spread = tl.dot(tl.trans(marks), steps)
-                    _update(place, input_rows, input_update, first, sizes, spread)
+                    _update(table, width, columns, damping,
+                            input_rows, input_update, first, sizes, spread)  # fmt: skip
                 else:
-                    _update(place, input_rows, input_update, first, sizes, steps)
+                    _update(table, width, columns, damping,
+                            input_rows, input_update, first, sizes, steps)  # fmt: skip
             else:
                 target_scores += tl.dot(hidden, tl.trans(outputs))
                 noise_scores += tl.dot(hidden, tl.trans(noises))
