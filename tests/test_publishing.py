@@ -84,7 +84,7 @@ for name, folder in {folders!r}.items():
     pathlib.Path(name + ".json").write_text(str(first[0].tolist()))
     card = pathlib.Path(folder, "README.md").read_text(encoding="utf-8")
     os.chdir(pathlib.Path(folder).parent)
-    exec(re.search("```python(.*?)```", card, re.S)[1])
+    exec(re.search("```python(.*?)```", card, re.S)[1], {{}})
     os.chdir({str(tmp_path)!r})
 """
     printed = python("-c", WITHOUT_PACKAGE + code, env=hub.env, cwd=tmp_path).stdout

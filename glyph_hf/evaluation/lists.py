@@ -166,7 +166,8 @@ def read_analogies(path: Path, encoding: str = "utf-8") -> list[Analogy]:
 def read_categories(path: Path, encoding: str = "utf-8") -> list[Member]:
     def parse(cells: list[str]) -> Member:
         character, category = cells
-        if _is_header(cells):
+        # A title of two words would otherwise pass for a member.
+        if _is_header(cells) or not (len(character) == 1 or HAN_CHARACTER.search(character)):
             raise ValueError
         return Member(character, category)
 

@@ -15,8 +15,11 @@ NO_PIECE = -1
 class GlyphReader(nn.Module):
     """Reads a word's glyph features with a 2-layer GRU. Each head is two dense ELU layers."""
 
+    centre: Tensor  # the vocabulary's mean vector, which would swamp every cosine
+
     def __init__(self, features: int, size: int, dim: int, heads: int) -> None:
         super().__init__()
+        self.register_buffer("centre", torch.zeros(dim))
         self.gru = nn.GRU(features, size, num_layers=2, batch_first=True)
         self.heads = nn.ModuleList(
             nn.Sequential(nn.Linear(size, size), nn.ELU(), nn.Linear(size, dim), nn.ELU())
@@ -88,7 +91,8 @@ class GlyphModel(GlyphPreTrainedModel):
         present = pieces != NO_PIECE
         lengths = present.sum(1)
         if self.config.rnn_size:
-            return self.reader(self.glyph_codes[pieces.clamp(min=0)], lengths).sum(0)
+            heads = self.reader(self.glyph_codes[pieces.clamp(min=0)], lengths)
+            return heads.sum(0) - self.reader.centre
         owner, piece = present.nonzero()[:, 0], pieces[present]
         first_character = len(self.glyph_codes)
         first_word = first_character + len(self.characters)

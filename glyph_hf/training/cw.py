@@ -15,6 +15,7 @@ from .job import Job
 from .sampling import Spans, keep_chances
 
 _HIDDEN = 100
+_HIDDEN_GAIN = 10
 _CHARACTERS_PER_BATCH = 4096
 _FEWEST_BATCHES = 500
 _NO_RADICAL = -100
@@ -33,6 +34,8 @@ class Ranker(nn.Module):
         self.vectors = nn.Embedding(len(characters) + 1, dim)
         nn.init.normal_(self.vectors.weight, std=0.1)
         self.hidden = nn.Linear((2 * window + 1) * dim, _HIDDEN)
+        # Wide enough to reach HardTanh's corners: a linear score ignores the context.
+        nn.init.normal_(self.hidden.weight, std=_HIDDEN_GAIN / self.hidden.in_features**0.5)
         self.score = nn.Linear(_HIDDEN, 1, bias=False)
         self.radical = nn.Linear(dim, RADICAL_COUNT)
         self.register_buffer(
@@ -100,7 +103,8 @@ class RankingObjective(DenseObjective):
         middles = np.flatnonzero(random.random(len(ids)) < self._keep[ids])
         places = middles[:, None] + np.arange(-options.window, options.window + 1)
         ngrams = np.where(paragraph[places] == paragraph[middles, None], ids[places], padding)
-        wrong = random.integers(padding, size=len(middles))
+        # Drawn from the text itself, since a uniform draw is told apart by its rarity alone.
+        wrong = random.permutation(ids[middles]).astype(np.int64)
         alpha = 1.0 if options.alpha is None else options.alpha
         return self.ranker(self.tensor(ngrams).long(), self.tensor(wrong), alpha) / max(
             len(middles), 1

@@ -40,7 +40,8 @@ class GlyphFeatures:
         sample = self.of(characters) if len(characters) > 1 else self.values
         centred = self.values - sample.mean(0)
         if size < self.values.shape[1]:
-            centred = centred @ principal_axes(self.values - self.values.mean(0), size).T
+            spanning = sample if len(sample) > self.values.shape[1] else self.values
+            centred = centred @ principal_axes(spanning - spanning.mean(0), size).T
         return GlyphFeatures(self.characters, centred)
 
     def report_missing(self, characters: str) -> None:

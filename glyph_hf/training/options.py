@@ -41,7 +41,6 @@ _DEFAULTS = {
     "subsample": 1e-4,
     "min_count": 5,
     "epochs": 5,
-    "learning_rate": 0.025,
     "alpha": 0.8,
     "glyph_scale": 0.5,
     "char_damping": 0.0,
@@ -50,6 +49,7 @@ _DEFAULTS = {
 }
 _FAMILY_DEFAULTS: dict[str, dict[str, Any]] = {
     "cbow": {"learning_rate": 0.05},
+    "skipgram": {"learning_rate": 0.04},
     "glove": {"learning_rate": 0.05, "epochs": 15},
     "rnn-skipgram": {"learning_rate": 0.003, "dim": 200, "epochs": 1},
     "rnn-glove": {"learning_rate": 0.003, "dim": 200, "epochs": 10},
@@ -264,6 +264,7 @@ class TrainOptions(RunOptions):
         defaults = _DEFAULTS | _FAMILY_DEFAULTS.get(arch.split("+")[0], {})
         if self.preset:
             defaults |= _PAPER | ({} if arch in RNN else {"dim": 512})
+            defaults |= {"learning_rate": 0.025} if arch.startswith("skipgram") else {}
         defaults |= recipe
         filled = {}
         for item in fields(self):

@@ -1,5 +1,7 @@
 """The glyph-only models: a GRU reads a word's pictures, trained as skip-gram or as GloVe."""
 
+import math
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -19,11 +21,12 @@ from .kernels.glove import FULL_WEIGHT_COUNT
 from .linear import row_blocks
 from .sampling import Draws, Spans, draw, make_sampler
 
-_FEATURES = 128
-_GRU_SIZE = 256
+_FEATURES = 160
+_GRU_SIZE = 192
 _BLOCK = 16
-_WORDS_PER_BATCH = 32_768
+_WORDS_PER_BATCH = 16_384
 _ENTRIES_PER_BATCH = 262_144
+_ENTRIES_FOR_BIASES = 1 << 23
 _FEWEST_BATCHES = 300
 _SMALLEST_COUNT = 0.5
 _TABLE_RATE_FACTOR = 5
@@ -73,7 +76,8 @@ class _RnnObjective(DenseObjective):
         tensors = {
             f"reader.{name}": t.cpu().numpy() for name, t in self.reader.state_dict().items()
         }
-        tensors |= {"words.weight": word_table(words), "glyph_codes": self._glyphs}
+        centre = tensors["reader.centre"] = words.mean(0) * (len(words) > 1)
+        tensors |= {"words.weight": word_table(words - centre), "glyph_codes": self._glyphs}
         vocabulary = job.vocabulary()
         vocabulary.glyphs, vocabulary.composition = job.features.characters, "rnn"
         return StoredModel(
@@ -124,12 +128,29 @@ class RnnSkipgramObjective(_RnnObjective):
         distinct, which = torch.unique(centres, return_inverse=True)
         hidden = functional.embedding(which, self.read(distinct.cpu().numpy())[0])
         scores = (hidden @ self._outputs(torch.cat([around, draws.negatives], 1)).mT).float()
+        # The odds of a true pair, given outright: the network would take long to learn them.
+        scores = scores - math.log(self._sampler.negatives)
         targets, noise = scores.tensor_split([around.shape[1]], dim=2)
         loss = (positive * functional.softplus(-targets)).sum()
         loss += (
             negative_weights(positive, around, draws.negatives) * functional.softplus(noise)
         ).sum()
         return loss / positive.sum().clamp(min=1)
+
+
+def _weights(entries: np.ndarray) -> np.ndarray:
+    counts = entries["count"]
+    return np.minimum(counts / FULL_WEIGHT_COUNT, 1) ** 0.75 * (counts >= _SMALLEST_COUNT)
+
+
+def _fitted_biases(entries: np.ndarray, word_count: int) -> Tensor:
+    """What frequency alone explains, so that the network spends itself on meaning."""
+    weights, logs, biases = _weights(entries), np.log(entries["count"]), np.zeros(word_count)
+    totals = np.bincount(entries["word"], weights, word_count) + 1e-9
+    for _ in range(8):
+        errors = logs - biases[entries["word"]] - biases[entries["context"]]
+        biases += np.bincount(entries["word"], weights * errors, word_count) / totals / 2
+    return torch.from_numpy(biases).float()
 
 
 class RnnGloveObjective(_RnnObjective):
@@ -148,9 +169,8 @@ class RnnGloveObjective(_RnnObjective):
             _ENTRIES_PER_BATCH, -(-len(self._entries) * options.epochs // _FEWEST_BATCHES)
         )
         self._per_epoch = -(-len(self._entries) // self._per_batch)
-        self._biases = nn.Embedding.from_pretrained(
-            torch.zeros(len(job.corpus.words), 2), freeze=False
-        )
+        biases = _fitted_biases(self._entries[:_ENTRIES_FOR_BIASES], len(job.corpus.words))
+        self._biases = nn.Embedding.from_pretrained(biases[:, None].repeat(1, 2), freeze=False)
         groups = [
             {"params": self.reader.parameters()},
             {"params": self._biases.parameters(), "lr": _TABLE_RATE_FACTOR * options.learning_rate},
@@ -163,9 +183,7 @@ class RnnGloveObjective(_RnnObjective):
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
         start = batch % self._per_epoch * self._per_batch
         entries = self._entries[start : start + self._per_batch]
-        weights = np.minimum(entries["count"] / FULL_WEIGHT_COUNT, 1) ** 0.75 * (
-            entries["count"] >= _SMALLEST_COUNT
-        )
+        weights = _weights(entries)
         # Drawing entries by their weight keeps the expected loss, with far fewer words to read.
         drawn = random.random(len(entries)) < weights
         scale = drawn.any() / max(weights.sum(), 1e-9)

@@ -29,6 +29,5 @@ def read_glyphs(glyphs: np.ndarray, tensors: Mapping[str, np.ndarray]) -> np.nda
             states.append(state)
         glyphs = np.stack(states)
     heads = [head for head in ("heads.0", "heads.1") if f"reader.{head}.0.bias" in tensors]
-    return np.sum(
-        [_elu(dense(h + ".2.{}", _elu(dense(h + ".0.{}", state)))) for h in heads], axis=0
-    )
+    outputs = [_elu(dense(h + ".2.{}", _elu(dense(h + ".0.{}", state)))) for h in heads]
+    return np.sum(outputs, axis=0) - tensors["reader.centre"]
