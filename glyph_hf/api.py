@@ -124,7 +124,8 @@ def _continuing(given: TrainOptions, earlier: StoredModel) -> TrainOptions:
         raise GlyphError(
             f"--init-from has {earlier.dim} dimensions, not {given.dim}; leave out --dim"
         )
-    for name in ("font", "glyph_model", "glyph_scale", "remove_components", "output_weight"):
+    finishing = ("output_weight", "remove_components", "whiten", "char_blend")
+    for name in ("font", "glyph_model", "glyph_scale", *finishing):
         if getattr(given, name) is not None:
             raise GlyphError(
                 f"{flag(name)} does not apply with --init-from, which keeps the model's space"

@@ -116,7 +116,7 @@ class CharacterFit:
             return
         trust = np.log1p(np.asarray(counts, np.float32))[:, None]
         trust = np.sqrt(trust / trust.mean())
-        design = _shares(words, self.characters).multiply(trust).tocsr()
+        design = character_shares(words, self.characters).multiply(trust).tocsr()
         targets = unit(vectors) * trust
         self._vectors = sparse_ridge(design, targets, _CHARACTER_PENALTY)
         if features:
@@ -136,10 +136,10 @@ class CharacterFit:
     def compose(self, words: Sequence[str]) -> np.ndarray:
         unseen = "".join(sorted(set(han_characters(words)) - set(self.characters)))
         table = np.vstack([self._vectors, self.glyphs.compose(unseen, self._vectors.shape[1])])
-        return _shares(words, self.characters + unseen) @ table
+        return character_shares(words, self.characters + unseen) @ table
 
 
-def _shares(words: Sequence[str], characters: str) -> Any:
+def character_shares(words: Sequence[str], characters: str) -> Any:
     """A sparse matrix that takes the mean of each word's characters."""
     index = {character: column for column, character in enumerate(characters)}
     rows = [[index[c] for c in word if c in index] for word in words]

@@ -20,7 +20,7 @@ _CHARACTERS_PER_BATCH = 4096
 _FEWEST_BATCHES = 500
 _NO_RADICAL = -100
 # The rate is per n-gram for the vectors, which few n-grams share, and per batch for the layers.
-_VECTOR_RATE_FACTOR = 100
+_VECTOR_RATE_FACTOR = 10
 
 
 class Ranker(nn.Module):

@@ -10,10 +10,11 @@ from glyph_hf.corpus.cooccurrence import cooccurrences
 from glyph_hf.vectors.stored import StoredModel, word_table
 
 from .characters import GlyphVectors, assemble
+from .finishing import even_out
 from .job import Job
 from .kernels.glove import EXTRA_COLUMNS, train_entries
 from .kernels.simd import aligned_rows
-from .linear import common_directions, fill_uniform, remove_directions
+from .linear import fill_uniform
 from .loop import Step, copy_state
 from .ranks import SharedTable
 
@@ -72,8 +73,7 @@ class GloveObjective:
         job = self._job
         words, contexts = np.split(self._table[:, : job.options.dim], 2)
         words += contexts
-        if job.options.remove_components is not None:
-            remove_directions(words, *common_directions(words, job.options.remove_components))
+        even_out(words, {}, job.options)
         return assemble(
             "glove", job.vocabulary(), job.segmenter, word_table(words), {}, GlyphVectors()
         )

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from glyph_hf.vectors.queries import unit
+
 _BLOCK = 16_384
 _ITERATIONS = 20
 # Fewer words than this have too few directions to give any up.
@@ -42,6 +44,17 @@ def remove_directions(vectors: np.ndarray, mean: np.ndarray, axes: np.ndarray) -
     for rows in row_blocks(len(vectors)):
         vectors[rows] -= mean
         vectors[rows] -= vectors[rows] @ axes.T @ axes
+
+
+def whitening(centred: np.ndarray, strength: float) -> np.ndarray:
+    """The matrix that evens out the principal axes: 0 leaves them, and 1 makes them equal."""
+    if len(centred) < FEWEST_WORDS_FOR_REMOVAL:
+        return np.eye(centred.shape[1], dtype=np.float32)
+    sample = unit(centred[:: max(1, len(centred) // 50_000)])
+    variances, axes = np.linalg.eigh((sample.T @ sample).astype(np.float64))
+    # The floor keeps an axis that holds only rounding error from being blown up.
+    scales = np.maximum(variances / max(variances.mean(), 1e-30), 1e-2) ** (-strength / 2)
+    return (axes * scales @ axes.T).astype(np.float32)
 
 
 def ridge(

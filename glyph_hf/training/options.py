@@ -53,7 +53,7 @@ _FAMILY_DEFAULTS: dict[str, dict[str, Any]] = {
     "glove": {"learning_rate": 0.05, "epochs": 15},
     "rnn-skipgram": {"learning_rate": 0.003, "dim": 200, "epochs": 1},
     "rnn-glove": {"learning_rate": 0.003, "dim": 200, "epochs": 10},
-    "cw": {"learning_rate": 0.1, "dim": 50, "window": 2, "epochs": 1},
+    "cw": {"learning_rate": 0.5, "dim": 50, "window": 2, "epochs": 1},
 }
 _PAPER = {
     "keep": "han",
@@ -65,9 +65,10 @@ _PAPER = {
 _PAPER_ARCH = "skipgram+cwe+ctxg"
 _BEST_RECIPE = {
     "arch": "skipgram+cwe+ctxg",
-    "char_damping": 0.0,
-    "output_weight": 0.5,
-    "remove_components": 3,
+    "char_damping": 0.2,
+    "output_weight": 1.0,
+    "whiten": 0.4,
+    "char_blend": 1.0,
 }
 
 
@@ -244,6 +245,15 @@ class TrainOptions(RunOptions):
         int,
         range=(0, 100),
         only=(*WORD2VEC, "glove"),
+    )
+    whiten: float = option(
+        "centre, and even out the principal axes: 1 makes them equal",
+        float,
+        range=(0, 1),
+        only=(*WORD2VEC, "glove"),
+    )
+    char_blend: float = option(
+        "the share of its characters added to a finished word", float, range=(0, 10), only=_CWE
     )
     backend: str = option(
         "default: the fastest present", choices=("auto", "cpu", "torch", "triton"), only=WORD2VEC

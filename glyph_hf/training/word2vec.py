@@ -21,9 +21,10 @@ from .characters import (
 )
 from .composition import Network, compose, make_layout, make_senses
 from .continuing import Continuation
+from .finishing import blend, even_out
 from .job import Job
 from .kernels.simd import TILE, aligned_rows
-from .linear import common_directions, fill_uniform, remove_directions, row_blocks
+from .linear import fill_uniform, row_blocks
 from .loop import Step, copy_state
 from .ranks import SharedTable
 from .sampling import Spans, make_sampler, noise_chances
@@ -36,6 +37,8 @@ SKIPGRAM_BLOCK, SKIPGRAM_SPREAD = 4, 3
 _FEWEST_WORDS_FOR_LONG_BLOCKS = 5000
 _FEWEST_STEPS = 200
 _CENTRE_SAMPLE = 8192
+# A trained character's row grows to many times the length of its frozen glyph term.
+_BLENDED_GLYPH_EMPHASIS = 8
 
 
 class Word2VecObjective:
@@ -169,13 +172,10 @@ class Word2VecObjective:
         if self._continuation:
             return self._continuation.merged(words[:-SPECIAL_ROWS], characters)
         counts = character_counts(job.corpus.words, job.corpus.counts)
-        if options.remove_components is not None:
-            mean, axes = common_directions(words[:-SPECIAL_ROWS], options.remove_components)
-            remove_directions(words[:-SPECIAL_ROWS], mean, axes)
-            if vectors := [v for placed in characters.values() for v in placed if v is not None]:
-                mean = np.mean(vectors, axis=0) * (len(vectors) > 1)
-                for vector in vectors:
-                    remove_directions(vector[None], mean, axes)
+        known, corpus = words[:-SPECIAL_ROWS], job.corpus
+        even_out(known, characters, options)
+        if options.char_blend:
+            blend(known, corpus.words, corpus.counts, characters, options.char_blend, job.opaque)
         glyphs = GlyphVectors()
         if job.features:
             glyphs = fit_glyph_vectors(
@@ -188,11 +188,12 @@ class Word2VecObjective:
         used = np.zeros(layout.first_output, bool)
         used[network.inputs.row] = True
         glyph_rows = {c: layout.first_glyph + i for i, c in enumerate(layout.glyphs)}
+        emphasis = _BLENDED_GLYPH_EMPHASIS if self._job.options.char_blend else 1
         characters: dict[str, Placed] = {}
         for i, character in enumerate(layout.characters):
             glyph = 0
             if character in glyph_rows and used[glyph_rows[character]]:
-                glyph = network.table[glyph_rows[character], :dim]
+                glyph = emphasis * network.table[glyph_rows[character], :dim]
             first = layout.word_count + i * layout.rows_per_character
             rows = range(first, first + layout.rows_per_character, layout.senses)
             if used[rows].any():
