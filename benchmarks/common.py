@@ -5,11 +5,13 @@ import gzip
 import json
 import logging
 import os
+import re
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
@@ -20,9 +22,10 @@ from glyph_hf.evaluation.lists import Member, read_categories
 from glyph_hf.evaluation.scoring import Scorer
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.files import writing
-from glyph_hf.hanzi.tables import default_segmenter
+from glyph_hf.hanzi.tables import default_segmenter, text_rules
+from glyph_hf.models.lexicon import Lexicon, Vocabulary
 from glyph_hf.training.options import usable_cores
-from glyph_hf.vectors.stored import StoredModel
+from glyph_hf.vectors.stored import StoredModel, word_table
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("GLYPH_HF_BENCHMARK_DATA", ROOT.parent / "shared" / "data"))
@@ -30,21 +33,23 @@ WORK = Path(os.environ.get("GLYPH_HF_BENCHMARK_WORK", ROOT / "runs"))
 CORPUS = DATA / "corpus"
 PAPER_PAIRS = ("wordsim240", "wordsim296", "simlex999")
 PAIRS = (*PAPER_PAIRS, "cos960")
+PAIR_NAMES = ("WS-240", "WS-296", "SimLex", "COS960")
 
 WORK.mkdir(exist_ok=True)
 if (DATA / "upstream").is_dir():
     os.environ.setdefault("GLYPH_HF_DATA_DIR", str(DATA / "upstream"))
 
 
-def chosen_parts(description: str | None, parts: Iterable[str]) -> list[str]:
-    """The parts named on the command line, or all of them."""
+def run_parts(description: str | None, parts: Mapping[str, Callable[[], None]]) -> None:
+    """Run the parts named on the command line, or all of them."""
     names = list(parts)
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(names)}")
     chosen = parser.parse_args().parts
     if unknown := set(chosen) - set(names):
         parser.error(f"unknown part {unknown.pop()}; choose from {', '.join(names)}")
-    return chosen or names
+    for name in chosen or names:
+        parts[name]()
 
 
 def remembered(name: str, measure: Callable[[], Any]) -> Any:
@@ -108,8 +113,43 @@ RERUN = {"overwrite": True, "resume": True, "no_evaluation": True, "checkpoint_e
 logging.getLogger("glyph_hf").addFilter(lambda record: "no checkpoint" not in record.getMessage())
 
 
+def timed_training(**options: Any) -> tuple[glyph_hf.WordVectors, float, float]:
+    """The model, and the wall seconds of the training loop and of the whole call."""
+    from glyph_hf.training import loop
+
+    run, times = loop.run, []
+
+    def timed(*arguments: Any) -> Any:
+        started = time.perf_counter()
+        history = run(*arguments)
+        times.append(time.perf_counter() - started)
+        return history
+
+    started = time.perf_counter()
+    with mock.patch.object(loop, "run", timed):
+        vectors = glyph_hf.train(**{"output_dir": WORK / "timed"} | RERUN | options)
+    return vectors, times[0], time.perf_counter() - started
+
+
+def speed_options() -> dict[str, Any]:
+    return {"corpus": speed_corpus(), "segmenter": "whitespace"}
+
+
+def corpus_lines(name: str) -> list[str]:
+    return gzip.decompress((CORPUS / f"{name}.txt.gz").read_bytes()).decode().splitlines()
+
+
 def wordnet_categories() -> list[Member]:
     return read_categories(DATA / "eval" / "wordnet-character-categories.tsv")
+
+
+def without(characters: str, source: Path) -> Path:
+    """A segmented corpus with every word cut out that holds one of these characters."""
+    path, holds_one = WORK / f"without-rare.{source.name}", re.compile(f"[{characters}]").search
+    with source.open(encoding="utf-8") as lines, path.open("w", encoding="utf-8") as kept:
+        for line in lines:
+            print(*(word for word in line.split() if not holds_one(word)), file=kept)
+    return path
 
 
 def scores(
@@ -128,9 +168,22 @@ def scores(
     return found
 
 
-def mean_rho(model: StoredModel) -> float:
-    found = scores(model, PAPER_PAIRS, "drop")
+def mean_rho(model: StoredModel, oov: str = "drop") -> float:
+    found = scores(model, PAPER_PAIRS, oov)
     return float(np.mean([found[task] for task in PAPER_PAIRS]))
+
+
+def as_model(words: Sequence[str], vectors: np.ndarray) -> StoredModel:
+    """Another tool's vectors, so that the same code scores them."""
+    lexicon = Lexicon(Vocabulary(list(words), [1] * len(words)), text_rules())
+    return StoredModel(lexicon, {"words.weight": word_table(vectors)}, "imported")
+
+
+def words_of(tasks: Sequence[str], script: str = "traditional") -> list[str]:
+    """Every word of some similarity sets, and the WordNet characters."""
+    pairs = [pair for task in tasks for pair in SETS[task].items(script)]
+    characters = {member.character for member in wordnet_categories()}
+    return sorted({word for pair in pairs for word in pair[:2]} | characters)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

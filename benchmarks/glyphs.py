@@ -4,17 +4,17 @@ The radical part needs two fonts that the encoder never saw: Debian's fonts-arph
 fonts-wqy-zenhei.
 """
 
-import re
 from pathlib import Path
 
 import numpy as np
 from common import (
     WORK,
-    chosen_parts,
     encoded_corpus,
     print_table,
+    run_parts,
     segmented_corpus,
     trained,
+    without,
     wordnet_categories,
 )
 from rare import RARE, share_beside_their_kind
@@ -109,11 +109,7 @@ def same_category() -> None:
 def removed_characters() -> None:
     """Every word with one of the rare characters is cut from the corpus before training."""
     removed = "".join(RARE.values())
-    path = WORK / "corpus.without-rare.txt"
-    with segmented_corpus().open(encoding="utf-8") as lines, path.open("w", encoding="utf-8") as to:
-        holds_one = re.compile(f"[{removed}]").search
-        for line in lines:
-            print(*(word for word in line.split() if not holds_one(word)), file=to)
+    path = without(removed, segmented_corpus())
     model, _ = trained("without-rare", corpus=path, segmenter="whitespace", epochs=1)
     assert not set(removed) & set(model.lexicon.vocabulary.characters)
     shares = share_beside_their_kind(model.vector)
@@ -123,5 +119,4 @@ def removed_characters() -> None:
 PARTS = {"radical": same_radical, "category": same_category, "removed": removed_characters}
 
 if __name__ == "__main__":
-    for part in chosen_parts(__doc__, PARTS):
-        PARTS[part]()
+    run_parts(__doc__, PARTS)

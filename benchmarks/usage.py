@@ -1,0 +1,111 @@
+"""How fast a model is to use and to score, beside gensim, and what storing it smaller costs."""
+
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import jieba
+import numpy as np
+from common import (
+    PAIR_NAMES,
+    PAIRS,
+    PAPER_PAIRS,
+    WORK,
+    as_model,
+    corpus_lines,
+    print_table,
+    run_parts,
+    scores,
+    seconds,
+    trained,
+)
+
+from glyph_hf import WordVectors
+from glyph_hf.evaluation.sets import SETS
+from glyph_hf.evaluation.upstream import fetch
+from glyph_hf.vectors.stored import StoredModel
+
+
+@cache
+def large_model() -> Path:
+    """The default model's words, then random ones, to make 150,000 x 300."""
+    model, _ = trained("default")
+    words = model.lexicon.vocabulary.words[:150_000]
+    extra = np.random.default_rng(0).normal(size=(150_000 - len(words), 300))
+    words = [*words, *(f"w{number}" for number in range(len(extra)))]
+    large = as_model(words, np.vstack([model.words[:150_000], extra]))
+    WordVectors(large).save_pretrained(WORK / "large", overwrite=True)
+    return WORK / "large"
+
+
+def command_seconds(*arguments: object) -> float:
+    command = [sys.executable, "-m", "glyph_hf", *map(str, arguments)]
+    return seconds(lambda: subprocess.run(command, check=True, capture_output=True), repeats=3)
+
+
+def queries() -> None:
+    ours = WordVectors.from_pretrained(large_model())
+    theirs, words, texts = ours.to_gensim(), ours.index_to_key[1000:1100], corpus_lines("drcd")
+
+    def averaging_loop() -> None:
+        for text in texts:
+            theirs.get_mean_vector(jieba.lcut(text) or [""], pre_normalize=False)
+
+    jieba.initialize()
+    times = {
+        "most_similar, 100 words": [
+            seconds(lambda v=vectors: [v.most_similar(word) for word in words], 3)  # type: ignore[misc]
+            for vectors in (ours, theirs)
+        ],
+        f"encode, {len(texts):,} paragraphs": [
+            seconds(lambda: ours.encode(texts), 3),
+            seconds(averaging_loop),
+        ],
+    }
+    rows = [[name, f"{a:.2f}", f"{b:.2f}", f"{b / a:.1f}x"] for name, (a, b) in times.items()]
+    print_table(["", "Seconds", "gensim and jieba", "Ratio"], rows)
+
+
+def commands() -> None:
+    model = ("--model", large_model())
+    paper = ("--tasks", *PAPER_PAIRS, "analogy", "job_place")
+    times = {
+        "--help": command_seconds("--help"),
+        "similar": command_seconds("similar", "醫生", *model),
+        "evaluate, the paper's five tasks": command_seconds("evaluate", *model, *paper),
+    }
+    print_table(["Command", "Seconds"], [[name, f"{spent:.2f}"] for name, spent in times.items()])
+
+
+def analogies() -> None:
+    import tracemalloc
+
+    model = StoredModel.load(large_model())
+    keyed, questions = (
+        WordVectors(model).to_gensim(),
+        fetch(SETS["analogy"].files["traditional"][0]),
+    )
+    ours = seconds(lambda: scores(model, ["analogy"], "drop"))
+    theirs = seconds(lambda: keyed.evaluate_word_analogies(str(questions), case_insensitive=False))
+    tracemalloc.start()
+    scores(model, ["ca8"], "drop")
+    peak = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    header = ["The paper's analogies, s", "gensim's evaluator, s", "Ratio", "CA8's peak, MB"]
+    print_table(header, [[f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x", f"{peak:.0f}"]])
+
+
+def storage() -> None:
+    vectors, tasks, rows = WordVectors(trained("default")[0]), (*PAIRS, "analogy"), []
+    for dtype, most in [("float32", None), ("float16", None), ("int8", None), ("int8", 20_000)]:
+        folder = WORK / "smaller"
+        vectors.save_pretrained(folder, dtype=dtype, max_words=most, overwrite=True)
+        size = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
+        found = scores(StoredModel.load(folder), tasks, "compose")
+        rows.append([dtype, f"{most or len(vectors):,}", size, *(found[task] for task in tasks)])
+    print_table(["Type", "Words", "MB", *PAIR_NAMES, "Analogy"], rows)
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, {part.__name__: part for part in (queries, commands, analogies, storage)})
