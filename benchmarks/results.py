@@ -7,7 +7,17 @@ import argparse
 from typing import Any
 
 import numpy as np
-from common import PAIR_NAMES, PAIRS, as_model, print_table, remembered, scores, trained, words_of
+from common import (
+    CORPUS,
+    PAIR_NAMES,
+    PAIRS,
+    as_model,
+    print_table,
+    remembered,
+    scores,
+    trained,
+    words_of,
+)
 from peers import PEERS, whole_corpus_peer
 
 from glyph_hf.evaluation.published import PUBLISHED
@@ -19,7 +29,8 @@ OURS: dict[str, dict[str, Any]] = {
     "default": {},
     **{arch: {"arch": arch} for arch in ARCHITECTURES},
     "authors-formula": {"arch": "cbow+cwe+ctxg", "formula": "authors"},
-    "paper-preset": {"preset": "paper"},
+    # Plain jieba takes long over the whole corpus, so this row has one source.
+    "paper-preset": {"preset": "paper", "corpus": CORPUS / "taiwan-md.txt.gz"},
 }
 DROPPING = {
     **dict(zip(PAIR_NAMES[:3], PAIRS, strict=False)),

@@ -20,10 +20,14 @@ TOPICS = [
 UNSEEN = "鱧鯖鰻鱈鉻鈦鎳癬疹"
 
 
-def plant_corpus(path, topics=TOPICS, lines=600, seed=0):
-    """Each line draws its words from one topic."""
+def plant_corpus(path, topics=TOPICS, lines=600, seed=0, strays=0):
+    """Each line draws its words from one topic, and then `strays` more from any."""
     chance = random.Random(seed)
-    rows = (" ".join(chance.choices(chance.choice(topics), k=10)) for _ in range(lines))
+    every = [word for topic in topics for word in topic]
+    rows = (
+        " ".join(chance.choices(chance.choice(topics), k=10) + chance.choices(every, k=strays))
+        for _ in range(lines)
+    )
     path.write_text("\n".join(rows) + "\n", encoding="utf-8")
     return path
 

@@ -11,15 +11,16 @@ from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.training import word2vec
 from glyph_hf.training.composition import compose, make_layout
 from glyph_hf.training.cw import Ranker
+from glyph_hf.training.finishing import blend, even_out
 from glyph_hf.training.options import ARCHITECTURES, CLUSTER_MODES, TrainOptions
 
 
 @pytest.mark.parametrize("arch", ARCHITECTURES)
 def test_every_architecture_learns_and_agrees_with_transformers(train, arch, tmp_path):
-    folder = train(
-        arch,
-        **{"epochs": 100} if arch == "glove" else {"epochs": 10} if arch == "rnn-glove" else {},
-    )
+    options = {"epochs": 100} if arch == "glove" else {}
+    if arch == "rnn-glove":  # GloVe learns nothing from pairs that never meet
+        options = {"epochs": 10, "corpus": plant_corpus(tmp_path / "a.txt", strays=3)}
+    folder = train(arch, **options)
     vectors = WordVectors.from_pretrained(folder)
     # A term that shows the model its answer leaves the context less to learn.
     assert topic_gap(vectors) > (
@@ -144,6 +145,35 @@ def test_a_character_with_two_senses_splits(train, tmp_path, monkeypatch, mode):
     )
     assert chosen["花醫"] == chosen["花藥"] != chosen["花鐵"] == chosen["花銀"]
     assert topic_gap(WordVectors.from_pretrained(folder), topics) > 0.2
+
+
+def test_whitening_evens_out_the_axes():
+    stretched = np.random.default_rng(0).normal(3, np.linspace(1, 4, 40), (6000, 40))
+    ratios = []
+    for strength in (1e-9, 0.5, 1):
+        words = stretched.astype(np.float32)
+        even_out(words, {}, TrainOptions(output_dir="x", whiten=strength))
+        assert np.abs(words.mean(0)).max() < 0.01
+        ratios.append(np.linalg.cond(words))
+    assert ratios == pytest.approx([4, 2, 1], rel=0.1)
+
+
+def test_blending_equals_its_formula():
+    def unit(vector):
+        return vector / np.linalg.norm(vector)
+
+    random = np.random.default_rng(0)
+    words, own = random.normal(size=(4, 5)), random.normal(size=(2, 5))
+    before, characters = (
+        list(map(unit, words.copy())),
+        {"河": [own[0].copy()], "海": [own[1].copy()]},
+    )
+    blend(words, ["河海", "海", "海河", "5G"], np.array([3, 7, 9, 9]), characters, 2.0, {"海河"})
+    river = unit(unit(own[0]) + before[0])
+    sea = unit(unit(own[1]) + unit(np.log(4) / 2 * before[0] + np.log(8) * before[1]))
+    np.testing.assert_allclose([characters["河"][0], characters["海"][0]], [river, sea], 1e-5)
+    expected = [before[0] + river + sea, before[1] + 2 * sea, *before[2:]]
+    np.testing.assert_allclose(words, expected, 1e-5)
 
 
 def test_paper_preset(train):

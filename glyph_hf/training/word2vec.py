@@ -32,7 +32,7 @@ from .sampling import Spans, make_sampler, noise_chances
 BLOCK = 16
 # A shared negative takes one large step for all of a block's pairs. In skip-gram, which has six
 # pairs a word, that noise shrinks frequent words' vectors, so more are drawn and each counts less.
-SKIPGRAM_BLOCK, SKIPGRAM_SPREAD = 4, 3
+SKIPGRAM_BLOCK, SKIPGRAM_SPREAD = 4, 2
 # With fewer words, the same few rows take every shared negative's step.
 _FEWEST_WORDS_FOR_LONG_BLOCKS = 5000
 _FEWEST_STEPS = 200

@@ -66,6 +66,10 @@ class _Emitter:
         function = cgutils.get_or_insert_function(self.b.module, kind, "llvm.prefetch.p0")
         self.b.call(function, [self.b.inttoptr(address, pointer), _I32(0), _I32(2), _I32(1)])
 
+    def prefetch_lines(self, row: Any, offsets: list[Any]) -> None:
+        for offset in offsets[:: ROW_ALIGN // LANES]:
+            self.prefetch(self.at(row, offset))
+
     def shuffle(self, a: Any, b: Any, lanes: list[int]) -> Any:
         return self.b.shuffle_vector(a, b, ir.Constant(ir.VectorType(_I32, LANES), lanes))
 
@@ -154,13 +158,15 @@ def score_rows(
         others = [e.row(rows, e.b.add(first, _I64(j))) for j in range(COLUMNS)]
         coming = [e.row(ahead, e.b.add(first, _I64(j))) for j in range(COLUMNS)]
         totals = e.accumulators(LANES)
-        with e.loop(width, LANES) as offset:
-            own = [e.load(e.at(row, offset)) for row in e.tile(tile, width)]
-            for j, row in enumerate(others):
-                e.prefetch(e.at(coming[j], offset))
-                other = e.load(e.at(row, offset))
-                for i in range(TILE):
-                    e.accumulate(totals[j * TILE + i], own[i], other)
+        with e.loop(width, ROW_ALIGN) as line:
+            for row in coming:
+                e.prefetch(e.at(row, line))
+            for offset in (e.b.add(line, _I64(k)) for k in range(0, ROW_ALIGN, LANES)):
+                own = [e.load(e.at(row, offset)) for row in e.tile(tile, width)]
+                for j, row in enumerate(others):
+                    other = e.load(e.at(row, offset))
+                    for i in range(TILE):
+                        e.accumulate(totals[j * TILE + i], own[i], other)
         e.store(e.at(scores, e.b.mul(first, _I64(TILE))), e.sums([e.b.load(t) for t in totals]))
 
 
@@ -174,8 +180,8 @@ def gather_rows(
         totals = [e.accumulators(TILE) for _ in offsets]
         with e.loop(count) as j:
             row, coming, shares = e.row(rows, j), e.row(ahead, j), e.weights(weights, j)
+            e.prefetch_lines(coming, offsets)
             for offset, slots in zip(offsets, totals, strict=True):
-                e.prefetch(e.at(coming, offset))
                 value = e.load(e.at(row, offset))
                 for slot, share in zip(slots, shares, strict=True):
                     e.accumulate(slot, share, value)
@@ -196,8 +202,8 @@ def scatter_rows(
         held = [[e.load(e.at(row, offset)) for row in e.tile(tile, width)] for offset in offsets]
         with e.loop(count) as j:
             row, coming, shares = e.row(rows, j), e.row(ahead, j), e.weights(weights, j)
+            e.prefetch_lines(coming, offsets)
             for offset, values in zip(offsets, held, strict=True):
-                e.prefetch(e.at(coming, offset))
                 total = e.load(e.at(row, offset))
                 for share, value in zip(shares, values, strict=True):
                     total = e.fma(share, value, total)
