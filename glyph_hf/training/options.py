@@ -52,7 +52,7 @@ _FAMILY_DEFAULTS: dict[str, dict[str, Any]] = {
     "skipgram": {"learning_rate": 0.04},
     "glove": {"learning_rate": 0.05, "epochs": 15},
     "rnn-skipgram": {"learning_rate": 0.003, "dim": 200, "epochs": 1},
-    "rnn-glove": {"learning_rate": 0.003, "dim": 200, "epochs": 10},
+    "rnn-glove": {"learning_rate": 0.003, "dim": 200, "epochs": 4},
     "cw": {"learning_rate": 0.5, "dim": 50, "window": 2, "epochs": 1},
 }
 _PAPER = {
