@@ -75,7 +75,7 @@ def cost() -> None:
         )
         for code in programs
     ]
-    rows = [
+    rows: list[list[Any]] = [
         ["Megabytes", *(size / 1e6 for size in sizes), f"{sizes[1] / sizes[0]:.0f}x"],
         ["Seconds to the first vector", *starts, f"{starts[1] / starts[0]:.0f}x"],
         ["Sentences a second", *(f"{rate:,.0f}" for rate in rates), f"{rates[0] / rates[1]:.0f}x"],

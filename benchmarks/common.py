@@ -156,7 +156,7 @@ def scores(
     model: StoredModel, tasks: Sequence[str], oov: str, script: str = "traditional"
 ) -> dict[str, float]:
     """By task, and by section for the paper's analogies. `wordnet` is the WordNet categories."""
-    scorer, found = Scorer(model, oov), {}
+    scorer, found = Scorer(model, oov), dict[str, float]()
     for task in tasks:
         if task == "wordnet":
             result = scorer.score("categories", wordnet_categories())

@@ -11,6 +11,7 @@ from common import (
     CORPUS,
     PAIR_NAMES,
     PAIRS,
+    WORK,
     as_model,
     print_table,
     remembered,
@@ -67,14 +68,14 @@ def peer_row(name: str, finishing: dict[str, Any]) -> dict[str, Any]:
     known = keyed.index_to_key
     extra = [w for w in words_of(PAIRS) if w not in keyed.key_to_index and "fasttext" in name]
     table = np.vstack([keyed.vectors, *(keyed[word] for word in extra)])
-    even_out(table, {}, TrainOptions(output_dir="unused", **finishing))
+    even_out(table, {}, TrainOptions(output_dir=WORK, **finishing))
     return measured(as_model(known, table[: len(known)]), as_model(known + extra, table), spent)
 
 
 def rows_of(name: str) -> dict[str, dict[str, Any]]:
     if name in OURS:
         return {name: remembered(f"{name}.scores", lambda: own_row(name))}
-    whiten = TrainOptions(output_dir="unused").resolved().whiten
+    whiten = TrainOptions(output_dir=WORK).resolved().whiten
     variants = {
         "": {},
         ", whitened": {"whiten": whiten},

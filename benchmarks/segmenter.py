@@ -34,7 +34,7 @@ def segmenter(preset: str | None, start: str, seed: int) -> dict[str, Any]:
         if start != "random":
             trained(start, arch=start)
             chosen["init_from"] = str(WORK / start)
-        files = {split: fetch(ud_gsd_file(split)) for split in ("train", "dev")}
+        files: dict[str, Any] = {split: fetch(ud_gsd_file(split)) for split in ("train", "dev")}
         started = time.process_time()
         train_segmenter(SegmenterOptions(**files | chosen, output_dir=folder, overwrite=True))
         spent = time.process_time() - started

@@ -38,7 +38,7 @@ def train_glyphs(options: GlyphOptions) -> None:
     check_run(options)
     if options.model and options.recipe != "meaning":
         raise GlyphError(f"--model does not apply to --recipe {options.recipe}, only to meaning")
-    fonts = [FontChain([font]) for font in options.font or [default_font()]]
+    fonts = [FontChain([font]) for font in options.font or [Path(default_font())]]
     excluded = (
         {c for _, line in numbered_lines(options.exclude) for c in line}
         if options.exclude

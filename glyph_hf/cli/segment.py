@@ -21,7 +21,7 @@ def run(arguments: argparse.Namespace) -> None:
     from glyph_hf.vectors.locating import locate
     from glyph_hf.vectors.segmenters import cutting_function
 
-    cut = default_segmenter().cut_as_given
+    cut: Callable[[str], list[str]] = default_segmenter().cut_as_given
     if arguments.model:
         cut = cutting_function(locate(arguments.model, arguments.revision))
     for lines in available_lines(sys.stdin.buffer, arguments.encoding):

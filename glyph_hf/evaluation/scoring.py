@@ -57,7 +57,7 @@ class Scorer:
             [v[0].astype(np.float64) @ v[1] if len(v) == 2 else np.nan for v in found]
         ).round(6)
 
-    def correct(self, items: Sequence[Analogy] | Sequence[JobQuestion]) -> np.ndarray:
+    def correct(self, items: Sequence[Analogy | JobQuestion]) -> np.ndarray:
         """1 or 0 for each question; NaN where a word has no vector."""
         asked, queries, excluded, accepted = [], [], [], []
         for number, item in enumerate(items):

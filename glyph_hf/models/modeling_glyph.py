@@ -149,7 +149,7 @@ class GlyphForSequenceClassification(GlyphPreTrainedModel):
         super().__init__(config)
         self.glyph = GlyphModel(config)
         self.dropout = nn.Dropout(config.classifier_dropout)
-        self.classifier = nn.Linear(config.hidden_size, config.num_labels)
+        self.classifier = nn.Linear(config.hidden_size, config.num_labels)  # type: ignore[arg-type]
         self.loss_type = "ForSequenceClassification"
         self.post_init()
 

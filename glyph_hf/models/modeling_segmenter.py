@@ -112,7 +112,7 @@ class GlyphSegmenterModel(GlyphPreTrainedModel):
         input_ids = input_ids.long()
         mask = input_ids != PAD if attention_mask is None else attention_mask.bool()
         if not input_ids.numel():
-            return TokenClassifierOutput(logits=self.transitions.new_zeros(*mask.shape, 4))  # type: ignore[arg-type]
+            return TokenClassifierOutput(logits=self.transitions.new_zeros(*mask.shape, 4))
         emissions = self.emissions(input_ids * mask)
         output: dict[str, Any] = {}
         if labels is not None:

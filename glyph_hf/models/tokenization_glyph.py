@@ -62,7 +62,7 @@ class GlyphTokenizer(PreTrainedTokenizer):
     ) -> tuple[str, ...]:
         return self.lexicon.save(save_directory)
 
-    def tokenize(self, text: str, **kwargs: Any) -> list[str]:
+    def tokenize(self, text: str, **kwargs: Any) -> list[str]:  # type: ignore[override]
         return [word for word, _ in self._words(text, offsets=False)]
 
     def _words(self, text: str, offsets: bool) -> list[tuple[str, tuple[int, int]]]:
@@ -104,9 +104,9 @@ class GlyphTokenizer(PreTrainedTokenizer):
             warnings.warn("a text has no word with a vector, so its output is zero", stacklevel=2)
         return tokens
 
-    def _encode_plus(
+    def _encode_plus(  # type: ignore[override]
         self, text: Any, text_pair: Any = None, is_split_into_words: bool = False, **kwargs: Any
-    ) -> BatchEncoding:  # type: ignore[override]
+    ) -> BatchEncoding:
         offsets = bool(kwargs.get("return_offsets_mapping"))
         nested = not isinstance(text, str) and len(text) > 0 and not isinstance(text[0], str)
         batched = nested or not (isinstance(text, str) or is_split_into_words)
@@ -157,7 +157,7 @@ class GlyphTokenizer(PreTrainedTokenizer):
 
     def pad(
         self, encoded_inputs: Any, *args: Any, return_tensors: Any = None, **kwargs: Any
-    ) -> BatchEncoding:  # type: ignore[override]
+    ) -> BatchEncoding:
         """As in transformers, and gives every word's `char_ids` the same width."""
         if not isinstance(encoded_inputs, Mapping):
             encoded_inputs = {

@@ -73,7 +73,7 @@ class CpuBackend:
         waiting = iter([positions[at : at + size] for at in range(0, len(positions), size)])
 
         def work(scratch: cpu.Scratch) -> np.ndarray:
-            return sum((self._train_spans(spans, scratch) for spans in waiting), np.zeros(2))
+            return np.sum([(0, 0), *(self._train_spans(spans, scratch) for spans in waiting)], 0)
 
         with ThreadPoolExecutor(len(self._scratches)) as pool:
             loss, predictions = np.sum(list(pool.map(work, self._scratches)), axis=0)

@@ -1,5 +1,7 @@
 """Collobert and Weston's ranking model over characters, and Sun et al.'s radical term."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -79,7 +81,7 @@ class RankingObjective(DenseObjective):
         torch.manual_seed(options.seed)
         self.ranker = Ranker(corpus.words, options.dim, options.window)
         layers = [p for name, p in self.ranker.named_parameters() if not name.startswith("vectors")]
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": layers},
             {
                 "params": [self.ranker.vectors.weight],

@@ -115,13 +115,13 @@ def distilled(
             "lower it"
         )
     table = unit(joined @ principal_axes(joined, options.dim).T)
-    if not (usable := table.any(1)).all():
+    usable = np.linalg.norm(table, axis=1) > 0
+    if not usable.all():
         logger.warning(
             "left out %d words that nothing gives a vector for", np.count_nonzero(~usable)
         )
-        vocabulary.words, vocabulary.counts = (
-            list(compress(v, usable)) for v in (vocabulary.words, vocabulary.counts)
-        )
+        vocabulary.words = list(compress(vocabulary.words, usable))
+        vocabulary.counts = list(compress(vocabulary.counts, usable))
         table = table[usable]
     fit = CharacterFit(vocabulary.words, vocabulary.counts, table, features)
     user_words = model.lexicon.rules.user_words if model else ()

@@ -63,7 +63,7 @@ _PAPER = {
     "char_mode": "position",
 }
 _PAPER_ARCH = "skipgram+cwe+ctxg"
-_BEST_RECIPE = {
+_BEST_RECIPE: dict[str, Any] = {
     "arch": "skipgram+cwe+ctxg",
     "char_damping": 0.2,
     "output_weight": 1.0,
@@ -267,7 +267,7 @@ class TrainOptions(RunOptions):
             raise GlyphError("pass --corpus or --dataset, not both")
         if self.dataset is None and (self.dataset_config or self.data_dir):
             raise GlyphError("--dataset-config and --data-dir go with --dataset")
-        recipe = inherited or (
+        recipe: dict[str, Any] = inherited or (
             {} if self.arch else {"arch": _PAPER_ARCH} if self.preset else _BEST_RECIPE
         )
         arch = self.arch or recipe["arch"]
@@ -276,7 +276,7 @@ class TrainOptions(RunOptions):
             defaults |= _PAPER | ({} if arch in RNN else {"dim": 512})
             defaults |= {"learning_rate": 0.025} if arch.startswith("skipgram") else {}
         defaults |= recipe
-        filled = {}
+        filled: dict[str, Any] = {}
         for item in fields(self):
             applies = arch in item.metadata.get("only", ARCHITECTURES)
             value = getattr(self, item.name)

@@ -109,7 +109,7 @@ class RnnSkipgramObjective(_RnnObjective):
             },
         ]
         self.items = corpus.size * options.epochs
-        optimizer = torch.optim.Adam(groups, options.learning_rate, fused=True)  # type: ignore[arg-type]
+        optimizer = torch.optim.Adam(groups, options.learning_rate, fused=True)
         batches = -(-self._spans.total // self._per_batch)
         self.start(
             nn.ModuleList([self.reader, self._outputs]), optimizer, batches, options, job.ranks
@@ -121,7 +121,8 @@ class RnnSkipgramObjective(_RnnObjective):
         )
         drawn = draw(self._spans.joined(positions), self._sampler, self._spans.seed(batch))
         if not len(drawn.words):  # every rank must still take the step
-            drawn = Draws(*np.zeros((3, 1), np.int32), np.zeros((1, 1), np.int32))
+            zero = np.zeros(1, np.int32)
+            drawn = Draws(zero, zero, zero, zero[None])
         draws = Draws(*map(self.tensor, drawn))
         blocks = torch.arange(len(drawn.negatives), device=self.ranks.device)
         centres, around, positive = block_windows(draws, blocks, _BLOCK, self._sampler.window)
@@ -176,7 +177,7 @@ class RnnGloveObjective(_RnnObjective):
             {"params": self._biases.parameters(), "lr": _TABLE_RATE_FACTOR * options.learning_rate},
         ]
         self.items = len(self._entries) * options.epochs
-        optimizer = torch.optim.Adam(groups, options.learning_rate, fused=True)  # type: ignore[arg-type]
+        optimizer = torch.optim.Adam(groups, options.learning_rate, fused=True)
         module = nn.ModuleList([self.reader, self._biases])
         self.start(module, optimizer, self._per_epoch * options.epochs, options, job.ranks)
 

@@ -52,7 +52,7 @@ def make_scratch(network: Network, sampler: Sampler) -> Scratch:
     width = network.table.shape[1]
     ring = 1 << (2 * sampler.window + TILE).bit_length()
     rows = ring + sampler.negatives + COLUMNS + 3 * TILE
-    return Scratch(
+    fields: list[Any] = [
         *(aligned_rows(count, width) for count in (TILE, TILE, ring, ring, 1)),
         np.zeros((ring, np.diff(network.inputs.start).max()), np.int32),
         np.zeros(rows, np.int64),
@@ -60,7 +60,8 @@ def make_scratch(network: Network, sampler: Sampler) -> Scratch:
         *np.zeros((3, rows * TILE), np.float32),
         np.zeros(TILE, np.float32),
         sampler.negative_share,
-    )  # type: ignore[call-arg]
+    ]
+    return Scratch(*fields)
 
 
 @kernel
@@ -191,7 +192,7 @@ def _predict(
         (address(scratch.gradient, 0), address(scores, 0), address(scratch.ahead, 1), *others)
     )
     scatter_rows((hidden, address(scores, 0), address(scratch.ahead, 2), *others))
-    return loss
+    return float(loss)
 
 
 @kernel

@@ -16,13 +16,13 @@ from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+# Numba's annotations count the typing context among the caller's arguments.
+_intrinsic: Any = intrinsic
+
 TILE = 4
 ROW_ALIGN = 16  # floats in a cache line
-_FEATURES = (
-    binding.get_host_cpu_features().flatten()
-    if config.CPU_FEATURES is None
-    else config.CPU_FEATURES
-)
+_CHOSEN = vars(config)["CPU_FEATURES"]
+_FEATURES = binding.get_host_cpu_features().flatten() if _CHOSEN is None else _CHOSEN
 LANES = 16 if "+avx512f" in _FEATURES else 8
 # The other side of a register block: 4x4 fills half of 32 registers, 4x2 half of 16.
 COLUMNS = LANES // TILE
@@ -134,7 +134,7 @@ def _primitive(*kinds: Any) -> Callable[[Callable[..., None]], Any]:
 _INT = types.int64
 
 
-@intrinsic
+@_intrinsic
 def address(typing: Any, array: Any, row: Any) -> Any:
     """Where `array[row]` starts. It is checked like an index when bounds checking is on."""
 
