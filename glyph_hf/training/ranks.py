@@ -39,7 +39,9 @@ class Ranks:
             )
         self.index: int = self.accelerator.process_index
         self.count: int = self.accelerator.num_processes
-        self.device: torch.device = self.accelerator.device
+        device = self.accelerator.device
+        # CPU ranks are given cpu:0, and moving a tensor there would make a copy of it.
+        self.device: torch.device = torch.device("cpu") if device.type == "cpu" else device
         self.is_main = self.index == 0
         if int(os.environ.get("WORLD_SIZE", 1)) > self.count:
             raise GlyphError(
