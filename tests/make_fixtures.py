@@ -33,7 +33,8 @@ dictionary = {"海洋池塘海洋"[:length]: 9 for length in range(2, 7)}
 tiny = {"_ALWAYS": [], "_CHARACTER_SIZE": 2, "general_dictionary": lambda: dictionary}
 with mock.patch.multiple(segmenter, **tiny):
     main(f"train-segmenter --epochs 3 --train {corpus} --output-dir {folder}/segmenter".split())
-GlyphAutoencoder(GlyphAutoencoderConfig(channels=[2] * 5)).save_pretrained(folder / "glyphs")
+narrow = GlyphAutoencoderConfig(channels=[2] * 5, activation="elu")  # ReLUs this narrow are dead
+GlyphAutoencoder(narrow).save_pretrained(folder / "glyphs")
 
 
 def stop(progress, amount, note=""):

@@ -12,7 +12,8 @@ from .kernels import batched
 BLOCK = 16
 _BLOCKS_PER_MULTIPROCESSOR = 4
 # A row's concurrent updates may add up to this step size; a hotter row is slowed to match.
-LARGEST_JOINT_STEP = 4.0
+# At 2, skip-gram with characters diverges on a small vocabulary.
+LARGEST_JOINT_STEP = 1.0
 
 
 def blocks_in_flight(device: torch.device) -> int:
