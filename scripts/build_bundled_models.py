@@ -36,7 +36,10 @@ def build_words(data: Path, work: Path) -> None:
     options = DistillOptions(
         teacher=TEACHER,
         model=corpus_model(data, work),
-        model_words=50_000,
+        model_words=40_000,
+        dictionary_words=90_000,
+        dim=192,
+        teacher_weight=0.6,
         dtype="int8",
         output_dir=folder,
         overwrite=True,

@@ -61,6 +61,14 @@ def test_a_word_that_only_the_corpus_knows_keeps_its_neighbours(cli, distill, tr
     assert WordVectors.from_pretrained(tmp_path / "out").most_similar("XQ9")[0][0] in TOPICS[2]
 
 
+def test_the_corpus_overrules_a_local_name_that_the_teacher_spells_out(
+    cli, distill, train, tmp_path
+):
+    corpus = plant_corpus(tmp_path / "own.txt", [TOPICS[0], [*TOPICS[1], "醫診護"], *TOPICS[2:]])
+    assert cli(*distill, "--teacher-weight 0.9 --model", train(corpus=corpus, dim=8))[0] == 0
+    assert WordVectors.from_pretrained(tmp_path / "out").most_similar("醫診護")[0][0] in TOPICS[1]
+
+
 def test_a_stopped_run_goes_on(cli, distill, monkeypatch):
     monkeypatch.setattr(teaching, "_CHUNK", 10)
     encode, batches = SentenceTransformer.encode, []

@@ -18,12 +18,19 @@ from glyph_hf.vectors.stored import StoredModel, word_table
 
 from .characters import CharacterFit, assemble
 from .glyph_features import GlyphFeatures
-from .linear import common_directions, principal_axes, remove_directions
+from .linear import common_directions, principal_axes, remove_directions, ridge, whitening
 from .options import DistillOptions
 from .teacher import Teacher
 
 # Each source's counts are scaled to this total, so that neither outvotes the other.
 _SCALED_TOTAL = 50_000_000
+_TEACHER_WHITENING = 0.4
+# A word seen this often in both sources shows how the model's space maps to the teacher's.
+_SHARED_COUNT = 20
+# The teacher and the corpus have equal say on a word when the corpus has it this many times for
+# each count in the dictionary.
+_USES_PER_DICTIONARY_COUNT = 20
+_DICTIONARY_FLOOR = 3
 
 
 def choose_words(
@@ -58,10 +65,10 @@ def choose_words(
     )
 
 
-def _without_common_direction(vectors: np.ndarray) -> np.ndarray:
+def _evened_out(vectors: np.ndarray) -> np.ndarray:
     vectors = unit(vectors)
     remove_directions(vectors, *common_directions(vectors, 1))
-    return unit(vectors)
+    return unit(vectors @ whitening(vectors, _TEACHER_WHITENING))
 
 
 def _completed(
@@ -78,6 +85,23 @@ def _completed(
     return table
 
 
+def _with_local_meanings(
+    taught: np.ndarray, trained: np.ndarray, words: Sequence[str], model: StoredModel
+) -> np.ndarray:
+    """The teacher can only spell out a local name, so the corpus answers for it in its space."""
+    dictionary, own = general_dictionary(), model.lexicon.vocabulary
+    own_counts = dict(zip(own.words, own.counts, strict=True))
+    general = np.array([dictionary.get(to_simplified(word), 0) for word in words], np.float32)
+    local = np.array([own_counts.get(word, 0) for word in words], np.float32)
+    shared = np.minimum(general, local) >= _SHARED_COUNT
+    if shared.sum() < trained.shape[1]:
+        return taught
+    predicted = unit(trained @ ridge(trained[shared], taught[shared], np.ones(shared.sum()), 0.1))
+    general += _DICTIONARY_FLOOR
+    trust = (general / (general + local / _USES_PER_DICTIONARY_COUNT))[:, None]
+    return unit(trust * taught + (1 - trust) * predicted)
+
+
 def distilled(
     options: DistillOptions,
     teacher: Teacher,
@@ -92,9 +116,7 @@ def distilled(
         raise GlyphError(
             "the teacher can spell fewer than two of the words; add words or choose another teacher"
         )
-    taught = _without_common_direction(
-        teacher.vectors([w for w, k in zip(asked, known, strict=True) if k])
-    )
+    taught = _evened_out(teacher.vectors([w for w, k in zip(asked, known, strict=True) if k]))
     joined = _completed(taught, known, vocabulary, features)
     if model:
         own = [model.vector(word) for word in vocabulary.words]
@@ -102,11 +124,13 @@ def distilled(
         trained = _completed(
             vectors, np.array([vector is not None for vector in own]), vocabulary, features
         )
+        trained -= trained.mean(0)
+        joined = _with_local_meanings(joined, trained, vocabulary.words, model)
         weight = options.teacher_weight
         joined = np.hstack(
             [
                 joined * np.float32(weight**0.5),
-                (trained - trained.mean(0)) * np.float32((1 - weight) ** 0.5),
+                trained * np.float32((1 - weight) ** 0.5),
             ]
         )
     if options.dim > joined.shape[1]:
