@@ -157,6 +157,28 @@ def test_lists_from_a_spreadsheet(tmp_path, read, header, rows, separator):
     (tmp_path / "saved.csv").write_bytes("\r\n".join(lines).encode("utf-8-sig"))
     assert len(clean) == 3
     assert read(tmp_path / "saved.csv") == clean
+    numbered = [f"{n},{','.join(row.split()[::-1])},," for n, row in enumerate(rows)]
+    lines = [f",{','.join(header.split()[::-1])},Remarks,", *numbered]
+    (tmp_path / "reordered.csv").write_text("\n".join(lines), encoding="utf-8")
+    assert read(tmp_path / "reordered.csv") == clean
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("word1,word2,score\n醫生,護士,8,5", "line 2: more cells"),
+        ('"two\nlines",護士,8\n魚,鐵,0\n魚,馬,1', "line 1: a quote is not closed"),
+    ],
+)
+def test_an_ambiguous_list_is_refused(tmp_path, text, message):
+    (tmp_path / "pairs.csv").write_text(text, encoding="utf-8")
+    with pytest.raises(GlyphError, match=message):
+        read_pairs(tmp_path / "pairs.csv")
+
+
+def test_a_category_may_be_typed_in_any_case(tmp_path):
+    members = read_categories(write(tmp_path / "list.txt", [["鯉", "Fish"], ["鯊", "ｆｉｓｈ"]]))
+    assert {member.category for member in members} == {"fish"}
 
 
 @pytest.mark.parametrize(

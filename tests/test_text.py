@@ -97,6 +97,14 @@ def test_a_long_run_reaches_the_cutter_in_short_pieces(segmenter, character):
     assert max(map(len, pieces)) <= MAX_WORD_LENGTH
 
 
+def test_a_word_list_from_a_spreadsheet(tmp_path):
+    path = tmp_path / "words.csv"
+    path.write_text("My terms\n詞頻,詞語,備註\n10,虱目魚,魚\n,,\n3,word,\n", encoding="utf-8")
+    assert read_words(path) == ["虱目魚", "word"]
+    path.write_text("虱目魚,10\nword,3\n", encoding="utf-8")
+    assert read_words(path) == ["虱目魚", "word"]
+
+
 def test_user_dictionary(tmp_path):
     path = tmp_path / "words.txt"
     path.write_text("卡拉OK 10 n\r\n\r\nC++\r\n臺南市政府 nz\r\nＡＩ\t3\r\n", encoding="utf-8-sig")

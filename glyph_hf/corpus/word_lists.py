@@ -2,22 +2,22 @@
 
 import csv
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from glyph_hf.hanzi.tables import default_segmenter
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.segmentation import MAX_WORD_LENGTH
 
+from .columns import WORD_NAME, Row, named_columns
 from .text_files import numbered_lines
 
 # jieba's format is a word, then perhaps a frequency, then perhaps a lower-case tag.
 _EXTRAS = re.compile(r"( +\d+(\.\d+)?)?( +[a-z]{1,4})?$")
 
 
-def read_words(path: Path, encoding: str = "utf-8") -> list[str]:
-    """The normalised first column. Frequencies and tags are allowed and not used."""
+def _rows(path: Path, encoding: str) -> Iterator[Row]:
     normalize = default_segmenter().normalize
-    words: dict[str, None] = {}
     for number, line in numbered_lines(path, encoding):
         line = normalize(line).strip()
         separator = next((mark for mark in "\t;," if mark in line), "\t")
@@ -25,7 +25,15 @@ def read_words(path: Path, encoding: str = "utf-8") -> list[str]:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
         except csv.Error as error:
             raise GlyphError(f"{path}, line {number}: {error}") from None
-        cells = [" ".join(cell.split()) for cell in cells if cell.strip()]
+        cells = [" ".join(cell.split()) for cell in cells]
+        if any(cells) and not line.startswith("# "):
+            yield number, cells
+
+
+def read_words(path: Path, encoding: str = "utf-8") -> list[str]:
+    """The first column, or the one headed `word`, normalised. Frequencies and tags are not used."""
+    words: dict[str, None] = {}
+    for number, cells in named_columns(path, list(_rows(path, encoding)), [WORD_NAME]):
         if not cells:
             continue
         if not all(cell.isascii() for cell in cells[1:]):

@@ -4,17 +4,16 @@ import csv
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from glyph_hf.corpus.columns import MOST_HEADING_ROWS, WORD_NAME, Row, named_columns, report_heading
 from glyph_hf.corpus.text_files import numbered_lines
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN_CHARACTER
-from glyph_hf.progress import logger
 
 Item = TypeVar("Item")
-_MOST_HEADING_ROWS = 5
 _SPACES = re.compile(r'"([^"]*)"|(\S+)')
 _HEADER_WORD = re.compile(
     r"(word|term|char(acter)?|category|class|label|section|question|answer|expected|target|[abcdw]"
@@ -22,6 +21,12 @@ _HEADER_WORD = re.compile(
     r"[ _]?[0-9a-d一二三四]?",
     re.IGNORECASE,
 )
+_NUMBERED_WORDS = [
+    f"({WORD_NAME}|w)[ _]?[{marks}]|{marks[1]}" for marks in ("1a一", "2b二", "3c三", "4d四")
+]
+_SCORE_NAME = "score|sim(ilarity)?|rating|mean|[分評评][數数分]|相似度"
+_CATEGORY_NAME = "category|class|label|section|[類类][別别]?|分[類类]"
+_CHARACTER_NAME = f"char(acter)?|[漢汉]?字元?|{WORD_NAME}"
 
 
 class Pair(NamedTuple):
@@ -48,12 +53,14 @@ class Member(NamedTuple):
 def _cells(line: str, separator: str) -> list[str]:
     if separator == " ":
         cells = [quoted or bare for quoted, bare in _SPACES.findall(line)]
+    elif line.count('"') % 2:
+        raise csv.Error("a quote is not closed; a cell cannot hold a line break")
     else:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    return [cell.strip() for cell in cells if cell.strip()]
+    return [cell.strip() for cell in cells]
 
 
-def rows(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, list[str]]]:
+def rows(path: Path, encoding: str = "utf-8") -> Iterator[Row]:
     """The cells of each row that has any. The separator is the one that most rows have."""
     lines = [
         (n, line)
@@ -75,30 +82,35 @@ def rows(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, list[str]]]
             )
         except csv.Error as error:
             raise GlyphError(f"{path}, line {number}: {error}") from None
-        if cells:
+        if any(cells):
             yield number, cells
 
 
 def _read(
-    path: Path, encoding: str, parse: Callable[[list[str]], Item | None], expected: str
+    path: Path,
+    encoding: str,
+    parse: Callable[[list[str]], Item | None],
+    expected: str,
+    names: Sequence[str],
+    optional: Sequence[str] = (),
 ) -> list[Item]:
     """`parse` raises ValueError for a row that is not an item: at best a title or header."""
     items: list[Item] = []
-    headings: list[tuple[int, list[str]]] = []
+    headings: list[Row] = []
 
     def malformed(number: int, cells: list[str]) -> GlyphError:
         return GlyphError(
             f"{path}, line {number}: expected {expected}, not {' '.join(cells)[:60]!r}"
         )
 
-    for number, cells in rows(path, encoding):
+    for number, cells in named_columns(path, list(rows(path, encoding)), names, optional):
         try:
             item = parse(cells)
         except ValueError:
             if items or _looks_like_data(cells):
                 raise malformed(number, cells) from None
             headings.append((number, cells))
-            if len(headings) > _MOST_HEADING_ROWS:
+            if len(headings) > MOST_HEADING_ROWS:
                 raise malformed(*headings[0]) from None
         else:
             items += [] if item is None else [item]
@@ -109,7 +121,7 @@ def _read(
             else GlyphError(f"{path} is empty; each row should have {expected}")
         )
     for number, cells in headings:
-        logger.info("%s, line %d is read as a heading: %s", path.name, number, " ".join(cells)[:60])
+        report_heading(path, number, cells)
     return items
 
 
@@ -144,7 +156,8 @@ def read_pairs(path: Path, encoding: str = "utf-8") -> list[Pair]:
             raise ValueError
         return pair
 
-    return _read(path, encoding, parse, "two words and a score, and as many columns in every row")
+    expected = "two words and a score, and as many columns in every row"
+    return _read(path, encoding, parse, expected, [*_NUMBERED_WORDS[:2], _SCORE_NAME])
 
 
 def read_analogies(path: Path, encoding: str = "utf-8") -> list[Analogy]:
@@ -153,14 +166,14 @@ def read_analogies(path: Path, encoding: str = "utf-8") -> list[Analogy]:
 
     def parse(cells: list[str]) -> Analogy | None:
         nonlocal section
-        if cells[0].startswith((":", "：")):
+        if "".join(cells).startswith((":", "：")):
             section = " ".join(cells)[1:].strip()
             return None
         if len(cells) not in (4, 5) or _is_header(cells):
             raise ValueError
         return Analogy(*[*cells, section][:5])
 
-    return _read(path, encoding, parse, "four words")
+    return _read(path, encoding, parse, "four words", _NUMBERED_WORDS, [_CATEGORY_NAME])
 
 
 def read_categories(path: Path, encoding: str = "utf-8") -> list[Member]:
@@ -169,6 +182,7 @@ def read_categories(path: Path, encoding: str = "utf-8") -> list[Member]:
         # A title of two words would otherwise pass for a member.
         if _is_header(cells) or not (len(character) == 1 or HAN_CHARACTER.search(character)):
             raise ValueError
-        return Member(character, category)
+        return Member(character, unicodedata.normalize("NFKC", category).casefold())
 
-    return _read(path, encoding, parse, "a character and its category")
+    expected = "a character and its category"
+    return _read(path, encoding, parse, expected, [_CHARACTER_NAME, _CATEGORY_NAME])

@@ -44,7 +44,7 @@ def _ca8(path: Path) -> list[Analogy]:
 
 
 def _job_questions(path: Path) -> list[JobQuestion]:
-    jobs = [cells for _, cells in rows(path)]
+    jobs = [list(filter(None, cells)) for _, cells in rows(path)]
     return [JobQuestion(a[0], a[1:], b[0], b[1:]) for a, b in permutations(jobs, 2)]
 
 

@@ -1,0 +1,48 @@
+"""Finding a list's columns by the names in its header."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.progress import logger
+
+MOST_HEADING_ROWS = 5
+WORD_NAME = r"(word|term|[詞词][語语彙汇]?|[單单][詞词])"
+Row = tuple[int, list[str]]  # the line's number, and its cells
+
+
+def report_heading(path: Path, number: int, cells: list[str]) -> None:
+    logger.info("%s, line %d is read as a heading: %s", path.name, number, " ".join(cells)[:60])
+
+
+def _position(header: list[str], name: str) -> int | None:
+    return next((i for i, cell in enumerate(header) if re.fullmatch(name, cell, re.I)), None)
+
+
+def named_columns(
+    path: Path, rows: list[Row], names: Sequence[str], optional: Sequence[str] = ()
+) -> list[Row]:
+    """The filled cells. Under a header that matches all `names`, only those columns, in order."""
+    for index, (_, header) in enumerate(rows[: MOST_HEADING_ROWS + 1]):
+        positions = [_position(header, name) for name in (*names, *optional)]
+        # A word and its frequency are data, even if the word is "word".
+        if None in positions[: len(names)] or len(header) < 2 or any(map(str.isdecimal, header)):
+            continue
+        for heading in rows[: index + 1]:
+            report_heading(path, *heading)
+        chosen = [position for position in positions if position is not None]
+        rows = [_chosen_cells(path, row, chosen, len(header)) for row in rows[index + 1 :]]
+        break
+    return [(number, list(filter(None, cells))) for number, cells in rows]
+
+
+def _chosen_cells(path: Path, row: Row, chosen: list[int], width: int) -> Row:
+    number, cells = row
+    if any(cells[width:]):
+        raise GlyphError(
+            f"{path}, line {number}: more cells than the header has; quote those that hold a comma"
+        )
+    if len(cells) <= max(chosen) or not any(cells[1:]):  # such as the title of a section
+        return row
+    return number, [cells[position] for position in chosen]
