@@ -1,0 +1,182 @@
+"""Which stored vectors make up a word. `WordVectors` and the tokenizer both ask a `Lexicon`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from safetensors.numpy import save_file
+
+from .crf import CrfCutter
+from .errors import GlyphError
+from .segmentation import MAX_WORD_LENGTH, Segmenter, TextRules
+from .storage import damaged, map_tensors, read_json, write_json
+
+FILES = {"vocab_file": "vocab.json", "text_file": "text.json", "crf_file": "crf.safetensors"}
+BEGIN, MIDDLE, END, SINGLE = range(4)
+POSITIONS = 4
+SPECIAL_ROWS = 2  # padding and unknown follow the words
+
+
+def positions(length: int) -> list[int]:
+    return [SINGLE] if length == 1 else [BEGIN, *[MIDDLE] * (length - 2), END]
+
+
+@dataclass
+class Vocabulary:
+    """What the rows of a model's three tables stand for."""
+
+    words: list[str]
+    counts: list[int]
+    characters: str = ""
+    # For each character, its row at each position, or its one row.
+    character_rows: list[list[int]] = field(default_factory=list)
+    glyphs: str = ""
+    composition: str = "characters"  # or subwords, or rnn
+    both_scripts: bool = False  # each word also stands for its simplified spelling
+
+    @property
+    def character_row_count(self) -> int:
+        return max(map(max, self.character_rows), default=-1) + 1
+
+    def is_consistent(self) -> bool:
+        return (
+            len(self.words) == len(self.counts)
+            and set(map(type, self.words)) == {str}
+            and min(self.counts) >= 0
+            and len(self.characters) == len(self.character_rows)
+            and all(len(rows) in (1, POSITIONS) and min(rows) >= 0 for rows in self.character_rows)
+        )
+
+
+class Lexicon:
+    """A model's vocabulary and text rules.
+
+    A piece is a row of the glyph, character and word tables laid end to end.
+    """
+
+    def __init__(
+        self, vocabulary: Vocabulary, rules: TextRules, crf: CrfCutter | None = None
+    ) -> None:
+        self.vocabulary = vocabulary
+        self.rules = rules
+        self.crf = crf
+        self.index = dict(zip(vocabulary.words, range(len(vocabulary.words)), strict=True))
+        self.segmenter = Segmenter(rules, crf, self._spelling_counts)
+        self.first_character = len(vocabulary.glyphs)
+        self.first_word = self.first_character + vocabulary.character_row_count
+        self._variants = str.maketrans(rules.variants[0], rules.variants[1])
+        self._simplified = str.maketrans(rules.simplified[0], rules.simplified[1])
+
+    @classmethod
+    def load(
+        cls, vocab_file: str | Path, text_file: str | Path, crf_file: str | Path | None
+    ) -> "Lexicon":
+        try:
+            rules = TextRules(**read_json(text_file))
+        except TypeError as error:
+            raise damaged(text_file, error) from None
+        try:
+            vocabulary = Vocabulary(**read_json(vocab_file))
+            consistent = vocabulary.is_consistent()
+        except TypeError as error:
+            raise damaged(vocab_file, error) from None
+        if not consistent:
+            raise damaged(vocab_file, "its lists do not match")
+        if rules.segmenter != "crf":
+            return cls(vocabulary, rules)
+        return cls(vocabulary, rules, CrfCutter(map_tensors(crf_file or FILES["crf_file"])))
+
+    def save(self, folder: str | Path) -> tuple[str, ...]:
+        vocab_file, text_file, crf_file = (str(Path(folder, name)) for name in FILES.values())
+        write_json(vocab_file, vars(self.vocabulary))
+        write_json(text_file, asdict(self.rules))
+        if self.crf is None:
+            return vocab_file, text_file
+        save_file(self.crf.tensors, crf_file)
+        return vocab_file, text_file, crf_file
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        # Without the lazy indexes, so that `datasets` fingerprints do not change with use.
+        return Lexicon, (self.vocabulary, self.rules, self.crf)
+
+    def __contains__(self, word: str) -> bool:
+        return word in self.index or word in self.simplified_index
+
+    def simplify(self, text: str) -> str:
+        return text.translate(self._simplified)
+
+    def fold(self, text: str) -> str:
+        """The key that a word shares with its variant and other-script spellings."""
+        return text.translate(self._variants).casefold()
+
+    def find(self, word: str) -> int | None:
+        """The row of the word, or of the commonest spelling of it that the model has."""
+        if (row := self.index.get(word)) is not None:
+            return row
+        word = self.segmenter.normalize(word)
+        if (row := self.index.get(word, self.simplified_index.get(word))) is not None:
+            return row
+        return self._folded_index.get(self.fold(word))
+
+    def pieces(self, word: str) -> list[int]:
+        """What a word outside the vocabulary is composed from; empty if nothing is known."""
+        word = self.segmenter.normalize(word)
+        if len(word) > MAX_WORD_LENGTH:
+            raise GlyphError(
+                f"{word[:12]!r}... has {len(word)} characters and a word has at most "
+                f"{MAX_WORD_LENGTH}; pass it as a text, not as a word"
+            )
+        own = [
+            self.character_piece(c, at) for c, at in zip(word, positions(len(word)), strict=False)
+        ]
+        if self.vocabulary.composition == "subwords":
+            own += self._subwords(word, own)
+        return [piece for piece in own if piece is not None]
+
+    def character_piece(self, character: str, position: int) -> int | None:
+        rows = self._character_rows.get(character) or self._folded_rows.get(self.fold(character))
+        if rows:
+            return self.first_character + rows[position % len(rows)]
+        return self._glyph_rows.get(character)
+
+    def _subwords(self, word: str, own: Sequence[int | None]) -> list[int | None]:
+        """For each character, the longest known word around it, or else its own piece."""
+        covering, lengths = list(own), [0] * len(word)
+        folded = [self.fold(c) for c in word]
+        for start in range(len(word)):
+            for end in range(start + 2, len(word) + 1):
+                if (row := self._folded_index.get("".join(folded[start:end]))) is None:
+                    continue
+                for i in range(start, end):
+                    # A letter has no piece of its own, and half a Latin word means nothing.
+                    if own[i] is not None and end - start >= lengths[i]:
+                        covering[i], lengths[i] = self.first_word + row, end - start
+        return covering
+
+    def _spelling_counts(self) -> dict[str, int]:
+        return dict(zip(self.vocabulary.words, self.vocabulary.counts, strict=True))
+
+    @cached_property
+    def simplified_index(self) -> dict[str, int]:
+        if not self.vocabulary.both_scripts:
+            return {}
+        return {self.simplify(word): row for word, row in reversed(self.index.items())}
+
+    @cached_property
+    def _folded_index(self) -> dict[str, int]:
+        # Other tools' words were never normalised.
+        normalize = self.segmenter.normalize
+        return {self.fold(normalize(word)): row for word, row in reversed(self.index.items())}
+
+    @cached_property
+    def _character_rows(self) -> dict[str, list[int]]:
+        return dict(zip(self.vocabulary.characters, self.vocabulary.character_rows, strict=True))
+
+    @cached_property
+    def _folded_rows(self) -> dict[str, list[int]]:
+        return {self.fold(c): rows for c, rows in reversed(self._character_rows.items())}
+
+    @cached_property
+    def _glyph_rows(self) -> dict[str, int]:
+        return {character: row for row, character in enumerate(self.vocabulary.glyphs)}

@@ -1,0 +1,172 @@
+"""Word vectors as a transformers model: a table for known words, composition for the rest."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers.modeling_outputs import BaseModelOutputWithPooling, SequenceClassifierOutput
+
+from .configuration_glyph import GlyphConfig
+from .modeling_base import GlyphPreTrainedModel
+
+NO_PIECE = -1
+
+
+class GlyphReader(nn.Module):
+    """Reads a word's glyph features with a 2-layer GRU. Each head is two dense ELU layers."""
+
+    centre: Tensor  # the vocabulary's mean vector, which would swamp every cosine
+
+    def __init__(self, features: int, size: int, dim: int, heads: int) -> None:
+        super().__init__()
+        self.register_buffer("centre", torch.zeros(dim))
+        self.gru = nn.GRU(features, size, num_layers=2, batch_first=True)
+        self.heads = nn.ModuleList(
+            nn.Sequential(nn.Linear(size, size), nn.ELU(), nn.Linear(size, dim), nn.ELU())
+            for _ in range(heads)
+        )
+
+    def forward(self, glyphs: Tensor, lengths: Tensor | None = None) -> Tensor:
+        """(words, characters, features) to (heads, words, dim). `lengths` excludes padding."""
+        states = self.gru(glyphs)[0]
+        state = states[:, -1] if lengths is None else states[torch.arange(len(states)), lengths - 1]
+        return torch.stack([head(state) for head in self.heads])
+
+
+class GlyphModel(GlyphPreTrainedModel):
+    """`last_hidden_state` has a row per word; `pooler_output` is their masked mean."""
+
+    config_class = GlyphConfig
+    base_model_prefix = "glyph"
+    _no_split_modules = ["GlyphModel"]  # noqa: RUF012 - transformers' own attribute
+    characters: Tensor
+    glyph_codes: Tensor
+    glyph_basis: Tensor
+
+    def __init__(self, config: GlyphConfig) -> None:
+        super().__init__(config)
+        dim = config.hidden_size
+        self.words = nn.Embedding(config.vocab_size, dim)
+        self.register_buffer("characters", torch.zeros(config.character_count, dim))
+        self.register_buffer("glyph_codes", torch.zeros(config.glyph_count, config.glyph_size))
+        if config.rnn_size:
+            self.reader = GlyphReader(config.glyph_size, config.rnn_size, dim, config.rnn_heads)
+        else:
+            self.register_buffer("glyph_basis", torch.zeros(config.glyph_size, dim))
+        if config.quantized:
+            for name, table in self._quantizable().items():
+                self.register_buffer(f"{name}_scale", torch.ones(len(table), 1))
+        self.post_init()
+
+    def _quantizable(self) -> dict[str, Tensor]:
+        return {
+            "words": self.words.weight,
+            "characters": self.characters,
+            "glyph_codes": self.glyph_codes,
+        }
+
+    def after_loading(self) -> None:
+        """Turn int8 rows into ordinary floats, so that they can be fine-tuned and saved."""
+        if not self.config.quantized:
+            return
+        dtype = self.get_buffer("words_scale").dtype
+        for name, table in self._quantizable().items():
+            table.data = table.data.to(dtype) * self.get_buffer(f"{name}_scale")
+            delattr(self, f"{name}_scale")
+        self.words.weight.requires_grad_()
+        self.config.quantized = False
+
+    def get_input_embeddings(self) -> nn.Embedding:
+        return self.words
+
+    def set_input_embeddings(self, value: Any) -> None:
+        self.words = value
+
+    def compose(self, pieces: Tensor) -> Tensor:
+        """The vectors of unknown words, from rows of pieces that are padded with `NO_PIECE`.
+
+        Pieces count the glyphs, then the characters, then the words, so that adding tokens
+        moves none of them.
+        """
+        present = pieces != NO_PIECE
+        lengths = present.sum(1)
+        if self.config.rnn_size:
+            heads = self.reader(self.glyph_codes[pieces.clamp(min=0)], lengths)
+            return heads.sum(0) - self.reader.centre
+        owner, piece = present.nonzero()[:, 0], pieces[present]
+        first_character = len(self.glyph_codes)
+        first_word = first_character + len(self.characters)
+        glyph, word = piece < first_character, piece >= first_word
+        character = ~glyph & ~word
+        total = self.characters.new_zeros(len(pieces), self.config.hidden_size)
+        for chosen, rows in (
+            (glyph, self.glyph_codes[piece[glyph]] @ self.glyph_basis),
+            (character, self.characters[piece[character] - first_character]),
+            (word, self.words(piece[word] - first_word)),
+        ):
+            total = total.index_add(0, owner[chosen], rows.to(total.dtype))
+        return total / lengths[:, None]
+
+    def forward(
+        self,
+        input_ids: Tensor | None = None,
+        char_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        inputs_embeds: Tensor | None = None,
+        output_hidden_states: bool | None = None,
+        return_dict: bool | None = None,
+        **kwargs: Any,
+    ) -> Any:
+        if inputs_embeds is not None:
+            hidden = inputs_embeds
+        elif input_ids is not None:
+            hidden = self.words(input_ids.long())  # an empty batch arrives as floats
+        else:
+            raise ValueError("pass input_ids or inputs_embeds")
+        mask = hidden.new_ones(hidden.shape[:2]) if attention_mask is None else attention_mask
+        if char_ids is not None and char_ids.numel():
+            unknown = (char_ids[..., 0] != NO_PIECE) & (mask > 0)
+            if unknown.any():
+                composed = self.compose(char_ids[unknown]).to(hidden.dtype)
+                hidden = hidden.index_put((unknown,), composed)
+        shares = mask / mask.sum(1, keepdim=True).clamp(min=1)
+        output: Any = BaseModelOutputWithPooling(
+            last_hidden_state=hidden,
+            pooler_output=(hidden * shares[..., None].to(hidden.dtype)).sum(1),
+            hidden_states=(hidden,) if output_hidden_states else None,
+        )
+        return output.to_tuple() if return_dict is False else output
+
+
+class GlyphForSequenceClassification(GlyphPreTrainedModel):
+    """A linear classifier over the mean word vector, as in fastText."""
+
+    config_class = GlyphConfig
+    base_model_prefix = "glyph"
+    accepts_loss_kwargs = False
+
+    def __init__(self, config: GlyphConfig) -> None:
+        super().__init__(config)
+        self.glyph = GlyphModel(config)
+        self.dropout = nn.Dropout(config.classifier_dropout)
+        self.classifier = nn.Linear(config.hidden_size, config.num_labels)  # type: ignore[arg-type]
+        self.loss_type = "ForSequenceClassification"
+        self.post_init()
+
+    def forward(
+        self,
+        input_ids: Tensor | None = None,
+        char_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        inputs_embeds: Tensor | None = None,
+        labels: Tensor | None = None,
+        return_dict: bool | None = None,
+        **kwargs: Any,
+    ) -> Any:
+        pooled = self.glyph(input_ids, char_ids, attention_mask, inputs_embeds).pooler_output
+        logits = self.classifier(self.dropout(pooled))
+        loss = None
+        if labels is not None:
+            loss = self.loss_function(labels=labels, pooled_logits=logits, config=self.config)
+        output = SequenceClassifierOutput(loss=loss, logits=logits)
+        return output.to_tuple() if return_dict is False else output

@@ -1,0 +1,59 @@
+"""One spelling for text that differs only in how it was typed, copied or encoded."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+HAN_CHARACTER = re.compile(f"[{HAN}]")
+HAN_WORD = re.compile(f"[{HAN}]+")
+
+_INVISIBLE = re.compile("[\u034f\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+_MARKS = "\u0300-\u036f\u3099\u309a"
+_MARK = re.compile(f"[{_MARKS}]")
+# Bounded, because composing a long run of marks takes quadratic time.
+_ACCENTED = re.compile(f"[^{_MARKS}][{_MARKS}]{{1,8}}(?![{_MARKS}])")
+
+
+class LazyTable(dict[int, str]):
+    """A `str.translate` table that works out each character when it first meets it."""
+
+    def __init__(self, rule: Callable[[str], str]) -> None:
+        self.rule = rule
+
+    def __missing__(self, point: int) -> str:
+        self[point] = self.rule(chr(point))
+        return self[point]
+
+
+class Normalizer:
+    """NFKC a character at a time, radicals as ideographs, and no invisible characters."""
+
+    def __init__(self, equivalents: dict[str, str]) -> None:
+        self._equivalents = equivalents
+        self._table = LazyTable(self._plain)
+
+    def _plain(self, character: str) -> str:
+        category = unicodedata.category(character)
+        if category == "Cf" or _INVISIBLE.match(character):
+            return ""
+        if category == "Cs":
+            return "\ufffd"
+        return unicodedata.normalize("NFKC", self._equivalents.get(character, character))
+
+    def __call__(self, text: str) -> str:
+        text = text.translate(self._table)
+        if _MARK.search(text):
+            return _ACCENTED.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
+        return text
+
+    def origins(self, text: str) -> list[tuple[int, int]]:
+        """For each character of the normalised text, its span in `text`."""
+        spans = [(i, i + 1) for i, c in enumerate(text) for _ in self._table[ord(c)]]
+        origins, done = [], 0
+        for match in _ACCENTED.finditer(text.translate(self._table)):
+            whole = (spans[match.start()][0], spans[match.end() - 1][1])
+            origins += spans[done : match.start()]
+            origins += [whole] * len(unicodedata.normalize("NFC", match[0]))
+            done = match.end()
+        return origins + spans[done:]

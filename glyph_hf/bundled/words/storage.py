@@ -1,0 +1,77 @@
+"""Reading a model folder's JSON and safetensors files, with errors that say what is wrong."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from .errors import GlyphError
+
+FORMAT_VERSION = 1
+CONFIG_FILE = "config.json"
+WEIGHTS_FILE = "model.safetensors"
+_DTYPES = {"F32": "<f4", "F16": "<f2", "F64": "<f8", "I8": "i1", "I32": "<i4", "I64": "<i8"}
+
+
+def damaged(path: str | Path, problem: object) -> GlyphError:
+    return GlyphError(f"{path} is truncated or damaged ({problem}); copy or download it again")
+
+
+def check_present(path: Path) -> None:
+    if not path.is_file():
+        raise GlyphError(f"{path} is missing; copy or download the whole model folder again")
+    with path.open("rb") as file:
+        if file.read(24).startswith(b"version https://git-lfs"):
+            raise GlyphError(f"{path} is a Git LFS pointer, not the file; run `git lfs pull`")
+
+
+def check_version(version: object) -> None:
+    if not isinstance(version, int) or version > FORMAT_VERSION:
+        raise GlyphError(
+            f"this model has format_version {version!r}, and this glyph-hf reads up to "
+            f"{FORMAT_VERSION}; upgrade glyph-hf"
+        )
+
+
+def read_json(path: str | Path) -> dict[str, Any]:
+    check_present(Path(path))
+    try:
+        content = json.loads(Path(path).read_bytes())
+    except ValueError as error:
+        raise damaged(path, error) from None
+    if not isinstance(content, dict):
+        raise damaged(path, "not a JSON object")
+    return content
+
+
+def write_json(path: str | Path, content: object, indent: int | None = None) -> None:
+    text = json.dumps(
+        content, ensure_ascii=False, indent=indent, separators=None if indent else (",", ":")
+    )
+    Path(path).write_text(text + "\n", encoding="utf-8")
+
+
+def map_tensors(path: str | Path) -> dict[str, np.ndarray]:
+    """Memory-map every tensor, read-only. The library validates the file but only makes copies."""
+    check_present(Path(path))
+    try:
+        safe_open(path, "np")
+    except SafetensorError as error:
+        raise damaged(path, error) from None
+    data = np.asarray(np.memmap(path, mode="r"))
+    start = 8 + int(data[:8].view("<u8")[0])
+    tensors = {}
+    for name, entry in json.loads(data[8:start].tobytes()).items():
+        if name == "__metadata__":
+            continue
+        raw = data[start:][slice(*entry["data_offsets"])]
+        if entry["dtype"] == "BF16":  # the high half of a float32
+            values = (raw.view("<u2").astype("<u4") << 16).view("<f4")
+        elif entry["dtype"] in _DTYPES:
+            values = raw.view(_DTYPES[entry["dtype"]])
+        else:
+            raise damaged(path, f"{name} has the type {entry['dtype']}")
+        tensors[name] = values.reshape(entry["shape"])
+    return tensors
