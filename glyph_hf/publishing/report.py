@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment
 from PIL import Image
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
 from glyph_hf.evaluation.published import PUBLISHED
 from glyph_hf.evaluation.sets import SETS, WORD_TASKS
@@ -29,6 +31,7 @@ from glyph_hf.vectors.stored import StoredModel
 _SEARCHABLE_WORDS = 10_000
 _SEARCH_DIM = 128
 _MAPPED_CHARACTERS = 700
+_MAP_CELLS = (54, 33)
 _RECONSTRUCTED = 16
 _FALLBACK_CHARACTERS = "江河湖海松柏杉柳鯉鯊鰻鮭銀銅鐵錫說講談論"
 _GENERATOR = '<meta name="generator" content="glyph-hf">'
@@ -64,11 +67,14 @@ def _common_characters(model: StoredModel, fonts: FontChain) -> list[str]:
 
 
 def _layout(vectors: np.ndarray) -> list[list[float]]:
-    """t-SNE, scaled to the unit square."""
+    """t-SNE in the unit square. Each point moves to a cell of its own, so no glyphs overlap."""
     manifold = require("sklearn.manifold", "report")
     tsne = manifold.TSNE(perplexity=min(20, (len(vectors) - 1) / 3), init="random", random_state=0)
     points = tsne.fit_transform(unit(vectors)).astype(np.float64)
-    return ((points - points.min(0)) / np.maximum(np.ptp(points, axis=0), 1e-9)).round(4).tolist()
+    points = (points - points.min(0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
+    cells, last = np.array(list(np.ndindex(_MAP_CELLS))), np.array(_MAP_CELLS) - 1
+    _, taken = linear_sum_assignment(cdist(points * last, cells, "sqeuclidean"))
+    return (cells[taken] / last).round(4).tolist()
 
 
 def _glyph_figures(
