@@ -13,6 +13,8 @@ from glyph_hf.training.composition import compose, make_layout
 from glyph_hf.training.cw import Ranker
 from glyph_hf.training.finishing import blend, even_out
 from glyph_hf.training.options import ARCHITECTURES, CLUSTER_MODES, TrainOptions
+from glyph_hf.vectors.reader import read_glyphs
+from glyph_hf.vectors.stored import StoredModel
 
 
 @pytest.mark.parametrize("arch", ARCHITECTURES)
@@ -156,6 +158,17 @@ def test_whitening_evens_out_the_axes():
         assert np.abs(words.mean(0)).max() < 0.01
         ratios.append(np.linalg.cond(words))
     assert ratios == pytest.approx([4, 2, 1], rel=0.1)
+
+
+def test_an_rnn_reads_unknown_words_into_the_evened_out_space(train, monkeypatch):
+    monkeypatch.setattr("glyph_hf.training.linear.FEWEST_WORDS_FOR_REMOVAL", 0)
+    folder = train("rnn-glove", dim=6, whiten=0.9)
+    stored = StoredModel.load(folder)
+    assert np.linalg.matrix_rank(stored.words, tol=1e-3 * np.abs(stored.words).max()) == 5
+    rows = [stored.lexicon.vocabulary.glyphs.index(c) for c in "醫生"]
+    read = read_glyphs(stored.tensors["glyph_codes"][rows], stored.tensors)
+    composed = AutoModel.from_pretrained(folder).compose(torch.tensor([rows]))[0].detach()
+    np.testing.assert_allclose([read, composed], [stored.vector("醫生")] * 2, atol=1e-4)
 
 
 def test_blending_equals_its_formula():

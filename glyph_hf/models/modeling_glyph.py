@@ -16,10 +16,12 @@ class GlyphReader(nn.Module):
     """Reads a word's glyph features with a 2-layer GRU. Each head is two dense ELU layers."""
 
     centre: Tensor  # the vocabulary's mean vector, which would swamp every cosine
+    projection: Tensor  # evens out the principal axes of the centred vectors
 
     def __init__(self, features: int, size: int, dim: int, heads: int) -> None:
         super().__init__()
         self.register_buffer("centre", torch.zeros(dim))
+        self.register_buffer("projection", torch.eye(dim))
         self.gru = nn.GRU(features, size, num_layers=2, batch_first=True)
         self.heads = nn.ModuleList(
             nn.Sequential(nn.Linear(size, size), nn.ELU(), nn.Linear(size, dim), nn.ELU())
@@ -92,7 +94,7 @@ class GlyphModel(GlyphPreTrainedModel):
         lengths = present.sum(1)
         if self.config.rnn_size:
             heads = self.reader(self.glyph_codes[pieces.clamp(min=0)], lengths)
-            return heads.sum(0) - self.reader.centre
+            return (heads.sum(0) - self.reader.centre) @ self.reader.projection
         owner, piece = present.nonzero()[:, 0], pieces[present]
         first_character = len(self.glyph_codes)
         first_word = first_character + len(self.characters)

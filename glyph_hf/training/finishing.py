@@ -30,6 +30,13 @@ def even_out(words: np.ndarray, characters: Mapping[str, Placed], options: Train
         vector[:] = row
 
 
+def evening_map(words: np.ndarray, options: TrainOptions) -> tuple[np.ndarray, np.ndarray]:
+    """The same as a mean and a matrix, for a model that computes its vectors at use."""
+    mean, axes = common_directions(words, options.remove_components or 0)
+    removal = np.eye(len(mean), dtype=np.float32) - axes.T @ axes
+    return mean, removal @ whitening((words - mean) @ removal, options.whiten or 0)
+
+
 def blend(
     words: np.ndarray,
     spellings: Sequence[str],

@@ -55,6 +55,7 @@ _FAMILY_DEFAULTS: dict[str, dict[str, Any]] = {
     "rnn-glove": {"learning_rate": 0.003, "dim": 200, "epochs": 4},
     "cw": {"learning_rate": 0.5, "dim": 50, "window": 2, "epochs": 1},
 }
+_RNN_FINISH = {"remove_components": 1, "whiten": 0.7}
 _PAPER = {
     "keep": "han",
     "segmenter": "jieba",
@@ -244,13 +245,13 @@ class TrainOptions(RunOptions):
         "centre, and remove this many principal components",
         int,
         range=(0, 100),
-        only=(*WORD2VEC, "glove"),
+        only=_WORDS,
     )
     whiten: float = option(
         "centre, and even out the principal axes: 1 makes them equal",
         float,
         range=(0, 1),
-        only=(*WORD2VEC, "glove"),
+        only=_WORDS,
     )
     char_blend: float = option(
         "the share of its characters added to a finished word", float, range=(0, 10), only=_CWE
@@ -275,6 +276,8 @@ class TrainOptions(RunOptions):
         if self.preset:
             defaults |= _PAPER | ({} if arch in RNN else {"dim": 512})
             defaults |= {"learning_rate": 0.025} if arch.startswith("skipgram") else {}
+        elif arch in RNN:
+            defaults |= _RNN_FINISH
         defaults |= recipe
         filled: dict[str, Any] = {}
         for item in fields(self):

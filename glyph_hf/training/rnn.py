@@ -15,6 +15,7 @@ from glyph_hf.vectors.queries import unit
 from glyph_hf.vectors.stored import StoredModel, word_table
 
 from .dense import DenseObjective
+from .finishing import evening_map
 from .job import Job
 from .kernels.batched import block_windows, negative_weights
 from .kernels.glove import FULL_WEIGHT_COUNT
@@ -76,8 +77,13 @@ class _RnnObjective(DenseObjective):
         tensors = {
             f"reader.{name}": t.cpu().numpy() for name, t in self.reader.state_dict().items()
         }
-        centre = tensors["reader.centre"] = words.mean(0) * (len(words) > 1)
-        tensors |= {"words.weight": word_table(words - centre), "glyph_codes": self._glyphs}
+        centre, projection = evening_map(words, job.options)
+        tensors |= {
+            "reader.centre": centre,
+            "reader.projection": projection,
+            "words.weight": word_table((words - centre) @ projection),
+            "glyph_codes": self._glyphs,
+        }
         vocabulary = job.vocabulary()
         vocabulary.glyphs, vocabulary.composition = job.features.characters, "rnn"
         return StoredModel(

@@ -30,4 +30,4 @@ def read_glyphs(glyphs: np.ndarray, tensors: Mapping[str, np.ndarray]) -> np.nda
         glyphs = np.stack(states)
     heads = [head for head in ("heads.0", "heads.1") if f"reader.{head}.0.bias" in tensors]
     outputs = [_elu(dense(h + ".2.{}", _elu(dense(h + ".0.{}", state)))) for h in heads]
-    return np.sum(outputs, axis=0) - tensors["reader.centre"]
+    return (np.sum(outputs, axis=0) - tensors["reader.centre"]) @ tensors["reader.projection"]
