@@ -20,9 +20,9 @@ def train(**options: Any) -> float:
     return timed_training(**speed_options(), arch=ARCH, output_dir=FOLDER, **options)[1]
 
 
-def quality() -> list[float]:
+def quality() -> list[object]:
     model = StoredModel.load(FOLDER)
-    return [mean_rho(model, "compose"), model.record["loss"][-1][1]]
+    return [mean_rho(model, "compose"), f"{model.record['loss'][-1][1]:.3f}"]
 
 
 def as_rank(rule: str) -> None:

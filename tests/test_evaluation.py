@@ -201,6 +201,11 @@ def test_an_unknown_task_lists_the_names(refused, table):
     assert "wordsim240" in refused("evaluate --tasks men --model", table)
 
 
+def test_tied_neighbours_share_their_places():
+    shares = metrics.category_precisions(np.ones((12, 3)), "a" * 4 + "b" * 8, k=3)
+    assert shares == pytest.approx([3 / 11] * 4 + [7 / 11] * 8)
+
+
 def test_segmentation_scores_by_hand():
     scores = metrics.segmentation_scores([["a", "b", "cd"]], [["ab", "cd"]], seen={"cd"})
     assert [

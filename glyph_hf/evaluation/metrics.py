@@ -11,6 +11,7 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.vectors.queries import unit
 
 FEWEST_ITEMS = 3
+_TIE = 1e-6  # rounding error in a float32 cosine
 NEIGHBOURS = 10
 _RESAMPLES = 1000
 _CELLS_AT_ONCE = 1 << 24
@@ -82,7 +83,10 @@ def nearest_rows(table: np.ndarray, queries: np.ndarray, excluded: np.ndarray) -
 def category_precisions(
     vectors: np.ndarray, categories: Sequence[object], k: int = NEIGHBOURS
 ) -> np.ndarray:
-    """For each item, the share of its `k` nearest others that are in its category."""
+    """For each item, the share of its `k` nearest others that are in its category.
+
+    Items that tie for the last places share them, so the order of the list does not matter.
+    """
     if len(vectors) <= k or k < 1:
         raise TooFewItemsError(
             f"only {len(vectors)} usable characters, and precision at {k} needs more"
@@ -96,8 +100,11 @@ def category_precisions(
     for start in range(0, len(directions), step):
         cosines = directions[start : start + step] @ directions.T
         np.fill_diagonal(cosines[:, start:], -np.inf)
-        neighbours = np.argpartition(cosines, -k)[:, -k:]
-        shares.append((labels[neighbours] == labels[start : start + step, None]).mean(1))
+        cosines -= np.partition(cosines, -k)[:, -k, None]
+        nearer, tied = cosines > _TIE, np.abs(cosines) <= _TIE
+        same = labels == labels[start : start + step, None]
+        from_ties = (k - nearer.sum(1)) * (same & tied).sum(1) / tied.sum(1)
+        shares.append(((same & nearer).sum(1) + from_ties) / k)
     return np.concatenate(shares)
 
 

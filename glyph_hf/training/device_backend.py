@@ -9,7 +9,8 @@ from .backends import Task
 from .composition import Composition
 from .kernels import batched
 
-BLOCK = 16
+# The words that share negatives. Triton's matrix products need 16, and fewer train better.
+_FUSED_BLOCK, _TORCH_BLOCK = 16, 8
 _BLOCKS_PER_MULTIPROCESSOR = 4
 # A row's concurrent updates may add up to this step size; a hotter row is slowed to match.
 # At 2, skip-gram with characters diverges on a small vocabulary.
@@ -32,7 +33,7 @@ class DeviceBackend:
             return torch.from_numpy(array if len(array) else np.zeros(1, array.dtype)).to(device)
 
         network, sampler = task.network, task.sampler
-        self._task = task
+        self._task, block = task, _FUSED_BLOCK if fused else _TORCH_BLOCK
         self.table = moved(network.table)
         self._network = network._replace(
             table=self.table,
@@ -40,14 +41,14 @@ class DeviceBackend:
             targets=Composition(*map(moved, network.targets)),
         )
         tables = {name: moved(getattr(sampler, name)) for name in ("keep", "accept", "alias")}
-        self._sampler = sampler._replace(block=BLOCK, **tables)  # type: ignore[arg-type]
+        self._sampler = sampler._replace(block=block, **tables)  # type: ignore[arg-type]
         self.words_per_step = 1 << (23 if device.type == "cuda" else 18)
         self._kernel: Any = batched.train_blocks
         # A small corpus must still get many updates, one after another.
         self._at_once = min(
-            blocks_in_flight(device), max(1, task.spans.total * task.spans.size // (4000 * BLOCK))
+            blocks_in_flight(device), max(1, task.spans.total * task.spans.size // (4000 * block))
         )
-        joint_step = task.learning_rate * task.uses * self._at_once * BLOCK
+        joint_step = task.learning_rate * task.uses * self._at_once * block
         self._damping = moved(
             (LARGEST_JOINT_STEP / np.maximum(joint_step, LARGEST_JOINT_STEP)).astype(np.float32)
         )
