@@ -1,7 +1,7 @@
 """What characters, radicals and glyphs add to the default recipe, over three seeds.
 
 It trains on the speed corpus, which is small enough to leave many test words rare, with every
-word cut out that holds one of the characters of rare.py.
+word cut out that holds one of the characters of rare.py. Each p is against the shuffled glyphs.
 """
 
 from dataclasses import replace
@@ -115,9 +115,12 @@ def main() -> None:
     for name in CONDITIONS:
         row: list[object] = [name]
         for chosen in (np.ones_like(rare), rare):
-            own, base = (cosines[which][:, chosen] for which in (name, "characters"))
+            own, base = (cosines[which][:, chosen] for which in (name, "shuffled glyphs"))
             p = compare_cosines(base.mean(0), own.mean(0), human[chosen])["p"]
-            row += [spread([spearman(run, human[chosen]) for run in own]), f"{p:.1g}"]
+            row += [
+                spread([spearman(run, human[chosen]) for run in own]),
+                f"{p:.1g}" if p < 1 else None,
+            ]
         rows.append(
             row + [spread([run[key] for run in runs[name]]) for key in ("wordnet", "unseen")]
         )

@@ -202,7 +202,7 @@ def test_an_unknown_task_lists_the_names(refused, table):
 
 
 def test_tied_neighbours_share_their_places():
-    shares = metrics.category_precisions(np.ones((12, 3)), "a" * 4 + "b" * 8, k=3)
+    shares = metrics.category_precisions(np.ones((12, 3)), ["a"] * 4 + ["b"] * 8, k=3)
     assert shares == pytest.approx([3 / 11] * 4 + [7 / 11] * 8)
 
 
