@@ -11,6 +11,7 @@ from pathlib import Path
 from unittest import mock
 
 import jieba
+import numpy as np
 import psutil
 from common import (
     CORPUS,
@@ -51,32 +52,29 @@ def corpus_words() -> int:
     return len(speed_corpus().read_text(encoding="utf-8").split())
 
 
-@cache
 def peer_rate(name: str) -> float:
     return corpus_words() / train_peer(name, speed_corpus(), epochs=1)[1]
 
 
-def own_rates(arch: str | None, repeats: int, **options: str) -> tuple[float, float]:
-    """Corpus words a second in the median run of one epoch, and that run's other seconds."""
-    runs = [
-        timed_training(**speed_options(), arch=arch, epochs=1, **options) for _ in range(repeats)
-    ]
-    _, training, whole = sorted(runs, key=lambda run: run[1])[repeats // 2]
-    return corpus_words() / training, whole - training
+def own_rate(arch: str | None, **options: str) -> float:
+    """Corpus words a second over one epoch."""
+    return corpus_words() / timed_training(**speed_options(), arch=arch, epochs=1, **options)[1]
 
 
 def training() -> None:
+    """Ours and the peer take turns, since a shared machine's speed drifts from minute to minute."""
     rows = []
     for arch, peer in MATCHES.items():
-        rate, other = own_rates(arch, repeats=3)
-        rates = [f"{value / 1000:,.0f}k" for value in (rate, peer_rate(peer))]
-        rows.append([arch or "default", peer, *rates, f"{rate / peer_rate(peer):.1f}x", other])
-    print_table(["Ours", "Peer", "Words/s", "Peer's", "Ratio", "Set-up and saving, s"], rows)
+        rates = np.array([(own_rate(arch), peer_rate(peer)) for _ in range(3)])
+        low, median, high = np.sort(rates[:, 0] / rates[:, 1])
+        medians = [f"{rate / 1000:,.0f}k" for rate in np.median(rates, axis=0)]
+        rows.append([arch or "default", peer, *medians, f"{median:.1f}x ({low:.1f}-{high:.1f})"])
+    print_table(["Ours", "Peer", "Words/s", "Peer's", "Ratio (range)"], rows)
 
 
 def clusters() -> None:
     modes = ("position", *CLUSTER_MODES)
-    rates = [own_rates("skipgram+cwe", repeats=1, char_mode=mode)[0] for mode in modes]
+    rates = [own_rate("skipgram+cwe", char_mode=mode) for mode in modes]
     print_table(
         ["", *CLUSTER_MODES], [["Share of position's speed", *(r / rates[0] for r in rates[1:])]]
     )
