@@ -233,6 +233,9 @@ def test_init_from_adds_words_and_keeps_old_ones(train, model, tmp_path):
     assert new.similarity("COVID", "醫生") > new.similarity("COVID", "鯉魚") + 0.2
     assert min(old.get_vector(w, norm=True) @ new.get_vector(w, norm=True) for w in old) > 0.9
     np.testing.assert_array_equal(new["鋼鐵"], old["鋼鐵"])
+    retrained = [*TOPICS[0], *TOPICS[1]]
+    drift = (new[retrained] - old[retrained]).mean(0)
+    assert np.linalg.norm(drift) < 1e-4
 
 
 @pytest.mark.parametrize("recipe", ["meaning", "autoencoder", "paper"])

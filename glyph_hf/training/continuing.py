@@ -1,5 +1,7 @@
 """`--init-from`: training a finished model further, on new text, in the same vector space."""
 
+from itertools import chain
+
 import numpy as np
 
 from glyph_hf.models.lexicon import Vocabulary
@@ -8,10 +10,11 @@ from glyph_hf.vectors.stored import StoredModel, word_table
 from .characters import GlyphVectors, Placed, assemble, character_counts
 from .composition import Layout, Network
 from .job import Job
-from .linear import row_blocks
+from .linear import ridge, row_blocks
 
 # A folder holds no output vectors, so they are learned first, with the inputs held still.
 _OUTPUTS_ALONE_UNTIL = 0.2
+_MOST_ANCHORS = 30_000
 
 
 class Continuation:
@@ -51,8 +54,29 @@ class Continuation:
     def updates(self, progress: float) -> np.ndarray:
         return self._updates * (progress >= _OUTPUTS_ALONE_UNTIL)
 
+    def _undo_drift(self, words: np.ndarray, characters: dict[str, Placed]) -> None:
+        """Take back, in place, the affine part of how the words of both texts moved.
+
+        Training pulls every vector that it touches towards word2vec's lopsided space, and so
+        away from the untouched ones and from the earlier model's whitening.
+        """
+        index = self._earlier.lexicon.index
+        shared = [(row, index[w]) for row, w in enumerate(self._job.corpus.words) if w in index]
+        if len(shared) < 2:
+            return
+        rows, earlier_rows = np.array(shared[:_MOST_ANCHORS]).T
+        anchors = words[rows]
+        back = self._earlier.words[earlier_rows] - anchors
+        centre, shift = anchors.mean(0), back.mean(0)
+        penalty = words.shape[1] / len(anchors)  # few anchors would be fitted exactly
+        matrix = ridge(anchors - centre, back - shift, np.ones(len(anchors)), penalty)
+        placed = (vector for each in characters.values() for vector in each if vector is not None)
+        for vectors in chain((words[block] for block in row_blocks(len(words))), placed):
+            vectors += (vectors - centre) @ matrix + shift
+
     def merged(self, words: np.ndarray, characters: dict[str, Placed]) -> StoredModel:
         """The new vectors, with every word and character that only the earlier model has."""
+        self._undo_drift(words, characters)
         job, earlier, old = self._job, self._earlier, self._earlier.lexicon.vocabulary
         counts = dict(self._old_counts)
         for word, count in zip(job.corpus.words, job.corpus.counts.tolist(), strict=True):
