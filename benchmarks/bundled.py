@@ -57,10 +57,9 @@ def quality() -> None:
 def cost() -> None:
     sentences = [s for line in corpus_lines("drcd")[:600] for s in line.split("。") if s.strip()]
     vectors, few = WordVectors.from_pretrained(), sentences[::12]
-    rates = [
-        len(sentences) / seconds(partial(vectors.encode, sentences), 3),
-        len(few) / seconds(partial(teacher().encode, few)),
-    ]
+    sides = ((vectors, sentences), (teacher(), few))
+    turns = [[len(s) / seconds(partial(model.encode, s)) for model, s in sides] for _ in range(5)]
+    rates = np.median(turns, axis=0)
     sizes = [
         sum(file.stat().st_size for file in Path(bundled_model()).iterdir()),
         sum(tensor.nbytes for tensor in teacher().state_dict().values()),

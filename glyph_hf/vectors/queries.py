@@ -16,7 +16,7 @@ from .stored import StoredModel
 
 # A word with this share of the corpus counts half in `encode`.
 _HALF_WEIGHT_SHARE = 1e-3
-_TEXTS_AT_ONCE = 4096
+_TEXTS_AT_ONCE = 16_384
 Key = str | np.ndarray
 
 
@@ -192,7 +192,7 @@ class Vectors:
         from scipy import sparse
 
         segmenter = self._lexicon.segmenter
-        numbering = _Numbering(self._stored, self._rarity)
+        numbering = _Numbering(self._stored)
         columns: list[int] = []
         starts = [0]
         for text in texts:
@@ -203,9 +203,18 @@ class Vectors:
             else:
                 raise TypeError(f"a text is a string or a list of words, not {text!r}")
             starts.append(len(columns))
-        weights = np.array(numbering.weights, np.float32)[columns]
-        shares = sparse.csr_array((weights, columns, starts), (len(texts), len(numbering.weights)))
-        return (shares @ np.array(numbering.vectors)) / np.maximum(shares.sum(1), 1e-30)[:, None]
+        numbers = np.array(columns, np.int64)
+        known, unknown = numbers.clip(min=0), (~numbers).clip(min=0)
+        sums, totals = np.zeros((len(texts), self.vector_size), np.float32), np.zeros(len(texts))
+        for table, rows, weights in (
+            (self.vectors, known, self._rarity[known] * (numbers >= 0)),
+            (np.array(numbering.composed), unknown, unknown > 0),
+        ):
+            shape = (len(texts), len(table))
+            shares = sparse.csr_array((weights, rows, starts), shape, np.float32)
+            sums += shares @ table
+            totals += shares.sum(1)
+        return sums / np.maximum(totals, 1e-30)[:, None]
 
     def _direction(self, key: Key) -> np.ndarray:
         vector = (
@@ -235,31 +244,29 @@ class Vectors:
 
 
 class _Numbering(dict[str, int]):
-    """Gives each distinct piece of some texts a column (from 1), a vector and a weight."""
+    """Gives each piece of some texts its word's row, or a row of `composed` counted from -1.
 
-    def __init__(self, stored: StoredModel, rarity: np.ndarray) -> None:
-        self._stored, self._rarity = stored, rarity
-        self._words: dict[str, int] = {}
-        self.vectors = [np.zeros(stored.dim, np.float32)]
-        self.weights = [0.0]
+    The first of `composed` is zeros, for pieces that do not count.
+    """
+
+    def __init__(self, stored: StoredModel) -> None:
+        self._stored = stored
+        self._unknown: dict[str, int] = {}
+        self.composed = [np.zeros(stored.dim, np.float32)]
 
     def __missing__(self, piece: str) -> int:
-        self[piece] = self.as_word(piece) if self._stored.lexicon.segmenter.keeps(piece) else 0
+        self[piece] = self.as_word(piece) if self._stored.lexicon.segmenter.keeps(piece) else -1
         return self[piece]
 
     def as_word(self, word: str) -> int:
-        if word not in self._words:
-            lexicon = self._stored.lexicon
-            if (row := lexicon.find(word)) is not None:
-                self.vectors.append(self._stored.words[row])
-                self.weights.append(self._rarity[row])
-            elif pieces := lexicon.pieces(word):
-                self.vectors.append(self._stored.compose(pieces))
-                self.weights.append(1.0)
-            else:
-                return 0
-            self._words[word] = len(self.weights) - 1
-        return self._words[word]
+        lexicon = self._stored.lexicon
+        if (row := self._unknown.get(word) or lexicon.find(word)) is not None:
+            return row
+        if not (pieces := lexicon.pieces(word)):
+            return -1
+        self.composed.append(self._stored.compose(pieces))
+        self._unknown[word] = -len(self.composed)
+        return self._unknown[word]
 
 
 def _listed(words: str | Iterable[str]) -> list[str]:

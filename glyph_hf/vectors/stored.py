@@ -104,7 +104,7 @@ class StoredModel:
     def compose(self, pieces: Sequence[int]) -> np.ndarray:
         if self.lexicon.vocabulary.composition == "rnn":
             return read_glyphs(self.tensors["glyph_codes"][list(pieces)], self.tensors)
-        return np.array([self.piece(piece) for piece in pieces], np.float32).mean(0)
+        return sum(map(self.piece, pieces), np.zeros(self.dim, np.float32)) / len(pieces)
 
     def piece(self, piece: int) -> np.ndarray:
         if piece >= self.lexicon.first_word:
