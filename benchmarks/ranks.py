@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from contextlib import nullcontext
+from statistics import median
 from typing import Any
 from unittest import mock
 
@@ -53,10 +54,13 @@ def launch(count: int, rule: str) -> float | None:
 
 
 def speed() -> None:
-    alone = train(threads=2)
-    rows = [["1 process, 2 threads", *quality(), None]]
-    share = alone / (launch(2, "ours") or float("nan"))
-    rows.append(["2 ranks, 1 thread each", *quality(), f"{share:.0%}"])
+    """The two take three turns. The speed is the median turn's, and the quality the last one's."""
+    shares = []
+    for _ in range(3):
+        alone = train(threads=2)
+        rows = [["1 process, 2 threads", *quality(), None]]
+        shares.append(alone / (launch(2, "ours") or float("nan")))
+    rows.append(["2 ranks, 1 thread each", *quality(), f"{median(shares):.0%}"])
     print_table(["", "Mean rho", "Last loss", "Speed"], rows)
 
 

@@ -15,9 +15,9 @@ from glyph_hf.models.errors import GlyphError, first_line
 from .options import RunOptions
 
 _ROWS_AT_ONCE = 2048
-_LONGEST_PERIOD = 16
+_LONGEST_PERIOD = 32
 # A row is exchanged once it can expect this many uses on one rank.
-USES_BETWEEN_EXCHANGES = 64
+USES_BETWEEN_EXCHANGES = 256
 
 
 class Ranks:
@@ -71,8 +71,12 @@ def combined_change(total: Tensor, own_squares: Tensor) -> Tensor:
     Changes at right angles are different lessons, and are summed. Parallel ones are one lesson
     learned many times, which a sum would overshoot, and are averaged.
     """
-    share = own_squares / total.square().sum(1).clamp(min=1e-30)
+    share = own_squares / _squared_lengths(total).clamp(min=1e-30)
     return total * share.clamp(max=1)[:, None]
+
+
+def _squared_lengths(rows: Tensor) -> Tensor:
+    return torch.linalg.vector_norm(rows, dim=1).square()
 
 
 def exchange_periods(uses_per_step: np.ndarray) -> np.ndarray:
@@ -106,9 +110,12 @@ class SharedTable:
         touched = candidates[self._ranks.summed(moved.int()) > 0]
         for rows in touched.split(_ROWS_AT_ONCE if touched.is_cpu else 64 * _ROWS_AT_ONCE):
             agreed = self._agreed.index_select(0, rows)
-            change = self._table.index_select(0, rows).sub_(agreed)
-            total = self._ranks.summed(torch.cat([change, change.square().sum(1, keepdim=True)], 1))
-            agreed += combined_change(total[:, :-1], total[:, -1])
+            message = agreed.new_empty(len(rows) * (agreed.shape[1] + 1))
+            squares, change = message[: len(rows)], message[len(rows) :].view_as(agreed)
+            torch.index_select(self._table, 0, rows, out=change).sub_(agreed)
+            squares.copy_(_squared_lengths(change))
+            message.copy_(self._ranks.summed(message))
+            agreed += combined_change(change, squares)
             self._agreed.index_copy_(0, rows, agreed)
             self._table.index_copy_(0, rows, agreed)
         if everything:
