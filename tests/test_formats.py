@@ -35,9 +35,9 @@ def binary(words, end=b"\n"):
         ("fasttext.vec", ("5 3\n" + rows(end=" \n")).encode()),
         ("cwe.txt", ("5\t3\n" + rows("\t", "\t\n")).encode()),
         ("windows.txt", ("\ufeff5 3\r\n\r\n" + rows(end="\r\n")).encode()),
-        ("packed.vec.gz", gzip.compress(rows().encode())),
+        ("packed.vec.gz", gzip.compress(rows().encode(), mtime=0)),
         ("word2vec.bin", binary(w.encode() for w in WORDS)),
-        ("unnamed.gz", gzip.compress(binary((w.encode() for w in WORDS), b""))),
+        ("unnamed.gz", gzip.compress(binary((w.encode() for w in WORDS), b""), mtime=0)),
     ],
 )
 def test_every_dialect_loads_whole(tmp_path, name, content):
