@@ -29,8 +29,8 @@ from glyph_hf.evaluation.scoring import Scorer
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.significance import compare_cosines
 from glyph_hf.hanzi.fonts import FontChain
+from glyph_hf.hanzi.glyph_features import GlyphFeatures, glyph_features, locate_encoder
 from glyph_hf.hanzi.tables import RADICAL_COUNT, radicals
-from glyph_hf.training.glyph_features import GlyphFeatures, glyph_features, locate_encoder
 from glyph_hf.training.options import TrainOptions
 from glyph_hf.vectors.stored import StoredModel
 
@@ -73,7 +73,10 @@ def measure(condition: str, seed: int) -> dict[str, Any]:
             "output_weight": recipe.output_weight,
         }
     corpus = without("".join(RARE.values()), speed_corpus())
-    with mock.patch("glyph_hf.api.glyph_features", return_value=features_for(condition, seed)):
+    with mock.patch(
+        "glyph_hf.hanzi.glyph_features.GlyphSource.features",
+        return_value=features_for(condition, seed),
+    ):
         timed_training(
             corpus=corpus,
             segmenter="whitespace",
@@ -84,7 +87,7 @@ def measure(condition: str, seed: int) -> dict[str, Any]:
         )
     model = StoredModel.load(WORK / "ablation")
     scorer, counts = Scorer(model, "compose"), [*model.lexicon.vocabulary.counts, 0]
-    placed = len(model.lexicon.vocabulary.glyphs) > 1
+    by_position = len(model.lexicon.vocabulary.glyphs) > 1
     return {
         "cosines": within_set_ranks([scorer.per_item("pairs", items) for items in pairs()]),
         "rare": [
@@ -93,7 +96,7 @@ def measure(condition: str, seed: int) -> dict[str, Any]:
             for pair in items
         ],
         "wordnet": scores(model, ["wordnet"], "compose")["wordnet"],
-        "unseen": share_beside_their_kind(model.vector)["all"] if placed else 0.0,
+        "unseen": share_beside_their_kind(model.vector)["all"] if by_position else 0.0,
     }
 
 

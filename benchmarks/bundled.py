@@ -25,7 +25,7 @@ from scipy import sparse
 
 from glyph_hf import WordVectors, bundled_model
 from glyph_hf.hanzi.tables import default_segmenter
-from glyph_hf.vectors.locating import open_model
+from glyph_hf.vectors.opening import open_model
 
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 TASKS = (*PAIRS, "wordnet", "analogy")

@@ -25,6 +25,7 @@ from glyph_hf.files import writing
 from glyph_hf.hanzi.tables import default_segmenter, text_rules
 from glyph_hf.models.lexicon import Lexicon, Vocabulary
 from glyph_hf.training.options import usable_cores
+from glyph_hf.training.run import loop
 from glyph_hf.vectors.stored import StoredModel, word_table
 
 ROOT = Path(__file__).parent.parent
@@ -102,20 +103,24 @@ def trained(name: str, **options: Any) -> tuple[StoredModel, float]:
 
     def train() -> float:
         started = time.process_time()
-        glyph_hf.train(**{"corpus": CORPUS} | options, output_dir=WORK / name, **RERUN)
+        glyph_hf.train(**dict[str, Any](corpus=CORPUS) | options, output_dir=WORK / name, **RERUN)
         return time.process_time() - started
 
     spent = remembered(f"{name}.seconds", train)
     return StoredModel.load(WORK / name), spent
 
 
-RERUN = {"overwrite": True, "resume": True, "no_evaluation": True, "checkpoint_every": 120}
+RERUN: dict[str, Any] = {
+    "overwrite": True,
+    "resume": True,
+    "no_evaluation": True,
+    "checkpoint_every": 120,
+}
 logging.getLogger("glyph_hf").addFilter(lambda record: "no checkpoint" not in record.getMessage())
 
 
 def timed_training(**options: Any) -> tuple[glyph_hf.WordVectors, float, float]:
     """The model, and the wall seconds of the training loop and of the whole call."""
-    from glyph_hf.training import loop
 
     run, times = loop.run, []
 
@@ -126,8 +131,8 @@ def timed_training(**options: Any) -> tuple[glyph_hf.WordVectors, float, float]:
         return history
 
     started = time.perf_counter()
-    with mock.patch.object(loop, "run", timed):
-        vectors = glyph_hf.train(**{"output_dir": WORK / "timed"} | RERUN | options)
+    with mock.patch("glyph_hf.jobs.train.run", timed):
+        vectors = glyph_hf.train(**dict[str, Any](output_dir=WORK / "timed") | RERUN | options)
     return vectors, times[0], time.perf_counter() - started
 
 

@@ -21,16 +21,10 @@ from rare import RARE, share_beside_their_kind
 
 from glyph_hf.evaluation.metrics import category_precisions
 from glyph_hf.hanzi.fonts import FontChain
-from glyph_hf.hanzi.tables import RADICAL_COUNT, radicals
-from glyph_hf.tools_api import train_glyphs
-from glyph_hf.training.characters import character_counts, fit_glyph_vectors
-from glyph_hf.training.glyph_features import (
-    GlyphFeatures,
-    encode_glyphs,
-    load_encoder,
-    locate_encoder,
-)
-from glyph_hf.training.options import GlyphOptions
+from glyph_hf.hanzi.glyph_features import GlyphFeatures, encode_glyphs, load_encoder, locate_encoder
+from glyph_hf.hanzi.tables import RADICAL_COUNT, character_counts, radicals
+from glyph_hf.jobs.train_glyphs import train_glyphs
+from glyph_hf.training.finishing.characters import fit_glyph_vectors
 
 UNSEEN_FONTS = {
     "AR PL UKai": "/usr/share/fonts/truetype/arphic/ukai.ttc",
@@ -42,7 +36,7 @@ COMMONEST = 5500
 def autoencoder() -> Path:
     folder = WORK / "autoencoder"
     if not folder.exists():
-        train_glyphs(GlyphOptions(output_dir=folder, recipe="autoencoder", overwrite=True))
+        train_glyphs(output_dir=folder, recipe="autoencoder", overwrite=True)
     return folder
 
 
@@ -113,7 +107,7 @@ def removed_characters() -> None:
     model, _ = trained("without-rare", corpus=path, segmenter="whitespace", epochs=1)
     assert not set(removed) & set(model.lexicon.vocabulary.characters)
     shares = share_beside_their_kind(model.vector)
-    print_table(["", *shares], [["Removed, and placed beside their kind", *shares.values()]])
+    print_table(["", *shares], [["Removed, and by_position beside their kind", *shares.values()]])
 
 
 PARTS = {"radical": same_radical, "category": same_category, "removed": removed_characters}

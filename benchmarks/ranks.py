@@ -30,7 +30,7 @@ def quality() -> list[object]:
 def as_rank(rule: str, corpus: str) -> None:
     count = int(os.environ["WORLD_SIZE"])
     others = {"sum": lambda total, _: total, "mean": lambda total, _: total / count}
-    replaced = mock.patch("glyph_hf.training.ranks.combined_change", others.get(rule))
+    replaced = mock.patch("glyph_hf.training.run.shared_table.combined_change", others.get(rule))
     with replaced if rule in others else nullcontext():
         spent = train(corpus, threads=1)
     if os.environ["RANK"] == "0":

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from glyph_hf.vectors.queries import unit
+from glyph_hf.linear_algebra import unit
 
 RARE = {
     "fish": "鱧鯖鰈鱒鯡鰱鱘鮪鰹鯧鱸鯰鰍鱔鯽鮫鯷鰆鱵鰤",
@@ -28,7 +28,7 @@ KINDS = {
 
 
 def share_beside_their_kind(vector: Callable[[str], np.ndarray | None]) -> dict[str, float]:
-    """A character is placed right if its own kind's mean vector is the nearest of the ten."""
+    """A character is by_position right if its own kind's mean vector is the nearest of the ten."""
 
     def directions(words: list[str]) -> np.ndarray:
         return unit(np.array([vector(word) for word in words]))

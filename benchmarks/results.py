@@ -22,8 +22,9 @@ from common import (
 from peers import PEERS, whole_corpus_peer
 
 from glyph_hf.evaluation.published import PUBLISHED
-from glyph_hf.training.finishing import even_out
-from glyph_hf.training.options import ARCHITECTURES, TrainOptions
+from glyph_hf.training.architectures import ARCHITECTURES
+from glyph_hf.training.finishing.whitening import even_out
+from glyph_hf.training.options import TrainOptions
 from glyph_hf.vectors.stored import StoredModel
 
 OURS: dict[str, dict[str, Any]] = {
@@ -36,7 +37,7 @@ OURS: dict[str, dict[str, Any]] = {
 DROPPING = {
     **dict(zip(PAIR_NAMES[:3], PAIRS, strict=False)),
     **{name.title(): name for name in ("analogy", "capital", "city", "family")},
-    "Job&place": "job_place",
+    "TrainingInputs&place": "job_place",
     "CA8": "ca8",
 }
 COMPOSING = {

@@ -14,8 +14,7 @@ from glyph_hf.evaluation.scoring import score_segmenter
 from glyph_hf.evaluation.sets import SETS, Sentence, ud_gsd_file
 from glyph_hf.evaluation.upstream import fetch
 from glyph_hf.hanzi.tables import default_segmenter
-from glyph_hf.tools_api import train_segmenter
-from glyph_hf.training.options import SegmenterOptions
+from glyph_hf.jobs.train_segmenter import train_segmenter
 from glyph_hf.vectors.segmenters import open_cutter
 
 STARTS = ("random", "cw", "cw+radical")
@@ -36,7 +35,7 @@ def segmenter(preset: str | None, start: str, seed: int) -> dict[str, Any]:
             chosen["init_from"] = str(WORK / start)
         files: dict[str, Any] = {split: fetch(ud_gsd_file(split)) for split in ("train", "dev")}
         started = time.process_time()
-        train_segmenter(SegmenterOptions(**files | chosen, output_dir=folder, overwrite=True))
+        train_segmenter(**files | chosen, output_dir=folder, overwrite=True)
         spent = time.process_time() - started
         return scored(open_cutter(folder).cut) | {"minutes": spent / 60, "folder": folder.name}
 

@@ -8,19 +8,40 @@ from .files import bundled_model
 from .models.errors import GlyphError
 
 if TYPE_CHECKING:
-    from .api import train
+    from .jobs.distill import distill
+    from .jobs.evaluate import compare, evaluate
+    from .jobs.train import train
+    from .jobs.train_glyphs import train_glyphs
+    from .jobs.train_segmenter import train_segmenter
     from .publishing.dataset_repositories import load_dataset, metric_path
     from .word_vectors import WordVectors
 
-__all__ = ["GlyphError", "WordVectors", "bundled_model", "load_dataset", "metric_path", "train"]
-__version__ = "0.1.0"
+__all__ = [
+    "GlyphError",
+    "WordVectors",
+    "bundled_model",
+    "compare",
+    "distill",
+    "evaluate",
+    "load_dataset",
+    "metric_path",
+    "train",
+    "train_glyphs",
+    "train_segmenter",
+]
+__version__ = "0.2.0"
 
 # Imported on first use, so that a command pays only for what it needs.
 _HOMES = {
     "WordVectors": "word_vectors",
-    "train": "api",
+    "compare": "jobs.evaluate",
+    "distill": "jobs.distill",
+    "evaluate": "jobs.evaluate",
     "load_dataset": "publishing.dataset_repositories",
     "metric_path": "publishing.dataset_repositories",
+    "train": "jobs.train",
+    "train_glyphs": "jobs.train_glyphs",
+    "train_segmenter": "jobs.train_segmenter",
 }
 
 

@@ -21,7 +21,7 @@ class WordVectors(Vectors):
         overwrite: bool = False,
     ) -> None:
         """Write a folder in float32, float16 or int8. `max_words` keeps only the commonest."""
-        from glyph_hf.evaluation.tasks import results_at_hand
+        from glyph_hf.evaluation.tasks import offline_results
         from glyph_hf.publishing.output import check_output, model_folder
         from glyph_hf.vectors.stored import StoredModel, write_record
 
@@ -31,7 +31,7 @@ class WordVectors(Vectors):
             model.write(draft, dtype)
             if model.record.get("results") and (dtype != "float32" or max_words is not None):
                 write_record(
-                    draft, model.record | {"results": results_at_hand(StoredModel.load(draft))}
+                    draft, model.record | {"results": offline_results(StoredModel.load(draft))}
                 )
 
     def push_to_hub(
@@ -71,7 +71,7 @@ class WordVectors(Vectors):
         path = Path(path)
         held = {file.name for file in path.iterdir()} if path.is_dir() else set()
         if (held or path.is_file()) and not overwrite:
-            raise GlyphError(f"{path} exists; choose another path, or pass --overwrite")
+            raise GlyphError(f"{path} exists; choose another path, or pass `overwrite=True`")
         with writing(path) as draft:
             WRITERS[format](
                 self._stored if max_words is None else self._stored.pruned(max_words), draft, path

@@ -2,6 +2,8 @@
 
     python scripts/build_bundled_models.py words --data ../shared/data
     python scripts/build_bundled_models.py glyphs --data ../shared/data --font FONT...
+    python scripts/build_bundled_models.py features    # of the default font and encoder
+    python scripts/build_bundled_models.py copies      # after a change to models/ or a card
 
 The glyph encoder's fonts are listed in model_cards/bundled-glyphs.md.
 """
@@ -13,13 +15,19 @@ import shutil
 from pathlib import Path
 
 import glyph_hf
-from glyph_hf.distill_api import distill
 from glyph_hf.evaluation.lists import read_categories
 from glyph_hf.files import bundled_glyph_model
+from glyph_hf.hanzi.fonts import FontChain
+from glyph_hf.hanzi.glyph_features import (
+    glyph_features,
+    load_encoder,
+    locate_encoder,
+    write_shipped_features,
+)
 from glyph_hf.hanzi.tables import radicals
-from glyph_hf.tools_api import train_glyphs
-from glyph_hf.training.glyph_features import load_encoder
-from glyph_hf.training.options import DistillOptions, GlyphOptions
+from glyph_hf.jobs.distill import distill
+from glyph_hf.jobs.train_glyphs import train_glyphs
+from glyph_hf.vectors.stored import copy_code
 
 ROOT = Path(__file__).parent.parent
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -33,7 +41,7 @@ def corpus_model(data: Path, work: Path) -> str:
 
 def build_words(data: Path, work: Path) -> None:
     folder = Path(glyph_hf.bundled_model())
-    options = DistillOptions(
+    distill(
         teacher=TEACHER,
         model=corpus_model(data, work),
         model_words=40_000,
@@ -44,8 +52,6 @@ def build_words(data: Path, work: Path) -> None:
         output_dir=folder,
         overwrite=True,
     )
-    distill(options)
-    shutil.copyfile(ROOT / "model_cards" / "bundled-words.md", folder / "README.md")
 
 
 def build_glyphs(data: Path, work: Path, fonts: list[Path]) -> None:
@@ -53,7 +59,7 @@ def build_glyphs(data: Path, work: Path, fonts: list[Path]) -> None:
     members = read_categories(data / "eval" / "wordnet-character-categories.tsv")
     held_out = [m.character for m in members] + [c for c in radicals() if ord(c) % 20 == 0]
     (work / "held-out.txt").write_text("\n".join(held_out), encoding="utf-8")
-    options = GlyphOptions(
+    folder = train_glyphs(
         font=fonts,
         model=corpus_model(data, work),
         exclude=work / "held-out.txt",
@@ -61,16 +67,28 @@ def build_glyphs(data: Path, work: Path, fonts: list[Path]) -> None:
         output_dir=work / "glyphs",
         overwrite=True,
     )
-    train_glyphs(options)
-    folder = Path(bundled_glyph_model())
-    load_encoder(options.output_dir).half().save_pretrained(folder)
-    shutil.copyfile(ROOT / "model_cards" / "bundled-glyphs.md", folder / "README.md")
+    load_encoder(folder).half().save_pretrained(bundled_glyph_model())
+    build_features()
+
+
+def build_features() -> None:
+    write_shipped_features(glyph_features(FontChain(), locate_encoder(None)))
+
+
+def refresh_copies() -> None:
+    """The bundled folders' cards, and their copies of the code in `models/`."""
+    for name, module in (("words", "modeling_glyph"), ("glyphs", "modeling_autoencoder")):
+        folder = Path(glyph_hf.bundled_model()).with_name(name)
+        shutil.copyfile(ROOT / "model_cards" / f"bundled-{name}.md", folder / "README.md")
+        for stale in folder.glob("*.py"):
+            stale.unlink()
+        copy_code([module, *["tokenization_glyph"] * (name == "words")], folder)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", choices=("words", "glyphs"))
-    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("model", choices=("words", "glyphs", "features", "copies"))
+    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data")
     parser.add_argument("--work", type=Path, default=ROOT / "runs")
     parser.add_argument("--font", type=Path, nargs="+", default=[])
     arguments = parser.parse_args()
@@ -80,5 +98,8 @@ if __name__ == "__main__":
     arguments.work.mkdir(exist_ok=True)
     if arguments.model == "words":
         build_words(arguments.data, arguments.work)
-    else:
+    elif arguments.model == "glyphs":
         build_glyphs(arguments.data, arguments.work, arguments.font)
+    elif arguments.model == "features":
+        build_features()
+    refresh_copies()

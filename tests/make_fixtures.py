@@ -16,7 +16,8 @@ from glyph_hf.cli import main
 from glyph_hf.models.configuration_glyph import GlyphAutoencoderConfig
 from glyph_hf.models.modeling_autoencoder import GlyphAutoencoder
 from glyph_hf.models.storage import FORMAT_VERSION
-from glyph_hf.training import loop, rnn, segmenter
+from glyph_hf.training.objectives import rnn, segmenter
+from glyph_hf.training.run import loop
 
 folder = FIXTURES / f"format-{FORMAT_VERSION}"
 folder.mkdir(parents=True)

@@ -4,19 +4,27 @@ import numpy as np
 import torch
 from torch.nn.functional import logsigmoid
 
-from glyph_hf.training.composition import Network, compose, make_layout, make_senses
-from glyph_hf.training.kernels.simd import aligned_rows
+from glyph_hf.hanzi.glyph_features import GlyphFeatures
+from glyph_hf.linear_algebra import aligned_rows
+from glyph_hf.training.architectures import ARCHITECTURES, taking
 from glyph_hf.training.options import TrainOptions
-from glyph_hf.training.sampling import draw, make_sampler
+from glyph_hf.training.word2vec.composition import Layout, Network, compose, make_senses
+from glyph_hf.training.word2vec.sampling import draw, make_sampler
 
+WORD2VEC = taking("backend")
 WORDS = ["醫生", "醫院", "魚", "鯉魚", "學生", "5G", "圖書館", "生生", "T恤", "金屬", "鋼鐵"]
+
+
+def random_features(characters):
+    characters = "".join(dict.fromkeys(characters))
+    return GlyphFeatures(characters, np.random.default_rng(0).random((len(characters), 3)))
 
 
 def make_case(arch, length, block, dim=21, window=3, negatives=5, spread=2, seed=0, **options):
     """A network with random rows, and draws over `length` words in a few paragraphs."""
     options = TrainOptions(output_dir="unused", arch=arch, **options).resolved()
     random, counts = np.random.default_rng(seed), np.arange(len(WORDS), 0, -1) * 30
-    layout = make_layout(WORDS, options, set("".join(WORDS)) - {"鯉"})
+    layout = Layout(WORDS, options, random_features("".join(WORDS).replace("鯉", "")))
     inputs, targets = compose(WORDS, counts, layout, options)
     table = aligned_rows(layout.row_count, dim)
     table[:, :dim] = random.normal(0, 1.5 / dim**0.5, (len(table), dim))
@@ -77,7 +85,7 @@ def reference_step(network, draws, sampler, cbow, rate):
 def check_against_reference(train, arch, length, block, rate, tolerance, **options):
     """`train` updates the table, and returns the loss and the number of predictions."""
     network, draws, sampler = make_case(arch, length, block, **options)
-    cbow, before = arch.startswith("cbow"), network.table.copy()
+    cbow, before = ARCHITECTURES[arch].cbow, network.table.copy()
     change, loss, predictions = reference_step(network, draws, sampler, cbow, rate)
     found_loss, found_predictions = train(network, draws, sampler, cbow)
     assert found_predictions == predictions > 0

@@ -5,10 +5,10 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import StaticEmbedding
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 
-from glyph_hf import WordVectors, distill_api
-from glyph_hf.hanzi.fonts import FontChain
+from glyph_hf import WordVectors
+from glyph_hf.hanzi.glyph_features import GlyphSource
 from glyph_hf.hanzi.tables import to_simplified
-from glyph_hf.training import teacher as teaching
+from glyph_hf.training.distill import teacher as teaching
 
 WORDS = [word for topic in TOPICS for word in topic]
 
@@ -29,7 +29,7 @@ def make_teacher(folder, groups):
 
 @pytest.fixture
 def distill(font, tmp_path, monkeypatch):
-    monkeypatch.setattr(distill_api, "FontChain", lambda: FontChain([font]))
+    monkeypatch.setattr("glyph_hf.jobs.distill.GlyphSource", lambda: GlyphSource([font]))
     monkeypatch.setenv("GLYPH_HF_CACHE", str(tmp_path / "cache"))
     groups = [to_simplified("".join(topic)).replace("鲑", "") for topic in TOPICS]
     teacher = make_teacher(tmp_path / "teacher", [*groups, "".join(teaching._PROBES)])

@@ -13,7 +13,7 @@ from glyph_hf.evaluation.lists import read_analogies, read_categories, read_pair
 from glyph_hf.evaluation.scoring import Scorer
 from glyph_hf.evaluation.sets import JobQuestion
 from glyph_hf.evaluation.significance import steiger
-from glyph_hf.vectors.locating import open_model
+from glyph_hf.vectors.opening import open_model
 
 WORDS = [chr(0x4E00 + 7 * i) for i in range(60)]
 

@@ -4,20 +4,22 @@ import torch
 from helpers import ROOT, python
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reference import check_against_reference, check_device_kernel
+from reference import WORD2VEC, check_against_reference, check_device_kernel
 from scipy import stats
 
 from glyph_hf.corpus.cooccurrence import ENTRY
-from glyph_hf.training.kernels import batched, cpu, glove
-from glyph_hf.training.kernels.simd import aligned_rows
-from glyph_hf.training.options import WORD2VEC
-from glyph_hf.training.sampling import Spans, draw, make_sampler
+from glyph_hf.linear_algebra import aligned_rows
+from glyph_hf.training.objectives import glove_kernel
+from glyph_hf.training.word2vec.backends import cpu_kernel, torch_kernel, triton_kernel
+from glyph_hf.training.word2vec.sampling import Spans, draw, make_sampler
 
 
 def check_cpu(arch, length, block, rate, tolerance, window=3, negatives=5, **options):
     def train(network, draws, sampler, cbow):
-        kernel = cpu.train_cbow if cbow else cpu.train_skipgram
-        return kernel(network, draws, window, block, rate, cpu.make_scratch(network, sampler))
+        kernel = cpu_kernel.train_cbow if cbow else cpu_kernel.train_skipgram
+        return kernel(
+            network, draws, window, block, rate, cpu_kernel.make_scratch(network, sampler)
+        )
 
     check_against_reference(
         train, arch, length, block, rate, tolerance, window=window, negatives=negatives, **options
@@ -52,15 +54,15 @@ def test_cpu_stream_equals_autograd_to_first_order(arch, length, block, dim, win
 
 @pytest.mark.parametrize("arch", WORD2VEC)
 def test_torch_equals_autograd(arch):
-    check_device_kernel(batched.train_blocks, arch, length=45, rate=0.05, tolerance=1e-4)
+    check_device_kernel(torch_kernel.train_blocks, arch, length=45, rate=0.05, tolerance=1e-4)
 
 
 def test_triton_equals_autograd_in_its_interpreter():
     pytest.importorskip("triton")
     code = """
 from reference import check_device_kernel
-from glyph_hf.training.kernels.fused import train_blocks
-from glyph_hf.training.options import WORD2VEC
+from glyph_hf.training.word2vec.backends.triton_kernel import train_blocks
+from reference import WORD2VEC
 for arch in WORD2VEC:
     check_device_kernel(train_blocks, arch, 14, 0.05, 1e-4, dim=70)
     check_device_kernel(train_blocks, arch, 45, 5e-5, 0.03)
@@ -73,18 +75,18 @@ def test_triton_compiles_for_sm_90(cbow, tmp_path, monkeypatch):
     triton = pytest.importorskip("triton")
     from triton.backends.compiler import GPUTarget
 
-    from glyph_hf.training.kernels import fused
-
     monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
-    constants = fused.constants(cbow, window=5, negatives=10, block=16)
+    constants = triton_kernel.constants(cbow, window=5, negatives=10, block=16)
     composition = ["*i64", "*i32", "*fp32", "*fp32"]
     kinds = ["*fp32"] * 2 + composition * 2 + ["*i32"] * 4 + ["*i64", "*fp32"]
     kinds += ["i32"] * 3 + ["fp32"] * 2
     signature = dict(
-        zip(fused.train_block.arg_names, kinds + ["constexpr"] * len(constants), strict=True)
+        zip(
+            triton_kernel.train_block.arg_names, kinds + ["constexpr"] * len(constants), strict=True
+        )
     )
-    source = triton.compiler.ASTSource(fused.train_block, signature, constants)
-    compiled = triton.compile(source, GPUTarget("cuda", 90, 32), {"num_warps": fused.WARPS})
+    source = triton.compiler.ASTSource(triton_kernel.train_block, signature, constants)
+    compiled = triton.compile(source, GPUTarget("cuda", 90, 32), {"num_warps": triton_kernel.WARPS})
     assert "sm_90" in compiled.asm["ptx"]
     assert compiled.asm["cubin"]
 
@@ -92,7 +94,7 @@ def test_triton_compiles_for_sm_90(cbow, tmp_path, monkeypatch):
 @pytest.mark.parametrize("count", [0.5, 7, 400])
 def test_glove_equals_autograd(count):
     dim, rate = 13, 0.05
-    table = aligned_rows(6, dim + glove.EXTRA_COLUMNS)
+    table = aligned_rows(6, dim + glove_kernel.EXTRA_COLUMNS)
     table[:, : dim + 1] = np.random.default_rng(0).normal(0, 0.4, (6, dim + 1))
     table[:, dim + 1 : dim + 3] = 3
     rows = torch.tensor(table[[1, 5], : dim + 1], requires_grad=True)
@@ -101,9 +103,9 @@ def test_glove_equals_autograd(count):
         * (rows[0, :dim] @ rows[1, :dim] + rows[:, dim].sum() - np.log(count)) ** 2
     )
     (loss / 2).backward()
-    assert glove.train_entries(table, dim, np.array([(1, 2, count)], ENTRY), rate) == pytest.approx(
-        loss.item(), 1e-4
-    )
+    assert glove_kernel.train_entries(
+        table, dim, np.array([(1, 2, count)], ENTRY), rate
+    ) == pytest.approx(loss.item(), 1e-4)
     np.testing.assert_allclose(
         table[[1, 5], : dim + 1], rows.detach() - rate * rows.grad / (1 + 3) ** 0.5, atol=1e-6
     )
@@ -116,7 +118,7 @@ def draw_with_torch(ids, sampler, seed):
     tables = {
         name: torch.from_numpy(getattr(sampler, name)) for name in ("keep", "accept", "alias")
     }
-    draws = batched.draw_on_device(
+    draws = torch_kernel.draw_on_device(
         torch.from_numpy(ids), sampler._replace(**tables), torch.Generator().manual_seed(seed)
     )
     return type(draws)(*(tensor.numpy() for tensor in draws))

@@ -8,8 +8,8 @@ import torch
 from helpers import ROOT, python, topic_gap, weights, words_of
 
 from glyph_hf import WordVectors
-from glyph_hf.training import loop
-from glyph_hf.training.ranks import combined_change
+from glyph_hf.training.run import loop
+from glyph_hf.training.run.shared_table import combined_change
 
 
 def interrupt(monkeypatch, at_step, number=signal.SIGINT):
@@ -79,7 +79,7 @@ def test_kill_9_in_the_middle_of_a_write(cli, corpus, tmp_path):
     code = """
 import os, signal, sys
 from glyph_hf.cli import main
-from glyph_hf.training import checkpoints
+from glyph_hf.training.run import checkpoints
 
 save, writes = checkpoints.save_file, iter(range(99))
 def save_half(tensors, path, metadata):
@@ -154,7 +154,7 @@ def test_processes_outside_one_group_are_refused(refused, corpus, tmp_path, monk
 def test_a_dead_rank_ends_the_job(corpus, tmp_path, free_port):
     (tmp_path / "run.py").write_text(f"""
 import os, runpy
-from glyph_hf.training.word2vec import Word2VecObjective
+from glyph_hf.training.word2vec.objective import Word2VecObjective
 if os.environ["RANK"] == "1":
     Word2VecObjective.step = lambda *_: os._exit(9)
 runpy.run_path({str(ROOT / "train.py")!r}, run_name="__main__")

@@ -75,7 +75,7 @@ def test_normalising_twice_changes_nothing(text):
 
 @given(texts, st.sampled_from(SEGMENTERS))
 def test_nothing_is_lost_and_offsets_point_into_the_text(text, segmenter):
-    assert "".join(segmenter.pieces(segmenter.normalize(text))) == segmenter.normalize(text)
+    assert "".join(segmenter.tokens(segmenter.normalize(text))) == segmenter.normalize(text)
     assert "".join(segmenter.cut_as_given(text)) == text
     found = segmenter.words_with_offsets(text)
     assert [word for word, _ in found] == segmenter.words(text)
@@ -92,7 +92,7 @@ def test_the_corpus_reader_cuts_as_everything_else_does(text, segmenter):
 @pytest.mark.parametrize("segmenter", SEGMENTERS[:3] + SEGMENTERS[4:])
 @pytest.mark.parametrize("character", "啊𠮷a7")
 def test_a_long_run_reaches_the_cutter_in_short_pieces(segmenter, character):
-    pieces = segmenter.pieces(character * 30_000)
+    pieces = segmenter.tokens(character * 30_000)
     assert sum(map(len, pieces)) == 30_000
     assert max(map(len, pieces)) <= MAX_WORD_LENGTH
 

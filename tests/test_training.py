@@ -4,15 +4,18 @@ import numpy as np
 import pytest
 import torch
 from helpers import TOPICS, plant_corpus, topic_gap, weights, write_font
+from reference import random_features
 from transformers import AutoModel, AutoTokenizer
 
 from glyph_hf import WordVectors
 from glyph_hf.hanzi.fonts import FontChain
-from glyph_hf.training import word2vec
-from glyph_hf.training.composition import compose, make_layout
-from glyph_hf.training.cw import Ranker
-from glyph_hf.training.finishing import blend, even_out
-from glyph_hf.training.options import ARCHITECTURES, CLUSTER_MODES, TrainOptions
+from glyph_hf.training.architectures import ARCHITECTURES
+from glyph_hf.training.finishing.blending import blend
+from glyph_hf.training.finishing.whitening import even_out
+from glyph_hf.training.objectives.cw import Ranker
+from glyph_hf.training.options import CLUSTER_MODES, TrainOptions
+from glyph_hf.training.word2vec.composition import Layout, compose
+from glyph_hf.training.word2vec.objective import Word2VecObjective
 from glyph_hf.vectors.reader import read_glyphs
 from glyph_hf.vectors.stored import StoredModel
 
@@ -78,11 +81,19 @@ def rows_of(arch, word, **options):
         ["河海", "海河", "海", "5G"],
         TrainOptions(output_dir="x", arch=arch, **options).resolved(),
     )
-    layout = make_layout(words, options, "河海")
-    edges = [layout.word_count, layout.first_radical, layout.first_glyph]
+    layout = Layout(words, options, random_features("河海"))
+    edges = [
+        layout.word_count,
+        layout.first_term,
+        layout.first_output if "mge" in arch else layout.first_term,
+    ]
     found = []
     for parts in compose(
-        words, np.ones(4), layout, options, opaque={"海河"} if options.non_compositional else ()
+        words,
+        np.ones(4),
+        layout,
+        options,
+        non_compositional={"海河"} if options.non_compositional else (),
     ):
         span = slice(*parts.start[words.index(word) :][:2])
         names = ["wcrg"[np.searchsorted(edges, row, "right")] for row in parts.row[span]]
@@ -112,13 +123,13 @@ def test_each_term_reaches_the_trained_vectors(train, arch):
 
 
 def test_characters_place_an_unknown_word_and_positions_tell_its_order(train, model):
-    single, placed = (
+    single, by_position = (
         WordVectors.from_pretrained(train("skipgram+cwe")),
         WordVectors.from_pretrained(model),
     )
     assert single.most_similar("鯊鮭", topn=1)[0][0] in TOPICS[1]
     np.testing.assert_allclose(single["魚漁"], single["漁魚"])
-    assert not np.allclose(placed["金銅"], placed["銅金"])
+    assert not np.allclose(by_position["金銅"], by_position["銅金"])
 
 
 def test_non_compositional_words_teach_their_characters_nothing(train, tmp_path):
@@ -133,15 +144,15 @@ def test_non_compositional_words_teach_their_characters_nothing(train, tmp_path)
 def test_a_character_with_two_senses_splits(train, tmp_path, monkeypatch, mode):
     topics = [[*TOPICS[0], "花醫", "花藥"], [*TOPICS[2], "花鐵", "花銀"], TOPICS[1]]
     chosen = {}
-    finish = word2vec.Word2VecObjective.result
+    finish = Word2VecObjective.result
 
     def watch(objective):
         inputs, senses = objective.network.inputs, objective.network.senses
-        for row, word in enumerate(objective._job.corpus.words):
+        for row, word in enumerate(objective._data.corpus.words):
             chosen[word] = senses.picks[inputs.start[row] + 1].argmax()
         return finish(objective)
 
-    monkeypatch.setattr(word2vec.Word2VecObjective, "result", watch)
+    monkeypatch.setattr(Word2VecObjective, "result", watch)
     folder = train(
         "skipgram+cwe", char_mode=mode, corpus=plant_corpus(tmp_path / "a.txt", topics, 2000)
     )
@@ -161,7 +172,7 @@ def test_whitening_evens_out_the_axes():
 
 
 def test_an_rnn_reads_unknown_words_into_the_evened_out_space(train, monkeypatch):
-    monkeypatch.setattr("glyph_hf.training.linear.FEWEST_WORDS_FOR_REMOVAL", 0)
+    monkeypatch.setattr("glyph_hf.linear_algebra.FEWEST_WORDS_FOR_REMOVAL", 0)
     folder = train("rnn-glove", dim=6, whiten=0.9)
     stored = StoredModel.load(folder)
     assert np.linalg.matrix_rank(stored.words, tol=1e-3 * np.abs(stored.words).max()) == 5

@@ -4,12 +4,15 @@ import argparse
 import importlib
 import logging
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 from glyph_hf import __version__
 from glyph_hf.models.errors import GlyphError, UnknownWordError
+
+from .messages import FlagFormatter, with_flags
 
 _COMMANDS = {
     "train": "train word or character vectors",
@@ -45,7 +48,8 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         if arguments[:1] == [name]:
             module = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
             module.add_arguments(command)
-            command.set_defaults(run=module.run)
+            flags = set(re.findall(r"--[a-z-]+", command.format_usage()))
+            command.set_defaults(run=module.run, flags=flags)
     return parser.parse_args(list(map(_dashed, arguments)))
 
 
@@ -56,23 +60,30 @@ def _dashed(argument: str) -> str:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     logger, handler = logging.getLogger("glyph_hf"), logging.StreamHandler()
+    formatter = FlagFormatter()
+    handler.setFormatter(formatter)
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:
         parsed = _parse(list(sys.argv[1:] if arguments is None else arguments))
+        formatter.flags = parsed.flags
         parsed.run(parsed)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has what it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (GlyphError, UnknownWordError, OSError) as error:
-        print("glyph-hf: error:", *str(error).splitlines(), file=sys.stderr)
+        print(
+            "glyph-hf: error:",
+            *with_flags(str(error), formatter.flags).splitlines(),
+            file=sys.stderr,
+        )
         return 2
     except MemoryError:
         print(
-            "glyph-hf: error: out of memory; raise --min-count, lower --dim or use a smaller model",
+            "glyph-hf: error: out of memory; use less text, a smaller model or a larger machine",
             file=sys.stderr,
         )
         return 2

@@ -3,14 +3,14 @@
 import argparse
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from glyph_hf.training.options import flag
+from glyph_hf.options import describe_option, flag, own_fields_first
+
+from .messages import with_flags
 
 if TYPE_CHECKING:
-    from glyph_hf.evaluation.tasks import Selection
     from glyph_hf.word_vectors import WordVectors
 
 MODEL_HELP = "a model folder, a Hub id (perhaps with @REVISION) or a vector file"
@@ -19,9 +19,14 @@ _LISTS = ("pairs", "analogies", "categories")
 
 def add_options(parser: argparse.ArgumentParser, options: Any) -> None:
     """An argument for each field of an options class, its own before those that it inherits."""
-    for item in sorted(fields(options), key=lambda item: item.name not in options.__annotations__):
+    for item in own_fields_first(options):
         rules = item.metadata
-        settings: dict[str, Any] = {"help": rules["help"], "default": argparse.SUPPRESS}
+        if rules.get("python_only"):
+            continue
+        settings: dict[str, Any] = {
+            "help": with_flags(describe_option(item)),
+            "default": argparse.SUPPRESS,
+        }
         if rules["kind"] is bool:
             settings["action"] = "store_true"
         else:
@@ -31,13 +36,11 @@ def add_options(parser: argparse.ArgumentParser, options: Any) -> None:
             }
         if rules.get("many"):
             settings |= {"nargs": "+", "action": "extend"}
-        if "choices" in rules:
-            settings["help"] += f". One of: {', '.join(rules['choices'])}"
         parser.add_argument(flag(item.name), **settings)
 
 
 def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {name: value for name, value in vars(arguments).items() if name != "run"}
+    return {name: value for name, value in vars(arguments).items() if name not in ("run", "flags")}
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
@@ -77,11 +80,8 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
 
-def selection(arguments: argparse.Namespace) -> "Selection":
-    from glyph_hf.evaluation.tasks import Selection
-
-    lists = {name: path for name in _LISTS if (path := getattr(arguments, name))}
-    return Selection(arguments.tasks, lists, arguments.encoding)
+def selection(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in ("tasks", "oov", "encoding", *_LISTS)}
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:

@@ -1,8 +1,6 @@
 import argparse
 import json
 
-from glyph_hf.models.errors import GlyphError
-
 from .arguments import MODEL_HELP, add_selection, positive, print_table, selection
 
 
@@ -18,16 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from glyph_hf.evaluation.significance import compare_models
-    from glyph_hf.vectors.locating import open_model
+    from glyph_hf.jobs.evaluate import compare
 
-    chosen = selection(arguments)
-    first, second = (open_model(name, encoding=arguments.encoding) for name in arguments.models)
-    results = compare_models(first, second, chosen, arguments.oov, arguments.topn)
-    if not results:
-        raise GlyphError(
-            "the two models cover no test set together; see the lines above, or pass --pairs"
-        )
+    results = compare(*arguments.models, topn=arguments.topn, **selection(arguments))
     if arguments.json:
         print(json.dumps(results, ensure_ascii=False, indent=2))
         return

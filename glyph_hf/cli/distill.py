@@ -10,6 +10,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from glyph_hf.distill_api import distill
+    from glyph_hf.jobs.distill import distill
 
-    distill(DistillOptions(**given_options(arguments)))
+    distill(**given_options(arguments))

@@ -2,8 +2,6 @@ import argparse
 import json
 from typing import Any
 
-from glyph_hf.models.errors import GlyphError
-
 from .arguments import add_model, add_selection, print_table, selection
 
 
@@ -30,15 +28,14 @@ def _row(name: str, result: dict[str, Any]) -> list[str]:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from glyph_hf.evaluation.tasks import evaluate_path
-    from glyph_hf.vectors.locating import locate
+    from glyph_hf.jobs.evaluate import evaluate
 
-    chosen = selection(arguments)
-    results = evaluate_path(
-        locate(arguments.model, arguments.revision), chosen, arguments.oov, arguments.script
+    results = evaluate(
+        arguments.model,
+        script=arguments.script,
+        revision=arguments.revision,
+        **selection(arguments),
     )
-    if not results:
-        raise GlyphError("no test set could be scored; see the lines above, or pass --pairs")
     if arguments.json:
         print(json.dumps(results, ensure_ascii=False, indent=2))
         return

@@ -18,7 +18,7 @@ def _spaced(cut: Callable[[str], list[str]], lines: str) -> str:
 def run(arguments: argparse.Namespace) -> None:
     from glyph_hf.corpus.text_files import available_lines
     from glyph_hf.hanzi.tables import default_segmenter
-    from glyph_hf.vectors.locating import locate
+    from glyph_hf.locating import locate
     from glyph_hf.vectors.segmenters import cutting_function
 
     cut: Callable[[str], list[str]] = default_segmenter().cut_as_given

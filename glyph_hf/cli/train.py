@@ -10,6 +10,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from glyph_hf.api import train
+    from glyph_hf.jobs.train import train
 
     train(**given_options(arguments))

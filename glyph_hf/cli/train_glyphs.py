@@ -10,6 +10,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from glyph_hf.tools_api import train_glyphs
+    from glyph_hf.jobs.train_glyphs import train_glyphs
 
-    train_glyphs(GlyphOptions(**given_options(arguments)))
+    train_glyphs(**given_options(arguments))

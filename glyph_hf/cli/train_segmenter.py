@@ -10,6 +10,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from glyph_hf.tools_api import train_segmenter
+    from glyph_hf.jobs.train_segmenter import train_segmenter
 
-    train_segmenter(SegmenterOptions(**given_options(arguments)))
+    train_segmenter(**given_options(arguments))

@@ -1,5 +1,6 @@
-"""Finding a list's columns by the names in its header."""
+"""Tables as people save them: the separator, the cells, and columns found by their header."""
 
+import csv
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +10,22 @@ from glyph_hf.progress import logger
 
 MOST_HEADING_ROWS = 5
 WORD_NAME = r"(word|term|[詞词][語语彙汇]?|[單单][詞词])"
+_QUOTED = re.compile(r'"[^"]*"')
 Row = tuple[int, list[str]]  # the line's number, and its cells
+
+
+def guess_separator(lines: Sequence[str], marks: str = "\t;,|") -> str | None:
+    """The first of `marks` that most of the lines have outside quotes."""
+    bare = [_QUOTED.sub("", line) for line in lines]
+    return next(
+        (mark for mark in marks if 2 * sum(mark in line for line in bare) > len(bare)), None
+    )
+
+
+def split_cells(line: str, separator: str) -> list[str]:
+    """One line's cells, without their quotes and surrounding blanks."""
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
 
 
 def report_heading(path: Path, number: int, cells: list[str]) -> None:

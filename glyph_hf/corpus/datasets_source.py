@@ -1,4 +1,4 @@
-"""`--dataset`: the corpora that are known by name, and any `datasets` dataset, streamed."""
+"""`dataset`: the corpora that are known by name, and any `datasets` dataset, streamed."""
 
 import hashlib
 import tempfile
@@ -38,7 +38,7 @@ def streamed_rows(
 def _unreadable(name: str, error: Exception) -> GlyphError:
     return GlyphError(
         f"cannot read the dataset {name} ({first_line(error)}); "
-        "check --dataset, --dataset-config and --dataset-split"
+        "check `dataset`, `dataset_config` and `dataset_split`"
     )
 
 
@@ -70,7 +70,7 @@ def wikipedia_rows(dump: Path | None, config: str) -> Iterator[dict[str, str]]:
 
 def gigaword_rows(folder: Path | None) -> Iterator[dict[str, str]]:
     if folder is None:
-        raise GlyphError("gigaword is licensed by the LDC; give your copy's folder as --data-dir")
+        raise GlyphError("gigaword is licensed by the LDC; give your copy's folder as `data_dir`")
     return (
         document for path in gigaword.agency_files(folder) for document in gigaword.documents(path)
     )
@@ -118,7 +118,7 @@ def dataset_source(
         )
     if name == "user_files":
         if data_dir is None:
-            raise GlyphError("--dataset user_files needs --data-dir")
+            raise GlyphError("`dataset='user_files'` needs `data_dir`")
         return reader.source([data_dir])
     if name == "wikipedia":
         return source(lambda: wikipedia_rows(data_dir, config or SCRIPTS[0]), files(data_dir))
@@ -127,7 +127,7 @@ def dataset_source(
         return source(lambda: gigaword_rows(data_dir), files(data_dir))
     if data_dir is not None:
         raise GlyphError(
-            "--data-dir goes with wikipedia, gigaword or user_files; for other files, use --corpus"
+            "`data_dir` goes with wikipedia, gigaword or user_files; for other files, use `corpus`"
         )
     if Path(name).exists():
         return source(lambda: streamed_rows(name, config, split), files(Path(name)))

@@ -81,14 +81,15 @@ def _open(folder: Path, name: str, min_count: int) -> Corpus:
     report_skipped(facts["skipped"])
     if facts["uncut"]:
         logger.warning(
-            "%s does not look cut into words; leave out --segmenter whitespace to have it cut", name
+            "%s does not look cut into words; leave out `segmenter='whitespace'` to have it cut",
+            name,
         )
     if not len(counts):
-        raise _NoWordsError(f"{name} holds no words to train on; check --encoding and --keep")
+        raise _NoWordsError(f"{name} holds no words to train on; check `encoding` and `keep`")
     if not kept:
         raise _NoWordsError(
             f"no word of {name} occurs {min_count} times (the most is {counts[0]}); "
-            "lower --min-count or add text"
+            "lower `min_count` or add text"
         )
     ids = np.asarray(np.memmap(folder / "ids.bin", np.int32, "r"))
     with (folder / "words.txt").open(encoding="utf-8", newline="\n") as file:
@@ -124,19 +125,19 @@ class _ChunkIds(dict[str, int]):
         self.segmenter = segmenter
         self.words: list[str] = []
 
-    def __missing__(self, piece: str) -> int:
-        if self.segmenter.keeps(piece):
-            self[piece] = len(self.words)
-            self.words.append(piece)
+    def __missing__(self, token: str) -> int:
+        if self.segmenter.keeps(token):
+            self[token] = len(self.words)
+            self.words.append(token)
         else:
-            self[piece] = BREAK if "\n" in piece else _DROPPED
-        return self[piece]
+            self[token] = BREAK if "\n" in token else _DROPPED
+        return self[token]
 
 
 def encode_chunk(segmenter: Segmenter, text: str) -> tuple[list[str], np.ndarray]:
     numbering = _ChunkIds(segmenter)
-    pieces = segmenter.pieces(segmenter.normalize(text))
-    ids = np.fromiter(map(numbering.__getitem__, pieces), np.int32, len(pieces))
+    tokens = segmenter.tokens(segmenter.normalize(text))
+    ids = np.fromiter(map(numbering.__getitem__, tokens), np.int32, len(tokens))
     return numbering.words, ids[ids != _DROPPED]
 
 
@@ -188,7 +189,7 @@ def _build(source: Source, segmenter: Segmenter, threads: int, folder: Path) -> 
             )
             if len(index) > MAX_WORD_TYPES:
                 raise GlyphError(
-                    f"over {MAX_WORD_TYPES:,} different words; is the text cut? See --segmenter"
+                    f"over {MAX_WORD_TYPES:,} different words; is the text cut? See `segmenter`"
                 )
             if len(index) > len(counts):
                 counts = np.pad(counts, (0, len(index)))

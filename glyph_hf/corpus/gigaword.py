@@ -19,7 +19,7 @@ def agency_files(folder: Path) -> list[Path]:
     files = [path for path in expand([folder]) if path.name.lower().startswith("cna")]
     if not files:
         raise GlyphError(
-            f"{folder} has no cna* files; give the Chinese Gigaword folder as --data-dir"
+            f"{folder} has no cna* files; give the Chinese Gigaword folder as `data_dir`"
         )
     return files
 

@@ -4,6 +4,7 @@ import csv
 import glob
 import hashlib
 import json
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -16,6 +17,7 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN_CHARACTER
 from glyph_hf.progress import logger
 
+from .columns import guess_separator, split_cells
 from .text_files import (
     MAX_RECORD,
     SKIP,
@@ -43,6 +45,7 @@ class Source:
     fingerprint: Callable[[], str]
     # Filled in while reading: what was left out, and how much of it.
     skipped: dict[str, int] = field(default_factory=dict)
+    segmented: bool = False  # it came as word lists
 
 
 def report_skipped(skipped: Mapping[str, int]) -> None:
@@ -57,12 +60,15 @@ def expand(patterns: Sequence[str | Path]) -> list[Path]:
         literal = Path(pattern).expanduser()
         matches = (
             [literal]
-            if literal.exists()
+            if os.path.exists(literal)
             else map(Path, sorted(glob.glob(str(literal), recursive=True)))
         )
         found = [file for match in matches for file in _files_in(match)]
         if not found:
-            raise GlyphError(f"no file is at {pattern}; check the path given to --corpus")
+            advice = ", or in Python pass the text itself as `texts`" * bool(
+                HAN_CHARACTER.search(str(pattern))
+            )
+            raise GlyphError(f"no file is at {pattern!s:.200}; check the path" + advice)
         for file in found:
             if not file.is_file():
                 raise GlyphError(f"{file} is not a regular file; save the text to one first")
@@ -119,7 +125,7 @@ def _find_column(names: Iterable[str], column: str) -> str | None:
 
 def _no_column(origin: object, column: str, names: Iterable[str]) -> GlyphError:
     listed = ", ".join(repr(name[:40]) for name in list(names)[:30])
-    return GlyphError(f"{origin} has no column {column!r}; pass --text-column with one of {listed}")
+    return GlyphError(f"{origin} has no column {column!r}; pass `text_column` with one of {listed}")
 
 
 @dataclass
@@ -224,11 +230,11 @@ class FileReader:
         """The header is the first row that names the text column, under any title."""
         widest: list[str] = []
         for number, line in zip(range(1, _ROWS_ABOVE_HEADER + 1), lines, strict=False):
-            for separator in ",\t;|":
-                cells = next(csv.reader([line.removeprefix("\ufeff")], delimiter=separator), [])
-                if _find_column(cells, self.column):
-                    return number, cells, separator
-                widest = cells if len(cells) > len(widest) and number <= 3 else widest
+            separator = guess_separator([line]) or ("\t" if plain_suffix(path) == ".tsv" else ",")
+            cells = split_cells(line.removeprefix("\ufeff"), separator)
+            if _find_column(cells, self.column):
+                return number, cells, separator
+            widest = cells if len(cells) > len(widest) and number <= 3 else widest
         if not widest:
             raise GlyphError(f"{path} is empty: it holds no text to train on")
         raise _no_column(path, self.column, widest)

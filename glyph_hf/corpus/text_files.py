@@ -30,7 +30,7 @@ _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
 class SkippedBytes:
-    """The codec error handler for `--skip-bad-bytes`, which counts what it skips."""
+    """The codec error handler for `skip_bad_bytes=True`, which counts what it skips."""
 
     total = 0
 
@@ -53,7 +53,7 @@ def _codec(encoding: str) -> str:
         "".encode(encoding)
     except LookupError:
         raise GlyphError(
-            f"unknown --encoding {encoding!r}; try utf-8, cp950 (Big5), gb18030 or utf-16"
+            f"unknown `encoding` {encoding!r}; try utf-8, cp950 (Big5), gb18030 or utf-16"
         ) from None
     return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
 
@@ -92,8 +92,8 @@ def open_text(path: Path, encoding: str = "utf-8", errors: str = "strict") -> It
 def wrong_encoding(path: Path | str, encoding: str, place: str) -> GlyphError:
     return GlyphError(
         f"{path} is not {encoding} text{place}; save it as UTF-8, or name its encoding with "
-        "--encoding (cp950 for Big5, gb18030, utf-16). For a corpus with a few bad bytes, "
-        "pass --skip-bad-bytes"
+        "`encoding` (cp950 for Big5, gb18030, utf-16). For a corpus with a few bad bytes, "
+        "pass `skip_bad_bytes=True`"
     )
 
 

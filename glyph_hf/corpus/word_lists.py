@@ -9,7 +9,7 @@ from glyph_hf.hanzi.tables import default_segmenter
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.segmentation import MAX_WORD_LENGTH
 
-from .columns import WORD_NAME, Row, named_columns
+from .columns import WORD_NAME, Row, guess_separator, named_columns, split_cells
 from .text_files import numbered_lines
 
 # jieba's format is a word, then perhaps a frequency, then perhaps a lower-case tag.
@@ -20,9 +20,9 @@ def _rows(path: Path, encoding: str) -> Iterator[Row]:
     normalize = default_segmenter().normalize
     for number, line in numbered_lines(path, encoding):
         line = normalize(line).strip()
-        separator = next((mark for mark in "\t;," if mark in line), "\t")
+        separator = guess_separator([line]) or "\t"
         try:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            cells = split_cells(line, separator)
         except csv.Error as error:
             raise GlyphError(f"{path}, line {number}: {error}") from None
         cells = [" ".join(cell.split()) for cell in cells]

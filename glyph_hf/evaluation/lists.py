@@ -8,7 +8,15 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from glyph_hf.corpus.columns import MOST_HEADING_ROWS, WORD_NAME, Row, named_columns, report_heading
+from glyph_hf.corpus.columns import (
+    MOST_HEADING_ROWS,
+    WORD_NAME,
+    Row,
+    guess_separator,
+    named_columns,
+    report_heading,
+    split_cells,
+)
 from glyph_hf.corpus.text_files import numbered_lines
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN_CHARACTER
@@ -52,12 +60,10 @@ class Member(NamedTuple):
 
 def _cells(line: str, separator: str) -> list[str]:
     if separator == " ":
-        cells = [quoted or bare for quoted, bare in _SPACES.findall(line)]
-    elif line.count('"') % 2:
+        return [(quoted or bare).strip() for quoted, bare in _SPACES.findall(line)]
+    if line.count('"') % 2:
         raise csv.Error("a quote is not closed; a cell cannot hold a line break")
-    else:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    return [cell.strip() for cell in cells]
+    return split_cells(line, separator)
 
 
 def rows(path: Path, encoding: str = "utf-8") -> Iterator[Row]:
@@ -67,9 +73,7 @@ def rows(path: Path, encoding: str = "utf-8") -> Iterator[Row]:
         for n, line in numbered_lines(path, encoding)
         if line.strip() and line.lstrip()[0] != "#"
     ]
-    separator = next(
-        (s for s in "\t;,|，" if 2 * sum(s in line for _, line in lines) > len(lines)), " "
-    )
+    separator = guess_separator([line for _, line in lines], "\t;,|，") or " "
     # Words with spaces between them and decimal commas: the comma separates nothing.
     if separator == "," and all(
         re.search(r"\S\s+\S+\s+-?\d+(,\d+)?\s*$", line) for _, line in lines[-3:]

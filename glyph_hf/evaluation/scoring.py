@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from glyph_hf.linear_algebra import unit
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.segmentation import MAX_WORD_LENGTH
-from glyph_hf.vectors.queries import unit
 from glyph_hf.vectors.stored import StoredModel
 
 from . import metrics
@@ -30,7 +30,7 @@ class Scorer:
 
     def __init__(self, model: StoredModel, oov: str = "drop") -> None:
         if oov not in OOV_RULES:
-            raise GlyphError(f"unknown --oov {oov!r}; choose from {', '.join(OOV_RULES)}")
+            raise GlyphError(f"unknown `oov` {oov!r}; choose from {', '.join(OOV_RULES)}")
         self._model, self._composing = model, oov == "compose"
         self._directions: dict[str, np.ndarray | None] = {}
 

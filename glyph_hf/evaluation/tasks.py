@@ -8,8 +8,7 @@ from typing import Any, TypeVar
 from glyph_hf.hanzi.conversion import SCRIPTS
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.progress import logger
-from glyph_hf.vectors.locating import open_model
-from glyph_hf.vectors.segmenters import is_segmenter, open_cutter
+from glyph_hf.vectors.segmenters import open_cutter
 from glyph_hf.vectors.stored import StoredModel
 
 from .lists import read_analogies, read_categories, read_pairs
@@ -61,12 +60,7 @@ class Selection:
                     logger.warning("%s is not scored: %s", name, error)
 
 
-def evaluate_path(
-    path: Path, selection: Selection, oov: str, script: str | None
-) -> dict[str, Result]:
-    """Score the word model, vector file or segmenter at `path`."""
-    if not is_segmenter(path):
-        return evaluate_words(open_model(path, encoding=selection.encoding), selection, oov, script)
+def evaluate_segmenter(path: Path, selection: Selection, script: str | None) -> dict[str, Result]:
     cutter = open_cutter(path)
 
     def measure(kind: str, items: list[Any]) -> Result:
@@ -93,7 +87,7 @@ def evaluate_words(
     }
 
 
-def results_at_hand(model: StoredModel) -> dict[str, Result]:
+def offline_results(model: StoredModel) -> dict[str, Result]:
     """For the end of a run: no download, no slow set, and no failure."""
     oov = "compose" if len(model.tensors["glyph_codes"]) else "drop"
     results: dict[str, Result] = {}

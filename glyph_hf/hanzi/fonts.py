@@ -32,7 +32,7 @@ class Font:
         chosen = face.isdecimal() and not Path(name).is_file()
         self.path = Path(path if chosen else name)
         if not self.path.is_file():
-            raise GlyphError(f"the font {self.path} does not exist; --font takes a font file")
+            raise GlyphError(f"the font {self.path} does not exist; `font` takes a font file")
         try:
             self.face = int(face) if chosen else self._traditional_face()
             with TTFont(self.path, fontNumber=self.face, lazy=True) as font:
@@ -42,7 +42,7 @@ class Font:
             raise GlyphError(f"{self.path} is not a font that can be read ({error})") from None
         if not any(HAN_CHARACTER.match(chr(point)) for point in self.points):
             raise GlyphError(
-                f"the font {self.path} has no Chinese characters; choose another --font"
+                f"the font {self.path} has no Chinese characters; choose another `font`"
             )
 
     def _traditional_face(self) -> int:
@@ -83,7 +83,7 @@ class FontChain:
         for character in characters:
             font = next((f for f in self.fonts if ord(character) in f.points), None)
             if font is None:
-                raise GlyphError(f"no font has {character!r}; add one that does with --font")
+                raise GlyphError(f"no font has {character!r}; add one that does with `font`")
             bitmaps.append(font.draw(character))
         return np.array(bitmaps, np.uint8).reshape(-1, SIDE, SIDE)
 

@@ -1,10 +1,14 @@
 """Facts about characters from Unihan and OpenCC: radicals and spellings."""
 
 import json
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
+from glyph_hf.models.normalization import HAN_CHARACTER
 from glyph_hf.models.segmentation import Segmenter, TextRules
 
 RADICAL_COUNT = 214
@@ -43,3 +47,16 @@ def _simplifications() -> dict[int, int]:
 def to_simplified(text: str) -> str:
     """Character by character, so that lengths and offsets are kept."""
     return text.translate(_simplifications())
+
+
+def han_characters(words: Sequence[str]) -> str:
+    """In the order met, so the commonest come first."""
+    return "".join(filter(HAN_CHARACTER.match, dict.fromkeys("".join(words))))
+
+
+def character_counts(words: Sequence[str], counts: Sequence[int] | np.ndarray) -> Counter[str]:
+    totals: Counter[str] = Counter()
+    for word, count in zip(words, np.asarray(counts).tolist(), strict=True):
+        for character in word:
+            totals[character] += count
+    return totals

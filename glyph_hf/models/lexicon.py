@@ -52,7 +52,7 @@ class Vocabulary:
 class Lexicon:
     """A model's vocabulary and text rules.
 
-    A piece is a row of the glyph, character and word tables laid end to end.
+    A subword is a row of the glyph, character and word tables laid end to end.
     """
 
     def __init__(
@@ -119,7 +119,7 @@ class Lexicon:
             return row
         return self._folded_index.get(self.fold(word))
 
-    def pieces(self, word: str) -> list[int]:
+    def subword_ids(self, word: str) -> list[int]:
         """What a word outside the vocabulary is composed from; empty if nothing is known."""
         word = self.segmenter.normalize(word)
         if len(word) > MAX_WORD_LENGTH:
@@ -127,21 +127,19 @@ class Lexicon:
                 f"{word[:12]!r}... has {len(word)} characters and a word has at most "
                 f"{MAX_WORD_LENGTH}; pass it as a text, not as a word"
             )
-        own = [
-            self.character_piece(c, at) for c, at in zip(word, positions(len(word)), strict=False)
-        ]
+        own = [self.character_id(c, at) for c, at in zip(word, positions(len(word)), strict=False)]
         if self.vocabulary.composition == "subwords":
-            own += self._subwords(word, own)
-        return [piece for piece in own if piece is not None]
+            own += self._covering_words(word, own)
+        return [subword for subword in own if subword is not None]
 
-    def character_piece(self, character: str, position: int) -> int | None:
+    def character_id(self, character: str, position: int) -> int | None:
         rows = self._character_rows.get(character) or self._folded_rows.get(self.fold(character))
         if rows:
             return self.first_character + rows[position % len(rows)]
         return self._glyph_rows.get(character)
 
-    def _subwords(self, word: str, own: Sequence[int | None]) -> list[int | None]:
-        """For each character, the longest known word around it, or else its own piece."""
+    def _covering_words(self, word: str, own: Sequence[int | None]) -> list[int | None]:
+        """For each character, the longest known word around it, or else its own subword."""
         covering, lengths = list(own), [0] * len(word)
         folded = [self.fold(c) for c in word]
         for start in range(len(word)):
@@ -149,7 +147,7 @@ class Lexicon:
                 if (row := self._folded_index.get("".join(folded[start:end]))) is None:
                     continue
                 for i in range(start, end):
-                    # A letter has no piece of its own, and half a Latin word means nothing.
+                    # A letter has no subword of its own, and half a Latin word means nothing.
                     if own[i] is not None and end - start >= lengths[i]:
                         covering[i], lengths[i] = self.first_word + row, end - start
         return covering

@@ -9,7 +9,7 @@ from transformers.modeling_outputs import BaseModelOutputWithPooling, SequenceCl
 from .configuration_glyph import GlyphConfig
 from .modeling_base import GlyphPreTrainedModel
 
-NO_PIECE = -1
+NO_SUBWORD = -1
 
 
 class GlyphReader(nn.Module):
@@ -84,27 +84,27 @@ class GlyphModel(GlyphPreTrainedModel):
     def set_input_embeddings(self, value: Any) -> None:
         self.words = value
 
-    def compose(self, pieces: Tensor) -> Tensor:
-        """The vectors of unknown words, from rows of pieces that are padded with `NO_PIECE`.
+    def compose(self, subwords: Tensor) -> Tensor:
+        """The vectors of unknown words, from rows of subwords that are padded with `NO_SUBWORD`.
 
-        Pieces count the glyphs, then the characters, then the words, so that adding tokens
+        Subwords count the glyphs, then the characters, then the words, so that adding tokens
         moves none of them.
         """
-        present = pieces != NO_PIECE
+        present = subwords != NO_SUBWORD
         lengths = present.sum(1)
         if self.config.rnn_size:
-            heads = self.reader(self.glyph_codes[pieces.clamp(min=0)], lengths)
+            heads = self.reader(self.glyph_codes[subwords.clamp(min=0)], lengths)
             return (heads.sum(0) - self.reader.centre) @ self.reader.projection
-        owner, piece = present.nonzero()[:, 0], pieces[present]
+        owner, subword = present.nonzero()[:, 0], subwords[present]
         first_character = len(self.glyph_codes)
         first_word = first_character + len(self.characters)
-        glyph, word = piece < first_character, piece >= first_word
+        glyph, word = subword < first_character, subword >= first_word
         character = ~glyph & ~word
-        total = self.characters.new_zeros(len(pieces), self.config.hidden_size)
+        total = self.characters.new_zeros(len(subwords), self.config.hidden_size)
         for chosen, rows in (
-            (glyph, self.glyph_codes[piece[glyph]] @ self.glyph_basis),
-            (character, self.characters[piece[character] - first_character]),
-            (word, self.words(piece[word] - first_word)),
+            (glyph, self.glyph_codes[subword[glyph]] @ self.glyph_basis),
+            (character, self.characters[subword[character] - first_character]),
+            (word, self.words(subword[word] - first_word)),
         ):
             total = total.index_add(0, owner[chosen], rows.to(total.dtype))
         return total / lengths[:, None]
@@ -127,7 +127,7 @@ class GlyphModel(GlyphPreTrainedModel):
             raise ValueError("pass input_ids or inputs_embeds")
         mask = hidden.new_ones(hidden.shape[:2]) if attention_mask is None else attention_mask
         if char_ids is not None and char_ids.numel():
-            unknown = (char_ids[..., 0] != NO_PIECE) & (mask > 0)
+            unknown = (char_ids[..., 0] != NO_SUBWORD) & (mask > 0)
             if unknown.any():
                 composed = self.compose(char_ids[unknown]).to(hidden.dtype)
                 hidden = hidden.index_put((unknown,), composed)

@@ -10,15 +10,15 @@ from transformers.utils import PaddingStrategy
 
 from .lexicon import FILES, Lexicon
 
-NO_PIECE = -1
+NO_SUBWORD = -1
 # Nearly every batch gets this width, so that batches made apart can be stacked.
-_PIECES_WIDTH = 16
+_SUBWORDS_WIDTH = 16
 
 
 class _Token(int):
-    """An id that carries its pieces and offsets through the base class's truncation."""
+    """An id that carries its subwords and offsets through the base class's truncation."""
 
-    pieces: list[int]
+    subwords: list[int]
     offsets: tuple[int, int]
 
 
@@ -97,10 +97,10 @@ class GlyphTokenizer(PreTrainedTokenizer):
         for word, span in words:
             token = _Token(self._convert_token_to_id_with_added_voc(word))
             composed = token == unknown and word not in self._added_tokens_encoder
-            token.pieces = self.lexicon.pieces(word) if composed else []
+            token.subwords = self.lexicon.subword_ids(word) if composed else []
             token.offsets = span
             tokens.append(token)
-        if not any(token != unknown or token.pieces for token in tokens):
+        if not any(token != unknown or token.subwords for token in tokens):
             warnings.warn("a text has no word with a vector, so its output is zero", stacklevel=2)
         return tokens
 
@@ -137,7 +137,7 @@ class GlyphTokenizer(PreTrainedTokenizer):
                 raise NotImplementedError("this model has no length limit: leave truncation off")
             tokens = row["input_ids"]
             row["input_ids"] = [int(token) for token in tokens]
-            row["char_ids"] = [token.pieces for token in tokens]
+            row["char_ids"] = [token.subwords for token in tokens]
             if offsets:
                 row["offset_mapping"] = [token.offsets for token in tokens]
             for key, value in row.items():
@@ -170,8 +170,8 @@ class GlyphTokenizer(PreTrainedTokenizer):
             batched = isinstance(padded["input_ids"][0], list)
             texts = texts if batched else [texts]
             longest = max((len(word) for text in texts for word in text), default=0)
-            width = _PIECES_WIDTH * max(1, math.ceil(longest / _PIECES_WIDTH))
-            texts = [[[*word, *[NO_PIECE] * (width - len(word))] for word in t] for t in texts]
+            width = _SUBWORDS_WIDTH * max(1, math.ceil(longest / _SUBWORDS_WIDTH))
+            texts = [[[*word, *[NO_SUBWORD] * (width - len(word))] for word in t] for t in texts]
             padded["char_ids"] = texts if batched else texts[0]
         return BatchEncoding(padded, tensor_type=return_tensors)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from glyph_hf.files import shipped
 from glyph_hf.models.storage import CONFIG_FILE, read_json
-from glyph_hf.training.options import flag
+from glyph_hf.options import flag
 from glyph_hf.vectors.stored import read_record
 
 _KINDS = {

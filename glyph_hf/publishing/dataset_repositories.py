@@ -71,7 +71,7 @@ def write_repositories(names: Sequence[str], output: Path, overwrite: bool) -> N
         )
         if held and not overwrite:
             raise GlyphError(
-                f"{output / name} is not empty; choose another folder, or pass --overwrite"
+                f"{output / name} is not empty; choose another folder, or pass `overwrite=True`"
             )
         if held and held != {"README.md", *SCRIPTS}:
             raise GlyphError(

@@ -46,11 +46,13 @@ def check_output(folder: Path, overwrite: bool) -> None:
     held = {path.name for path in folder.iterdir()} if folder.exists() else set()
     if held and not overwrite:
         raise GlyphError(
-            f"{folder} is not empty; choose another folder, or pass --overwrite to replace a model"
+            f"{folder} is not empty; choose another folder, "
+            f"or pass `overwrite=True` to replace a model"
         )
     if held and (others := sorted(held - _OWN_FILES if is_model(folder) else held)):
         raise GlyphError(
-            f"{folder} holds {others[0]}, which is not part of a model, and --overwrite removes "
+            f"{folder} holds {others[0]}, which is not part of a model, "
+            f"and `overwrite=True` removes "
             "only models; move it or choose another folder"
         )
 

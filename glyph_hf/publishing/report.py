@@ -19,13 +19,11 @@ from glyph_hf.evaluation.tasks import Selection, evaluate_words
 from glyph_hf.extras import require
 from glyph_hf.files import writing
 from glyph_hf.hanzi.fonts import SIDE, FontChain
-from glyph_hf.hanzi.tables import radicals
+from glyph_hf.hanzi.glyph_features import load_encoder, locate_encoder
+from glyph_hf.hanzi.tables import character_counts, radicals
+from glyph_hf.linear_algebra import principal_axes, unit
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.training.characters import character_counts
-from glyph_hf.training.glyph_features import load_encoder, locate_encoder
-from glyph_hf.training.linear import principal_axes
-from glyph_hf.vectors.locating import open_model
-from glyph_hf.vectors.queries import unit
+from glyph_hf.vectors.opening import open_model
 from glyph_hf.vectors.stored import StoredModel
 
 _SEARCHABLE_WORDS = 10_000
@@ -113,7 +111,7 @@ def write_report(
     if output.is_dir() or (
         output.is_file() and _GENERATOR.encode() not in output.read_bytes()[:1000]
     ):
-        raise GlyphError(f"{output} exists and is not an earlier report; choose another --output")
+        raise GlyphError(f"{output} exists and is not an earlier report; choose another `output`")
     chain, encoder = FontChain(fonts), locate_encoder(glyph_model)
     models: dict[str, StoredModel] = {}
     for number, name in enumerate(names, 1):

@@ -8,22 +8,18 @@ from typing import Any, Self
 
 import numpy as np
 
+from glyph_hf.corpus.memory import each_text
 from glyph_hf.extras import require
+from glyph_hf.linear_algebra import unit
 from glyph_hf.models.errors import GlyphError, UnknownWordError
 
-from .locating import open_model
+from .opening import open_model
 from .stored import StoredModel
 
 # A word with this share of the corpus counts half in `encode`.
 _HALF_WEIGHT_SHARE = 1e-3
 _TEXTS_AT_ONCE = 16_384
 Key = str | np.ndarray
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """Rows of length one; a zero row stays zero."""
-    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
-    return vectors / np.maximum(lengths, np.float32(1e-30))[..., None]
 
 
 def rarity_weights(counts: Sequence[int]) -> np.ndarray:
@@ -165,7 +161,7 @@ class Vectors:
 
         One string gives one vector. A text with no usable word gives zeros and a warning.
         """
-        batch = [texts] if isinstance(texts, str) else list(texts)
+        batch = [texts] if isinstance(texts, str) else list(each_text(texts))
         rows = np.empty((len(batch), self.vector_size), np.float32)
         for start in range(0, len(batch), _TEXTS_AT_ONCE):
             rows[start : start + _TEXTS_AT_ONCE] = self._means(
@@ -197,7 +193,7 @@ class Vectors:
         starts = [0]
         for text in texts:
             if isinstance(text, str):
-                columns += map(numbering.__getitem__, segmenter.pieces(segmenter.normalize(text)))
+                columns += map(numbering.__getitem__, segmenter.tokens(segmenter.normalize(text)))
             elif isinstance(text, Iterable):
                 columns += map(numbering.as_word, text)
             else:
@@ -244,9 +240,9 @@ class Vectors:
 
 
 class _Numbering(dict[str, int]):
-    """Gives each piece of some texts its word's row, or a row of `composed` counted from -1.
+    """Gives each token of some texts its word's row, or a row of `composed` counted from -1.
 
-    The first of `composed` is zeros, for pieces that do not count.
+    The first of `composed` is zeros, for tokens that do not count.
     """
 
     def __init__(self, stored: StoredModel) -> None:
@@ -254,17 +250,17 @@ class _Numbering(dict[str, int]):
         self._unknown: dict[str, int] = {}
         self.composed = [np.zeros(stored.dim, np.float32)]
 
-    def __missing__(self, piece: str) -> int:
-        self[piece] = self.as_word(piece) if self._stored.lexicon.segmenter.keeps(piece) else -1
-        return self[piece]
+    def __missing__(self, token: str) -> int:
+        self[token] = self.as_word(token) if self._stored.lexicon.segmenter.keeps(token) else -1
+        return self[token]
 
     def as_word(self, word: str) -> int:
         lexicon = self._stored.lexicon
         if (row := self._unknown.get(word) or lexicon.find(word)) is not None:
             return row
-        if not (pieces := lexicon.pieces(word)):
+        if not (subwords := lexicon.subword_ids(word)):
             return -1
-        self.composed.append(self._stored.compose(pieces))
+        self.composed.append(self._stored.compose(subwords))
         self._unknown[word] = -len(self.composed)
         return self._unknown[word]
 

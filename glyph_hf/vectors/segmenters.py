@@ -6,10 +6,16 @@ from pathlib import Path
 import numpy as np
 
 from glyph_hf.models.crf import CrfCutter
-from glyph_hf.models.storage import CONFIG_FILE, WEIGHTS_FILE, damaged, map_tensors, read_json
+from glyph_hf.models.storage import (
+    CONFIG_FILE,
+    WEIGHTS_FILE,
+    damaged,
+    map_tensors,
+    read_config,
+    read_json,
+)
 
-from .locating import open_model
-from .stored import read_config
+from .opening import open_model
 
 SEGMENTER_TYPE = "glyph-segmenter"
 
@@ -32,7 +38,7 @@ def is_segmenter(path: Path) -> bool:
 
 
 def cutting_function(path: Path) -> Callable[[str], list[str]]:
-    """A segmenter's cut, or a word model's. Either way the pieces join to the text."""
+    """A segmenter's cut, or a word model's. Either way the tokens join to the text."""
     return (
         open_cutter(path).cut
         if is_segmenter(path)

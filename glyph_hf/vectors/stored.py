@@ -1,7 +1,8 @@
 """A word model as arrays, and its folder. Nothing here imports torch or runs a folder's code."""
 
+import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,9 @@ from glyph_hf.models.storage import (
     CONFIG_FILE,
     FORMAT_VERSION,
     WEIGHTS_FILE,
-    check_version,
     damaged,
     map_tensors,
+    read_config,
     read_json,
     write_json,
 )
@@ -32,18 +33,7 @@ _QUANTIZABLE = {
     "characters": "characters_scale",
     "glyph_codes": "glyph_codes_scale",
 }
-_CODE = (
-    "configuration_glyph",
-    "crf",
-    "errors",
-    "lexicon",
-    "modeling_base",
-    "modeling_glyph",
-    "normalization",
-    "segmentation",
-    "storage",
-    "tokenization_glyph",
-)
+_SIBLING_IMPORT = re.compile(r"^from \.(\w+) import", re.MULTILINE)
 _AUTO_MAP = {
     "AutoConfig": "configuration_glyph.GlyphConfig",
     "AutoModel": "modeling_glyph.GlyphModel",
@@ -56,14 +46,13 @@ def word_table(vectors: np.ndarray) -> np.ndarray:
     return np.pad(vectors.astype(np.float32, copy=False), [(0, SPECIAL_ROWS), (0, 0)])
 
 
-def read_config(folder: Path, model_type: str, kind: str) -> dict[str, Any]:
-    config = read_json(folder / CONFIG_FILE)
-    if config.get("model_type") != model_type:
-        raise GlyphError(
-            f"{folder} is not a glyph-hf {kind}: its type is {config.get('model_type')!r}"
-        )
-    check_version(config.get("format_version"))
-    return config
+def copy_code(modules: Iterable[str], folder: Path) -> None:
+    """Copy these files of `models/`, and those that they import, for `trust_remote_code`."""
+    for module in modules:
+        source = Path(models.__file__).with_name(f"{module}.py")
+        if not (folder / source.name).exists():
+            shutil.copyfile(source, folder / source.name)
+            copy_code(_SIBLING_IMPORT.findall(source.read_text(encoding="utf-8")), folder)
 
 
 def read_record(folder: Path) -> dict[str, Any]:
@@ -98,25 +87,27 @@ class StoredModel:
         """Looked up under any spelling, else composed; None if nothing is known of the word."""
         if (row := self.lexicon.find(word)) is not None:
             return self.words[row].copy()
-        pieces = self.lexicon.pieces(word)
-        return self.compose(pieces) if pieces else None
+        subwords = self.lexicon.subword_ids(word)
+        return self.compose(subwords) if subwords else None
 
-    def compose(self, pieces: Sequence[int]) -> np.ndarray:
+    def compose(self, subwords: Sequence[int]) -> np.ndarray:
         if self.lexicon.vocabulary.composition == "rnn":
-            return read_glyphs(self.tensors["glyph_codes"][list(pieces)], self.tensors)
-        return sum(map(self.piece, pieces), np.zeros(self.dim, np.float32)) / len(pieces)
+            return read_glyphs(self.tensors["glyph_codes"][list(subwords)], self.tensors)
+        return sum(map(self.subword_vector, subwords), np.zeros(self.dim, np.float32)) / len(
+            subwords
+        )
 
-    def piece(self, piece: int) -> np.ndarray:
-        if piece >= self.lexicon.first_word:
-            return self.words[piece - self.lexicon.first_word]
-        if piece >= self.lexicon.first_character:
-            return self.tensors["characters"][piece - self.lexicon.first_character]
-        return self.tensors["glyph_codes"][piece] @ self.tensors["glyph_basis"]
+    def subword_vector(self, subword: int) -> np.ndarray:
+        if subword >= self.lexicon.first_word:
+            return self.words[subword - self.lexicon.first_word]
+        if subword >= self.lexicon.first_character:
+            return self.tensors["characters"][subword - self.lexicon.first_character]
+        return self.tensors["glyph_codes"][subword] @ self.tensors["glyph_basis"]
 
     def pruned(self, max_words: int) -> "StoredModel":
         """The commonest words alone; the rest are then composed like any unknown word."""
         if max_words < 1:
-            raise GlyphError(f"--max-words must be at least 1, not {max_words}")
+            raise GlyphError(f"`max_words` must be at least 1, not {max_words}")
         old = self.lexicon.vocabulary
         vocabulary = replace(old, words=old.words[:max_words], counts=old.counts[:max_words])
         tensors = self.tensors | {"words.weight": word_table(self.words[:max_words])}
@@ -177,10 +168,7 @@ class StoredModel:
             "auto_map": {"AutoTokenizer": ["tokenization_glyph.GlyphTokenizer", None]},
         }
         write_json(folder / "tokenizer_config.json", tokenizer, indent=2)
-        for module in _CODE:
-            shutil.copyfile(
-                Path(models.__file__).with_name(f"{module}.py"), folder / f"{module}.py"
-            )
+        copy_code(["modeling_glyph", "tokenization_glyph"], folder)
 
     def _config(self, quantized: bool) -> dict[str, Any]:
         recurrent = self.tensors.get("reader.gru.weight_hh_l0")

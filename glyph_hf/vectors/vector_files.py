@@ -14,6 +14,7 @@ from glyph_hf.models.lexicon import SPECIAL_ROWS, Lexicon, Vocabulary
 
 from .stored import StoredModel
 
+IMPORTED = "imported"  # stands for the architecture of another tool's vectors
 MAX_WORDS = 100_000_000
 MAX_WIDTH = 16_384
 _MAX_WORD_BYTES = 4096
@@ -47,7 +48,7 @@ def read_vector_file(path: Path, encoding: str = "utf-8") -> StoredModel:
     # These files list words by frequency and give no counts, so Zipf's law stands in.
     counts = (10 * len(places) // np.arange(1, len(places) + 1)).tolist()
     lexicon = Lexicon(Vocabulary(list(places), counts), text_rules("whitespace"))
-    return StoredModel(lexicon, {"words.weight": table}, "imported")
+    return StoredModel(lexicon, {"words.weight": table}, IMPORTED)
 
 
 def _is_binary(path: Path) -> bool:

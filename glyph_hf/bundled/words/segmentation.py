@@ -37,7 +37,7 @@ class TextRules:
 
 
 class Segmenter:
-    """Normalises a text, cuts it, and says which pieces count as words."""
+    """Normalises a text, cuts it, and says which tokens count as words."""
 
     def __init__(
         self,
@@ -57,53 +57,53 @@ class Segmenter:
         return Segmenter, (self.rules, self.crf, self._counts)
 
     def words(self, text: str) -> list[str]:
-        return list(filter(self.keeps, self.pieces(self.normalize(text))))
+        return list(filter(self.keeps, self.tokens(self.normalize(text))))
 
     def words_with_offsets(self, text: str) -> list[tuple[str, tuple[int, int]]]:
         origins = self.normalize.origins(text)
-        pieces = self.pieces(self.normalize(text))
+        tokens = self.tokens(self.normalize(text))
         return [
-            (piece, (origins[end - len(piece)][0], origins[end - 1][1]))
-            for piece, end in zip(pieces, accumulate(map(len, pieces)), strict=True)
-            if self.keeps(piece)
+            (token, (origins[end - len(token)][0], origins[end - 1][1]))
+            for token, end in zip(tokens, accumulate(map(len, tokens)), strict=True)
+            if self.keeps(token)
         ]
 
     def cut_as_given(self, text: str) -> list[str]:
-        """Every piece, kept or not, in the text's own characters."""
+        """Every token, kept or not, in the text's own characters."""
         origins = self.normalize.origins(text)
-        ends = list(accumulate(map(len, self.pieces(self.normalize(text)))))
+        ends = list(accumulate(map(len, self.tokens(self.normalize(text)))))
         edges = sorted({0, len(text), *(origins[end][0] for end in ends[:-1])})
         return [text[start:end] for start, end in pairwise(edges)]
 
-    def keeps(self, piece: str) -> bool:
-        if HAN_WORD.fullmatch(piece) or piece in self._user_words:
+    def keeps(self, token: str) -> bool:
+        if HAN_WORD.fullmatch(token) or token in self._user_words:
             return True
         return self.rules.keep == "words" and any(
-            c.isalpha() or HAN_CHARACTER.match(c) for c in piece
+            c.isalpha() or HAN_CHARACTER.match(c) for c in token
         )
 
-    def pieces(self, normalized: str) -> list[str]:
-        """Cut normalised text. Nothing is dropped: the pieces join to the text."""
-        pieces: list[str] = []
+    def tokens(self, normalized: str) -> list[str]:
+        """Cut normalised text. Nothing is dropped: the tokens join to the text."""
+        tokens: list[str] = []
         done = 0
         for start, end in self._user_spans(normalized):
-            pieces += self._cut(normalized[done:start])
-            pieces.append(normalized[start:end])
+            tokens += self._cut(normalized[done:start])
+            tokens.append(normalized[start:end])
             done = end
-        pieces += self._cut(normalized[done:])
-        if max(map(len, pieces), default=0) > MAX_WORD_LENGTH:
-            return [part for piece in pieces for part in _slices(piece, MAX_WORD_LENGTH)]
-        return pieces
+        tokens += self._cut(normalized[done:])
+        if max(map(len, tokens), default=0) > MAX_WORD_LENGTH:
+            return [part for token in tokens for part in _slices(token, MAX_WORD_LENGTH)]
+        return tokens
 
     def _cut(self, text: str) -> list[str]:
         edges = [0]
         if len(text) > _MAX_RUN and self._cutter is not _split_spaces:
             for run in _LONG_RUN.finditer(text):
                 edges += range(run.start() + _MAX_RUN, run.end(), _MAX_RUN)
-        pieces: list[str] = []
+        tokens: list[str] = []
         for start, end in pairwise([*edges, len(text)]):
-            pieces += self._cutter(text[start:end])
-        return pieces
+            tokens += self._cutter(text[start:end])
+        return tokens
 
     @cached_property
     def _cutter(self) -> Cutter:
@@ -196,8 +196,8 @@ class _UnigramCutter:
             self._longest[word[:1]] = max(len(word), self._longest.get(word[:1], 1))
 
     def __call__(self, text: str) -> Iterator[str]:
-        for piece in _split_spaces(text):
-            yield from [piece] if piece in self._scores or piece.isspace() else self._best(piece)
+        for token in _split_spaces(text):
+            yield from [token] if token in self._scores or token.isspace() else self._best(token)
 
     def _best(self, text: str) -> Iterator[str]:
         # A word may not start or end inside a run of letters or digits.

@@ -75,3 +75,13 @@ def map_tensors(path: str | Path) -> dict[str, np.ndarray]:
             raise damaged(path, f"{name} has the type {entry['dtype']}")
         tensors[name] = values.reshape(entry["shape"])
     return tensors
+
+
+def read_config(folder: Path, model_type: str, kind: str) -> dict[str, Any]:
+    config = read_json(folder / CONFIG_FILE)
+    if config.get("model_type") != model_type:
+        raise GlyphError(
+            f"{folder} is not a glyph-hf {kind}: its type is {config.get('model_type')!r}"
+        )
+    check_version(config.get("format_version"))
+    return config

@@ -1,0 +1,56 @@
+"""Texts that a program already holds: a list, a generator or a pandas column."""
+
+import hashlib
+import tempfile
+import weakref
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from glyph_hf.models.errors import GlyphError
+
+from .sources import Source
+
+_BLOCK = 1 << 18
+
+
+def each_text(texts: Any, name: str = "texts") -> Iterator[str | Sequence[str]]:
+    """Every string or word list. A table or mapping, which iterates over its keys, is refused."""
+    if hasattr(texts, "columns") or hasattr(texts, "column_names") or isinstance(texts, Mapping):
+        raise GlyphError(f"`{name}` is a whole {type(texts).__name__}; pass its column of text")
+    if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+        raise GlyphError(f"`{name}` takes a list of texts, not one {type(texts).__name__}")
+    for text in texts:
+        if isinstance(text, Mapping):
+            raise GlyphError(f"`{name}` holds rows, not texts; pass their column of text")
+        yield text if isinstance(text, str) or not isinstance(text, Iterable) else list(text)
+
+
+def memory_source(texts: Iterable[Any]) -> Source:
+    """Spooled to a temporary file, since a generator can be read only once."""
+    spool = tempfile.TemporaryFile("w+", encoding="utf-8", errors="surrogatepass")  # noqa: SIM115
+    digest, kinds, skipped = hashlib.sha256(), set(), Counter[str]()
+    for text in each_text(texts):
+        if isinstance(text, list) and not all(isinstance(word, str) for word in text):
+            raise GlyphError(f"`texts` holds {text!r:.40}, and a word is a string")
+        if not isinstance(text, str | list) or not text:
+            skipped["rows with null, empty or numeric text"] += 1
+            continue
+        kinds.add(isinstance(text, str))
+        line = (text if isinstance(text, str) else " ".join(text)) + "\n"
+        spool.write(line)
+        digest.update(line.encode("utf-8", "surrogatepass"))
+    if len(kinds) != 1:
+        spool.close()
+        problem = "mixes strings with word lists; pass one kind" if kinds else "holds no text"
+        raise GlyphError(f"`texts` {problem}")
+
+    def blocks() -> Iterator[str]:
+        spool.seek(0)
+        return iter(lambda: spool.read(_BLOCK), "")
+
+    source = Source(
+        "texts in memory", blocks, digest.hexdigest, dict(skipped), segmented=False in kinds
+    )
+    weakref.finalize(source, spool.close)
+    return source

@@ -1,0 +1,106 @@
+"""`evaluate` and `compare` from start to end."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from glyph_hf.evaluation.significance import compare_models
+from glyph_hf.evaluation.tasks import Selection, evaluate_segmenter, evaluate_words
+from glyph_hf.hanzi.conversion import SCRIPTS
+from glyph_hf.locating import locate
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.options import PathName, listed
+from glyph_hf.vectors.opening import ModelName, open_model
+from glyph_hf.vectors.segmenters import is_segmenter
+
+
+def _selection(
+    tasks: str | Sequence[str] | None, encoding: str, **lists: PathName | None
+) -> Selection:
+    given = {kind: Path(path) for kind, path in lists.items() if path}
+    return Selection([task.lower() for task in listed(tasks)], given, encoding)
+
+
+def evaluate(
+    model: ModelName | None = None,
+    tasks: str | Sequence[str] | None = None,
+    *,
+    pairs: PathName | None = None,
+    analogies: PathName | None = None,
+    categories: PathName | None = None,
+    oov: str = "drop",
+    script: str | None = None,
+    revision: str | None = None,
+    encoding: str = "utf-8",
+) -> dict[str, dict[str, Any]]:
+    """Score a word model, a vector file or a segmenter.
+
+    Args:
+        model: A name, a folder or a `WordVectors`; by default the bundled model.
+        tasks: Test sets by name. With no task or list, every word set that can be scored.
+        pairs: Your own file of two words and a score a row.
+        analogies: Your own file of four words a row.
+        categories: Your own file of a character and its category a row.
+        oov: "drop" leaves out items with unknown words, and "compose" scores them all.
+        script: "traditional" or "simplified"; by default the one that suits the model.
+        revision: The Hub model's branch, tag or commit.
+        encoding: Of a vector file or list.
+
+    Returns:
+        For each task its `score`, `interval`, `used`, `total` and `metric`, as `--json` prints.
+
+    Raises:
+        GlyphError: The model or a chosen set cannot be read or scored.
+    """
+    if script not in (None, *SCRIPTS):
+        raise GlyphError(f"unknown `script` {script!r}; choose from {', '.join(SCRIPTS)}")
+    selection = _selection(tasks, encoding, pairs=pairs, analogies=analogies, categories=categories)
+    model = locate(model, revision) if isinstance(model, str | Path) else model
+    if isinstance(model, Path) and is_segmenter(model):
+        results = evaluate_segmenter(model, selection, script)
+    else:
+        results = evaluate_words(open_model(model, encoding=encoding), selection, oov, script)
+    if not results:
+        raise GlyphError("no test set could be scored; see the lines above, or pass `pairs`")
+    return results
+
+
+def compare(
+    first: ModelName,
+    second: ModelName,
+    *,
+    tasks: str | Sequence[str] | None = None,
+    pairs: PathName | None = None,
+    analogies: PathName | None = None,
+    categories: PathName | None = None,
+    oov: str = "drop",
+    topn: int = 5,
+    encoding: str = "utf-8",
+) -> dict[str, dict[str, Any]]:
+    """Test whether two models really differ, on the items that both cover.
+
+    Args:
+        first: A name, a folder or a `WordVectors`.
+        second: The model to compare with it.
+        tasks: Test sets by name. With no task or list, every word set that can be scored.
+        pairs: Your own file of two words and a score a row.
+        analogies: Your own file of four words a row.
+        categories: Your own file of a character and its category a row.
+        oov: "drop" leaves out items with unknown words, and "compose" scores them all.
+        topn: How many of the pairs whose cosine moved most to list.
+        encoding: Of a vector file or list.
+
+    Returns:
+        For each task both `scores`, their `difference` (second less first) and its `interval`,
+        and for pairs Steiger's `p`, as `--json` prints them.
+
+    Raises:
+        GlyphError: A model or a chosen set cannot be read or scored.
+    """
+    selection = _selection(tasks, encoding, pairs=pairs, analogies=analogies, categories=categories)
+    a, b = (open_model(model, encoding=encoding) for model in (first, second))
+    if not (results := compare_models(a, b, selection, oov, topn)):
+        raise GlyphError(
+            "the two models cover no test set together; see the lines above, or pass `pairs`"
+        )
+    return results

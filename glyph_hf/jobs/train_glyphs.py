@@ -1,0 +1,60 @@
+"""`train_glyphs` from start to end."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from glyph_hf.corpus.text_files import numbered_lines
+from glyph_hf.hanzi.fonts import FontChain, default_font
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.options import paths, takes
+from glyph_hf.training.options import GlyphOptions
+from glyph_hf.training.run.loop import run
+from glyph_hf.vectors.opening import open_model
+
+from .saving import check_run, finish_run
+
+
+@takes(GlyphOptions)
+def train_glyphs(options: GlyphOptions) -> Path:
+    """Train a glyph encoder, for `train`'s `glyph_model`.
+
+    Returns:
+        The folder that was written, which `AutoModel.from_pretrained` loads.
+
+    Raises:
+        GlyphError: An option, a font or the output folder is not usable, or training diverged.
+    """
+    check_run(options)
+    if options.model and options.recipe != "meaning":
+        raise GlyphError(f"`model` does not apply to `recipe` {options.recipe}, only to meaning")
+    fonts = [FontChain([font]) for font in paths(options.font) or [Path(default_font())]]
+    excluded = (
+        {c for _, line in numbered_lines(Path(options.exclude)) for c in line}
+        if options.exclude
+        else set()
+    )
+    words = open_model(options.model) if options.recipe == "meaning" else None
+
+    import torch
+
+    from glyph_hf.training.objectives import glyph_encoder
+    from glyph_hf.training.run.ranks import Ranks
+
+    options = options.with_defaults(glyph_encoder.RECIPE_DEFAULTS[options.recipe])
+    ranks = Ranks(options)
+    objective: Any
+    if words:
+        objective = glyph_encoder.MeaningObjective(options, ranks, fonts, excluded, words)
+    else:
+        objective = glyph_encoder.ReconstructionObjective(options, ranks, fonts, excluded)
+    content = "".join([*(font.digest() for font in fonts), *sorted(excluded)])
+    loss = run(
+        objective,
+        options,
+        ranks,
+        {"the fonts or `exclude`": hashlib.sha256(content.encode()).hexdigest()},
+    )
+    model = objective.model.to(memory_format=torch.contiguous_format)
+    finish_run(options, ranks, {"command": "train-glyphs", "loss": loss}, model.save_pretrained)
+    return options.folder

@@ -1,0 +1,66 @@
+"""`train_segmenter` from start to end."""
+
+from pathlib import Path
+from typing import Any
+
+from glyph_hf.corpus.gold import read_sentences
+from glyph_hf.corpus.sources import digest_files
+from glyph_hf.evaluation.scoring import score_segmenter
+from glyph_hf.evaluation.sets import Sentence
+from glyph_hf.models.crf import CrfCutter
+from glyph_hf.options import takes
+from glyph_hf.training.options import SegmenterOptions
+from glyph_hf.training.run.loop import run
+from glyph_hf.vectors.opening import open_model
+
+from .saving import check_run, finish_run
+
+
+@takes(SegmenterOptions)
+def train_segmenter(options: SegmenterOptions) -> Path:
+    """Train a neural CRF word segmenter, for `train`'s `segmenter`.
+
+    Returns:
+        The folder that was written, which `AutoModelForTokenClassification` loads.
+
+    Raises:
+        GlyphError: An option, a file or the output folder is not usable, or training diverged.
+    """
+    check_run(options)
+    sentences = read_sentences(Path(options.train), options.encoding)
+    held_out = read_sentences(Path(options.dev), options.encoding) if options.dev else []
+    start = open_model(options.init_from) if options.init_from else None
+
+    from glyph_hf.training.objectives.segmenter import PRESET_DEFAULTS, SegmenterObjective
+    from glyph_hf.training.run.ranks import Ranks
+
+    options = options.with_defaults(PRESET_DEFAULTS[options.preset])
+    ranks = Ranks(options)
+    objective = SegmenterObjective(options, ranks, sentences, start)
+    loss = run(
+        objective,
+        options,
+        ranks,
+        {"the training text": digest_files([Path(options.train)], options.encoding)},
+    )
+    record: dict[str, Any] = {"command": "train-segmenter", "loss": loss}
+    record["corpus"] = {
+        "name": Path(options.train).name,
+        "size": len(sentences),
+        "unit": "sentences",
+    }
+    if held_out:
+        cutter = CrfCutter(
+            {name: tensor.cpu().numpy() for name, tensor in objective.model.state_dict().items()}
+        )
+        seen = {word for words in sentences for word in words}
+        record["results"] = {
+            "dev": score_segmenter(cutter.cut, list(map(Sentence, held_out)), seen)
+        }
+
+    def write(folder: Path) -> None:
+        objective.model.save_pretrained(folder)
+        objective.tokenizer().save_pretrained(folder)
+
+    finish_run(options, ranks, record, write)
+    return options.folder

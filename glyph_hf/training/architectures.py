@@ -1,0 +1,94 @@
+"""One row for each name that `arch` takes. Nothing else in the package tests the name."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from .terms import Term, glyph_term, radical_term
+
+DEFAULT_ARCHITECTURE = "glyphvec"
+PAPER_ARCHITECTURE = "skipgram+cwe+ctxg"
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """What a model is made of, and how it is trained."""
+
+    objective: str  # its class, under `glyph_hf.training`; by name, since some import torch
+    options: frozenset[str]  # which of the options that are marked `specific` apply
+    defaults: Mapping[str, Any]
+    paper_defaults: Mapping[str, Any] = field(default_factory=dict)  # under `preset="paper"`
+    unit: str = "words"
+    cbow: bool = False  # the window predicts the word, rather than the word its window
+    characters: bool = False  # a word's input includes its characters' vectors
+    input_terms: tuple[Term, ...] = ()  # added with each character of an input word
+    target_terms: tuple[Term, ...] = ()  # added to CBOW's hidden vector for the predicted word
+
+    def plus(self, options: Iterable[str] = (), **changes: Any) -> "Architecture":
+        return replace(self, options=self.options.union(options), **changes)
+
+
+_WORDS = frozenset({"segmenter", "user_dict", "preset", "remove_components", "whiten"})
+_SAMPLING = frozenset({"negatives", "subsample"})
+_FONTS = frozenset({"font", "glyph_model"})
+_CHARACTERS = _FONTS | {"char_mode", "non_compositional", "formula", "char_damping", "char_blend"}
+
+_SKIPGRAM = Architecture(
+    "word2vec.objective.Word2VecObjective",
+    _WORDS | _SAMPLING | {"output_weight", "backend", "init_from"},
+    {"learning_rate": 0.04},
+    {"dim": 512, "learning_rate": 0.025},
+)
+_CBOW = _SKIPGRAM.plus(cbow=True, defaults={"learning_rate": 0.05}, paper_defaults={"dim": 512})
+_SKIPGRAM_CWE = _SKIPGRAM.plus(_CHARACTERS, characters=True)
+_CBOW_CWE = _CBOW.plus(_CHARACTERS, characters=True)
+_RECIPE = {"char_damping": 0.2, "output_weight": 1.0, "whiten": 0.4, "char_blend": 1.0}
+_RNN = {"learning_rate": 0.003, "dim": 200, "remove_components": 1, "whiten": 0.7}
+_UNFINISHED = {"remove_components": None, "whiten": None}
+_CW = Architecture(
+    "objectives.cw.RankingObjective",
+    _FONTS | {"subsample"},
+    {"learning_rate": 0.5, "dim": 50, "window": 2, "epochs": 1},
+    unit="characters",
+)
+
+ARCHITECTURES = {
+    "glyphvec": _SKIPGRAM_CWE.plus(
+        ["glyph_scale"], input_terms=(glyph_term,), defaults={**_SKIPGRAM.defaults, **_RECIPE}
+    ),
+    "cbow": _CBOW,
+    "cbow+cwe": _CBOW_CWE,
+    "cbow+cwe+mge": _CBOW_CWE.plus(target_terms=(radical_term,)),
+    "cbow+cwe+ctxg": _CBOW_CWE.plus(["glyph_scale"], input_terms=(glyph_term,)),
+    "cbow+cwe+targ": _CBOW_CWE.plus(["glyph_scale"], target_terms=(glyph_term,)),
+    "skipgram": _SKIPGRAM,
+    "skipgram+cwe": _SKIPGRAM_CWE,
+    "skipgram+cwe+ctxg": _SKIPGRAM_CWE.plus(["glyph_scale"], input_terms=(glyph_term,)),
+    "glove": Architecture(
+        "objectives.glove.GloveObjective",
+        _WORDS,
+        {"learning_rate": 0.05, "epochs": 15},
+        {"dim": 512},
+    ),
+    "rnn-skipgram": Architecture(
+        "objectives.rnn.RnnSkipgramObjective",
+        _WORDS | _SAMPLING | _FONTS,
+        _RNN | {"epochs": 1},
+        _UNFINISHED,
+    ),
+    "rnn-glove": Architecture(
+        "objectives.rnn.RnnGloveObjective", _WORDS | _FONTS, _RNN | {"epochs": 4}, _UNFINISHED
+    ),
+    "cw": _CW,
+    "cw+radical": _CW.plus(["alpha"]),
+}
+
+
+def taking(option: str) -> list[str]:
+    """The architectures that a specific option applies to."""
+    return [name for name, row in ARCHITECTURES.items() if option in row.options]
+
+
+def continued_as(name: str, characters: bool) -> str:
+    """What trains a stored model further: itself if it can, else a skip-gram with its tables."""
+    return name if name in taking("init_from") else "skipgram+cwe" if characters else "skipgram"

@@ -1,0 +1,36 @@
+"""From trained vectors to the model that is saved."""
+
+import numpy as np
+
+from glyph_hf.hanzi.tables import character_counts
+from glyph_hf.models.lexicon import SPECIAL_ROWS
+from glyph_hf.training.inputs import TrainingInputs
+from glyph_hf.vectors.stored import StoredModel
+
+from .blending import blend
+from .characters import GlyphVectors, PositionVectors, assemble, fit_glyph_vectors, mean_vector
+from .whitening import even_out
+
+
+def finished_model(
+    data: TrainingInputs, words: np.ndarray, characters: dict[str, PositionVectors]
+) -> StoredModel:
+    """`words` has the special rows, and is changed in place."""
+    options, corpus, known = data.options, data.corpus, words[:-SPECIAL_ROWS]
+    even_out(known, characters, options)
+    if options.char_blend:
+        blend(
+            known,
+            corpus.words,
+            corpus.counts,
+            characters,
+            options.char_blend,
+            data.non_compositional,
+        )
+    glyphs = GlyphVectors()
+    if data.features:
+        means = {c: mean_vector(by_position) for c, by_position in characters.items()}
+        glyphs = fit_glyph_vectors(
+            data.features, means, character_counts(corpus.words, corpus.counts)
+        )
+    return assemble(options.arch, data.vocabulary(), data.segmenter, words, characters, glyphs)

@@ -1,0 +1,214 @@
+"""Training the glyph encoder: to reconstruct pictures, and by default to know what they mean."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from glyph_hf.hanzi.fonts import SIDE, FontChain
+from glyph_hf.hanzi.tables import RADICAL_COUNT, character_counts, radicals
+from glyph_hf.linear_algebra import principal_axes, unit
+from glyph_hf.models.configuration_glyph import GlyphAutoencoderConfig
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.modeling_autoencoder import GlyphAutoencoder
+from glyph_hf.progress import Progress
+from glyph_hf.training.options import GlyphOptions
+from glyph_hf.training.run.dense import DenseObjective, shuffled_batch
+from glyph_hf.training.run.ranks import Ranks
+from glyph_hf.vectors.stored import StoredModel
+
+RECIPE_DEFAULTS: dict[str, dict[str, Any]] = {
+    "meaning": {"epochs": 4, "learning_rate": 0.003},
+    "autoencoder": {"epochs": 2, "learning_rate": 0.0005},
+    "paper": {"epochs": 100, "learning_rate": 0.001},
+}
+_PAPER_L1 = (0.002, 0.001, 0.01, 0.1, 0.1)
+_PAPER_BATCH = 20
+_MEANING_SIZE = 96
+_FEWEST_USES_FOR_MEANING = 20
+_MEANING_WEIGHT = 4.0
+_RECONSTRUCTED_PER_BATCH = 12
+
+
+def _is_common(character: str) -> bool:
+    """In Big5 or GB 2312's repertoire: about 15,000 characters, where the paper had 8,780."""
+    return any(character.encode(codec, "ignore") for codec in ("big5", "gb2312"))
+
+
+class _Pictures:
+    """Every font's picture of every character that it has."""
+
+    def __init__(
+        self, fonts: Sequence[FontChain], wanted: Collection[str] | None, excluded: Collection[str]
+    ) -> None:
+        per_font = [
+            [
+                c
+                for c in font.han_characters
+                if c not in excluded and (wanted is None or c in wanted)
+            ]
+            for font in fonts
+        ]
+        self.characters = [c for characters in per_font for c in characters]
+        if len(self.characters) < 2:
+            raise GlyphError("the fonts have too few characters to train on; choose another `font`")
+        self.bitmaps = np.empty((len(self.characters), SIDE, SIDE), np.uint8)
+        done = 0
+        with Progress("drawing", len(self.characters), "glyphs") as progress:
+            for font, characters in zip(fonts, per_font, strict=True):
+                self.bitmaps[done : done + len(characters)] = font.draw(characters)
+                done += len(characters)
+                progress.advance(len(characters))
+
+
+class ReconstructionObjective(DenseObjective):
+    """The paper's network: end to end with Adam, or a level at a time as the paper has it."""
+
+    unit = "glyphs"
+
+    def __init__(
+        self,
+        options: GlyphOptions,
+        ranks: Ranks,
+        fonts: Sequence[FontChain],
+        excluded: Collection[str],
+    ) -> None:
+        super().__init__(options, ranks)
+        common = {c for font in fonts for c in font.han_characters if _is_common(c)}
+        self._bitmaps = _Pictures(fonts, common or None, excluded).bitmaps
+        self._paper = options.recipe == "paper"
+        optimizer: torch.optim.Optimizer
+        if self._paper:
+            self.model = GlyphAutoencoder(GlyphAutoencoderConfig())
+            optimizer = torch.optim.Adagrad(
+                self.model.parameters(), options.learning_rate, initial_accumulator_value=0.1
+            )
+        else:
+            self.model = GlyphAutoencoder(
+                GlyphAutoencoderConfig(activation="elu", linear_code=True)
+            )
+            optimizer = torch.optim.Adam(self.model.parameters(), options.learning_rate, fused=True)
+        stages = len(self.model.levels) if self._paper else 1
+        self._stage_batches = options.epochs * -(-len(self._bitmaps) // _PAPER_BATCH)
+        self.items = stages * options.epochs * len(self._bitmaps)
+        self.start(self.model, optimizer, stages * self._stage_batches)
+
+    def rate_share(self, progress: float) -> float:
+        return 1.0 if self._paper else super().rate_share(progress)
+
+    def loss(self, batch: int, random: np.random.Generator) -> Tensor:
+        pixels = (
+            self.tensor(
+                self._bitmaps[shuffled_batch(self._seed, len(self._bitmaps), _PAPER_BATCH, batch)]
+            )
+            / 255
+        )
+        if not self._paper:
+            return (self.model(pixels).reconstruction - pixels).square().sum() / len(pixels)
+        level = batch // self._stage_batches
+        for index, convolution in enumerate(self.model.levels):
+            convolution.requires_grad_(index == level)
+            self.model.decoder_biases[index].requires_grad_(index == level)
+        hidden = self.model.encode(pixels, level + 1)
+        error = (self.model.decode(hidden, level + 1) - pixels).square().sum()
+        return error + _PAPER_L1[level] * hidden.abs().sum()
+
+
+def _meanings(model: StoredModel) -> dict[str, np.ndarray]:
+    """Unit vectors for the characters that the word model has seen often."""
+    vocabulary = model.lexicon.vocabulary
+    counts = character_counts(vocabulary.words, vocabulary.counts)
+    frequent = [c for c in vocabulary.characters if counts[c] >= _FEWEST_USES_FOR_MEANING]
+    if len(frequent) < 2:
+        raise GlyphError(
+            "`model` has no vectors for frequent characters; "
+            "give a +cwe model, or use `recipe='autoencoder'`"
+        )
+    vectors = unit(np.array([model.vector(c) for c in frequent]))
+    vectors -= vectors.mean(0)
+    reduced = unit(vectors @ principal_axes(vectors, _MEANING_SIZE).T)
+    return dict(zip(frequent, reduced, strict=True))
+
+
+def _distorted(pixels: Tensor) -> Tensor:
+    """Moved, stretched, slanted and inked a little differently, as another font would be."""
+    count = len(pixels)
+
+    def noise(*shape: int) -> Tensor:
+        return torch.randn(count, *shape, device=pixels.device)
+
+    affine = torch.eye(2, 3, device=pixels.device) * (1 + 0.06 * noise(1, 1)) + 0.035 * noise(2, 3)
+    grid = functional.affine_grid(affine, [count, 1, SIDE, SIDE], align_corners=False)
+    warp = functional.interpolate(0.025 * noise(2, 5, 5), size=SIDE, mode="bilinear")
+    moved = functional.grid_sample(
+        pixels[:, None], grid + warp.permute(0, 2, 3, 1), align_corners=False
+    )
+    return (moved[:, 0] * (1.15 + 0.25 * noise(1, 1)).clamp(min=0.6)).clamp(max=1)
+
+
+class MeaningObjective(DenseObjective):
+    """Predicts each picture's radical and, for frequent characters, its trained vector."""
+
+    unit = "glyphs"
+    batch_size = 96
+
+    def __init__(
+        self,
+        options: GlyphOptions,
+        ranks: Ranks,
+        fonts: Sequence[FontChain],
+        excluded: Collection[str],
+        words: StoredModel,
+    ) -> None:
+        super().__init__(options, ranks)
+        meanings = _meanings(words)
+        pictures = _Pictures(fonts, radicals(), excluded)
+        self._bitmaps = pictures.bitmaps
+        self._radicals = np.array([radicals()[c] for c in pictures.characters])
+        rows = {character: row for row, character in enumerate(meanings, 1)}
+        self._meanings = np.pad(np.array(list(meanings.values())), [(1, 0), (0, 0)])
+        self._meaning_rows = np.array([rows.get(c, 0) for c in pictures.characters])
+        # Rare radicals and characters with a meaning to learn come up more often than their share.
+        chances = np.bincount(self._radicals)[self._radicals] ** -0.25 * (
+            1 + (self._meaning_rows > 0)
+        )
+        self._cumulative = chances.cumsum() / chances.sum()
+        config = GlyphAutoencoderConfig(
+            kernels=(6, 4, 3, 3, 3, 4),
+            strides=(2, 2, 1, 1, 2, 1),
+            channels=(32, 64, 96, 128, 192, 384),
+            activation="relu",
+            batch_norm=True,
+            linear_code=True,
+            radical_count=RADICAL_COUNT,
+            meaning_size=self._meanings.shape[1],
+        )
+        self.model: Any = GlyphAutoencoder(config)
+        self.model.to(memory_format=torch.channels_last)
+        optimizer = torch.optim.AdamW(
+            self.model.parameters(), options.learning_rate, weight_decay=0.05, fused=True
+        )
+        batches = -(-options.epochs * len(self._bitmaps) // self.batch_size)
+        self.items = batches * self.batch_size
+        self.start(self.model, optimizer, batches)
+
+    def loss(self, batch: int, random: np.random.Generator) -> Tensor:
+        chosen = np.searchsorted(self._cumulative, random.random(self.batch_size)).clip(
+            max=len(self._bitmaps) - 1
+        )
+        with torch.autocast(self.device.type, enabled=False):
+            pixels = _distorted(self.tensor(self._bitmaps[chosen]) / 255)
+        output = self.model(pixels, reconstruct=False)
+        radical = functional.cross_entropy(
+            output.radical_logits.float(), self.tensor(self._radicals[chosen])
+        )
+        rows = self._meaning_rows[chosen]
+        errors = (output.meaning.float() - self.tensor(self._meanings[rows])).square().sum(1)
+        meaning = (errors * self.tensor(rows > 0)).sum() / max(np.count_nonzero(rows), 1)
+        # The decoder costs as much as the encoder, so only a few pictures go through it.
+        rebuilt = self.model.decode(output.code[:_RECONSTRUCTED_PER_BATCH, :, None, None])
+        picture = functional.mse_loss(rebuilt.float(), pixels[:_RECONSTRUCTED_PER_BATCH])
+        return radical + _MEANING_WEIGHT * meaning + 5 * picture

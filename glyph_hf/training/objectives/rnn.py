@@ -1,0 +1,208 @@
+"""The glyph-only models: a GRU reads a word's pictures, trained as skip-gram or as GloVe."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from glyph_hf.corpus.cooccurrence import cooccurrences
+from glyph_hf.linear_algebra import row_blocks, unit
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.lexicon import Lexicon
+from glyph_hf.models.modeling_glyph import GlyphReader
+from glyph_hf.training.finishing.whitening import evening_map
+from glyph_hf.training.inputs import TrainingInputs
+from glyph_hf.training.run.dense import DenseObjective
+from glyph_hf.training.word2vec.backends.torch_kernel import block_windows, negative_weights
+from glyph_hf.training.word2vec.sampling import Draws, Spans, draw, make_sampler
+from glyph_hf.vectors.stored import StoredModel, word_table
+
+from .glove_kernel import FULL_WEIGHT_COUNT
+
+_FEATURES = 160
+_GRU_SIZE = 192
+_BLOCK = 16
+_WORDS_PER_BATCH = 16_384
+_ENTRIES_PER_BATCH = 262_144
+_ENTRIES_FOR_BIASES = 1 << 23
+_FEWEST_BATCHES = 300
+_SMALLEST_COUNT = 0.5
+_TABLE_RATE_FACTOR = 5
+
+
+class _RnnObjective(DenseObjective):
+    largest_gradient = 1.0
+
+    def __init__(self, data: TrainingInputs, heads: int) -> None:
+        assert data.features is not None
+        super().__init__(data.options, data.ranks)
+        self._data = data
+        words, index = data.corpus.words, data.features.index
+        data.check_memory(len(words), copies=6)
+        reduced = data.features.reduced(
+            _FEATURES, "".join(c for c in dict.fromkeys("".join(words)) if c in index)
+        )
+        self._glyphs = unit(reduced.values) * np.float32(reduced.values.shape[1] ** 0.5 / 2)
+        self._padded_glyphs = torch.from_numpy(np.pad(self._glyphs, [(0, 1), (0, 0)])).to(
+            self.device
+        )
+        # A word that no font can draw reads as one blank picture.
+        spellings = [[index[c] for c in word if c in index] or [len(index)] for word in words]
+        self._lengths = np.array([len(spelling) for spelling in spellings])
+        self._starts = self._lengths.cumsum() - self._lengths
+        self._spellings = np.concatenate(spellings)
+        self.reader = GlyphReader(self._glyphs.shape[1], _GRU_SIZE, data.options.dim, heads)
+
+    def read(self, words: np.ndarray) -> Tensor:
+        """(heads, words, dim). Words of one length are read together, so nothing is padded."""
+        order = np.argsort(self._lengths[words], kind="stable")
+        lengths, firsts = np.unique(self._lengths[words[order]], return_index=True)
+        parts = []
+        for length, group in zip(lengths, np.split(words[order], firsts[1:]), strict=True):
+            rows = self._spellings[self._starts[group, None] + np.arange(length)]
+            parts.append(self.reader(self._padded_glyphs[torch.from_numpy(rows)]))
+        return torch.cat(parts, 1).index_select(1, self.tensor(np.argsort(order))).float()
+
+    def result(self) -> StoredModel:
+        data = self._data
+        assert data.features is not None
+        ids = np.arange(len(data.corpus.words))
+        with torch.inference_mode():
+            words = np.concatenate(
+                [self.read(ids[rows]).sum(0).cpu().numpy() for rows in row_blocks(len(ids))]
+            )
+        tensors = {
+            f"reader.{name}": t.cpu().numpy() for name, t in self.reader.state_dict().items()
+        }
+        centre, projection = evening_map(words, data.options)
+        tensors |= {
+            "reader.centre": centre,
+            "reader.projection": projection,
+            "words.weight": word_table((words - centre) @ projection),
+            "glyph_codes": self._glyphs,
+        }
+        vocabulary = data.vocabulary()
+        vocabulary.glyphs, vocabulary.composition = data.features.characters, "rnn"
+        return StoredModel(
+            Lexicon(vocabulary, data.segmenter.rules, data.segmenter.crf),
+            tensors,
+            data.options.arch,
+        )
+
+
+class RnnSkipgramObjective(_RnnObjective):
+    unit = "words"
+
+    def __init__(self, data: TrainingInputs) -> None:
+        super().__init__(data, heads=1)
+        options, corpus = data.options, data.corpus
+        self._sampler = make_sampler(
+            corpus.counts, options.subsample, options.window, options.negatives, _BLOCK
+        )
+        self._spans = Spans(corpus.ids, options.epochs, options.seed)
+        self._per_batch = max(
+            1, min(_WORDS_PER_BATCH // self._spans.size, self._spans.total // _FEWEST_BATCHES)
+        )
+        self._outputs = nn.Embedding.from_pretrained(
+            torch.zeros(len(corpus.words), options.dim), freeze=False
+        )
+        groups = [
+            {"params": self.reader.parameters()},
+            {
+                "params": self._outputs.parameters(),
+                "lr": _TABLE_RATE_FACTOR * options.learning_rate,
+            },
+        ]
+        self.items = corpus.size * options.epochs
+        optimizer = torch.optim.Adam(groups, options.learning_rate, fused=True)
+        batches = -(-self._spans.total // self._per_batch)
+        self.start(nn.ModuleList([self.reader, self._outputs]), optimizer, batches)
+
+    def loss(self, batch: int, random: np.random.Generator) -> Tensor:
+        positions = range(
+            batch * self._per_batch, min((batch + 1) * self._per_batch, self._spans.total)
+        )
+        drawn = draw(self._spans.joined(positions), self._sampler, self._spans.seed(batch))
+        if not len(drawn.words):  # every rank must still take the step
+            zero = np.zeros(1, np.int32)
+            drawn = Draws(zero, zero, zero, zero[None])
+        draws = Draws(*map(self.tensor, drawn))
+        blocks = torch.arange(len(drawn.negatives), device=self.device)
+        centres, around, positive = block_windows(draws, blocks, _BLOCK, self._sampler.window)
+        distinct, which = torch.unique(centres, return_inverse=True)
+        hidden = functional.embedding(which, self.read(distinct.cpu().numpy())[0])
+        scores = (hidden @ self._outputs(torch.cat([around, draws.negatives], 1)).mT).float()
+        # The odds of a true pair, given outright: the network would take long to learn them.
+        scores = scores - math.log(self._sampler.negatives)
+        targets, noise = scores.tensor_split([around.shape[1]], dim=2)
+        loss = (positive * functional.softplus(-targets)).sum()
+        loss += (
+            negative_weights(positive, around, draws.negatives) * functional.softplus(noise)
+        ).sum()
+        return loss / positive.sum().clamp(min=1)
+
+
+def _weights(entries: np.ndarray) -> np.ndarray:
+    counts = entries["count"]
+    return np.minimum(counts / FULL_WEIGHT_COUNT, 1) ** 0.75 * (counts >= _SMALLEST_COUNT)
+
+
+def _fitted_biases(entries: np.ndarray, word_count: int) -> Tensor:
+    """What frequency alone explains, so that the network spends itself on meaning."""
+    weights, logs, biases = _weights(entries), np.log(entries["count"]), np.zeros(word_count)
+    totals = np.bincount(entries["word"], weights, word_count) + 1e-9
+    for _ in range(8):
+        errors = logs - biases[entries["word"]] - biases[entries["context"]]
+        biases += np.bincount(entries["word"], weights * errors, word_count) / totals / 2
+    return torch.from_numpy(biases).float()
+
+
+class RnnGloveObjective(_RnnObjective):
+    unit = "entries"
+
+    def __init__(self, data: TrainingInputs) -> None:
+        super().__init__(data, heads=2)
+        options = data.options
+        self._entries = cooccurrences(data.corpus, options.window)
+        if not any(
+            (self._entries["count"][rows] >= _SMALLEST_COUNT).any()
+            for rows in row_blocks(len(self._entries))
+        ):
+            raise GlyphError("no two words occur near each other; add text")
+        self._per_batch = min(
+            _ENTRIES_PER_BATCH, -(-len(self._entries) * options.epochs // _FEWEST_BATCHES)
+        )
+        self._per_epoch = -(-len(self._entries) // self._per_batch)
+        biases = _fitted_biases(self._entries[:_ENTRIES_FOR_BIASES], len(data.corpus.words))
+        self._biases = nn.Embedding.from_pretrained(biases[:, None].repeat(1, 2), freeze=False)
+        groups = [
+            {"params": self.reader.parameters()},
+            {"params": self._biases.parameters(), "lr": _TABLE_RATE_FACTOR * options.learning_rate},
+        ]
+        self.items = len(self._entries) * options.epochs
+        optimizer = torch.optim.Adam(groups, options.learning_rate, fused=True)
+        module = nn.ModuleList([self.reader, self._biases])
+        self.start(module, optimizer, self._per_epoch * options.epochs)
+
+    def loss(self, batch: int, random: np.random.Generator) -> Tensor:
+        start = batch % self._per_epoch * self._per_batch
+        entries = self._entries[start : start + self._per_batch]
+        weights = _weights(entries)
+        # Drawing entries by their weight keeps the expected loss, with far fewer words to read.
+        drawn = random.random(len(entries)) < weights
+        scale = drawn.any() / max(weights.sum(), 1e-9)
+        entries = entries[drawn] if drawn.any() else entries[:1]
+        distinct, which = np.unique([entries["word"], entries["context"]], return_inverse=True)
+        words, contexts = self.tensor(which.reshape(2, -1))
+        vectors, biases = self.read(distinct), self._biases(self.tensor(distinct))
+        products = (
+            functional.embedding(words, vectors[0]) * functional.embedding(contexts, vectors[1])
+        ).sum(1)
+        predicted = (
+            products
+            + functional.embedding(words, biases)[:, 0]
+            + functional.embedding(contexts, biases)[:, 1]
+        )
+        return scale * (predicted - self.tensor(np.log(entries["count"]))).square().sum()

@@ -1,0 +1,228 @@
+"""Training the neural CRF segmenter by sentence likelihood."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers
+from torch import Tensor
+from transformers import PreTrainedTokenizerFast
+
+from glyph_hf.corpus.dictionary import general_dictionary
+from glyph_hf.hanzi.tables import RADICAL_COUNT, default_segmenter, radicals, to_simplified
+from glyph_hf.linear_algebra import principal_axes, unit
+from glyph_hf.models import crf
+from glyph_hf.models.configuration_glyph import GlyphSegmenterConfig
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.modeling_segmenter import GlyphSegmenterModel
+from glyph_hf.training.options import SegmenterOptions
+from glyph_hf.training.run.dense import DenseObjective, shuffled_batch
+from glyph_hf.training.run.ranks import Ranks
+from glyph_hf.vectors.stored import StoredModel
+
+PRESET_DEFAULTS: dict[str | None, dict[str, Any]] = {
+    None: {"epochs": 12, "learning_rate": 0.004},
+    "paper": {"epochs": 12, "learning_rate": 0.1},
+}
+_CHARACTER_SIZE = 50
+_BATCH = 32
+_LONGEST_EXAMPLE = 200
+_NUMERALS = "〇零一二三四五六七八九十百千萬万億亿兩两"
+_OTHER_KINDS = "NLPSZCM"  # Unicode's major categories
+# Beside the training text's: printable ASCII, Latin, punctuation, kana and full-width forms.
+_ALWAYS = [
+    *range(0x21, 0x250),
+    *range(0x2010, 0x2028),
+    *range(0x3001, 0x3130),
+    *range(0x3400, 0xA000),
+    *range(0xFF01, 0xFF5F),
+]
+_MOST_CODES = 2**16 - 1
+
+
+def tags_of(words: Sequence[str]) -> list[int]:
+    return [
+        tag
+        for w in words
+        for tag in ([crf.S] if len(w) == 1 else [crf.B, *[crf.I] * (len(w) - 2), crf.E])
+    ]
+
+
+def _plain(character: str) -> str:
+    """What the network sees: one spelling, one script, and one digit."""
+    plain = default_segmenter().normalize(character)
+    plain = to_simplified(plain) if len(plain) == 1 else character
+    return "0" if plain.isdecimal() else plain
+
+
+def _kind(character: str) -> int:
+    """A Han character's radical, which speaks for it when it was never seen; else its class."""
+    if character in _NUMERALS:
+        return RADICAL_COUNT
+    other = RADICAL_COUNT + 1 + _OTHER_KINDS.index(unicodedata.category(character)[0])
+    return radicals().get(character, other)
+
+
+def _examples(sentences: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Long lines in parts, between words, so that no batch is mostly padding."""
+    examples: list[list[str]] = []
+    for words in sentences:
+        length = _LONGEST_EXAMPLE
+        for word in words:
+            if length >= _LONGEST_EXAMPLE:
+                examples.append([])
+                length = 0
+            examples[-1].append(word)
+            length += len(word)
+    return examples
+
+
+def _starting_vectors(model: StoredModel, seen: Sequence[str]) -> dict[str, np.ndarray]:
+    vocabulary = model.lexicon.vocabulary
+    wanted = [*(w for w in vocabulary.words if len(w) == 1), *vocabulary.characters, *seen]
+    found: dict[str, np.ndarray] = {}
+    for character in wanted:
+        if _plain(character) not in found and (vector := model.vector(character)) is not None:
+            found[_plain(character)] = vector
+    if not found:
+        raise GlyphError("`init_from` has no vector for any single character; choose another model")
+    vectors = np.array(list(found.values()))
+    vectors = vectors - vectors.mean(0)
+    vectors = unit(vectors @ principal_axes(vectors, _CHARACTER_SIZE).T)
+    return dict(
+        zip(found, np.pad(vectors, [(0, 0), (0, _CHARACTER_SIZE - vectors.shape[1])]), strict=True)
+    )
+
+
+class SegmenterObjective(DenseObjective):
+    unit = "sentences"
+    largest_gradient = 5.0
+
+    def __init__(
+        self,
+        options: SegmenterOptions,
+        ranks: Ranks,
+        sentences: Sequence[Sequence[str]],
+        start: StoredModel | None,
+    ) -> None:
+        super().__init__(options, ranks)
+        paper = options.preset == "paper"
+        examples = _examples(sentences)
+        counts = Counter(c for words in examples for word in words for c in word)
+        self.characters = sorted({*counts, *map(chr, _ALWAYS)})
+        self._index = {c: i for i, c in enumerate(self.characters, crf.UNKNOWN + 1)}
+        self._ids = [
+            np.array([self._index[c] for word in words for c in word]) for words in examples
+        ]
+        self._tags = [np.array(tags_of(words)) for words in examples]
+        starting = _starting_vectors(start, list(counts)) if start else {}
+
+        plain = [_plain(c) for c in self.characters]
+        plain_counts: Counter[str] = Counter()
+        for character, count in counts.items():
+            plain_counts[_plain(character)] += count
+        # Characters seen once share the unknown row, and so teach it.
+        trained = sorted({c for c, count in plain_counts.items() if count > 1} | set(starting))
+        rows = {c: row for row, c in enumerate(trained, crf.UNKNOWN + 1)}
+        codes = {c: min(code, _MOST_CODES) for code, c in enumerate(sorted(set(plain)), 1)}
+        buffers = {
+            "code_points": np.array([0, 0, *map(ord, self.characters)]),
+            "codes": np.array([0, 0, *(codes[c] for c in plain)]),
+            "character_rows": np.array(
+                [crf.PAD, crf.UNKNOWN, *(rows.get(c, crf.UNKNOWN) for c in plain)]
+            ),
+            "character_kinds": np.array([0, _kind("\ufffd"), *map(_kind, plain)]),
+        }
+        extras: dict[str, Any] = {}
+        if not paper:
+            buffers |= self._bigrams(buffers["codes"]) | _lexicon(codes)
+            extras = {
+                "kind_size": 12,
+                "bigram_size": 32,
+                "window": 5,
+                "hidden_size": 200,
+                "dropout": 0.3,
+            }
+        config = GlyphSegmenterConfig(
+            vocab_size=len(buffers["codes"]),
+            character_count=len(rows) + 2,
+            character_size=_CHARACTER_SIZE,
+            kind_count=RADICAL_COUNT + 1 + len(_OTHER_KINDS),
+            bigram_count=len(buffers.get("bigram_keys", ())),
+            lexicon_count=len(buffers.get("lexicon_keys", ())),
+            **extras,
+        )
+        self.model = GlyphSegmenterModel(config)
+        with torch.no_grad():
+            for name, values in buffers.items():
+                self.model.get_buffer(name).copy_(torch.from_numpy(values))
+            self.model.hidden.reset_parameters()
+            self.model.output.reset_parameters()
+            self.model.characters.weight.normal_(std=_CHARACTER_SIZE**-0.5)
+            for character, vector in starting.items():
+                self.model.characters.weight[rows[character]] = torch.from_numpy(vector)
+
+        parameters = [p for p in self.model.parameters() if p.numel()]
+        optimizer = (torch.optim.SGD if paper else torch.optim.Adam)(
+            parameters, options.learning_rate
+        )
+        # Sentences of like length share a batch, and each epoch takes the batches in a new order.
+        by_length = np.argsort([len(ids) for ids in self._ids], kind="stable")
+        self._batches = np.array_split(
+            by_length, -(-len(examples) // min(_BATCH, max(1, len(examples) // 30)))
+        )
+        self.items = len(examples) * options.epochs
+        self.start(self.model, optimizer, len(self._batches) * options.epochs)
+
+    def _bigrams(self, codes: np.ndarray) -> dict[str, np.ndarray]:
+        keys, counts = np.unique(
+            np.concatenate([crf.ngram_keys(codes[ids][None], 2)[0] for ids in self._ids]),
+            return_counts=True,
+        )
+        return {"bigram_keys": keys[counts > 1]}
+
+    def loss(self, batch: int, random: np.random.Generator) -> Tensor:
+        chosen = self._batches[shuffled_batch(self._seed, len(self._batches), 1, batch)[0]]
+        ids, tags = (
+            torch.nn.utils.rnn.pad_sequence(
+                [self.tensor(rows[i]) for i in chosen], batch_first=True
+            )
+            for rows in (self._ids, self._tags)
+        )
+        return self.model(ids, labels=tags).loss
+
+    def tokenizer(self) -> PreTrainedTokenizerFast:
+        """A stock tokenizer with a token for each character that is not whitespace."""
+        tokenizer = Tokenizer(
+            models.WordLevel({"[PAD]": crf.PAD, "[UNK]": crf.UNKNOWN} | self._index, "[UNK]")
+        )
+        tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+            [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Split(Regex("."), "isolated")]
+        )
+        tokenizer.decoder = decoders.Fuse()
+        return PreTrainedTokenizerFast(
+            tokenizer_object=tokenizer,
+            pad_token="[PAD]",
+            unk_token="[UNK]",
+            model_input_names=["input_ids", "attention_mask"],
+        )
+
+
+def _lexicon(codes: dict[str, int]) -> dict[str, np.ndarray]:
+    """The general dictionary, which carries the model over to text unlike its training set."""
+    weights: dict[int, float] = {}
+    dictionary = general_dictionary()
+    for length in crf.LEXICON_LENGTHS:
+        words = [w for w in dictionary if len(w) == length and all(c in codes for c in w)]
+        keys = crf.ngram_keys(np.array([[codes[c] for c in w] for w in words]), length)[:, 0]
+        weights |= dict(
+            zip(keys.tolist(), 0.3 + np.log([dictionary[w] for w in words]) / 6, strict=True)
+        )
+    order = sorted(weights)
+    return {
+        "lexicon_keys": np.array(order),
+        "lexicon_weights": np.array([weights[key] for key in order]),
+    }

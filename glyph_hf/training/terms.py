@@ -1,0 +1,48 @@
+"""What a character adds to a word beside its own vector: each function here is one term."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from glyph_hf.hanzi.tables import RADICAL_COUNT, radicals
+from glyph_hf.linear_algebra import unit
+
+if TYPE_CHECKING:
+    from glyph_hf.hanzi.glyph_features import GlyphFeatures
+
+
+class TermInputs(NamedTuple):
+    characters: str  # of the vocabulary
+    features: "GlyphFeatures | None"
+    dim: int
+    glyph_scale: float | None  # None leaves the features raw, as the paper does
+
+
+class Section(NamedTuple):
+    """A term's rows of the table."""
+
+    size: int
+    row_of: Mapping[str, int]  # by character, from zero; one that is absent adds nothing
+    frozen: np.ndarray | None = None  # the rows' values, unless they are trained
+
+
+Term = Callable[[TermInputs], Section]
+
+
+def radical_term(inputs: TermInputs) -> Section:
+    """A trained vector for each Kangxi radical."""
+    return Section(RADICAL_COUNT, radicals())
+
+
+def glyph_term(inputs: TermInputs) -> Section:
+    """The frozen features of each character's picture."""
+    features = inputs.features
+    drawn = "".join(c for c in inputs.characters if features and c in features.index)
+    if not features or not drawn:
+        return Section(0, {})
+    if inputs.glyph_scale is None:
+        values = features.of(drawn)
+    else:
+        values = inputs.glyph_scale * unit(features.reduced(inputs.dim, drawn).of(drawn))
+    return Section(len(drawn), {c: row for row, c in enumerate(drawn)}, values)

@@ -1,0 +1,55 @@
+"""The CPU backend: lock-free threads that each run the Numba kernel."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from glyph_hf.progress import logger
+from glyph_hf.training.word2vec.sampling import draw
+
+from . import cpu_kernel
+from .base import Task
+
+_SPANS_PER_CALL = 32
+
+
+class CpuBackend:
+    def __init__(self, task: Task, threads: int) -> None:
+        self._task = task
+        self.table = task.network.table
+        self.words_per_step = threads << 18
+        self._kernel = cpu_kernel.train_cbow if task.cbow else cpu_kernel.train_skipgram
+        self._scratches = [
+            cpu_kernel.make_scratch(task.network, task.sampler) for _ in range(threads)
+        ]
+        started = time.perf_counter()
+        self._train_spans(range(0), self._scratches[0])
+        logger.info("kernels compiled or loaded in %.1f s", time.perf_counter() - started)
+
+    def set_input_updates(self, update: np.ndarray) -> None:
+        self._task.network.inputs.update[:] = update
+
+    def fetch_table(self) -> None:
+        """The two are one array."""
+
+    def send_table(self) -> None:
+        """The two are one array."""
+
+    def _train_spans(self, positions: range, scratch: cpu_kernel.Scratch) -> tuple[float, float]:
+        task, sampler, position = self._task, self._task.sampler, positions.start
+        draws = draw(task.spans.joined(positions), sampler, task.spans.seed(position))
+        return self._kernel(
+            task.network, draws, sampler.window, sampler.block, task.rate(position), scratch
+        )
+
+    def train(self, positions: range) -> tuple[float, float]:
+        size = min(_SPANS_PER_CALL, max(1, len(positions) // len(self._scratches)))
+        waiting = iter([positions[at : at + size] for at in range(0, len(positions), size)])
+
+        def work(scratch: cpu_kernel.Scratch) -> np.ndarray:
+            return np.sum([(0, 0), *(self._train_spans(spans, scratch) for spans in waiting)], 0)
+
+        with ThreadPoolExecutor(len(self._scratches)) as pool:
+            loss, predictions = np.sum(list(pool.map(work, self._scratches)), axis=0)
+        return float(loss), float(predictions)

@@ -1,0 +1,87 @@
+"""The torch and Triton backends: the host sends ids, and everything else happens on the device."""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from glyph_hf.training.word2vec.composition import Composition
+
+from . import torch_kernel
+from .base import Task
+
+# The words that share negatives. Triton's matrix products need 16, and fewer train better.
+_FUSED_BLOCK, _TORCH_BLOCK = 16, 8
+_BLOCKS_PER_MULTIPROCESSOR = 4
+# A row's concurrent updates may add up to this step size; a hotter row is slowed to match.
+# At 2, skip-gram with characters diverges on a small vocabulary.
+LARGEST_JOINT_STEP = 1.0
+
+
+def blocks_in_flight(device: torch.device) -> int:
+    if device.type == "cuda":
+        return (
+            _BLOCKS_PER_MULTIPROCESSOR
+            * torch.cuda.get_device_properties(device).multi_processor_count
+        )
+    return 64
+
+
+class DeviceBackend:
+    def __init__(self, task: Task, device: torch.device, fused: bool) -> None:
+        def moved(array: np.ndarray) -> torch.Tensor:
+            # Triton takes no null pointer, which is what an empty tensor has.
+            return torch.from_numpy(array if len(array) else np.zeros(1, array.dtype)).to(device)
+
+        network, sampler = task.network, task.sampler
+        self._task, block = task, _FUSED_BLOCK if fused else _TORCH_BLOCK
+        self.table = moved(network.table)
+        self._network = network._replace(
+            table=self.table,
+            inputs=Composition(*map(moved, network.inputs)),
+            targets=Composition(*map(moved, network.targets)),
+        )
+        tables = {name: moved(getattr(sampler, name)) for name in ("keep", "accept", "alias")}
+        self._sampler = sampler._replace(block=block, **tables)  # type: ignore[arg-type]
+        self.words_per_step = 1 << (23 if device.type == "cuda" else 18)
+        self._kernel: Any = torch_kernel.train_blocks
+        # A small corpus must still get many updates, one after another.
+        self._at_once = min(
+            blocks_in_flight(device), max(1, task.spans.total * task.spans.size // (4000 * block))
+        )
+        joint_step = task.learning_rate * task.uses * self._at_once * block
+        self._damping = moved(
+            (LARGEST_JOINT_STEP / np.maximum(joint_step, LARGEST_JOINT_STEP)).astype(np.float32)
+        )
+        if fused:
+            from .triton_kernel import train_blocks
+
+            self._kernel = train_blocks
+            if self._at_once == blocks_in_flight(device):
+                self._at_once *= 32  # the GPU itself limits how many programs run together
+
+    def set_input_updates(self, update: np.ndarray) -> None:
+        self._network.inputs.update.copy_(torch.from_numpy(update))
+
+    def fetch_table(self) -> None:
+        torch.from_numpy(self._task.network.table).copy_(self.table)
+
+    def send_table(self) -> None:
+        self.table.copy_(torch.from_numpy(self._task.network.table))
+
+    def train(self, positions: range) -> tuple[float, float]:
+        task, device = self._task, self.table.device
+        generator = torch.Generator(device).manual_seed(task.spans.seed(positions.start))
+        ids = torch.from_numpy(task.spans.joined(positions)).to(device)
+        draws = torch_kernel.draw_on_device(ids, self._sampler, generator)
+        # Shuffled, because neighbouring blocks share their topic's rows and would collide on them.
+        order = torch.randperm(len(draws.negatives), generator=generator, device=device)
+        totals = torch.zeros(2, device=device)
+        for start in range(0, len(order), self._at_once):
+            rate = task.rate(positions[len(positions) * start // len(order)])
+            blocks = order[start : start + self._at_once]
+            totals += self._kernel(
+                self._network, draws, blocks, self._sampler, task.cbow, rate, self._damping
+            )
+        loss, predictions = totals.tolist()
+        return loss, predictions

@@ -1,0 +1,208 @@
+"""CBOW and skip-gram as one Triton kernel. A program trains one block of words.
+
+It goes over the columns twice: once for the scores, and once to work out and add the updates.
+"""
+
+from typing import Any
+
+import torch
+import triton
+import triton.language as tl
+from torch import Tensor
+
+from glyph_hf.training.word2vec.composition import Network
+from glyph_hf.training.word2vec.sampling import Draws, Sampler
+
+_COLUMNS = 64
+_SMALLEST_PRODUCT = 16  # tl.dot's limit
+WARPS = 4
+
+
+@triton.jit
+def _entries(start: tl.tensor, words: tl.tensor, real: tl.tensor) -> Any:
+    first = tl.load(start + words, real, other=0)
+    return first, (tl.load(start + words + 1, real, other=0) - first).to(tl.int32)
+
+
+@triton.jit
+def _compose(
+    table: tl.tensor, width: tl.tensor, columns: tl.tensor,
+    rows: tl.tensor, forward: tl.tensor, first: tl.tensor, sizes: tl.tensor,
+) -> Any:  # fmt: skip
+    total = tl.zeros((first.shape[0], columns.shape[0]), tl.float32)
+    entry, most = 0, tl.max(sizes)
+    while entry < most:
+        there = entry < sizes
+        row = tl.load(rows + first + entry, there, other=0).to(tl.int64)
+        cells = there[:, None] & (columns < width)[None, :]
+        values = tl.load(table + row[:, None] * width + columns[None, :], cells, other=0.0)
+        total += tl.load(forward + first + entry, there, other=0.0)[:, None] * values
+        entry += 1
+    return total
+
+
+@triton.jit
+def _add(
+    table: tl.tensor, width: tl.tensor, columns: tl.tensor,
+    damping: tl.tensor, row: tl.tensor, weight: tl.tensor, steps: tl.tensor,
+) -> None:  # fmt: skip
+    scale = weight * tl.load(damping + row)
+    cells = table + row[:, None] * width + columns[None, :]
+    moving = (scale != 0)[:, None] & (columns < width)[None, :]
+    tl.atomic_add(cells, scale[:, None] * steps, moving, sem="relaxed")
+
+
+@triton.jit
+def _update(
+    table: tl.tensor, width: tl.tensor, columns: tl.tensor, damping: tl.tensor,
+    rows: tl.tensor, update: tl.tensor, first: tl.tensor, sizes: tl.tensor, steps: tl.tensor,
+) -> None:  # fmt: skip
+    entry, most = 0, tl.max(sizes)
+    while entry < most:
+        there = entry < sizes
+        row = tl.load(rows + first + entry, there, other=0).to(tl.int64)
+        weight = tl.load(update + first + entry, there, other=0.0)
+        _add(table, width, columns, damping, row, weight, steps)
+        entry += 1
+
+
+@triton.jit(do_not_specialize=["count"])
+def train_block(
+    table: tl.tensor, damping: tl.tensor,
+    input_start: tl.tensor, input_rows: tl.tensor, input_forward: tl.tensor,
+    input_update: tl.tensor,
+    extra_start: tl.tensor, extra_rows: tl.tensor, extra_forward: tl.tensor,
+    extra_update: tl.tensor,
+    words: tl.tensor, lefts: tl.tensor, rights: tl.tensor, negatives: tl.tensor,
+    blocks: tl.tensor, totals: tl.tensor,
+    count: tl.tensor, width: tl.tensor, first_output: tl.tensor, rate: tl.tensor,
+    negative_share: tl.tensor,
+    CBOW: tl.constexpr, WINDOW: tl.constexpr, NEGATIVES: tl.constexpr,
+    BLOCK: tl.constexpr, AROUND: tl.constexpr, NOISE: tl.constexpr, COLUMNS: tl.constexpr,
+) -> None:  # fmt: skip
+    block = tl.load(blocks + tl.program_id(0))
+    centre_at = block * BLOCK + tl.arange(0, BLOCK)
+    around_at = block * BLOCK - WINDOW + tl.arange(0, AROUND)
+    left = tl.load(lefts + centre_at, centre_at < count, other=0)
+    right = tl.load(rights + centre_at, centre_at < count, other=0)
+    distance = around_at[None, :] - centre_at[:, None]
+    marks = ((distance >= -left[:, None]) & (distance <= right[:, None]) & (distance != 0)).to(
+        tl.float32
+    )
+    centre_real, around_real = left + right > 0, tl.max(marks, 0) > 0
+    centres = tl.load(words + centre_at, centre_real, other=0)
+    around = tl.load(words + around_at, around_real, other=0)
+    noise_real = tl.arange(0, NOISE) < NEGATIVES
+    noise = tl.load(negatives + block * NEGATIVES + tl.arange(0, NOISE), noise_real, other=0)
+
+    if CBOW:
+        first, sizes = _entries(input_start, around, around_real)
+        extra_first, extra_sizes = _entries(extra_start, centres, centre_real)
+        shares = marks / tl.maximum(left + right, 1)[:, None]
+        targets, target_real = centres, centre_real
+        positive = ((centre_at[:, None] == centre_at[None, :]) & centre_real[:, None]).to(
+            tl.float32
+        )
+    else:
+        first, sizes = _entries(input_start, centres, centre_real)
+        targets, target_real = around, around_real
+        positive = marks
+    negative = negative_share * tl.dot(
+        positive, ((targets[:, None] != noise[None, :]) & noise_real[None, :]).to(tl.float32)
+    )
+    target_rows, noise_rows = targets.to(tl.int64) + first_output, noise.to(tl.int64) + first_output
+
+    target_errors, noise_errors = tl.zeros_like(positive), tl.zeros_like(negative)
+    for updating in tl.static_range(2):
+        target_scores, noise_scores = tl.zeros_like(positive), tl.zeros_like(negative)
+        column = 0
+        while column < width:
+            columns = column + tl.arange(0, COLUMNS)
+            inside = (columns < width)[None, :]
+            hidden = _compose(table, width, columns, input_rows, input_forward, first, sizes)
+            if CBOW:
+                extra = _compose(
+                    table, width, columns, extra_rows, extra_forward, extra_first, extra_sizes
+                )
+                hidden = tl.dot(shares, hidden) + extra
+            cells = table + columns[None, :]
+            outputs = tl.load(
+                cells + target_rows[:, None] * width, target_real[:, None] & inside, other=0.0
+            )
+            noises = tl.load(
+                cells + noise_rows[:, None] * width, noise_real[:, None] & inside, other=0.0
+            )
+            if updating:
+                steps = tl.dot(target_errors, outputs) + tl.dot(noise_errors, noises)
+                target_steps = tl.dot(tl.trans(target_errors), hidden)
+                _add(table, width, columns, damping, target_rows, target_real * 1.0, target_steps)
+                noise_steps = tl.dot(tl.trans(noise_errors), hidden)
+                _add(table, width, columns, damping, noise_rows, noise_real * 1.0, noise_steps)
+                if CBOW:
+                    _update(table, width, columns, damping,
+                            extra_rows, extra_update, extra_first, extra_sizes, steps)  # fmt: skip
+                    spread = tl.dot(tl.trans(marks), steps)
+                    _update(table, width, columns, damping,
+                            input_rows, input_update, first, sizes, spread)  # fmt: skip
+                else:
+                    _update(table, width, columns, damping,
+                            input_rows, input_update, first, sizes, steps)  # fmt: skip
+            else:
+                target_scores += tl.dot(hidden, tl.trans(outputs))
+                noise_scores += tl.dot(hidden, tl.trans(noises))
+            column += COLUMNS
+        if not updating:
+            target_errors = rate * positive * tl.sigmoid(-target_scores)
+            noise_errors = -rate * negative * tl.sigmoid(noise_scores)
+            loss = tl.sum(positive * _softplus(-target_scores)) + tl.sum(
+                negative * _softplus(noise_scores)
+            )
+            tl.store(totals + 2 * tl.program_id(0), loss)
+            tl.store(totals + 2 * tl.program_id(0) + 1, tl.sum(positive))
+
+
+@triton.jit
+def _softplus(scores: tl.tensor) -> Any:
+    return 0.5 * (scores + tl.abs(scores)) + tl.log(1 + tl.exp(-tl.abs(scores)))
+
+
+def constants(cbow: bool, window: int, negatives: int, block: int) -> dict[str, Any]:
+    return {
+        "CBOW": cbow,
+        "WINDOW": window,
+        "NEGATIVES": negatives,
+        "BLOCK": block,
+        "AROUND": triton.next_power_of_2(block + 2 * window),
+        "NOISE": max(_SMALLEST_PRODUCT, triton.next_power_of_2(negatives)),
+        "COLUMNS": _COLUMNS,
+    }
+
+
+def train_blocks(
+    network: Network,
+    draws: Draws,
+    blocks: Tensor,
+    sampler: Sampler,
+    cbow: bool,
+    rate: float,
+    damping: Tensor,
+) -> Tensor:
+    """As `batched.train_blocks`, but each block sees the updates of those that ended before it."""
+    totals = torch.empty(len(blocks), 2, device=blocks.device)
+    train_block[(len(blocks),)](
+        network.table,
+        damping,
+        *network.inputs,
+        *network.targets,
+        *draws,
+        blocks,
+        totals,
+        len(draws.words),
+        network.table.shape[1],
+        network.first_output,
+        rate,
+        sampler.negative_share,
+        **constants(cbow, sampler.window, sampler.negatives, sampler.block),
+        num_warps=WARPS,
+    )
+    return totals.sum(0)

@@ -1,0 +1,112 @@
+"""The CBOW and skip-gram family: steps a backend over the corpus."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from glyph_hf.models.lexicon import SPECIAL_ROWS
+from glyph_hf.training.finishing.model import finished_model
+from glyph_hf.training.inputs import TrainingInputs
+from glyph_hf.training.run.loop import Step, copy_state
+from glyph_hf.training.run.shared_table import SharedTable
+from glyph_hf.vectors.stored import StoredModel
+
+from .backends.base import Task
+from .backends.choice import choose_backend, make_backend
+from .backends.simd import TILE
+from .composition import Layout, make_network
+from .continuing import Continuation
+from .extraction import trained_vectors
+from .sampling import Spans, make_sampler, noise_chances
+from .senses import SenseTracker
+
+BLOCK = 16
+# A shared negative takes one large step for all of a block's pairs. In skip-gram, which has six
+# pairs a word, that noise shrinks frequent words' vectors, so more are drawn and each counts less.
+SKIPGRAM_BLOCK, SKIPGRAM_SPREAD = 4, 2
+# With fewer words, the same few rows take every shared negative's step.
+_FEWEST_WORDS_FOR_LONG_BLOCKS = 5000
+_FEWEST_STEPS = 200
+
+
+class Word2VecObjective:
+    unit = "words"
+
+    def __init__(self, data: TrainingInputs) -> None:
+        self._data = data
+        options, corpus, ranks = data.options, data.corpus, data.ranks
+        backend = choose_backend(options, ranks)
+        self.layout = layout = Layout(corpus.words, options, data.features)
+        data.check_memory(layout.row_count, copies=1 + (ranks.count > 1))
+        self.network = make_network(
+            corpus.words, corpus.counts, layout, options, data.non_compositional
+        )
+        self._continuation = data.earlier and Continuation(data, data.earlier, layout, self.network)
+
+        cbow = options.architecture.cbow
+        block, spread = (BLOCK, 1) if cbow else (SKIPGRAM_BLOCK, SKIPGRAM_SPREAD)
+        block = block if len(corpus.words) >= _FEWEST_WORDS_FOR_LONG_BLOCKS else TILE
+        sampler = make_sampler(
+            corpus.counts, options.subsample, options.window, options.negatives, block, spread
+        )
+        self._kept = corpus.counts * sampler.keep.astype(np.float64)
+        spans = Spans(corpus.ids, options.epochs, options.seed)
+        task = Task(
+            self.network, sampler, spans, cbow, options.learning_rate, self._expected_uses(cbow)
+        )
+        self._backend = make_backend(backend, task, ranks)
+        self.length, self.items = spans.total, corpus.size * options.epochs
+        own_spans = min(
+            self._backend.words_per_step // spans.size, spans.total // (_FEWEST_STEPS * ranks.count)
+        )
+        own_spans = ranks.broadcast(max(own_spans, options.threads))
+        self._stride = own_spans * ranks.count
+        kept_per_step = self._kept.sum() * own_spans / spans.per_epoch
+        self._shared = SharedTable(
+            self._backend.table, ranks, task.uses * kept_per_step / (options.window + 1)
+        )
+        self._senses = SenseTracker(self.network, layout, self._kept, ranks)
+
+    def _expected_uses(self, cbow: bool) -> np.ndarray:
+        options, network, rows = self._data.options, self.network, self.layout.row_count
+        shares, pairs = self._kept / self._kept.sum(), options.window + 1
+        uses = pairs * shares @ network.inputs.matrix(network.inputs.update, rows)
+        uses += shares @ network.targets.matrix(network.targets.update, rows)
+        noise = options.negatives * noise_chances(self._data.corpus.counts)
+        uses[network.first_output :] = (shares + noise) * (1 if cbow else pairs)
+        senses = uses[self.layout.word_count : self.layout.first_term].reshape(
+            -1, self.layout.senses
+        )
+        senses[:] = senses[:, :1]
+        return uses
+
+    def step(self, position: int) -> Step:
+        ranks = self._data.ranks
+        self._shared.begin()
+        if self._continuation:
+            self._backend.set_input_updates(self._continuation.updates(position / self.length))
+        self._senses.update_centre()
+        stop = min(position + self._stride, self.length)
+        loss, predictions = self._backend.train(range(position + ranks.index, stop, ranks.count))
+        self._shared.exchange()
+        return Step(stop, loss, predictions)
+
+    def synchronize(self) -> None:
+        self._shared.exchange(everything=True)
+        self._senses.synchronize()
+        self._backend.fetch_table()
+
+    def state(self) -> dict[str, np.ndarray]:
+        return {"table": self.network.table, **self._senses.state()}
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> None:
+        copy_state({"table": self.network.table}, state)
+        self._senses.restore(state)
+        self._backend.send_table()
+
+    def result(self) -> StoredModel:
+        """Consumes the table."""
+        words, characters = trained_vectors(self.network, self.layout, self._data.options)
+        if self._continuation:
+            return self._continuation.merged(words[:-SPECIAL_ROWS], characters)
+        return finished_model(self._data, words, characters)
