@@ -16,7 +16,8 @@ from unittest import mock
 import numpy as np
 
 import glyph_hf
-from glyph_hf.corpus.encoding import BREAK, Corpus, encode_corpus
+from glyph_hf.corpus.cutting import BREAK
+from glyph_hf.corpus.encoding import Corpus, encode_corpus
 from glyph_hf.corpus.sources import FileReader
 from glyph_hf.evaluation.lists import Member, read_categories
 from glyph_hf.evaluation.scoring import Scorer
@@ -24,7 +25,7 @@ from glyph_hf.evaluation.sets import SETS
 from glyph_hf.files import writing
 from glyph_hf.hanzi.tables import default_segmenter, text_rules
 from glyph_hf.models.lexicon import Lexicon, Vocabulary
-from glyph_hf.training.options import usable_cores
+from glyph_hf.options import usable_cores
 from glyph_hf.training.run import loop
 from glyph_hf.vectors.stored import StoredModel, word_table
 

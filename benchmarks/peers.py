@@ -7,7 +7,7 @@ from typing import Any
 from common import WORK, remembered, segmented_corpus
 from gensim.models import FastText, KeyedVectors, Word2Vec
 
-from glyph_hf.training.options import usable_cores
+from glyph_hf.options import usable_cores
 
 PEERS = ("word2vec-skipgram", "word2vec-cbow", "fasttext-skipgram", "fasttext-cbow")
 

@@ -31,7 +31,8 @@ from glyph_hf.corpus.encoding import Corpus, encode_corpus
 from glyph_hf.corpus.sources import FileReader
 from glyph_hf.hanzi.tables import text_rules
 from glyph_hf.models.segmentation import Segmenter
-from glyph_hf.training.options import CLUSTER_MODES, usable_cores
+from glyph_hf.options import usable_cores
+from glyph_hf.training.options import CLUSTER_MODES
 
 MATCHES = {
     "skipgram": "word2vec-skipgram",

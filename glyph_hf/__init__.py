@@ -8,6 +8,7 @@ from .files import bundled_model
 from .models.errors import GlyphError
 
 if TYPE_CHECKING:
+    from .jobs.discover import discover
     from .jobs.distill import distill
     from .jobs.evaluate import compare, evaluate
     from .jobs.train import train
@@ -21,6 +22,7 @@ __all__ = [
     "WordVectors",
     "bundled_model",
     "compare",
+    "discover",
     "distill",
     "evaluate",
     "load_dataset",
@@ -35,6 +37,7 @@ __version__ = "0.2.0"
 _HOMES = {
     "WordVectors": "word_vectors",
     "compare": "jobs.evaluate",
+    "discover": "jobs.discover",
     "distill": "jobs.distill",
     "evaluate": "jobs.evaluate",
     "load_dataset": "publishing.dataset_repositories",

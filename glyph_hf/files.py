@@ -5,11 +5,12 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from glyph_hf.models.errors import GlyphError
 
+BUNDLED_LICENSE = "cc-by-sa-4.0"
 _PACKAGE = Path(__file__).parent
 
 
@@ -51,6 +52,34 @@ def remove_drafts(target: Path) -> None:
     """Remove what a killed process left while it was writing `target`."""
     for draft in target.parent.glob(f".{glob.escape(target.name)}.partial-*"):
         _remove(draft)
+    for old in target.parent.glob(f".{glob.escape(target.name)}.old-*"):
+        if target.exists():
+            _remove(old)
+        else:  # it was killed between the two renames of a swap
+            old.rename(target)
+
+
+@contextmanager
+def exclusive(target: Path) -> Iterator[None]:
+    """Be the one process that writes `target`. The lock ends with the process, however it ends."""
+    from filelock import FileLock, Timeout
+
+    target = target.resolve()
+    lock = FileLock(target.with_name(f".{target.name}.lock"))
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise GlyphError(
+            f"another run is writing {target}; wait for it, or choose another folder"
+        ) from None
+    try:
+        remove_drafts(target)
+        yield
+    finally:
+        with suppress(OSError):  # Windows removes it on release
+            os.unlink(lock.lock_file)
+        lock.release()
 
 
 @contextmanager
@@ -75,13 +104,13 @@ def writing(target: Path, advice: str = "free some space or choose another path"
 
 def _swap_folders(draft: Path, target: Path) -> None:
     old = _sibling(target, "old")
-    target.rename(old)
     try:
+        target.rename(old)
         draft.rename(target)
-    except OSError:
-        old.rename(target)
-        raise
-    _remove(old)
+    finally:  # Ctrl-C too
+        if not target.exists():
+            old.rename(target)
+        _remove(old)
 
 
 @contextmanager

@@ -38,7 +38,7 @@ class WordVectors(Vectors):
         self,
         repo_id: str,
         *,
-        private: bool = False,
+        private: bool | None = None,
         token: str | None = None,
         dtype: str = "float32",
         max_words: int | None = None,

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glyph_hf.corpus.encoding import encode_chunk
+from glyph_hf.corpus.cutting import encode_chunk
 from glyph_hf.corpus.word_lists import read_words
 from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.hanzi.tables import default_segmenter, radicals, text_rules

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import logging
 import os
 import re
@@ -17,7 +18,8 @@ from .messages import FlagFormatter, with_flags
 _COMMANDS = {
     "train": "train word or character vectors",
     "distill": "make a model from a sentence-transformers teacher",
-    "similar": "a word's nearest neighbours",
+    "discover": "list a corpus's words that the segmenter lacks",
+    "similar": "words' nearest neighbours, or a list of synonyms",
     "analogy": "A is to B as C is to what?",
     "evaluate": "score a model",
     "compare": "whether two models really differ",
@@ -64,6 +66,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     handler.setFormatter(formatter)
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may not hold every character
+        sys.stdout.reconfigure(errors="backslashreplace")
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:

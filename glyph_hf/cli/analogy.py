@@ -1,6 +1,7 @@
 import argparse
 
-from .similar import add_query_arguments, print_nearest
+from .arguments import open_vectors
+from .similar import add_query_arguments, print_scored
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -10,4 +11,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    print_nearest(arguments, [arguments.b, arguments.c], [arguments.a])
+    print_scored(
+        open_vectors(arguments).most_similar(
+            [arguments.b, arguments.c], [arguments.a], arguments.topn
+        )
+    )

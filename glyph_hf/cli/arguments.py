@@ -2,7 +2,7 @@
 
 import argparse
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from .messages import with_flags
 if TYPE_CHECKING:
     from glyph_hf.word_vectors import WordVectors
 
-MODEL_HELP = "a model folder, a Hub id (perhaps with @REVISION) or a vector file"
+MODEL_HELP = "bundled, a model folder, a Hub id (perhaps with @REVISION) or a vector file"
 _LISTS = ("pairs", "analogies", "categories")
 
 
@@ -63,6 +63,15 @@ def positive(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
     return int(text)
+
+
+def between(low: float, high: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not low <= float(text) <= high:
+            raise argparse.ArgumentTypeError(f"expected a number from {low} to {high}, not {text}")
+        return float(text)
+
+    return number
 
 
 def add_selection(parser: argparse.ArgumentParser) -> None:

@@ -22,6 +22,9 @@ def _row(name: str, result: dict[str, Any]) -> list[str]:
         f"{result['score']:.3f}" if scored else "-",
         "{:.3f} to {:.3f}".format(*result["interval"]) if scored else "",
         f"{result['used']} of {result['total']}",
+        "{composed} composed, {missing} missing of {words}".format(**result)
+        if "words" in result
+        else "",
         result.get("metric", ""),
         result.get("script", ""),
     ]
@@ -39,7 +42,17 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.json:
         print(json.dumps(results, ensure_ascii=False, indent=2))
         return
-    rows = [["task", "score", "95% interval", "used", "metric", "script"]]
+    rows = [
+        [
+            "task",
+            "score",
+            "95% interval",
+            "used",
+            "words" if arguments.oov == "compose" else "",
+            "metric",
+            "script",
+        ]
+    ]
     for name, result in results.items():
         rows += [
             _row(name, result),

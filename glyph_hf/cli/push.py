@@ -8,9 +8,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR")
     parser.add_argument("repository", metavar="REPO")
     parser.add_argument("--private", action="store_true", help="make a new repository private")
-    parser.add_argument(
-        "--public", action="store_true", help="make a new dataset repository public"
-    )
+    parser.add_argument("--public", action="store_true", help="make a new repository public")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -19,7 +17,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     folder = arguments.folder
     if is_model(folder) or (folder / "modules.json").is_file():
-        print(push_folder(folder, arguments.repository, arguments.private))
+        private = arguments.private or (False if arguments.public else None)
+        print(push_folder(folder, arguments.repository, private))
     elif (folder / "README.md").is_file() and any(folder.glob("**/*.parquet")):
         print(
             push_folder(

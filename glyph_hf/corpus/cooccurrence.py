@@ -11,7 +11,8 @@ from glyph_hf.jit import kernel, mix
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.progress import Progress
 
-from .encoding import BREAK, Corpus
+from .cutting import BREAK
+from .encoding import Corpus
 
 ENTRY = np.dtype([("word", "<i4"), ("context", "<i4"), ("count", "<f4")])
 _SLOT = np.dtype([("key", "<i8"), ("count", "<f8")])

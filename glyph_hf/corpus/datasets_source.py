@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from glyph_hf.hanzi.conversion import SCRIPTS, convert
+from glyph_hf.hanzi.conversion import SCRIPTS, convert_mixed
 from glyph_hf.models.errors import GlyphError, first_line
 
 from . import gigaword, wikipedia
@@ -62,7 +62,7 @@ def wikipedia_rows(dump: Path | None, config: str) -> Iterator[dict[str, str]]:
     )
     for page in pages:
         texts = {
-            key: page[key] if config == "original" else convert(page[key], config)
+            key: page[key] if config == "original" else convert_mixed(page[key], config)
             for key in ("title", "text")
         }
         yield {"id": page["id"], **texts}

@@ -1,12 +1,10 @@
-"""Encodes a corpus once, on every core, into a cached stream of word ids."""
+"""Encodes a corpus once into a cached stream of word ids."""
 
 import hashlib
 import json
-import os
 import re
-from collections import deque
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -14,22 +12,34 @@ from typing import Any
 import numpy as np
 
 from glyph_hf.files import cache_dir, cache_entry
+from glyph_hf.hanzi.spellings import merged_spellings, usual_script
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN
 from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.models.storage import read_json, write_json
 from glyph_hf.progress import Progress, logger
 
+from .cutting import BREAK, GAP, cut_texts
+from .discovery import Joiner, NewWord, find_new_words, known_words, sample_of
+from .plausibility import UnusableTextError, looks_chinese, not_chinese
 from .sources import Source, report_skipped
 
-BREAK = -1  # between paragraphs
 MAX_WORD_TYPES = 100_000_000
-_DROPPED = -2
-_CACHE_VERSION = 1
-_CHUNK = 1 << 20
+_CACHE_VERSION = 2
+_JIEBA_TOTAL = 60_000_000
+_MOST_SCALING = 10  # a few uses in a short text do not make a word common everywhere
 _REWRITE_BLOCK = 1 << 22
-_LAST_BOUNDARY = re.compile(r".*[\s。，！？；、]", re.DOTALL)
 _UNCUT = re.compile(f"[{HAN}]{{8}}|[{HAN}][,。][{HAN}]")
+
+
+@dataclass(frozen=True)
+class WordRules:
+    """What makes one row of the vocabulary out of the segmenter's words."""
+
+    merge_scripts: bool = False
+    discover_from: int = 0  # new words seen this often are joined; 0 finds none
+    doubtful: bool = False  # and so are those that are only likely
+    known: Sequence[str] = ()  # an earlier model's words, whose spellings are kept
 
 
 @dataclass
@@ -42,6 +52,8 @@ class Corpus:
     counts: np.ndarray
     digest: str  # of the words and their order, whatever files held them
     folder: Path
+    both_scripts: bool
+    new_words: dict[str, int]  # with their counts, the best first
 
     @property
     def size(self) -> int:
@@ -51,9 +63,18 @@ class Corpus:
         return (self.ids[start : start + size] for start in range(0, len(self.ids), size))
 
 
-def encode_corpus(source: Source, segmenter: Segmenter, min_count: int, threads: int) -> Corpus:
+def encode_corpus(
+    source: Source,
+    segmenter: Segmenter,
+    min_count: int,
+    threads: int,
+    rules: WordRules | None = None,
+) -> Corpus:
+    rules = rules or WordRules()
     key = hashlib.sha256(
-        json.dumps([_CACHE_VERSION, source.fingerprint(), asdict(segmenter.rules)]).encode()
+        json.dumps(
+            [_CACHE_VERSION, source.fingerprint(), vars(segmenter.rules), vars(rules)]
+        ).encode()
     )
     for _, tensor in sorted(segmenter.crf.tensors.items()) if segmenter.crf else ():
         key.update(tensor.tobytes())
@@ -61,21 +82,17 @@ def encode_corpus(source: Source, segmenter: Segmenter, min_count: int, threads:
     with cache_entry(folder) as draft:
         if draft is not None:
             draft.mkdir()
-            _build(source, segmenter, threads, draft)
+            _build(source, segmenter, rules, threads, draft)
     try:
-        return _open(folder, source.name, min_count)
+        return _open(folder, source, min_count, rules)
     except (OSError, ValueError, KeyError, EOFError) as error:
-        if isinstance(error, _NoWordsError):
+        if isinstance(error, UnusableTextError):
             raise
         raise GlyphError(f"the cached corpus {folder} is damaged ({error}); delete it") from None
 
 
-class _NoWordsError(GlyphError):
-    pass
-
-
-def _open(folder: Path, name: str, min_count: int) -> Corpus:
-    facts = read_json(folder / "corpus.json")
+def _open(folder: Path, source: Source, min_count: int, rules: WordRules) -> Corpus:
+    facts, name = read_json(folder / "corpus.json"), source.name
     counts = np.load(folder / "counts.npy", mmap_mode="r")
     kept = int(np.count_nonzero(counts >= min_count))
     report_skipped(facts["skipped"])
@@ -85,9 +102,11 @@ def _open(folder: Path, name: str, min_count: int) -> Corpus:
             name,
         )
     if not len(counts):
-        raise _NoWordsError(f"{name} holds no words to train on; check `encoding` and `keep`")
+        raise UnusableTextError(f"{name} holds no words; check `encoding`")
+    if not facts["chinese"] and not source.any_text:
+        raise not_chinese(name, facts["sample"])
     if not kept:
-        raise _NoWordsError(
+        raise UnusableTextError(
             f"no word of {name} occurs {min_count} times (the most is {counts[0]}); "
             "lower `min_count` or add text"
         )
@@ -96,137 +115,120 @@ def _open(folder: Path, name: str, min_count: int) -> Corpus:
         words = [line[:-1] for line in islice(file, kept)]
     if len(ids) != facts["length"] or len(words) != kept or np.any(np.diff(counts[:kept]) > 0):
         raise ValueError("its files do not match")
-    return Corpus(name, ids, words, np.array(counts[:kept], np.int64), facts["digest"], folder)
-
-
-def _chunks(texts: Iterable[str]) -> Iterator[str]:
-    """About `_CHUNK` characters at a time, ending where no word can go on."""
-    waiting: list[str] = []
-    size = 0
-    for text in texts:
-        for start in range(0, len(text), _CHUNK):
-            waiting.append(text[start : start + _CHUNK])
-            size += len(waiting[-1])
-            if size >= _CHUNK:
-                joined = "".join(waiting)
-                end = joined.rfind("\n") + 1
-                if not end:
-                    boundary = _LAST_BOUNDARY.match(joined)
-                    end = boundary.end() if boundary else len(joined)
-                yield joined[:end]
-                waiting, size = [joined[end:]], len(joined) - end
-    yield "".join(waiting)
-
-
-class _ChunkIds(dict[str, int]):
-    """Numbers a chunk's words as they first appear."""
-
-    def __init__(self, segmenter: Segmenter) -> None:
-        self.segmenter = segmenter
-        self.words: list[str] = []
-
-    def __missing__(self, token: str) -> int:
-        if self.segmenter.keeps(token):
-            self[token] = len(self.words)
-            self.words.append(token)
-        else:
-            self[token] = BREAK if "\n" in token else _DROPPED
-        return self[token]
-
-
-def encode_chunk(segmenter: Segmenter, text: str) -> tuple[list[str], np.ndarray]:
-    numbering = _ChunkIds(segmenter)
-    tokens = segmenter.tokens(segmenter.normalize(text))
-    ids = np.fromiter(map(numbering.__getitem__, tokens), np.int32, len(tokens))
-    return numbering.words, ids[ids != _DROPPED]
-
-
-_worker: dict[str, Segmenter] = {}
-
-
-def _start_worker(segmenter: Segmenter) -> None:
-    _worker["segmenter"] = segmenter
-
-
-def _encode_in_worker(text: str) -> tuple[list[str], np.ndarray]:
-    return encode_chunk(_worker["segmenter"], text)
-
-
-def _encode_chunks(
-    chunks: Iterator[str], segmenter: Segmenter, threads: int
-) -> Iterator[tuple[list[str], np.ndarray]]:
-    first = list(islice(chunks, 2))
-    if threads == 1 or len(first) == 1:
-        yield from (encode_chunk(segmenter, chunk) for chunk in chain(first, chunks))
-        return
-    # Unlike multiprocessing, loky neither forks threads nor runs the caller's script again.
-    from loky import ProcessPoolExecutor
-
-    one_thread = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
-    pool = ProcessPoolExecutor(
-        threads, initializer=_start_worker, initargs=(segmenter,), env=one_thread
+    counts = np.array(counts[:kept], np.int64)
+    return Corpus(
+        name, ids, words, counts, facts["digest"], folder, rules.merge_scripts, facts["new_words"]
     )
-    pending: deque[Any] = deque()
-    try:
-        for chunk in chain(first, chunks):
-            pending.append(pool.submit(_encode_in_worker, chunk))
-            if len(pending) > 2 * threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown()
 
 
-def _build(source: Source, segmenter: Segmenter, threads: int, folder: Path) -> None:
+def _write_tokens(
+    source: Source, segmenter: Segmenter, threads: int, path: Path
+) -> tuple[list[str], np.ndarray, str]:
+    """The words as first met, their counts, and a sample of the text."""
     index: dict[str, int] = {}
-    counts = np.zeros(1024, np.int64)
-    previous = BREAK
-    with (folder / "ids.bin").open("wb") as stream, Progress("reading", None, "words") as progress:
-        for words, ids in _encode_chunks(_chunks(source.texts()), segmenter, threads):
+    counts, texts = np.zeros(1024, np.int64), source.texts()
+    first = next(texts, "")
+    with path.open("wb") as stream, Progress("reading", None, "words") as progress:
+        for words, ids in cut_texts(chain([first], texts), segmenter, threads):
             numbers = np.array(
-                [index.setdefault(word, len(index)) for word in words] + [BREAK], np.int32
+                [index.setdefault(word, len(index)) for word in words] + [GAP, BREAK], np.int32
             )
             if len(index) > MAX_WORD_TYPES:
-                raise GlyphError(
-                    f"over {MAX_WORD_TYPES:,} different words; is the text cut? See `segmenter`"
-                )
+                raise GlyphError(f"over {MAX_WORD_TYPES:,} different words; is the text cut?")
             if len(index) > len(counts):
                 counts = np.pad(counts, (0, len(index)))
-            real = ids != BREAK
-            counts[numbers[:-1]] += np.bincount(ids[real], minlength=len(words))
-            ids = numbers[ids[real | np.append(previous != BREAK, real[:-1])[: len(ids)]]]
-            previous = ids[-1] if len(ids) else previous
-            stream.write(ids.tobytes())
-            progress.advance(int(real.sum()))
+            found = np.bincount(ids - GAP, minlength=len(numbers))[-GAP:]
+            counts[numbers[:GAP]] += found
+            stream.write(numbers[ids].tobytes())
+            progress.advance(int(found.sum()))
+    return list(index), counts[: len(index)], first[:200]
 
-    counts = counts[: len(index)]
-    order = np.argsort(-counts, kind="stable")
-    spellings = list(index)
-    words_file = "".join(spellings[i] + "\n" for i in order.tolist()).encode()
-    digest = hashlib.sha256(words_file)
-    ranks = np.append(np.argsort(order), BREAK).astype(np.int32)
+
+def _rewrite(path: Path, change: Callable[[np.ndarray], np.ndarray]) -> int:
+    """In place, a block at a time. `change` may only shorten a block. Returns the new length."""
     length = 0
-    with (folder / "ids.bin").open("r+b") as stream:
-        while block := stream.read(4 * _REWRITE_BLOCK):
-            ranked = ranks[np.frombuffer(block, np.int32)].tobytes()
-            stream.seek(-len(block), os.SEEK_CUR)
-            stream.write(ranked)
-            digest.update(ranked)
-            length += len(block) // 4
+    with path.open("rb") as reading, path.open("r+b") as writing:
+        while block := reading.read(4 * _REWRITE_BLOCK):
+            ids = change(np.frombuffer(block, np.int32))
+            writing.write(ids.tobytes())
+            length += len(ids)
+        writing.truncate()
+    return length
 
-    uncut = False
-    if segmenter.rules.segmenter == "whitespace":
-        long = sum(
-            n for word, n in zip(spellings, counts.tolist(), strict=True) if _UNCUT.search(word)
+
+def _merged(
+    words: list[str], counts: np.ndarray, segmenter: Segmenter, rules: WordRules
+) -> tuple[list[str], np.ndarray]:
+    """The words that are left, and each old id's new one, with `GAP` and `BREAK` at the end."""
+    order = np.argsort(-counts, kind="stable")
+    ranked = names = [words[i] for i in order.tolist()]
+    if rules.merge_scripts:
+        script = (
+            usual_script(rules.known[:5000], [1] * len(rules.known[:5000]))
+            if rules.known
+            else usual_script(ranked[:5000], counts[order[:5000]].tolist())
         )
-        uncut = bool(long > 0.2 * counts.sum())
+        names = merged_spellings(ranked, script, rules.known)
+    elif segmenter.rules.open_vocabulary:
+        cases = {word.casefold(): word for word in reversed([*rules.known, *ranked])}
+        names = [cases[word.casefold()] for word in ranked]
+    index: dict[str, int] = {}
+    numbers = [index.setdefault(names[rank], len(index)) for rank in np.argsort(order).tolist()]
+    return list(index), np.array([*numbers, GAP, BREAK], np.int32)
+
+
+def _build(
+    source: Source, segmenter: Segmenter, rules: WordRules, threads: int, folder: Path
+) -> None:
+    path = folder / "ids.bin"
+    words, counts, sample = _write_tokens(source, segmenter, threads, path)
+    facts: dict[str, Any] = {
+        "skipped": source.skipped,
+        "sample": sample.encode(errors="replace").decode(),
+        "uncut": False,
+    }
+    facts["chinese"] = looks_chinese(words, counts)
+    if segmenter.rules.segmenter == "whitespace":
+        facts["uncut"] = bool(
+            counts[[bool(_UNCUT.search(w)) for w in words]].sum() > 0.2 * counts.sum()
+        )
+    words, numbers = _merged(words, counts, segmenter, rules)
+    found: list[NewWord] = []
+    if rules.discover_from and words:
+        known = known_words(segmenter.rules.user_words)
+        found = find_new_words(numbers[sample_of(path)], words, known, rules.discover_from)
+        found = [new for new in found if new.sure or rules.doubtful]
+    joiner = Joiner(found, words)
+    counts, previous = np.zeros(len(words), np.int64), BREAK
+
+    def compact(block: np.ndarray) -> np.ndarray:
+        nonlocal previous
+        ids = joiner.join(numbers[block])
+        ids = ids[ids != GAP]
+        real = ids != BREAK
+        counts[:] += np.bincount(ids[real], minlength=len(counts))
+        ids = ids[real | np.append(previous != BREAK, real[:-1])[: len(ids)]]
+        previous = ids[-1] if len(ids) else previous
+        return ids
+
+    _rewrite(path, compact)
+    order = np.argsort(-counts, kind="stable")
+    words_file = "".join(words[i] + "\n" for i in order.tolist()).encode()
+    digest, ranks = hashlib.sha256(words_file), np.append(np.argsort(order), BREAK).astype(np.int32)
+
+    def rank(block: np.ndarray) -> np.ndarray:
+        digest.update((ranked := ranks[block]).data)
+        return ranked
+
+    facts |= {"length": _rewrite(path, rank), "digest": digest.hexdigest()}
+    totals = {new.word: int(counts[joiner.ids[new.word]]) for new in found}
+    facts["new_words"] = {word: n for word, n in totals.items() if n >= rules.discover_from}
     (folder / "words.txt").write_bytes(words_file)
     np.save(folder / "counts.npy", counts[order])
-    facts = {
-        "length": length,
-        "digest": digest.hexdigest(),
-        "skipped": source.skipped,
-        "uncut": uncut,
-    }
     write_json(folder / "corpus.json", facts)
+
+
+def lattice_counts(corpus: Corpus) -> dict[str, int]:
+    """The new words' counts, scaled to the size of the corpus behind jieba's dictionary."""
+    scale = min(_JIEBA_TOTAL / corpus.size, _MOST_SCALING)
+    return {word: round(count * scale) for word, count in corpus.new_words.items()}

@@ -36,9 +36,12 @@ class ReadingOptions(Options):
     )
     text_column: str = option("the column that holds the text", default="text", free=True)
     encoding: str = option(
-        "of the corpus files: cp950 for Big5, gb18030, utf-16", default="utf-8", free=True
+        "of the files: cp950 or big5hkscs for Big5, gb18030, utf-16", default="utf-8", free=True
     )
     skip_bad_bytes: bool = option("skip and count bytes that do not decode", bool, False, free=True)
+    any_text: bool = option(
+        "go on even if the text does not look like Chinese", bool, False, free=True
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -53,6 +56,11 @@ class ReadingOptions(Options):
         return not (self.corpus is None and self.texts is None and self.dataset is None)
 
     def source(self) -> Source:
+        source = self._source()
+        source.any_text = self.any_text
+        return source
+
+    def _source(self) -> Source:
         reader = FileReader(self.text_column, self.encoding, self.skip_bad_bytes)
         if self.texts is not None:
             return memory_source(self.texts)

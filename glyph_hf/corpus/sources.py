@@ -46,6 +46,7 @@ class Source:
     # Filled in while reading: what was left out, and how much of it.
     skipped: dict[str, int] = field(default_factory=dict)
     segmented: bool = False  # it came as word lists
+    any_text: bool = False  # the user insists, even if it does not look like Chinese
 
 
 def report_skipped(skipped: Mapping[str, int]) -> None:

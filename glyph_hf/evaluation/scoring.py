@@ -8,6 +8,7 @@ import numpy as np
 from glyph_hf.linear_algebra import unit
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.segmentation import MAX_WORD_LENGTH
+from glyph_hf.options import listed
 from glyph_hf.vectors.stored import StoredModel
 
 from . import metrics
@@ -113,6 +114,15 @@ class Scorer:
         else:
             result = metrics.mean_score(values[used])
         result |= {"used": int(used.sum()), "total": len(items), "metric": _METRICS[kind]}
+        if self._composing:
+            words = {word for item in items for word in _words_of(item)}
+            outside = [word for word in words if self.row(word) < 0]
+            composed = sum(self.direction(word) is not None for word in outside)
+            result |= {
+                "words": len(words),
+                "composed": composed,
+                "missing": len(outside) - composed,
+            }
         if kind == "analogies":
             sections = np.array([item.section for item in items])
             result["sections"] = {
@@ -128,6 +138,15 @@ _METRICS = {
     "jobs": "accuracy",
     "categories": "precision_at_10",
 }
+
+
+def _words_of(item: Any) -> list[str]:
+    values = [
+        value
+        for name, value in item._asdict().items()
+        if name not in ("score", "section", "category")
+    ]
+    return [word for value in values for word in listed(value)]
 
 
 def _section(marks: np.ndarray) -> Result:

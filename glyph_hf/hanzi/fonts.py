@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ from fontTools.ttLib import TTCollection, TTFont, TTLibError
 from PIL import Image, ImageDraw, ImageFont
 
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.lazy import lazy
 from glyph_hf.models.normalization import HAN_CHARACTER
 
 from .tables import default_segmenter
@@ -71,7 +71,7 @@ class FontChain:
     def __contains__(self, character: str) -> bool:
         return any(ord(character) in font.points for font in self.fonts)
 
-    @cached_property
+    @lazy
     def han_characters(self) -> str:
         """Those that normalised text can hold, in code point order."""
         points = sorted(frozenset().union(*(font.points for font in self.fonts)))

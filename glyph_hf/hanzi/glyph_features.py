@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.linear_algebra import principal_axes
 from glyph_hf.locating import locate
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.lazy import lazy
 from glyph_hf.models.storage import WEIGHTS_FILE, check_present, read_config
 from glyph_hf.progress import Progress, logger
 
@@ -28,7 +28,7 @@ class GlyphFeatures:
     characters: str
     values: np.ndarray
 
-    @cached_property
+    @lazy
     def index(self) -> dict[str, int]:
         return {character: row for row, character in enumerate(self.characters)}
 

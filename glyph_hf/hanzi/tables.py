@@ -2,9 +2,10 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -28,9 +29,23 @@ def _spellings() -> dict[str, list[str]]:
 
 
 def text_rules(
-    segmenter: str = "rjieba", keep: str = "words", user_words: Iterable[str] = ()
+    segmenter: str = "rjieba",
+    keep: str = "words",
+    user_words: Mapping[str, int] | Iterable[str] = (),
+    open_vocabulary: bool = False,
 ) -> TextRules:
-    return TextRules(segmenter, keep, user_words=sorted(user_words), **_spellings())
+    """`user_words` may give each word's frequency."""
+    tables: dict[str, Any] = _spellings()
+    rules = TextRules(
+        segmenter,
+        keep,
+        **tables,
+        user_counts=[],
+        open_vocabulary=open_vocabulary and keep == "words",
+    )
+    return rules.with_words(
+        user_words if isinstance(user_words, Mapping) else dict.fromkeys(user_words, 0)
+    )
 
 
 @cache

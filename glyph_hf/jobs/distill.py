@@ -14,7 +14,7 @@ from glyph_hf.vectors.opening import open_model
 from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.word_vectors import WordVectors
 
-from .saving import check_destination, push, save
+from .saving import claimed, push, save
 
 
 @takes(DistillOptions)
@@ -27,7 +27,12 @@ def distill(options: DistillOptions) -> WordVectors:
     Raises:
         GlyphError: The teacher, a file or the output folder is not usable.
     """
-    check_destination(options)
+    with claimed(options):
+        _distill(options)
+    return WordVectors.from_pretrained(options.folder)
+
+
+def _distill(options: DistillOptions) -> None:
     own = open_model(options.model) if options.model else None
     vocabulary = choose_words(
         options, own, [word for path in paths(options.words) for word in read_words(path)]
@@ -45,4 +50,3 @@ def distill(options: DistillOptions) -> WordVectors:
 
     save(options, record, write)
     push(options)
-    return WordVectors.from_pretrained(options.folder)

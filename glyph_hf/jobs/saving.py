@@ -1,48 +1,80 @@
-"""What every command that makes a model does before and after its work."""
+"""What every job that makes a model does before and after its work."""
 
 import logging
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from glyph_hf.files import remove_drafts
+from glyph_hf.files import BUNDLED_LICENSE, bundled_model, exclusive, remove_drafts
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.options import portable
 from glyph_hf.progress import logger
 from glyph_hf.publishing.hub import check_can_push, push_folder
+from glyph_hf.publishing.licenses import check_license
 from glyph_hf.publishing.output import check_output, model_folder
 from glyph_hf.training.options import OutputOptions, RunOptions
 from glyph_hf.training.run.checkpoints import checkpoint_path
-from glyph_hf.vectors.stored import write_record
-
-if TYPE_CHECKING:
-    from glyph_hf.training.run.ranks import Ranks
+from glyph_hf.training.run.ranks import Ranks, launched_rank
+from glyph_hf.vectors.stored import StoredModel, write_record
 
 Writer = Callable[[Path], None]  # puts a model into a folder
 
 
-def check_destination(options: OutputOptions) -> None:
-    """Find now whatever would lose the result at the end."""
-    check_output(options.folder, options.overwrite)
+@contextmanager
+def claimed(options: OutputOptions) -> Iterator[None]:
+    """Find now whatever would lose the result at the end, and keep other runs off the folder."""
+    check_output(options.folder, overwrite=True)
+    if options.license:
+        check_license(options.license)
     if options.push_to_hub:
         check_can_push(options.push_to_hub)
+    with exclusive(options.folder):
+        check_output(options.folder, options.overwrite)
+        yield
 
 
-def check_run(options: RunOptions) -> None:
-    if os.environ.get("RANK", "0") != "0":
+@contextmanager
+def claimed_run(options: RunOptions) -> Iterator[None]:
+    if launched_rank():
         logger.setLevel(logging.ERROR)
+        yield
         return
-    check_destination(options)
-    if checkpoint_path(options).exists() and not (options.resume or options.overwrite):
-        raise GlyphError(
-            f"{checkpoint_path(options)} is an unfinished run; "
-            "pass `resume=True` to go on, or `overwrite=True` to start again"
-        )
+    with claimed(options):
+        remove_drafts(checkpoint_path(options))
+        if checkpoint_path(options).exists() and not (options.resume or options.overwrite):
+            raise GlyphError(
+                f"{checkpoint_path(options)} is an unfinished run; "
+                "pass `resume=True` to go on, or `overwrite=True` to start again"
+            )
+        yield
+
+
+def lineage(name: object, earlier: StoredModel) -> dict[str, Any]:
+    """What a model's record takes over from the model that it was made from."""
+    bundled = name in (None, "bundled") or (
+        isinstance(name, str | Path) and Path(name).resolve() == Path(bundled_model()).resolve()
+    )
+    on_hub = isinstance(name, str) and not bundled and not Path(name).expanduser().exists()
+    base = str(name).partition("@")[0] if on_hub else earlier.record.get("repository")
+    facts = {
+        "base_model": base
+        or (
+            "glyph-hf-bundled"
+            if bundled
+            else portable(Path(name) if isinstance(name, str) else name)
+        ),
+        "license": earlier.record.get("license") or (BUNDLED_LICENSE if bundled else None),
+    }
+    return {key: value for key, value in facts.items() if value}
 
 
 def save(options: OutputOptions, record: dict[str, Any], write: Writer) -> None:
-    named = {"license": options.license, "repository": options.push_to_hub}
-    record["settings"] = options.settings()
+    named = {
+        "license": options.license and options.license.lower(),
+        "repository": options.push_to_hub,
+    }
+    record.setdefault("settings", options.settings())
     record |= {key: value for key, value in named.items() if value}
     with model_folder(options.folder, options.overwrite) as folder:
         write(folder)
@@ -54,15 +86,13 @@ def save(options: OutputOptions, record: dict[str, Any], write: Writer) -> None:
 
 def push(options: OutputOptions) -> None:
     if options.push_to_hub:
-        push_folder(options.folder, options.push_to_hub, options.private)
+        push_folder(options.folder, options.push_to_hub, options.private or None)
 
 
-def finish_run(options: RunOptions, ranks: "Ranks", record: dict[str, Any], write: Writer) -> None:
+def finish_run(options: RunOptions, ranks: Ranks, record: dict[str, Any], write: Writer) -> None:
     if ranks.is_main:
         save(options, record, write)
         checkpoint_path(options).unlink(missing_ok=True)
-        remove_drafts(checkpoint_path(options))
-        remove_drafts(options.folder.resolve())
     ranks.barrier()  # so that any rank can load the folder
     if ranks.is_main:
         push(options)

@@ -5,11 +5,13 @@ import importlib
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from glyph_hf.corpus.encoding import encode_corpus
-from glyph_hf.corpus.word_lists import read_words
+from glyph_hf.corpus.discovery import FEWEST_USES
+from glyph_hf.corpus.encoding import WordRules, encode_corpus, lattice_counts
+from glyph_hf.corpus.word_lists import read_dictionary, read_words
 from glyph_hf.evaluation.tasks import offline_results
 from glyph_hf.hanzi.glyph_features import GlyphSource
 from glyph_hf.hanzi.tables import han_characters, text_rules
@@ -18,22 +20,33 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.options import paths, takes
 from glyph_hf.progress import logger
-from glyph_hf.training.architectures import continued_as
+from glyph_hf.training.architectures import as_in_format_1, continued_as
 from glyph_hf.training.inputs import TrainingInputs
 from glyph_hf.training.options import TrainOptions
+from glyph_hf.training.run.checkpoints import format_1_settings
 from glyph_hf.training.run.loop import run
 from glyph_hf.training.run.ranks import Ranks
+from glyph_hf.training.word2vec.backends.choice import choose_backend
 from glyph_hf.vectors.opening import open_model
 from glyph_hf.vectors.segmenters import open_cutter
 from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.vectors.vector_files import IMPORTED
 from glyph_hf.word_vectors import WordVectors
 
-from .saving import check_run, finish_run
+from .saving import claimed_run, finish_run, lineage
 
 _SAMPLE = Path(__file__).parent.parent / "bundled" / "sample.txt"
 # The sample is so short that the usual settings would learn nothing from it.
 _SAMPLE_SETTINGS = {"min_count": 2, "epochs": 60, "subsample": 3e-3, "dim": 100}
+_FIXED_BY_EARLIER = (
+    "font",
+    "glyph_model",
+    "glyph_scale",
+    "output_weight",
+    "remove_components",
+    "whiten",
+    "char_blend",
+)
 _NAMED_SEGMENTERS = ("rjieba", "jieba", "whitespace")
 
 
@@ -50,47 +63,77 @@ def train(given: TrainOptions) -> WordVectors:
     Raises:
         GlyphError: An option, a file or the output folder is not usable, or training diverged.
     """
-    check_run(given)
-    earlier = open_model(given.init_from) if given.init_from else None
+    with claimed_run(given):
+        return _train(given)
+
+
+def _train(given: TrainOptions) -> WordVectors:
+    earlier = open_model(given.init_from).detached() if given.init_from else None
+    if format_1 := format_1_settings(given):
+        recorded = as_in_format_1(format_1)
+        given = given.with_defaults({"arch": recorded["arch"]} if earlier else recorded)
     chosen = _resolve(given, earlier)
     source = (chosen if chosen.names_text else replace(chosen, corpus=_SAMPLE)).source()
     if source.segmented and given.segmenter is None and chosen.segmenter:
-        chosen = replace(chosen, segmenter="whitespace")
-        given = replace(given, segmenter="whitespace")
-    segmenter = _segmenter(given, chosen, earlier)
-    non_compositional = (
-        set(read_words(Path(chosen.non_compositional))) if chosen.non_compositional else set()
+        chosen, given = (replace(options, segmenter="whitespace") for options in (chosen, given))
+    segmenter = _segmenter(given, chosen, earlier, bool(format_1))
+    non_compositional = set(
+        read_words(chosen.non_compositional, chosen.encoding) if chosen.non_compositional else ()
     )
-    with_glyphs = "font" in chosen.architecture.options and not earlier
-    glyphs = GlyphSource(paths(chosen.font), chosen.glyph_model) if with_glyphs else None
+    glyphs = (
+        GlyphSource(paths(chosen.font), chosen.glyph_model)
+        if chosen.architecture.composes and not earlier
+        else None
+    )
     if chosen.preset and "glyph_scale" in chosen.architecture.options and not chosen.glyph_model:
         logger.warning("for the paper's glyph features, pass a `glyph_model` of the paper's recipe")
     ranks = Ranks(chosen)
+    backend = choose_backend(chosen, ranks) if chosen.backend else None
+
     # One rank on each machine encodes, with all their threads, while the others wait for it.
     workers = chosen.threads * int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-    corpus = encode_corpus(source, segmenter, chosen.min_count, workers)
+    rules = WordRules() if format_1 else _word_rules(chosen, segmenter, earlier)
+    corpus = encode_corpus(source, segmenter, chosen.min_count, workers, rules)
+    if corpus.new_words:
+        logger.info(
+            "found %s new words, such as %s",
+            f"{len(corpus.new_words):,}",
+            " ".join(islice(corpus.new_words, 5)),
+        )
+        segmenter = Segmenter(segmenter.rules.with_words(lattice_counts(corpus)), segmenter.crf)
     unit = chosen.architecture.unit
     logger.info(
         "%s: %s %s, %s different", chosen.arch, f"{corpus.size:,}", unit, f"{len(corpus.words):,}"
     )
-    job = TrainingInputs(
-        chosen, corpus, segmenter, ranks, non_compositional=non_compositional, earlier=earlier
+    inputs = TrainingInputs(
+        chosen,
+        corpus,
+        segmenter,
+        ranks,
+        backend,
+        non_compositional=non_compositional,
+        earlier=earlier,
     )
-    job.check_memory(2 * len(corpus.words))
+    inputs.check_memory(2 * len(corpus.words))
     data = {
         "the corpus": corpus.digest,
         "the non-compositional list": _digest(w.encode() for w in sorted(non_compositional)),
     }
     if glyphs:
-        job.features = glyphs.features()
-        job.features.report_missing(han_characters(corpus.words))
-        data["the fonts' coverage"] = _digest([job.features.characters.encode()])
+        inputs.features = glyphs.features()
+        inputs.features.report_missing(han_characters(corpus.words))
+        data["the fonts' coverage"] = _digest([inputs.features.characters.encode()])
     module, _, name = chosen.architecture.objective.rpartition(".")
-    objective = getattr(importlib.import_module(f"glyph_hf.training.{module}"), name)(job)
+    objective = getattr(importlib.import_module(f"glyph_hf.training.{module}"), name)(inputs)
     loss = run(objective, chosen, ranks, data)
 
     model = objective.result()
     model.record = {"command": "train", "inputs": chosen.inputs(), "loss": loss}
+    if earlier:
+        model.record |= lineage(given.init_from, earlier)
+        model.record["settings"] = {
+            n: v for n, v in chosen.settings().items() if n not in _FIXED_BY_EARLIER
+        }
     model.record["corpus"] = {"name": source.name, "size": corpus.size, "unit": unit}
     if ranks.is_main and not chosen.no_evaluation:
         model.record["results"] = offline_results(model)
@@ -129,8 +172,7 @@ def _continuing(given: TrainOptions, earlier: StoredModel) -> TrainOptions:
         raise GlyphError(
             f"`init_from` has {earlier.dim} dimensions, not {given.dim}; leave out `dim`"
         )
-    finishing = ("output_weight", "remove_components", "whiten", "char_blend")
-    for name in ("font", "glyph_model", "glyph_scale", *finishing):
+    for name in _FIXED_BY_EARLIER:
         if getattr(given, name) is not None:
             raise GlyphError(
                 f"`{name}` does not apply with `init_from`, which keeps the model's space"
@@ -148,11 +190,25 @@ def _continuing(given: TrainOptions, earlier: StoredModel) -> TrainOptions:
     return replace(given.resolved(inherited), segmenter=given.segmenter)
 
 
-def _segmenter(given: TrainOptions, chosen: TrainOptions, earlier: StoredModel | None) -> Segmenter:
-    words = set(read_words(Path(chosen.user_dict))) if chosen.user_dict else set()
+def _word_rules(
+    chosen: TrainOptions, segmenter: Segmenter, earlier: StoredModel | None
+) -> WordRules:
+    # Text that comes cut keeps its cut, and a trained segmenter its own standard.
+    discovering = chosen.no_discover is False and segmenter.rules.segmenter in ("rjieba", "jieba")
+    merging = (
+        earlier.lexicon.vocabulary.both_scripts if earlier else chosen.separate_scripts is False
+    )
+    known = earlier.lexicon.vocabulary.words if earlier else ()
+    return WordRules(merging, max(chosen.min_count, FEWEST_USES) * discovering, known=known)
+
+
+def _segmenter(
+    given: TrainOptions, chosen: TrainOptions, earlier: StoredModel | None, format_1: bool
+) -> Segmenter:
+    words = earlier.lexicon.rules.dictionary if earlier else {}
+    if chosen.user_dict:
+        words |= read_dictionary(chosen.user_dict, chosen.encoding)
     name, cutter = str(chosen.segmenter or "characters"), None
-    if earlier:
-        words |= set(earlier.lexicon.rules.user_words)
     if earlier and given.segmenter is None:
         name, cutter = earlier.lexicon.rules.segmenter, earlier.lexicon.crf
         name = "rjieba" if earlier.arch == IMPORTED else name
@@ -163,4 +219,7 @@ def _segmenter(given: TrainOptions, chosen: TrainOptions, earlier: StoredModel |
                 f"choose {', '.join(_NAMED_SEGMENTERS)} or a segmenter model"
             )
         name, cutter = "crf", open_cutter(locate(name))
-    return Segmenter(text_rules(name.lower(), chosen.keep, words), cutter)
+    rules = text_rules(
+        name.lower(), chosen.keep, words, chosen.architecture.composes and not format_1
+    )
+    return Segmenter(replace(rules, user_counts=None) if format_1 else rules, cutter)

@@ -12,7 +12,7 @@ from glyph_hf.training.options import GlyphOptions
 from glyph_hf.training.run.loop import run
 from glyph_hf.vectors.opening import open_model
 
-from .saving import check_run, finish_run
+from .saving import claimed_run, finish_run
 
 
 @takes(GlyphOptions)
@@ -25,7 +25,12 @@ def train_glyphs(options: GlyphOptions) -> Path:
     Raises:
         GlyphError: An option, a font or the output folder is not usable, or training diverged.
     """
-    check_run(options)
+    with claimed_run(options):
+        _train(options)
+    return options.folder
+
+
+def _train(options: GlyphOptions) -> None:
     if options.model and options.recipe != "meaning":
         raise GlyphError(f"`model` does not apply to `recipe` {options.recipe}, only to meaning")
     fonts = [FontChain([font]) for font in paths(options.font) or [Path(default_font())]]
@@ -57,4 +62,3 @@ def train_glyphs(options: GlyphOptions) -> Path:
     )
     model = objective.model.to(memory_format=torch.contiguous_format)
     finish_run(options, ranks, {"command": "train-glyphs", "loss": loss}, model.save_pretrained)
-    return options.folder

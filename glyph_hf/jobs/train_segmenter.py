@@ -13,7 +13,7 @@ from glyph_hf.training.options import SegmenterOptions
 from glyph_hf.training.run.loop import run
 from glyph_hf.vectors.opening import open_model
 
-from .saving import check_run, finish_run
+from .saving import claimed_run, finish_run
 
 
 @takes(SegmenterOptions)
@@ -26,7 +26,12 @@ def train_segmenter(options: SegmenterOptions) -> Path:
     Raises:
         GlyphError: An option, a file or the output folder is not usable, or training diverged.
     """
-    check_run(options)
+    with claimed_run(options):
+        _train(options)
+    return options.folder
+
+
+def _train(options: SegmenterOptions) -> None:
     sentences = read_sentences(Path(options.train), options.encoding)
     held_out = read_sentences(Path(options.dev), options.encoding) if options.dev else []
     start = open_model(options.init_from) if options.init_from else None
@@ -63,4 +68,3 @@ def train_segmenter(options: SegmenterOptions) -> Path:
         objective.tokenizer().save_pretrained(folder)
 
     finish_run(options, ranks, record, write)
-    return options.folder

@@ -43,6 +43,9 @@ def write_card(folder: Path, name: str) -> None:
         language="zh",
         library_name="transformers",
         license=record.get("license") and " ".join(record["license"].split()),
+        base_model=base
+        if re.fullmatch(r"[\w.-]+(/[\w.-]+)?", base := record.get("base_model", ""), re.ASCII)
+        else None,
         pipeline_tag=task,
         tags=["glyph-hf", "chinese", tag],
         model_name=name,

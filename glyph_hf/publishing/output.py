@@ -1,5 +1,6 @@
 """Writing a model folder whole or not at all, and never over anything but a model."""
 
+import itertools
 import json
 import os
 from collections.abc import Iterator
@@ -66,4 +67,9 @@ def model_folder(folder: Path, overwrite: bool) -> Iterator[Path]:
         write_card(draft, folder.resolve().name)
         for weights in draft.glob("*.safetensors"):  # the library makes them private
             weights.chmod((draft / CONFIG_FILE).stat().st_mode)
-        check_output(folder, overwrite)  # something may have been put there during a long run
+        try:
+            check_output(folder, overwrite)  # something may have been put there during a long run
+        except GlyphError as error:
+            beside = (Path(f"{folder.resolve()}-{number}") for number in itertools.count(2))
+            kept = draft.rename(next(path for path in beside if not path.exists()))
+            raise GlyphError(f"{error}. The finished model is kept in {kept}") from None

@@ -24,6 +24,11 @@ class Architecture:
     input_terms: tuple[Term, ...] = ()  # added with each character of an input word
     target_terms: tuple[Term, ...] = ()  # added to CBOW's hidden vector for the predicted word
 
+    @property
+    def composes(self) -> bool:
+        """Whether a word outside the vocabulary has a vector."""
+        return "font" in self.options
+
     def plus(self, options: Iterable[str] = (), **changes: Any) -> "Architecture":
         return replace(self, options=self.options.union(options), **changes)
 
@@ -54,7 +59,9 @@ _CW = Architecture(
 
 ARCHITECTURES = {
     "glyphvec": _SKIPGRAM_CWE.plus(
-        ["glyph_scale"], input_terms=(glyph_term,), defaults={**_SKIPGRAM.defaults, **_RECIPE}
+        ["glyph_scale", "no_discover", "separate_scripts"],
+        input_terms=(glyph_term,),
+        defaults={**_SKIPGRAM.defaults, **_RECIPE},
     ),
     "cbow": _CBOW,
     "cbow+cwe": _CBOW_CWE,
@@ -91,4 +98,12 @@ def taking(option: str) -> list[str]:
 
 def continued_as(name: str, characters: bool) -> str:
     """What trains a stored model further: itself if it can, else a skip-gram with its tables."""
-    return name if name in taking("init_from") else "skipgram+cwe" if characters else "skipgram"
+    if name in taking("init_from"):
+        return name
+    return DEFAULT_ARCHITECTURE if characters else "skipgram"
+
+
+def as_in_format_1(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The options to resume a format 1 checkpoint with, given those that it recorded."""
+    names = ("arch", "learning_rate", *_RECIPE)
+    return {name: settings[name] for name in names if settings.get(name) is not None}

@@ -24,12 +24,16 @@ class TrainingInputs:
     corpus: Corpus
     segmenter: Segmenter
     ranks: Ranks
+    backend: str | None = None  # for the architectures that have a choice
     features: GlyphFeatures | None = None
     non_compositional: Collection[str] = ()  # the non-compositional words
     earlier: StoredModel | None = None  # the model to continue
 
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(list(self.corpus.words), self.corpus.counts.tolist())
+        corpus = self.corpus
+        return Vocabulary(
+            list(corpus.words), corpus.counts.tolist(), both_scripts=corpus.both_scripts, offsets=[]
+        )
 
     def check_memory(self, rows: int, copies: int = 1) -> None:
         needed = 4 * rows * self.options.dim * copies

@@ -8,7 +8,7 @@ from typing import Any
 
 from glyph_hf.corpus.reading import ReadingOptions
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.options import Options, PathName, Paths, option, portable
+from glyph_hf.options import Options, PathName, Paths, option, portable, usable_cores
 from glyph_hf.vectors.opening import ModelName
 
 from .architectures import (
@@ -38,6 +38,8 @@ _DEFAULTS = {
     "char_damping": 0.0,
     "output_weight": 0.0,
     "backend": "auto",
+    "no_discover": False,
+    "separate_scripts": False,
 }
 _PAPER = {
     "keep": "han",
@@ -46,10 +48,6 @@ _PAPER = {
     "subsample": 1e-5,
     "char_mode": "position",
 }
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(kw_only=True)
@@ -70,7 +68,9 @@ class OutputOptions(Options):
         """The options that shape the result, with names in place of local paths."""
         values = {f.name: getattr(self, f.name) for f in fields(self) if not f.metadata.get("free")}
         return {
-            name: portable(value) for name, value in values.items() if unset or value is not None
+            name: portable(value)
+            for name, value in values.items()
+            if unset or (value is not None and value is not False)
         }
 
 
@@ -105,7 +105,15 @@ class TrainOptions(RunOptions, ReadingOptions):
     segmenter: PathName = option(
         "rjieba (default), jieba, whitespace or a segmenter model", specific=True
     )
-    user_dict: PathName = option("words to keep whole, one a line", Path, specific=True)
+    user_dict: PathName = option(
+        "words for the segmenter, one a line, perhaps with frequencies", Path, specific=True
+    )
+    no_discover: bool = option(
+        "do not look for words that the segmenter lacks", bool, specific=True
+    )
+    separate_scripts: bool = option(
+        "give traditional and simplified spellings a row each", bool, specific=True
+    )
     keep: str = option(
         "words (default) keeps 5G and iPhone; han does not", choices=("words", "han")
     )

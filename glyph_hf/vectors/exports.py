@@ -14,8 +14,7 @@ from glyph_hf.models.normalization import HAN_CHARACTER
 from glyph_hf.models.storage import WEIGHTS_FILE, write_json
 from glyph_hf.progress import logger
 
-from .queries import rarity_weights
-from .stored import StoredModel
+from .stored import StoredModel, rarity_weights
 
 _SEPARATORS = re.compile("[ \t\r\n]")
 

@@ -2,35 +2,35 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from glyph_hf.corpus.memory import each_text
 from glyph_hf.extras import require
+from glyph_hf.hanzi.spellings import speller
 from glyph_hf.linear_algebra import unit
 from glyph_hf.models.errors import GlyphError, UnknownWordError
+from glyph_hf.models.lazy import lazy
 
 from .opening import open_model
 from .stored import StoredModel
 
-# A word with this share of the corpus counts half in `encode`.
-_HALF_WEIGHT_SHARE = 1e-3
-_TEXTS_AT_ONCE = 16_384
+if TYPE_CHECKING:
+    from .pooling import TextEncoder
+
 Key = str | np.ndarray
-
-
-def rarity_weights(counts: Sequence[int]) -> np.ndarray:
-    shares = np.array(counts, np.float64) / max(sum(counts), 1)
-    return (_HALF_WEIGHT_SHARE / (_HALF_WEIGHT_SHARE + shares)).astype(np.float32)
 
 
 class Vectors:
     def __init__(self, stored: StoredModel) -> None:
         self._stored = stored
         self._lexicon = stored.lexicon
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        # Without what is worked out on use, so that `datasets` fingerprints do not change.
+        return type(self), (self._stored,)
 
     @classmethod
     def from_pretrained(
@@ -82,6 +82,21 @@ class Vectors:
         rows = [self.get_vector(word) for word in words]
         return np.array(rows, np.float32).reshape(len(rows), self.vector_size)
 
+    def get_index(self, key: str, default: int | None = None) -> int:
+        """The row in `vectors` of any word that is `in` the model, in either script or any case.
+
+        Args:
+            key: The word.
+            default: What to return for a word with no row.
+
+        Raises:
+            KeyError: The word has no row, and there is no `default`.
+        """
+        row = self._lexicon.find(key) if key in self else default
+        if row is None:
+            raise UnknownWordError(f"{key!r} is not in the vocabulary")
+        return row
+
     def get_vector(self, key: str, norm: bool = False) -> np.ndarray:
         """An unknown word is looked up under its other spellings, then composed."""
         if not isinstance(key, str):
@@ -131,18 +146,24 @@ class Vectors:
         if topn is None:
             return cosines
         words = [key for key, _ in terms if isinstance(key, str)]
-        asked = set(map(self._lexicon.find, words))
-        wanted = min(max(topn, 0) + len(asked), len(cosines))
-        best = np.argpartition(cosines, -wanted)[len(cosines) - wanted :]
-        rows = [
-            row
-            for row in best[np.argsort(-cosines[best], kind="stable")].tolist()
-            if row not in asked
-        ]
-        spell = self._lexicon.simplify if self._asked_in_simplified(words) else str
-        return [
-            (spell(self.index_to_key[row]), float(cosines[row])) for row in rows[: max(topn, 0)]
-        ]
+        return self._nearest(cosines, words, max(topn, 0))
+
+    def _nearest(
+        self, cosines: np.ndarray, asked: Sequence[str], topn: int
+    ) -> list[tuple[str, float]]:
+        """In the script asked in, where two rows may be spelled alike, or like a word asked."""
+        rows, wanted = set(map(self._lexicon.find, asked)), topn + len(asked)
+        spell = speller(self._lexicon, asked)
+        while True:
+            wanted = min(wanted + 8, len(cosines))
+            best = np.argpartition(cosines, -wanted)[len(cosines) - wanted :]
+            found: dict[str, float] = {}
+            for row in best[np.argsort(-cosines[best], kind="stable")].tolist():
+                if row not in rows and (word := spell(self.index_to_key[row])) not in asked:
+                    found.setdefault(word, float(cosines[row]))
+            if len(found) >= topn or wanted == len(cosines):
+                return list(found.items())[:topn]
+            wanted *= 2
 
     def similar_by_word(
         self, word: str, topn: int | None = 10, restrict_vocab: int | None = None
@@ -162,11 +183,9 @@ class Vectors:
         One string gives one vector. A text with no usable word gives zeros and a warning.
         """
         batch = [texts] if isinstance(texts, str) else list(each_text(texts))
-        rows = np.empty((len(batch), self.vector_size), np.float32)
-        for start in range(0, len(batch), _TEXTS_AT_ONCE):
-            rows[start : start + _TEXTS_AT_ONCE] = self._means(
-                batch[start : start + _TEXTS_AT_ONCE]
-            )
+        if odd := [text for text in batch if not isinstance(text, str | list)]:
+            raise TypeError(f"a text is a string or a list of words, not {odd[0]!r}")
+        rows = self._encoder.encode(batch)
         if len(empty := np.flatnonzero(~rows.any(1))):
             warnings.warn(
                 f"{len(empty)} of {len(batch)} texts have no usable word and are all zeros; "
@@ -184,34 +203,6 @@ class Vectors:
             keyed.set_vecattr(word, "count", count)
         return keyed
 
-    def _means(self, texts: Sequence[str | Sequence[str]]) -> np.ndarray:
-        from scipy import sparse
-
-        segmenter = self._lexicon.segmenter
-        numbering = _Numbering(self._stored)
-        columns: list[int] = []
-        starts = [0]
-        for text in texts:
-            if isinstance(text, str):
-                columns += map(numbering.__getitem__, segmenter.tokens(segmenter.normalize(text)))
-            elif isinstance(text, Iterable):
-                columns += map(numbering.as_word, text)
-            else:
-                raise TypeError(f"a text is a string or a list of words, not {text!r}")
-            starts.append(len(columns))
-        numbers = np.array(columns, np.int64)
-        known, unknown = numbers.clip(min=0), (~numbers).clip(min=0)
-        sums, totals = np.zeros((len(texts), self.vector_size), np.float32), np.zeros(len(texts))
-        for table, rows, weights in (
-            (self.vectors, known, self._rarity[known] * (numbers >= 0)),
-            (np.array(numbering.composed), unknown, unknown > 0),
-        ):
-            shape = (len(texts), len(table))
-            shares = sparse.csr_array((weights, rows, starts), shape, np.float32)
-            sums += shares @ table
-            totals += shares.sum(1)
-        return sums / np.maximum(totals, 1e-30)[:, None]
-
     def _direction(self, key: Key) -> np.ndarray:
         vector = (
             np.asarray(key, np.float32) if isinstance(key, np.ndarray) else self.get_vector(key)
@@ -223,46 +214,16 @@ class Vectors:
             raise GlyphError(f"{name} has a zero or non-finite vector, so it has no cosine")
         return unit(vector)
 
-    def _asked_in_simplified(self, words: Sequence[str]) -> bool:
-        lexicon = self._lexicon
-        return lexicon.vocabulary.both_scripts and any(
-            word not in lexicon.index and word in lexicon.simplified_index for word in words
-        )
+    @lazy
+    def _encoder(self) -> "TextEncoder":
+        from .pooling import TextEncoder  # SciPy takes a while to import
 
-    @cached_property
-    def _rarity(self) -> np.ndarray:
-        return rarity_weights(self._lexicon.vocabulary.counts)
+        return TextEncoder(self._stored)
 
-    @cached_property
+    @lazy
     def _inverse_lengths(self) -> np.ndarray:
         lengths = np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))
         return 1 / np.maximum(lengths, np.float32(1e-30))
-
-
-class _Numbering(dict[str, int]):
-    """Gives each token of some texts its word's row, or a row of `composed` counted from -1.
-
-    The first of `composed` is zeros, for tokens that do not count.
-    """
-
-    def __init__(self, stored: StoredModel) -> None:
-        self._stored = stored
-        self._unknown: dict[str, int] = {}
-        self.composed = [np.zeros(stored.dim, np.float32)]
-
-    def __missing__(self, token: str) -> int:
-        self[token] = self.as_word(token) if self._stored.lexicon.segmenter.keeps(token) else -1
-        return self[token]
-
-    def as_word(self, word: str) -> int:
-        lexicon = self._stored.lexicon
-        if (row := self._unknown.get(word) or lexicon.find(word)) is not None:
-            return row
-        if not (subwords := lexicon.subword_ids(word)):
-            return -1
-        self.composed.append(self._stored.compose(subwords))
-        self._unknown[word] = -len(self.composed)
-        return self._unknown[word]
 
 
 def _listed(words: str | Iterable[str]) -> list[str]:

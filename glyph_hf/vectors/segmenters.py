@@ -1,11 +1,15 @@
 """Opening a trained segmenter's folder, without torch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from glyph_hf.hanzi.tables import text_rules
 from glyph_hf.models.crf import CrfCutter
+from glyph_hf.models.lexicon import Lexicon
+from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.models.storage import (
     CONFIG_FILE,
     WEIGHTS_FILE,
@@ -37,10 +41,19 @@ def is_segmenter(path: Path) -> bool:
     return path.is_dir() and read_json(path / CONFIG_FILE).get("model_type") == SEGMENTER_TYPE
 
 
-def cutting_function(path: Path) -> Callable[[str], list[str]]:
-    """A segmenter's cut, or a word model's. Either way the tokens join to the text."""
-    return (
-        open_cutter(path).cut
-        if is_segmenter(path)
-        else open_model(path).lexicon.segmenter.cut_as_given
-    )
+def cutting_function(path: Path | None, words: Mapping[str, int]) -> Callable[[str], list[str]]:
+    """A segmenter's cut, a word model's or the default one, with these words in its dictionary."""
+    if path is None:
+        return Segmenter(text_rules(user_words=words)).cut_as_given
+    if is_segmenter(path):
+        cutter = open_cutter(path)
+        return (
+            Segmenter(text_rules("crf", user_words=words), cutter).cut_as_given
+            if words
+            else cutter.cut
+        )
+    lexicon = open_model(path).lexicon
+    if words:
+        rules = replace(lexicon.rules, user_counts=list(lexicon.rules.dictionary.values()))
+        lexicon = Lexicon(lexicon.vocabulary, rules.with_words(words), lexicon.crf)
+    return lexicon.segmenter.cut_as_given

@@ -47,7 +47,7 @@ def read_vector_file(path: Path, encoding: str = "utf-8") -> StoredModel:
     table = np.frombuffer(values, np.float32).reshape(len(places) + SPECIAL_ROWS, -1)
     # These files list words by frequency and give no counts, so Zipf's law stands in.
     counts = (10 * len(places) // np.arange(1, len(places) + 1)).tolist()
-    lexicon = Lexicon(Vocabulary(list(places), counts), text_rules("whitespace"))
+    lexicon = Lexicon(Vocabulary(list(places), counts, offsets=[]), text_rules("whitespace"))
     return StoredModel(lexicon, {"words.weight": table}, IMPORTED)
 
 

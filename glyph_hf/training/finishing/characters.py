@@ -1,7 +1,7 @@
 """The tables that compose unknown words: trained characters, and glyphs for all the rest."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
@@ -9,9 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from glyph_hf.hanzi.glyph_features import GlyphFeatures
+from glyph_hf.hanzi.spellings import aliases
 from glyph_hf.hanzi.tables import character_counts, han_characters
 from glyph_hf.linear_algebra import principal_axes, ridge, sparse_ridge, unit
-from glyph_hf.models.lexicon import Lexicon, Vocabulary
+from glyph_hf.models.lexicon import BANK_ROWS, HASH_BANKS, SPECIAL_ROWS, Lexicon, Vocabulary
 from glyph_hf.models.normalization import HAN_CHARACTER
 from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.vectors.stored import StoredModel
@@ -64,6 +65,13 @@ def fit_glyph_vectors(
     return GlyphVectors(han, {"glyph_codes": predicted @ basis.T * length, "glyph_basis": basis})
 
 
+def _hashed_rows(words: np.ndarray) -> np.ndarray:
+    """Random directions, so long that the mean of a word's few is as long as a trained word."""
+    length = np.median(np.linalg.norm(words[:-SPECIAL_ROWS][:10_000], axis=1)) * HASH_BANKS**0.5
+    shape = (HASH_BANKS * BANK_ROWS, words.shape[1])
+    return unit(np.random.default_rng(0).standard_normal(shape, np.float32)) * np.float32(length)
+
+
 def assemble(
     arch: str,
     vocabulary: Vocabulary,
@@ -71,6 +79,7 @@ def assemble(
     words: np.ndarray,
     characters: Mapping[str, PositionVectors],
     glyphs: GlyphVectors,
+    hashed: np.ndarray | None = None,
 ) -> StoredModel:
     """`words` already has the special rows. An untrained position gets the mean of the others."""
     rows: list[np.ndarray] = []
@@ -85,6 +94,11 @@ def assemble(
         )
     vocabulary.characters, vocabulary.glyphs = "".join(characters), glyphs.characters
     table = np.array(rows, np.float32).reshape(len(rows), words.shape[1])
+    if segmenter.rules.open_vocabulary:
+        vocabulary.hashed_rows = HASH_BANKS * BANK_ROWS
+        table = np.vstack([table, _hashed_rows(words) if hashed is None else hashed])
+    if vocabulary.both_scripts:
+        vocabulary.aliases = aliases(Lexicon(replace(vocabulary, aliases={}), segmenter.rules))
     tensors = {"words.weight": words, "characters": table, **glyphs.tensors}
     return StoredModel(Lexicon(vocabulary, segmenter.rules, segmenter.crf), tensors, arch)
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from glyph_hf.corpus.encoding import BREAK
+from glyph_hf.corpus.cutting import BREAK
 from glyph_hf.hanzi.tables import RADICAL_COUNT, radicals
 from glyph_hf.training.finishing.characters import GlyphVectors, assemble, fit_glyph_vectors
 from glyph_hf.training.inputs import TrainingInputs

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import xxhash
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from glyph_hf.files import remove_drafts, writing
@@ -28,16 +28,28 @@ def _checksum(state: Mapping[str, np.ndarray]) -> str:
     return digest.hexdigest()
 
 
+def format_1_settings(options: RunOptions) -> dict[str, Any] | None:
+    """The options of the run to resume, if the first release began it."""
+    try:
+        run = json.loads(safe_open(checkpoint_path(options), "np").metadata()["run"])
+        flags = run["identity"] if options.resume and run["format_version"] == 1 else None
+    except (OSError, SafetensorError, ValueError, KeyError, TypeError):  # `load` says what is wrong
+        return None
+    return flags and {name[2:].replace("-", "_"): value for name, value in flags.items()}
+
+
 class Checkpoint:
     def __init__(self, options: RunOptions, data: Mapping[str, str]) -> None:
         """`data` names the content of each input, such as the corpus, by a digest."""
         self.path = checkpoint_path(options)
         self._identity = {flag(name): value for name, value in options.settings(unset=True).items()}
         self._identity |= data
+        # Its text is cut as that format cuts it, however often it is stopped again.
+        self._version = 1 if format_1_settings(options) else FORMAT_VERSION
 
     def save(self, state: Mapping[str, np.ndarray], progress: dict[str, Any]) -> None:
         run = {
-            "format_version": FORMAT_VERSION,
+            "format_version": self._version,
             "identity": self._identity,
             "progress": progress,
             "checksum": _checksum(state),

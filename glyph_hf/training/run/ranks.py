@@ -3,18 +3,24 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from glyph_hf.extras import require
 from glyph_hf.models.errors import GlyphError, first_line
+from glyph_hf.models.lazy import lazy
 from glyph_hf.options import listed
 from glyph_hf.training.options import RunOptions
 
 # What torchrun, MPI and Slurm set to the number of processes.
 _WORLD_SIZES = ("WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE")
+_RANKS = ("RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK")
+
+
+def launched_rank() -> int:
+    """This process's rank, as its launcher gave it."""
+    return max(int(os.environ.get(name, 0)) for name in _RANKS)
 
 
 class Ranks:
@@ -32,7 +38,7 @@ class Ranks:
                 "ACCELERATE_USE_CPU=1 accelerate launch --multi_gpu --num_processes N train.py"
             )
 
-    @cached_property
+    @lazy
     def accelerator(self) -> Any:
         import torch
         from accelerate import Accelerator, DistributedDataParallelKwargs
@@ -55,7 +61,7 @@ class Ranks:
         torch.set_num_threads(self.threads)
         return accelerator
 
-    @cached_property
+    @lazy
     def device(self) -> Any:
         device = self.accelerator.device
         # CPU ranks are given cpu:0, and moving a tensor there would make a copy of it.

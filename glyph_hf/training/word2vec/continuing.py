@@ -8,6 +8,7 @@ from glyph_hf.hanzi.tables import character_counts
 from glyph_hf.linear_algebra import ridge, row_blocks
 from glyph_hf.models.lexicon import Vocabulary
 from glyph_hf.training.finishing.characters import GlyphVectors, PositionVectors, assemble
+from glyph_hf.training.finishing.text_rule import with_text_rule_of
 from glyph_hf.training.inputs import TrainingInputs
 from glyph_hf.vectors.stored import StoredModel, word_table
 
@@ -104,8 +105,16 @@ class Continuation:
             [counts[w] for w in order],
             composition=old.composition,
             both_scripts=old.both_scripts,
+            offsets=[],
         )
         table = word_table(np.array([vectors[word] for word in order]))
-        return assemble(
-            data.options.arch, vocabulary, data.segmenter, table, kept | characters, glyphs
+        model = assemble(
+            data.options.arch,
+            vocabulary,
+            data.segmenter,
+            table,
+            kept | characters,
+            glyphs,
+            earlier.hashed,
         )
+        return with_text_rule_of(earlier, model)

@@ -12,7 +12,7 @@ from glyph_hf.training.run.shared_table import SharedTable
 from glyph_hf.vectors.stored import StoredModel
 
 from .backends.base import Task
-from .backends.choice import choose_backend, make_backend
+from .backends.choice import make_backend
 from .backends.simd import TILE
 from .composition import Layout, make_network
 from .continuing import Continuation
@@ -35,7 +35,6 @@ class Word2VecObjective:
     def __init__(self, data: TrainingInputs) -> None:
         self._data = data
         options, corpus, ranks = data.options, data.corpus, data.ranks
-        backend = choose_backend(options, ranks)
         self.layout = layout = Layout(corpus.words, options, data.features)
         data.check_memory(layout.row_count, copies=1 + (ranks.count > 1))
         self.network = make_network(
@@ -54,7 +53,7 @@ class Word2VecObjective:
         task = Task(
             self.network, sampler, spans, cbow, options.learning_rate, self._expected_uses(cbow)
         )
-        self._backend = make_backend(backend, task, ranks)
+        self._backend = make_backend(data.backend or "cpu", task, ranks)
         self.length, self.items = spans.total, corpus.size * options.epochs
         own_spans = min(
             self._backend.words_per_step // spans.size, spans.total // (_FEWEST_STEPS * ranks.count)

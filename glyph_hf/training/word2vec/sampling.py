@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import uint64
 
-from glyph_hf.corpus.encoding import BREAK
+from glyph_hf.corpus.cutting import BREAK
 from glyph_hf.jit import kernel, mix
 
 _SPAN = 256

@@ -1,0 +1,128 @@
+"""Cutting a stream of text into numbered words, on every core."""
+
+import os
+import re
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import psutil
+
+from glyph_hf.models.segmentation import Segmenter
+
+BREAK = -1  # between paragraphs
+GAP = -2  # where punctuation or a blank was dropped
+_CHUNK = 1 << 20
+_LAST_BOUNDARY = re.compile(r".*[\s。，！？；、]", re.DOTALL)
+
+
+def chunks(texts: Iterable[str], limit: int) -> Iterator[str]:
+    """About `limit` characters at a time, ending where no word can go on."""
+    waiting: list[str] = []
+    size = 0
+    for text in texts:
+        for start in range(0, len(text), limit):
+            waiting.append(text[start : start + limit])
+            size += len(waiting[-1])
+            if size >= limit:
+                joined = "".join(waiting)
+                end = joined.rfind("\n") + 1
+                if not end:
+                    boundary = _LAST_BOUNDARY.match(joined)
+                    end = boundary.end() if boundary else len(joined)
+                yield joined[:end]
+                waiting, size = [joined[end:]], len(joined) - end
+    yield "".join(waiting)
+
+
+class _ChunkIds(dict[str, int]):
+    """Numbers a chunk's words as they first appear."""
+
+    def __init__(self, segmenter: Segmenter) -> None:
+        self.segmenter = segmenter
+        self.words: list[str] = []
+
+    def __missing__(self, token: str) -> int:
+        if self.segmenter.keeps(token):
+            self[token] = len(self.words)
+            self.words.append(token)
+        else:
+            self[token] = BREAK if "\n" in token else GAP
+        return self[token]
+
+
+def encode_chunk(segmenter: Segmenter, text: str) -> tuple[list[str], np.ndarray]:
+    numbering = _ChunkIds(segmenter)
+    tokens = segmenter.tokens(segmenter.normalize(text))
+    ids = np.fromiter(map(numbering.__getitem__, tokens), np.int32, len(tokens))
+    return numbering.words, ids
+
+
+_worker: dict[str, Segmenter] = {}
+
+
+def _exit_with(parent: int) -> None:
+    """A killed parent cannot stop its workers, so they watch it."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
+    os._exit(1)
+
+
+def _start_worker(segmenter: Segmenter, parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    _worker["segmenter"] = segmenter
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Ctrl-C reaches every process of a terminal, and is the parent's to handle."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _encode_in_worker(text: str) -> tuple[list[str], np.ndarray]:
+    return encode_chunk(_worker["segmenter"], text)
+
+
+def cut_texts(
+    texts: Iterable[str], segmenter: Segmenter, threads: int
+) -> Iterator[tuple[list[str], np.ndarray]]:
+    """For each chunk, its distinct words and its tokens as numbers among them."""
+    waiting = chunks(texts, _CHUNK)
+    first = list(islice(waiting, 2))
+    if threads == 1 or len(first) == 1:
+        yield from (encode_chunk(segmenter, chunk) for chunk in chain(first, waiting))
+        return
+    # Unlike multiprocessing, loky neither forks threads nor runs the caller's script again.
+    from loky import ProcessPoolExecutor
+
+    one_thread = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
+    pool = ProcessPoolExecutor(
+        threads, initializer=_start_worker, initargs=(segmenter, os.getpid()), env=one_thread
+    )
+    pending: deque[Any] = deque()
+    try:
+        for chunk in chain(first, waiting):
+            with _interrupts_held():  # workers start here, and keep the mask
+                pending.append(pool.submit(_encode_in_worker, chunk))
+            if len(pending) > 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown()

@@ -1,0 +1,47 @@
+"""Whether what was read looks like Chinese. A wrong encoding or format rarely gives an error."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.normalization import HAN_CHARACTER
+
+# Real text is above .95, and Big5 read as GBK, or the reverse, is below .6.
+_LEAST_COMMON_SHARE = 0.7
+_LEAST_CHINESE_SHARE = 0.1  # of the words; a programming manual is above .5
+_WORDS_LOOKED_AT = 50_000
+
+
+class UnusableTextError(GlyphError):
+    """Text that was read without fault, and that nothing can be learned from."""
+
+
+@cache
+def _is_common(character: str) -> bool:
+    """In the first level of Big5 or of GB 2312."""
+    return (
+        b"\xa4\x40" <= character.encode("big5", "ignore") <= b"\xc6\x7e"
+        or b"\xb0\xa1" <= character.encode("gb2312", "ignore") <= b"\xd7\xf9"
+    )
+
+
+def looks_chinese(words: Sequence[str], counts: np.ndarray) -> bool:
+    total = chinese = han = common = 0
+    for row in np.argsort(-counts, kind="stable")[:_WORDS_LOOKED_AT].tolist():
+        characters, count = HAN_CHARACTER.findall(words[row]), int(counts[row])
+        total += count * (not words[row].isdigit())
+        chinese += count * bool(characters)
+        han += count * len(characters)
+        common += count * sum(map(_is_common, characters))
+    return chinese > _LEAST_CHINESE_SHARE * total and common >= _LEAST_COMMON_SHARE * han
+
+
+def not_chinese(name: str, sample: str) -> UnusableTextError:
+    return UnusableTextError(
+        f"{name} does not look like Chinese: it starts {' '.join(sample.split())[:40]!r}. "
+        "The likely causes are a wrong `encoding` (cp950 or big5hkscs for Big5, gb18030, utf-16), "
+        "a wrong `text_column`, or JSON or markup under another suffix. "
+        "If it is right, pass `any_text=True`"
+    )

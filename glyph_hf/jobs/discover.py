@@ -1,0 +1,42 @@
+"""`discover` from start to end."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from glyph_hf.corpus.discovery import FEWEST_USES
+from glyph_hf.corpus.encoding import WordRules, encode_corpus
+from glyph_hf.corpus.reading import ReadingOptions
+from glyph_hf.corpus.word_lists import read_dictionary
+from glyph_hf.hanzi.tables import text_rules
+from glyph_hf.models.segmentation import Segmenter
+from glyph_hf.options import PathName, option, takes, usable_cores
+from glyph_hf.progress import logger
+
+
+@dataclass(kw_only=True)
+class DiscoverOptions(ReadingOptions):
+    top: int = option("how many words to give (default all)", int, range=(1, 10**9))
+    min_count: int = option(
+        "rarer words are left out (default 5)", int, FEWEST_USES, range=(2, 2**62)
+    )
+    user_dict: PathName = option("words that are known already, one a line", Path)
+    threads: int = option("default: every core", int, range=(1, 1024))
+
+
+@takes(DiscoverOptions)
+def discover(options: DiscoverOptions) -> list[tuple[str, int]]:
+    """Find the words of a text that the segmenter lacks, such as names and terms.
+
+    Returns:
+        `(word, count)` rows, the likeliest word first.
+
+    Raises:
+        GlyphError: An option or a file is not usable.
+    """
+    listed = read_dictionary(options.user_dict, options.encoding) if options.user_dict else {}
+    segmenter = Segmenter(text_rules(user_words=listed, open_vocabulary=True))
+    rules = WordRules(merge_scripts=True, discover_from=options.min_count, doubtful=True)
+    corpus = encode_corpus(options.source(), segmenter, 1, options.threads or usable_cores(), rules)
+    if not corpus.new_words:
+        logger.warning("no new word occurs often and freely enough; add text or lower `min_count`")
+    return list(corpus.new_words.items())[: options.top]
