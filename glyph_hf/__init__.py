@@ -8,6 +8,7 @@ from .files import bundled_model
 from .models.errors import GlyphError
 
 if TYPE_CHECKING:
+    from .jobs.adapt import adapt
     from .jobs.discover import discover
     from .jobs.distill import distill
     from .jobs.evaluate import compare, evaluate
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 __all__ = [
     "GlyphError",
     "WordVectors",
+    "adapt",
     "bundled_model",
     "compare",
     "discover",
@@ -36,6 +38,7 @@ __version__ = "0.2.0"
 # Imported on first use, so that a command pays only for what it needs.
 _HOMES = {
     "WordVectors": "word_vectors",
+    "adapt": "jobs.adapt",
     "compare": "jobs.evaluate",
     "discover": "jobs.discover",
     "distill": "jobs.distill",

@@ -88,9 +88,10 @@ def writing(target: Path, advice: str = "free some space or choose another path"
     from safetensors import SafetensorError
 
     target = target.resolve()
-    draft = _sibling(target, "partial")
+    # In a folder of its own, since safetensors makes a hidden file beside the one that it writes.
+    draft = _sibling(target, "partial") / target.name
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
+        draft.parent.mkdir(parents=True)
         yield draft
         if draft.is_dir() and target.is_dir():
             _swap_folders(draft, target)
@@ -99,7 +100,7 @@ def writing(target: Path, advice: str = "free some space or choose another path"
     except (OSError, SafetensorError) as error:
         raise GlyphError(f"cannot write {target} ({error}); {advice}") from error
     finally:
-        _remove(draft)
+        _remove(draft.parent)
 
 
 def _swap_folders(draft: Path, target: Path) -> None:
@@ -111,6 +112,16 @@ def _swap_folders(draft: Path, target: Path) -> None:
         if not target.exists():
             old.rename(target)
         _remove(old)
+
+
+def _sweep(cache: Path) -> None:
+    """Remove the drafts of other entries whose makers have died, which their free locks show."""
+    from filelock import FileLock
+
+    for draft in cache.glob(".*.partial-*"):
+        name = draft.name[1:].rpartition(".partial-")[0]
+        with suppress(OSError), FileLock(cache / f"{name}.lock", blocking=False):
+            _remove(draft)
 
 
 @contextmanager
@@ -132,5 +143,6 @@ def cache_entry(target: Path) -> Iterator[Path | None]:
             yield None
             return
         remove_drafts(target)
+        _sweep(target.parent)
         with writing(target, advice) as draft:
             yield draft

@@ -18,6 +18,15 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(lengths, np.float32(1e-30))[..., None]
 
 
+def best_first(scores: np.ndarray, count: int) -> np.ndarray:
+    """The positions of the `count` highest scores."""
+    if count < len(scores):
+        chosen = np.sort(np.argpartition(scores, -max(count, 1))[len(scores) - count :])
+    else:
+        chosen = np.arange(len(scores))
+    return chosen[np.argsort(-scores[chosen], kind="stable")]
+
+
 def row_blocks(count: int) -> Iterator[slice]:
     return (slice(start, min(start + _BLOCK, count)) for start in range(0, count, _BLOCK))
 
@@ -25,7 +34,7 @@ def row_blocks(count: int) -> Iterator[slice]:
 def aligned_rows(count: int, dim: int) -> np.ndarray:
     """Zeroed rows that each start on a cache line, padded past `dim`."""
     width = -(-dim // ROW_ALIGN) * ROW_ALIGN
-    buffer = np.zeros(count * width + ROW_ALIGN, np.float32)
+    buffer = np.zeros(count * width + 2 * ROW_ALIGN, np.float32)
     start = -(buffer.ctypes.data // 4) % ROW_ALIGN
     return buffer[start : start + count * width].reshape(count, width)
 

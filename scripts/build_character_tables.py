@@ -7,6 +7,7 @@ import bz2
 import json
 import sys
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -52,6 +53,26 @@ def representatives(links: list[tuple[str, str]]) -> dict[str, str]:
     return {c: min(group) for c, group in sorted(groups.items()) if c != min(group)}
 
 
+def readings(path: Path) -> str:
+    """A line for each reading: its usual characters, then those that have it as another one."""
+    usual, others = defaultdict(dict[str, None]), defaultdict(dict[str, None])
+    # kMandarin has the mainland's reading, then Taiwan's where it differs.
+    for field in ("kMandarin", "kHanyuPinlu", "kTGHZ2013", "kXHC1983"):
+        for character, values in unihan(path, field):
+            for value in values:
+                syllable = numbered(value.rpartition(":")[2].partition("(")[0])
+                if character not in usual[syllable]:
+                    (usual if field == "kMandarin" else others)[syllable][character] = None
+    return "".join(f"{s}\t{''.join(usual[s])}\t{''.join(others[s])}\n" for s in sorted(usual))
+
+
+def numbered(pinyin: str) -> str:
+    """lǜ as lv4."""
+    marks = unicodedata.normalize("NFD", pinyin).replace("u\u0308", "v")
+    tone = next((n for n, mark in enumerate("\u0304\u0301\u030c\u0300", 1) if mark in marks), 5)
+    return "".join(filter(str.isascii, marks)) + str(tone)
+
+
 def main(ucd: Path) -> None:
     members: list[list[str]] = [[] for _ in range(214)]
     for character, values in unihan(ucd / "Unihan_IRGSources.txt.bz2", "kRSUnicode"):
@@ -60,6 +81,8 @@ def main(ucd: Path) -> None:
     (DATA / "radicals.txt").write_text(
         "".join("".join(row) + "\n" for row in members), encoding="utf-8"
     )
+
+    (DATA / "readings.tsv").write_text(readings(ucd / "Unihan_Readings.txt.bz2"), encoding="utf-8")
 
     characters = sorted(c for row in members for c in row)
     simplified = conversions("t2s", characters)

@@ -18,6 +18,7 @@ from .messages import FlagFormatter, with_flags
 _COMMANDS = {
     "train": "train word or character vectors",
     "distill": "make a model from a sentence-transformers teacher",
+    "adapt": "train a model's text vectors on your own documents",
     "discover": "list a corpus's words that the segmenter lacks",
     "similar": "words' nearest neighbours, or a list of synonyms",
     "analogy": "A is to B as C is to what?",

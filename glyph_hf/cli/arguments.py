@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from glyph_hf.word_vectors import WordVectors
 
 MODEL_HELP = "bundled, a model folder, a Hub id (perhaps with @REVISION) or a vector file"
-_LISTS = ("pairs", "analogies", "categories")
+_LISTS = ("pairs", "analogies", "categories", "queries")
 
 
 def add_options(parser: argparse.ArgumentParser, options: Any) -> None:
@@ -63,6 +63,16 @@ def positive(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
     return int(text)
+
+
+def add_errors(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--errors",
+        type=str.lower,
+        choices=("any", "ocr", "typing"),
+        default="any",
+        help="ocr confuses shapes, and typing sounds",
+    )
 
 
 def between(low: float, high: float) -> Callable[[str], float]:

@@ -2,12 +2,14 @@ import argparse
 import json
 from typing import Any
 
-from .arguments import add_model, add_selection, print_table, selection
+from .arguments import add_errors, add_model, add_selection, print_table, selection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
     add_selection(parser)
+    parser.add_argument("--typos", metavar="FILE", help="your own list of misspellings")
+    add_errors(parser)
     parser.add_argument(
         "--script",
         choices=("traditional", "simplified"),
@@ -37,6 +39,8 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.model,
         script=arguments.script,
         revision=arguments.revision,
+        typos=arguments.typos,
+        errors=arguments.errors,
         **selection(arguments),
     )
     if arguments.json:

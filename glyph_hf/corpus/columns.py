@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from glyph_hf.models.errors import GlyphError
@@ -62,3 +62,14 @@ def _chosen_cells(path: Path, row: Row, chosen: list[int], width: int) -> Row:
     if len(cells) <= max(chosen) or not any(cells[1:]):  # such as the title of a section
         return row
     return number, [cells[position] for position in chosen]
+
+
+def find_column(names: Iterable[str], column: str) -> str | None:
+    return next((name for name in names if name.strip().casefold() == column.casefold()), None)
+
+
+def no_column(
+    origin: object, column: str, names: Iterable[str], option: str = "text_column"
+) -> GlyphError:
+    listed = ", ".join(repr(name[:40]) for name in list(names)[:30])
+    return GlyphError(f"{origin} has no column {column!r}; pass `{option}` with one of {listed}")

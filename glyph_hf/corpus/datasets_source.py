@@ -10,7 +10,16 @@ from glyph_hf.hanzi.conversion import SCRIPTS, convert_mixed
 from glyph_hf.models.errors import GlyphError, first_line
 
 from . import gigaword, wikipedia
-from .sources import FileReader, Source, column_texts, digest_files, expand, report_skipped
+from .sources import (
+    FileReader,
+    Source,
+    column_documents,
+    column_texts,
+    digest_files,
+    expand,
+    lines_of,
+    report_skipped,
+)
 
 Rows = Iterable[Mapping[str, Any]]
 WIKIPEDIA_CONFIGS = (*SCRIPTS, "original")
@@ -77,14 +86,7 @@ def gigaword_rows(folder: Path | None) -> Iterator[dict[str, str]]:
 
 
 def paragraphs(source: Source) -> Iterator[str]:
-    waiting: list[str] = []
-    for block in source.texts():
-        *lines, rest = block.split("\n")
-        for line in lines:
-            if text := "".join([*waiting, line]).strip():
-                yield text
-            waiting = []
-        waiting.append(rest)
+    yield from filter(None, map(str.strip, lines_of(source.texts())))
     report_skipped(source.skipped)
 
 
@@ -99,6 +101,7 @@ def dataset_source(
             Path(name).name if Path(name).exists() else name,
             lambda: column_texts(rows(), reader.column, name, reader.skipped),
             lambda: repr((content(), config, split, reader.column)),
+            lambda: column_documents(rows(), reader.column, name, reader.skipped),
             reader.skipped,
         )
 
@@ -111,7 +114,7 @@ def dataset_source(
         rows = dataset[split] if isinstance(dataset, dict) else dataset
         if iter(rows) is rows:
             raise GlyphError(
-                "dataset= is read more than once; pass a list or a Dataset, not an iterator"
+                "`dataset` is read more than once; pass a list or a Dataset, not an iterator"
             )
         return source(
             lambda: rows, lambda: _digest_texts(column_texts(rows, reader.column, name, {}))

@@ -76,6 +76,8 @@ def encode_corpus(
             [_CACHE_VERSION, source.fingerprint(), vars(segmenter.rules), vars(rules)]
         ).encode()
     )
+    if segmenter.counts:
+        key.update(json.dumps(segmenter.counts()).encode())
     for _, tensor in sorted(segmenter.crf.tensors.items()) if segmenter.crf else ():
         key.update(tensor.tobytes())
     folder = cache_dir("corpora") / key.hexdigest()[:32]

@@ -28,8 +28,9 @@ def each_text(texts: Any, name: str = "texts") -> Iterator[str | Sequence[str]]:
 
 def memory_source(texts: Iterable[Any]) -> Source:
     """Spooled to a temporary file, since a generator can be read only once."""
-    spool = tempfile.TemporaryFile("w+", encoding="utf-8", errors="surrogatepass")  # noqa: SIM115
+    spool = tempfile.TemporaryFile("w+", encoding="utf-8", errors="surrogatepass", newline="")  # noqa: SIM115
     digest, kinds, skipped = hashlib.sha256(), set(), Counter[str]()
+    lengths = []
     for text in each_text(texts):
         if isinstance(text, list) and not all(isinstance(word, str) for word in text):
             raise GlyphError(f"`texts` holds {text!r:.40}, and a word is a string")
@@ -38,7 +39,7 @@ def memory_source(texts: Iterable[Any]) -> Source:
             continue
         kinds.add(isinstance(text, str))
         line = (text if isinstance(text, str) else " ".join(text)) + "\n"
-        spool.write(line)
+        lengths.append(spool.write(line))
         digest.update(line.encode("utf-8", "surrogatepass"))
     if len(kinds) != 1:
         spool.close()
@@ -49,8 +50,17 @@ def memory_source(texts: Iterable[Any]) -> Source:
         spool.seek(0)
         return iter(lambda: spool.read(_BLOCK), "")
 
+    def documents() -> Iterator[tuple[str, dict[str, Any]]]:
+        spool.seek(0)
+        return ((spool.read(length)[:-1], {}) for length in lengths)
+
     source = Source(
-        "texts in memory", blocks, digest.hexdigest, dict(skipped), segmented=False in kinds
+        "texts in memory",
+        blocks,
+        digest.hexdigest,
+        documents,
+        dict(skipped),
+        segmented=False in kinds,
     )
     weakref.finalize(source, spool.close)
     return source

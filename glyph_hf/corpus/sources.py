@@ -1,15 +1,12 @@
 """A corpus as a stream of text: from files of any supported format, or from a dataset."""
 
-import csv
 import glob
 import hashlib
-import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,22 +14,29 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN_CHARACTER
 from glyph_hf.progress import logger
 
-from .columns import guess_separator, split_cells
+from .columns import find_column, no_column
+from .row_files import Record, csv_rows, json_rows, parquet_rows, wiki_rows
 from .text_files import (
-    MAX_RECORD,
     SKIP,
     SkippedBytes,
-    bounded_lines,
     open_text,
     plain_suffix,
+    refuse_archive,
     wrong_encoding,
 )
 
 _BLOCK = 1 << 18
-_ROWS_ABOVE_HEADER = 20
 _ROWS_WITHOUT_COLUMN = 10_000
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
-_ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar", ".xlsx", ".docx", ".pdf")
+_READERS = {
+    ".jsonl": json_rows,
+    ".ndjson": json_rows,
+    ".json": json_rows,
+    ".csv": csv_rows,
+    ".tsv": csv_rows,
+}
+# WikiExtractor's files have no suffix, and start in one of these ways.
+_WIKI_LAYOUTS = {'<doc id="': wiki_rows, '{"id": "': json_rows}
 
 
 @dataclass
@@ -43,6 +47,8 @@ class Source:
     texts: Callable[[], Iterator[str]]
     # Names the content, so that a cache is never stale.
     fingerprint: Callable[[], str]
+    # The same text as documents: each row or line, with the rest of its row.
+    documents: Callable[[], Iterator[tuple[str, Record]]]
     # Filled in while reading: what was left out, and how much of it.
     skipped: dict[str, int] = field(default_factory=dict)
     segmented: bool = False  # it came as word lists
@@ -99,39 +105,47 @@ def describe(files: Sequence[Path]) -> str:
 
 
 def column_texts(
-    rows: Iterable[Mapping[str, Any]], column: str, origin: object, skipped: dict[str, int]
+    rows: Iterable[Record], column: str, origin: object, skipped: dict[str, int]
 ) -> Iterator[str]:
+    return (text + "\n" for text, _ in column_documents(rows, column, origin, skipped))
+
+
+def lines_of(blocks: Iterable[str]) -> Iterator[str]:
+    """Without their endings. The last block must end a line."""
+    waiting: list[str] = []
+    for block in blocks:
+        *lines, rest = block.split("\n")
+        for line in lines:
+            yield "".join([*waiting, line])
+            waiting = []
+        waiting.append(rest)
+
+
+def column_documents(
+    rows: Iterable[Mapping[str, Any]], column: str, origin: object, skipped: dict[str, int]
+) -> Iterator[tuple[str, Record]]:
     """The text of each row. Rows without any are counted."""
     seen: dict[str, None] = {}
     for number, row in enumerate(rows):
         if number >= _ROWS_WITHOUT_COLUMN and column not in seen:
             break
-        key = column if column in row else _find_column(row, column)
+        key = column if column in row else find_column(row, column)
         seen.update({column: None} if key else dict.fromkeys(row))
         text = row[key] if key else None
         if isinstance(text, list) and all(isinstance(part, str) for part in text):
             text = " ".join(text)  # a column of tokens or sentences
         if isinstance(text, str) and text.strip() and not _NUMBER.fullmatch(text.strip()):
-            yield text + "\n"
+            yield text, row
         else:
             reason = "rows with null, empty or numeric text"
             skipped[reason] = skipped.get(reason, 0) + 1
     if seen and column not in seen:
-        raise _no_column(origin, column, seen)
-
-
-def _find_column(names: Iterable[str], column: str) -> str | None:
-    return next((name for name in names if name.strip().casefold() == column.casefold()), None)
-
-
-def _no_column(origin: object, column: str, names: Iterable[str]) -> GlyphError:
-    listed = ", ".join(repr(name[:40]) for name in list(names)[:30])
-    return GlyphError(f"{origin} has no column {column!r}; pass `text_column` with one of {listed}")
+        raise no_column(origin, column, seen)
 
 
 @dataclass
 class FileReader:
-    """Reads text, JSON Lines, CSV and parquet, by suffix."""
+    """Reads text, JSON, CSV and parquet by suffix, and WikiExtractor's output."""
 
     column: str = "text"
     encoding: str = "utf-8"
@@ -147,6 +161,7 @@ class FileReader:
             describe(files),
             lambda: self.read_all(files),
             lambda: digest_files(files, *settings),
+            lambda: self.documents(files),
             self.skipped,
         )
 
@@ -158,30 +173,54 @@ class FileReader:
                 empty = empty and not text.strip()
                 yield text
             if empty and len(files) == 1:
-                raise GlyphError(f"{path} is empty: it holds no text to train on")
+                raise GlyphError(f"{path} is empty: it holds no text")
             if empty:
                 self.skipped["empty files"] = self.skipped.get("empty files", 0) + 1
         if SkippedBytes.total > before:
             self.skipped["undecodable bytes"] = SkippedBytes.total - before
 
+    def documents(self, files: Sequence[Path]) -> Iterator[tuple[str, Record]]:
+        before = SkippedBytes.total
+        for path in files:
+            if (rows := self._rows(path, whole=True)) is not None:
+                yield from column_documents(rows, self.column, path, self.skipped)
+            else:
+                yield from (
+                    (line.strip(), {}) for line in lines_of(self._plain(path)) if line.strip()
+                )
+        if SkippedBytes.total > before:
+            self.skipped["undecodable bytes"] = SkippedBytes.total - before
+
     def read(self, path: Path) -> Iterator[str]:
-        suffix = plain_suffix(path)
-        if suffix in _ARCHIVES:
-            raise GlyphError(f"{path} is not a text file; extract its text and pass that")
-        readers = {
-            ".jsonl": self._json_rows,
-            ".ndjson": self._json_rows,
-            ".json": self._json_rows,
-            ".csv": self._csv_rows,
-            ".tsv": self._csv_rows,
-            ".parquet": self._parquet_rows,
-        }
-        if suffix not in readers:
-            return self._plain(path)
-        return column_texts(readers[suffix](path), self.column, path, self.skipped)
+        rows = self._rows(path, whole=False)
+        return (
+            self._plain(path)
+            if rows is None
+            else column_texts(rows, self.column, path, self.skipped)
+        )
+
+    def _rows(self, path: Path, whole: bool) -> Iterator[Record] | None:
+        """None for plain text."""
+        refuse_archive(path)
+        if plain_suffix(path) == ".parquet":
+            return parquet_rows(path, self.column, whole)
+        if not (reader := _READERS.get(plain_suffix(path))):
+            with open_text(path, self.encoding, "replace") as file:
+                start = file.read(16).lstrip()
+            if not (
+                reader := next((r for s, r in _WIKI_LAYOUTS.items() if start.startswith(s)), None)
+            ):
+                return None
+
+        def rows() -> Iterator[Record]:
+            with self.open(path) as file:
+                yield from reader(file, path, self.column)
+
+        return rows()
 
     def open(self, path: Path) -> AbstractContextManager[IO[str]]:
-        return open_text(path, self.encoding, SKIP if self.skip_bad_bytes else "strict")
+        advice = ". For a few bad bytes, pass `skip_bad_bytes=True`"
+        return open_text(path, self.encoding, SKIP if self.skip_bad_bytes else "strict", advice)
 
     def _plain(self, path: Path) -> Iterator[str]:
         with self.open(path) as file:
@@ -191,64 +230,3 @@ class FileReader:
                     raise wrong_encoding(path, self.encoding, " (it holds zero bytes)")
                 yield block
         yield "\n"
-
-    def _json_rows(self, path: Path) -> Iterator[Mapping[str, Any]]:
-        with self.open(path) as file:
-            for number, line in enumerate(bounded_lines(file, path, MAX_RECORD), 1):
-                if not (line := line.strip().removeprefix("\ufeff")):
-                    continue
-                try:
-                    record = json.loads(line, strict=False)
-                except (ValueError, RecursionError) as error:
-                    raise GlyphError(
-                        f"{path}, line {number}: not JSON Lines ({error}); "
-                        "put one object on each line"
-                    ) from None
-                for row in record if isinstance(record, list) else [record]:
-                    yield row if isinstance(row, dict) else {self.column: row}
-
-    def _csv_rows(self, path: Path) -> Iterator[Mapping[str, Any]]:
-        csv.field_size_limit(MAX_RECORD)
-        with self.open(path) as file:
-            lines = bounded_lines(file, path, MAX_RECORD)
-            above, header, separator = self._csv_header(lines, path)
-            rows = csv.reader(lines, delimiter=separator, strict=separator != "\t")
-            try:
-                for row in rows:
-                    if len(header) == 1:
-                        row = [separator.join(row)]
-                    if any(cell.strip() for cell in row[len(header) :]):
-                        raise csv.Error("more cells than the header has")
-                    if any(cell.strip() for cell in row):
-                        yield dict(zip(header, chain(row, [""] * len(header)), strict=False))
-            except csv.Error as error:
-                raise GlyphError(
-                    f"{path}, line {above + rows.line_num}: {error}; quote text that holds "
-                    "separators, or save it as JSON Lines"
-                ) from None
-
-    def _csv_header(self, lines: Iterator[str], path: Path) -> tuple[int, list[str], str]:
-        """The header is the first row that names the text column, under any title."""
-        widest: list[str] = []
-        for number, line in zip(range(1, _ROWS_ABOVE_HEADER + 1), lines, strict=False):
-            separator = guess_separator([line]) or ("\t" if plain_suffix(path) == ".tsv" else ",")
-            cells = split_cells(line.removeprefix("\ufeff"), separator)
-            if _find_column(cells, self.column):
-                return number, cells, separator
-            widest = cells if len(cells) > len(widest) and number <= 3 else widest
-        if not widest:
-            raise GlyphError(f"{path} is empty: it holds no text to train on")
-        raise _no_column(path, self.column, widest)
-
-    def _parquet_rows(self, path: Path) -> Iterator[Mapping[str, Any]]:
-        from pyarrow import ArrowException, parquet
-
-        try:
-            with parquet.ParquetFile(path) as file:
-                names = file.schema_arrow.names
-                if (column := _find_column(names, self.column)) is None:
-                    raise _no_column(path, self.column, names)
-                for batch in file.iter_batches(batch_size=256, columns=[column]):
-                    yield from batch.to_pylist()
-        except (ArrowException, OSError) as error:
-            raise GlyphError(f"cannot read {path} as parquet ({error})") from None

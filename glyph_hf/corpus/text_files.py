@@ -24,9 +24,14 @@ MAX_RECORD = 1 << 28  # characters in one JSON line or CSV field
 MAX_LIST_LINE = 1 << 20
 _PIPE_BLOCK = 1 << 18
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zst": zstd.open}
+_ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar", ".xlsx", ".xls", ".docx", ".pdf")
 SKIP = "glyph-hf-skip"
 # An escaped bad byte, or the zero bytes of UTF-16, which can pass for UTF-8.
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+
+
+class WrongEncodingError(GlyphError):
+    """A file that is not text in the encoding that it was read in."""
 
 
 class SkippedBytes:
@@ -48,12 +53,20 @@ def plain_suffix(path: Path) -> str:
     return (Path(path.stem) if path.suffix.lower() in _OPENERS else path).suffix.lower()
 
 
+def refuse_archive(path: Path) -> None:
+    if plain_suffix(path) in _ARCHIVES:
+        raise GlyphError(
+            f"{path} is an archive or a document, not a text file; extract its text and pass that"
+        )
+
+
 def _codec(encoding: str) -> str:
     try:
         "".encode(encoding)
     except LookupError:
         raise GlyphError(
-            f"unknown `encoding` {encoding!r}; try utf-8, cp950 (Big5), gb18030 or utf-16"
+            f"unknown `encoding` {encoding!r}; try utf-8, cp950 (Big5), big5hkscs, "
+            f"gb18030 or utf-16"
         ) from None
     return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
 
@@ -76,7 +89,9 @@ def create_bytes(path: Path, like: Path) -> IO[bytes]:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str = "utf-8", errors: str = "strict") -> Iterator[IO[str]]:
+def open_text(
+    path: Path, encoding: str = "utf-8", errors: str = "strict", advice: str = ""
+) -> Iterator[IO[str]]:
     """The file as text without a BOM. Any line ending reads as a newline."""
     codec = _codec(encoding)
     with open_bytes(path) as raw:
@@ -86,14 +101,13 @@ def open_text(path: Path, encoding: str = "utf-8", errors: str = "strict") -> It
             place = ""
             if isinstance(error, UnicodeDecodeError):
                 place = f" at byte {raw.tell() - len(error.object) + error.start:,}"
-            raise wrong_encoding(path, encoding, place) from None
+            raise wrong_encoding(path, encoding, place, advice) from None
 
 
-def wrong_encoding(path: Path | str, encoding: str, place: str) -> GlyphError:
-    return GlyphError(
+def wrong_encoding(path: Path | str, encoding: str, place: str, advice: str = "") -> GlyphError:
+    return WrongEncodingError(
         f"{path} is not {encoding} text{place}; save it as UTF-8, or name its encoding with "
-        "`encoding` (cp950 for Big5, gb18030, utf-16). For a corpus with a few bad bytes, "
-        "pass `skip_bad_bytes=True`"
+        f"`encoding` (cp950 for Big5, big5hkscs for Hong Kong's, gb18030, utf-16){advice}"
     )
 
 
@@ -106,6 +120,7 @@ def bounded_lines(file: IO[str], path: Path, limit: int) -> Iterator[str]:
 
 def numbered_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
     """Every line with its number, from 1, and without its ending."""
+    refuse_archive(path)
     with open_text(path, encoding, errors="surrogateescape") as file:
         for number, line in enumerate(bounded_lines(file, path, MAX_LIST_LINE), 1):
             if _NOT_TEXT.search(line):

@@ -13,7 +13,7 @@ from glyph_hf.models.segmentation import MAX_WORD_LENGTH
 from glyph_hf.options import PathName
 
 from .columns import WORD_NAME, Row, guess_separator, named_columns, split_cells
-from .text_files import numbered_lines
+from .text_files import WrongEncodingError, numbered_lines
 
 _NUMBER = r"\d+(?:\.\d+)?"
 _TAG = r"[A-Za-z][A-Za-z_]{0,15}\d{0,2}"
@@ -90,3 +90,13 @@ def read_dictionary(path: PathName, encoding: str = "utf-8") -> dict[str, int]:
 
 def read_words(path: PathName, encoding: str = "utf-8") -> list[str]:
     return list(read_dictionary(path, encoding))
+
+
+def listed_words(path: PathName | None, encoding: str) -> dict[str, int]:
+    """A list beside a corpus. It may be in UTF-8 whatever the corpus's `encoding` is."""
+    if path is None:
+        return {}
+    try:
+        return read_dictionary(path)
+    except WrongEncodingError:
+        return read_dictionary(path, encoding)

@@ -16,6 +16,9 @@ ANALOGY_FEATURES = dict.fromkeys(("a", "b", "c", "d", "section"), TEXT)
 JOB_FEATURES = {"job1": TEXT, "places1": WORDS, "job2": TEXT, "places2": WORDS}
 CATEGORY_FEATURES = {"character": TEXT, "category": TEXT}
 SENTENCE_FEATURES = {"text": TEXT, "words": WORDS}
+QUERY_FEATURES = {"query": TEXT, "passage": TEXT, "score": datasets.Value("float64")}
+SENTENCE_PAIR_FEATURES = {"sentence1": TEXT, "sentence2": TEXT, "score": datasets.Value("float64")}
+TYPO_FEATURES = {"wrong": TEXT, "right": TEXT}
 SU_AND_LEE = (
     "Su and Lee. Learning Chinese Word Representations From Glyphs Of Characters. EMNLP 2017."
 )

@@ -17,6 +17,7 @@ from glyph_hf.corpus.columns import (
     report_heading,
     split_cells,
 )
+from glyph_hf.corpus.pairs import PASSAGE_NAME, QUERY_NAME, read_text_pairs, text_rows
 from glyph_hf.corpus.text_files import numbered_lines
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN_CHARACTER
@@ -35,6 +36,8 @@ _NUMBERED_WORDS = [
 _SCORE_NAME = "score|sim(ilarity)?|rating|mean|[分評评][數数分]|相似度"
 _CATEGORY_NAME = "category|class|label|section|[類类][別别]?|分[類类]"
 _CHARACTER_NAME = f"char(acter)?|[漢汉]?字元?|{WORD_NAME}"
+_WRONG_NAME = "wrong|typo|error|written|[錯错][字誤误詞词]?"
+_RIGHT_NAME = "right|correct(ion)?|meant|正[確确字]"
 
 
 class Pair(NamedTuple):
@@ -56,6 +59,21 @@ class Analogy(NamedTuple):
 class Member(NamedTuple):
     character: str
     category: str
+
+
+class Judgement(NamedTuple):
+    """How well a passage answers a query. With no query, it is only a candidate."""
+
+    query: str
+    passage: str
+    score: float
+
+
+class Typo(NamedTuple):
+    """A word or sentence as it was written, and as it was meant."""
+
+    wrong: str
+    right: str
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -190,3 +208,25 @@ def read_categories(path: Path, encoding: str = "utf-8") -> list[Member]:
 
     expected = "a character and its category"
     return _read(path, encoding, parse, expected, [_CHARACTER_NAME, _CATEGORY_NAME])
+
+
+def read_queries(path: Path, encoding: str = "utf-8") -> list[Judgement]:
+    """A query, a passage that answers it, and perhaps a grade. A lone cell is another candidate."""
+    judgements = []
+    for number, cells in text_rows(path, encoding, [QUERY_NAME, PASSAGE_NAME], [_SCORE_NAME]):
+        try:
+            query, passage, *grade = cells if len(cells) > 1 else ["", *cells]
+            (score,) = map(_number, grade or ["1"])
+        except ValueError:
+            raise GlyphError(
+                f"{path}, line {number}: expected a query, a passage and perhaps a grade; "
+                f"put tabs between them"
+            ) from None
+        judgements.append(Judgement(query, passage, score * bool(query)))
+    if not any(judgement.score > 0 for judgement in judgements):
+        raise GlyphError(f"{path} has no query with a passage; put a tab between the two")
+    return judgements
+
+
+def read_typos(path: Path, encoding: str = "utf-8") -> list[Typo]:
+    return [Typo(*pair) for pair in read_text_pairs(path, encoding, [_WRONG_NAME, _RIGHT_NAME])]

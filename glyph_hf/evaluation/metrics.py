@@ -1,7 +1,7 @@
 """The scores, as functions of plain values. The commands and the `evaluate` modules share them."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -138,3 +138,18 @@ def segmentation_scores(
         "interval": bootstrap(lambda r, n: 2 * r.sum(1) / n.sum(1).clip(1), right, made + wanted),
     }
     return scores | ({"unseen_recall": unseen[True] / unseen.total()} if unseen else {})
+
+
+def ndcg(ranked: Sequence[object], grades: Mapping[Any, float], k: int = NEIGHBOURS) -> float:
+    """With linear gains, as in trec_eval and MTEB."""
+    discounts = 1 / np.log2(np.arange(k) + 2)
+    found = [grades.get(item, 0) for item in ranked[:k]]
+    best = sorted(grades.values(), reverse=True)[:k]
+    return float(discounts[: len(found)] @ found / (discounts[: len(best)] @ best))
+
+
+def correlation(predicted: np.ndarray, human: np.ndarray) -> dict[str, Any]:
+    return {
+        "score": spearman(predicted, human),
+        "interval": bootstrap(rank_correlations, predicted, human),
+    }

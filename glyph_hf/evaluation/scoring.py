@@ -106,11 +106,9 @@ class Scorer:
         used = ~np.isnan(values)
         result: Result
         if kind == "pairs":
-            columns = values[used], np.array([pair.score for pair in items])[used]
-            result = {
-                "score": metrics.spearman(*columns),
-                "interval": metrics.bootstrap(metrics.rank_correlations, *columns),
-            }
+            result = metrics.correlation(
+                values[used], np.array([pair.score for pair in items])[used]
+            )
         else:
             result = metrics.mean_score(values[used])
         result |= {"used": int(used.sum()), "total": len(items), "metric": _METRICS[kind]}

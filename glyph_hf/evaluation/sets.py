@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import permutations
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,10 +13,21 @@ from glyph_hf.hanzi.conversion import convert
 from glyph_hf.models.errors import GlyphError
 
 from .lists import Analogy, Member, Pair, read_analogies, read_pairs, rows
+from .text_sets import captions, counted_typos, ocr_typos, parallel_typos, questions, sentence_pairs
 from .upstream import fetch
 
 _GWE, _CWE = "ray1007/GWE/data/", "Leonard-Xu/CWE/data/"
 _CA8 = "Embedding/Chinese-Word-Vectors/testsets/CA8/"
+_DRCD = "DRCKnowledgeTeam/DRCD/DRCD_dev.json"
+_CAPTIONS = [
+    f"lxucs/CapRetrieval/dataset/CapRetrieval/{name}.jsonl" for name in ("queries", "candidates")
+]
+_CMRC = "ymcui/cmrc2018/squad-style-data/cmrc2018_{}.json"
+_STSB = "zejunwang1/CSTS/Chinese-STS-B/sts-b-{}.txt"
+_SIGHAN = "onebula/sighan_raw/pair_data/traditional/{}15_{}.txt"
+_ECSPELL = "aopolin-lv/ECSpell/Data/domains_data/{}.test"
+_OCR = "iqiyi/FASPell/data/ocr_train_3575.txt"
+TEXT_KINDS = ("queries", "sentence_pairs", "typos")
 _SECTIONS = {"capital-common-countries": "capital", "city-in-state": "city"}
 _LABELS = ("section", "category")  # fields that are not Chinese text
 
@@ -39,8 +51,12 @@ def _analogies(path: Path) -> list[Analogy]:
     return [q._replace(section=_SECTIONS.get(q.section, q.section)) for q in read_analogies(path)]
 
 
-def _ca8(path: Path) -> list[Analogy]:
-    return [q._replace(section=f"{path.stem}/{q.section}") for q in read_analogies(path)]
+def _ca8(*paths: Path) -> list[Analogy]:
+    return [
+        q._replace(section=f"{path.stem}/{q.section}")
+        for path in paths
+        for q in read_analogies(path)
+    ]
 
 
 def _job_questions(path: Path) -> list[JobQuestion]:
@@ -63,15 +79,20 @@ def ud_gsd_file(split: str) -> str:
 
 @dataclass(frozen=True)
 class EvaluationSet:
-    kind: str  # pairs, analogies, jobs, categories or sentences
+    kind: str  # pairs, analogies, jobs, categories, sentences, or one of `TEXT_KINDS`
     read: Callable[..., list[Any]]
     # The published files in each script. The other script is converted by machine.
     files: dict[str, list[str]]
 
-    def items(self, script: str, download: bool = True) -> list[Any]:
-        source = script if script in self.files else next(iter(self.files))
+    @property
+    def own_script(self) -> str:
+        return next(iter(self.files))
+
+    def items(self, script: str | None = None, download: bool = True) -> list[Any]:
+        script = script or self.own_script
+        source = script if script in self.files else self.own_script
         paths = [fetch(name, download) for name in self.files[source]]
-        items = [item for path in paths for item in self.read(path)] if paths else self.read()
+        items = self.read(*paths)
         if source == script:
             return items
         converted = [_converted(item, script) for item in items]
@@ -119,8 +140,39 @@ SETS = {
     ),
     "character_categories": EvaluationSet("categories", _own_categories, {"traditional": []}),
     "ud_gsd": EvaluationSet("sentences", _sentences, {"traditional": [ud_gsd_file("test")]}),
+    "cmrc2018": EvaluationSet("queries", questions, {"simplified": [_CMRC.format("dev")]}),
+    "drcd": EvaluationSet("queries", questions, {"traditional": [_DRCD]}),
+    "odsqa": EvaluationSet(
+        "queries",
+        questions,
+        {"traditional": [_DRCD, "chiahsuan156/ODSQA/ODSQA_spokenq_test-v1.1.json"]},
+    ),
+    "capretrieval": EvaluationSet("queries", captions, {"simplified": _CAPTIONS}),
+    "stsb": EvaluationSet("sentence_pairs", sentence_pairs, {"simplified": [_STSB.format("test")]}),
+    "sighan2015": EvaluationSet(
+        "typos",
+        parallel_typos,
+        {"traditional": [_SIGHAN.format("test", side) for side in ("error", "correct")]},
+    ),
+    "ecspell": EvaluationSet("typos", counted_typos, {"simplified": [_ECSPELL.format("med")]}),
+    "faspell_ocr": EvaluationSet("typos", ocr_typos, {"simplified": [_OCR]}),
 }
-WORD_TASKS = [name for name, test in SETS.items() if test.kind != "sentences"]
+# The parts of those sets that constants are chosen on.
+TUNING_SPLITS = {
+    "cmrc2018": EvaluationSet("queries", questions, {"simplified": [_CMRC.format("trial")]}),
+    "capretrieval": EvaluationSet(
+        "queries", partial(captions, chosen=slice(100)), {"simplified": _CAPTIONS}
+    ),
+    "stsb": EvaluationSet("sentence_pairs", sentence_pairs, {"simplified": [_STSB.format("dev")]}),
+    "sighan2015": EvaluationSet(
+        "typos",
+        parallel_typos,
+        {"traditional": [_SIGHAN.format("train", side) for side in ("error", "correct")]},
+    ),
+    "ecspell": EvaluationSet("typos", counted_typos, {"simplified": [_ECSPELL.format("law")]}),
+    "faspell_ocr": EvaluationSet("typos", partial(ocr_typos, tuning=True), {"simplified": [_OCR]}),
+}
+WORD_TASKS = [name for name, test in SETS.items() if test.kind not in ("sentences", *TEXT_KINDS)]
 
 
 def named_set(name: str) -> EvaluationSet:

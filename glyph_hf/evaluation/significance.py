@@ -10,8 +10,10 @@ from glyph_hf.vectors.stored import StoredModel
 
 from . import metrics
 from .lists import Pair
-from .scoring import Result, Scorer, suited_script
-from .tasks import Selection
+from .scoring import Result, Scorer
+from .sets import TEXT_KINDS
+from .tasks import Selection, scripts_for
+from .text_scoring import TextScorer
 
 
 def steiger(first: float, second: float, between: float, count: int) -> tuple[float, float]:
@@ -51,6 +53,15 @@ def compare_cosines(first: np.ndarray, second: np.ndarray, human: np.ndarray) ->
     }
 
 
+def _compare_means(first: np.ndarray, second: np.ndarray) -> Result:
+    change = metrics.mean_score(second - first)
+    return {
+        "scores": [float(first.mean()), float(second.mean())],
+        "difference": change["score"],
+        "interval": change["interval"],
+    }
+
+
 def _moved_most(
     pairs: Sequence[Pair], first: np.ndarray, second: np.ndarray, count: int
 ) -> list[Result]:
@@ -76,8 +87,14 @@ def compare_models(
     scorers = Scorer(first, oov), Scorer(second, oov)
 
     def measure(kind: str, items: list[Any]) -> Result:
-        if kind == "sentences":
-            raise metrics.TooFewItemsError("it scores segmenters, and compare takes word models")
+        if kind in ("sentences", "typos"):
+            raise metrics.TooFewItemsError("`compare` does not take this set; use `evaluate`")
+        if kind in TEXT_KINDS:
+            a, b = (TextScorer(model).per_item(kind, items) for model in (first, second))
+            coverage = {"used": len(a), "total": len(a)}
+            if kind == "queries":
+                return _compare_means(a, b) | coverage
+            return compare_cosines(a, b, np.array([pair.score for pair in items])) | coverage
         a, b = (scorer.per_item(kind, items) for scorer in scorers)
         both = ~np.isnan(a + b)
         shared = [item for item, kept in zip(items, both, strict=True) if kept]
@@ -91,11 +108,6 @@ def compare_models(
         if kind == "pairs":
             result = compare_cosines(a, b, np.array([pair.score for pair in shared]))
             return result | coverage | {"moved": _moved_most(shared, a, b, moved)}
-        change = metrics.mean_score(b - a)
-        return {
-            "scores": [float(a.mean()), float(b.mean())],
-            "difference": change["score"],
-            "interval": change["interval"],
-        } | coverage
+        return _compare_means(a, b) | coverage
 
-    return dict(selection.run(suited_script(first), measure))
+    return dict(selection.run(scripts_for(first), measure))

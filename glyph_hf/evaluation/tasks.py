@@ -11,10 +11,11 @@ from glyph_hf.progress import logger
 from glyph_hf.vectors.segmenters import open_cutter
 from glyph_hf.vectors.stored import StoredModel
 
-from .lists import read_analogies, read_categories, read_pairs
+from .lists import read_analogies, read_categories, read_pairs, read_queries, read_typos
 from .metrics import TooFewItemsError
 from .scoring import Result, Scorer, score_segmenter, suited_script
-from .sets import WORD_TASKS, named_set
+from .sets import TEXT_KINDS, WORD_TASKS, EvaluationSet, named_set
+from .text_scoring import TextScorer
 from .upstream import OutOfReachError
 
 Outcome = TypeVar("Outcome")
@@ -22,6 +23,8 @@ LIST_READERS: dict[str, Callable[[Path, str], list[Any]]] = {
     "pairs": read_pairs,
     "analogies": read_analogies,
     "categories": read_categories,
+    "queries": read_queries,
+    "typos": read_typos,
 }
 
 
@@ -34,13 +37,14 @@ class Selection:
     encoding: str = "utf-8"
     default: Sequence[str] = tuple(WORD_TASKS)
     download: bool = True
+    errors: str = "any"  # what `suggest` is told
 
     def __post_init__(self) -> None:
         for name in self.tasks:  # before a large model is read
             named_set(name)
 
     def run(
-        self, script: str, measure: Callable[[str, list[Any]], Outcome]
+        self, scripts: Callable[[EvaluationSet], str], measure: Callable[[str, list[Any]], Outcome]
     ) -> Iterator[tuple[str, Outcome]]:
         chosen = bool(self.tasks or self.lists)
         sets = {name: named_set(name) for name in (self.tasks if chosen else self.default)}
@@ -51,7 +55,10 @@ class Selection:
                 if name in lists:
                     yield name, measure(name, lists[name])
                 else:
-                    yield name, measure(sets[name].kind, sets[name].items(script, download))
+                    yield (
+                        name,
+                        measure(sets[name].kind, sets[name].items(scripts(sets[name]), download)),
+                    )
             except (OutOfReachError, TooFewItemsError) as error:
                 if chosen:
                     raise GlyphError(f"{self.lists.get(name, name)}: {error}") from None
@@ -68,22 +75,32 @@ def evaluate_segmenter(path: Path, selection: Selection, script: str | None) -> 
             raise TooFewItemsError("the model is a segmenter; its task is ud_gsd")
         return score_segmenter(cutter.cut, items) | {"script": script or SCRIPTS[0]}
 
-    return dict(replace(selection, default=["ud_gsd"]).run(script or SCRIPTS[0], measure))
+    return dict(replace(selection, default=["ud_gsd"]).run(lambda _: script or SCRIPTS[0], measure))
+
+
+def scripts_for(model: StoredModel, script: str | None = None) -> Callable[[EvaluationSet], str]:
+    """A model of both scripts gets texts as they were published, and others the one that suits."""
+    suited, both = script or suited_script(model), model.lexicon.vocabulary.both_scripts
+    return lambda test: (
+        test.own_script if both and not script and test.kind in TEXT_KINDS else suited
+    )
 
 
 def evaluate_words(
     model: StoredModel, selection: Selection, oov: str = "drop", script: str | None = None
 ) -> dict[str, Result]:
-    scorer, script = Scorer(model, oov), script or suited_script(model)
+    scorer, scripts = Scorer(model, oov), scripts_for(model, script)
 
     def measure(kind: str, items: list[Any]) -> Result:
         if kind == "sentences":
             return score_segmenter(model.lexicon.segmenter.cut_as_given, items)
+        if kind in TEXT_KINDS:
+            return TextScorer(model, selection.errors).score(kind, items)
         return scorer.score(kind, items) | {"oov": oov}
 
     return {
-        name: result | ({} if name in selection.lists else {"script": script})
-        for name, result in selection.run(script, measure)
+        name: result | ({} if name in selection.lists else {"script": scripts(named_set(name))})
+        for name, result in selection.run(scripts, measure)
     }
 
 

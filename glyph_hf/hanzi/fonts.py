@@ -53,6 +53,13 @@ class Font:
             names = [font["name"].getBestFamilyName() or "" for font in collection.fonts]
         return next((i for i, name in enumerate(names) if name.endswith((" TC", " TW"))), 0)
 
+    def __contains__(self, character: str) -> bool:
+        """Some fonts map characters that they lack to an empty outline."""
+        if ord(character) not in self.points:
+            return False
+        _, top, _, bottom = self._drawable.getbbox(character)
+        return bottom > top
+
     def draw(self, character: str) -> np.ndarray:
         """Bytes from 0 (paper) to 255 (ink), with the ink centred."""
         image = Image.new("L", (SIDE, SIDE))
@@ -63,25 +70,29 @@ class Font:
 
 
 class FontChain:
-    """A character is drawn by the first font whose cmap has it, and never as a box."""
+    """A character is drawn by the first font that has it, and never as a box or a blank."""
 
     def __init__(self, names: Sequence[str | Path] = ()) -> None:
         self.fonts = [Font(str(name)) for name in names or [default_font()]]
 
     def __contains__(self, character: str) -> bool:
-        return any(ord(character) in font.points for font in self.fonts)
+        return any(character in font for font in self.fonts)
 
     @lazy
     def han_characters(self) -> str:
         """Those that normalised text can hold, in code point order."""
         points = sorted(frozenset().union(*(font.points for font in self.fonts)))
         normalize = default_segmenter().normalize
-        return "".join(c for c in map(chr, points) if HAN_CHARACTER.match(c) and normalize(c) == c)
+        return "".join(
+            c
+            for c in map(chr, points)
+            if HAN_CHARACTER.match(c) and normalize(c) == c and c in self
+        )
 
     def draw(self, characters: Iterable[str]) -> np.ndarray:
         bitmaps = []
         for character in characters:
-            font = next((f for f in self.fonts if ord(character) in f.points), None)
+            font = next((f for f in self.fonts if character in f), None)
             if font is None:
                 raise GlyphError(f"no font has {character!r}; add one that does with `font`")
             bitmaps.append(font.draw(character))

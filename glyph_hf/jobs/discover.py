@@ -6,7 +6,7 @@ from pathlib import Path
 from glyph_hf.corpus.discovery import FEWEST_USES
 from glyph_hf.corpus.encoding import WordRules, encode_corpus
 from glyph_hf.corpus.reading import ReadingOptions
-from glyph_hf.corpus.word_lists import read_dictionary
+from glyph_hf.corpus.word_lists import listed_words
 from glyph_hf.hanzi.tables import text_rules
 from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.options import PathName, option, takes, usable_cores
@@ -33,7 +33,7 @@ def discover(options: DiscoverOptions) -> list[tuple[str, int]]:
     Raises:
         GlyphError: An option or a file is not usable.
     """
-    listed = read_dictionary(options.user_dict, options.encoding) if options.user_dict else {}
+    listed = listed_words(options.user_dict, options.encoding)
     segmenter = Segmenter(text_rules(user_words=listed, open_vocabulary=True))
     rules = WordRules(merge_scripts=True, discover_from=options.min_count, doubtful=True)
     corpus = encode_corpus(options.source(), segmenter, 1, options.threads or usable_cores(), rules)

@@ -28,6 +28,9 @@ def evaluate(
     pairs: PathName | None = None,
     analogies: PathName | None = None,
     categories: PathName | None = None,
+    queries: PathName | None = None,
+    typos: PathName | None = None,
+    errors: str = "any",
     oov: str = "drop",
     script: str | None = None,
     revision: str | None = None,
@@ -41,6 +44,9 @@ def evaluate(
         pairs: Your own file of two words and a score a row.
         analogies: Your own file of four words a row.
         categories: Your own file of a character and its category a row.
+        queries: Your own file of a query, a passage and perhaps a grade a row.
+        typos: Your own file of a word or sentence as written and as meant a row.
+        errors: For misspellings, the kind that `suggest` is told: "any", "ocr" or "typing".
         oov: "drop" leaves out items with unknown words, and "compose" scores them all.
         script: "traditional" or "simplified"; by default the one that suits the model.
         revision: The Hub model's branch, tag or commit.
@@ -54,7 +60,16 @@ def evaluate(
     """
     if script not in (None, *SCRIPTS):
         raise GlyphError(f"unknown `script` {script!r}; choose from {', '.join(SCRIPTS)}")
-    selection = _selection(tasks, encoding, pairs=pairs, analogies=analogies, categories=categories)
+    selection = _selection(
+        tasks,
+        encoding,
+        pairs=pairs,
+        analogies=analogies,
+        categories=categories,
+        queries=queries,
+        typos=typos,
+    )
+    selection.errors = errors
     model = locate(model, revision) if isinstance(model, str | Path) else model
     if isinstance(model, Path) and is_segmenter(model):
         results = evaluate_segmenter(model, selection, script)
@@ -73,6 +88,7 @@ def compare(
     pairs: PathName | None = None,
     analogies: PathName | None = None,
     categories: PathName | None = None,
+    queries: PathName | None = None,
     oov: str = "drop",
     topn: int = 5,
     encoding: str = "utf-8",
@@ -86,6 +102,7 @@ def compare(
         pairs: Your own file of two words and a score a row.
         analogies: Your own file of four words a row.
         categories: Your own file of a character and its category a row.
+        queries: Your own file of a query, a passage and perhaps a grade a row.
         oov: "drop" leaves out items with unknown words, and "compose" scores them all.
         topn: How many of the pairs whose cosine moved most to list.
         encoding: Of a vector file or list.
@@ -97,7 +114,9 @@ def compare(
     Raises:
         GlyphError: A model or a chosen set cannot be read or scored.
     """
-    selection = _selection(tasks, encoding, pairs=pairs, analogies=analogies, categories=categories)
+    selection = _selection(
+        tasks, encoding, pairs=pairs, analogies=analogies, categories=categories, queries=queries
+    )
     a, b = (open_model(model, encoding=encoding) for model in (first, second))
     if not (results := compare_models(a, b, selection, oov, topn)):
         raise GlyphError(

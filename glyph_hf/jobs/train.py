@@ -11,7 +11,7 @@ from typing import Any
 
 from glyph_hf.corpus.discovery import FEWEST_USES
 from glyph_hf.corpus.encoding import WordRules, encode_corpus, lattice_counts
-from glyph_hf.corpus.word_lists import read_dictionary, read_words
+from glyph_hf.corpus.word_lists import listed_words
 from glyph_hf.evaluation.tasks import offline_results
 from glyph_hf.hanzi.glyph_features import GlyphSource
 from glyph_hf.hanzi.tables import han_characters, text_rules
@@ -77,9 +77,7 @@ def _train(given: TrainOptions) -> WordVectors:
     if source.segmented and given.segmenter is None and chosen.segmenter:
         chosen, given = (replace(options, segmenter="whitespace") for options in (chosen, given))
     segmenter = _segmenter(given, chosen, earlier, bool(format_1))
-    non_compositional = set(
-        read_words(chosen.non_compositional, chosen.encoding) if chosen.non_compositional else ()
-    )
+    non_compositional = set(listed_words(chosen.non_compositional, chosen.encoding))
     glyphs = (
         GlyphSource(paths(chosen.font), chosen.glyph_model)
         if chosen.architecture.composes and not earlier
@@ -128,6 +126,10 @@ def _train(given: TrainOptions) -> WordVectors:
     loss = run(objective, chosen, ranks, data)
 
     model = objective.result()
+    if not model.words.any(1).all():
+        raise GlyphError(
+            "training ended with vectors of zeros and no model was saved; add text, or raise `dim`"
+        )
     model.record = {"command": "train", "inputs": chosen.inputs(), "loss": loss}
     if earlier:
         model.record |= lineage(given.init_from, earlier)
@@ -206,8 +208,7 @@ def _segmenter(
     given: TrainOptions, chosen: TrainOptions, earlier: StoredModel | None, format_1: bool
 ) -> Segmenter:
     words = earlier.lexicon.rules.dictionary if earlier else {}
-    if chosen.user_dict:
-        words |= read_dictionary(chosen.user_dict, chosen.encoding)
+    words |= listed_words(chosen.user_dict, chosen.encoding)
     name, cutter = str(chosen.segmenter or "characters"), None
     if earlier and given.segmenter is None:
         name, cutter = earlier.lexicon.rules.segmenter, earlier.lexicon.crf

@@ -35,7 +35,7 @@ def _train(options: GlyphOptions) -> None:
         raise GlyphError(f"`model` does not apply to `recipe` {options.recipe}, only to meaning")
     fonts = [FontChain([font]) for font in paths(options.font) or [Path(default_font())]]
     excluded = (
-        {c for _, line in numbered_lines(Path(options.exclude)) for c in line}
+        {c for _, line in numbered_lines(Path(options.exclude), options.encoding) for c in line}
         if options.exclude
         else set()
     )
@@ -44,6 +44,7 @@ def _train(options: GlyphOptions) -> None:
     import torch
 
     from glyph_hf.training.objectives import glyph_encoder
+    from glyph_hf.training.objectives.appearance import AppearanceObjective
     from glyph_hf.training.run.ranks import Ranks
 
     options = options.with_defaults(glyph_encoder.RECIPE_DEFAULTS[options.recipe])
@@ -51,6 +52,8 @@ def _train(options: GlyphOptions) -> None:
     objective: Any
     if words:
         objective = glyph_encoder.MeaningObjective(options, ranks, fonts, excluded, words)
+    elif options.recipe == "appearance":
+        objective = AppearanceObjective(options, ranks, fonts, excluded)
     else:
         objective = glyph_encoder.ReconstructionObjective(options, ranks, fonts, excluded)
     content = "".join([*(font.digest() for font in fonts), *sorted(excluded)])

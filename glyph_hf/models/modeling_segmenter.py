@@ -67,11 +67,12 @@ class GlyphSegmenterModel(GlyphPreTrainedModel):
         if self.training and self.config.dropout:
             # Other text is full of unseen bigrams, so the model must do without them too.
             bigrams = bigrams * (torch.rand_like(covering[..., 0]) > self.config.dropout)
-        parts = [
-            self.dropout(self.characters(rows)),
-            self.kinds(self.character_kinds[input_ids]),
-            self.dropout(self.bigrams(bigrams)),
-        ]
+        parts = [self.dropout(self.characters(rows))]
+        # The paper's network has neither, and CUDA crashes on an embedding of no width.
+        if self.config.kind_size:
+            parts.append(self.kinds(self.character_kinds[input_ids]))
+        if self.config.bigram_size:
+            parts.append(self.dropout(self.bigrams(bigrams)))
         if self.config.lexicon_count:
             parts.append(covering.to(self.dtype))
         inputs = torch.cat(parts, dim=-1) * (input_ids != PAD)[..., None]

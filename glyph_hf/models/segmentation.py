@@ -60,12 +60,12 @@ class Segmenter:
         self.rules = rules
         self.crf = crf
         self.normalize = Normalizer(dict(zip(*rules.equivalents, strict=True)))
-        self._counts = counts
+        self.counts = counts
         self._user_words = frozenset(rules.user_words)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         # Neither jieba pickles, and `datasets.map` pickles its tokenizer.
-        return Segmenter, (self.rules, self.crf, self._counts)
+        return Segmenter, (self.rules, self.crf, self.counts)
 
     def words(self, text: str) -> list[str]:
         return list(filter(self.keeps, self.tokens(self.normalize(text))))
@@ -135,8 +135,8 @@ class Segmenter:
                 return jieba_cutter(self._competing)
             case "characters":
                 return list
-            case "whitespace" if self._counts:
-                return joining(UnigramCutter(self._counts()), self._competing)
+            case "whitespace" if self.counts:
+                return joining(UnigramCutter(self.counts()), self._competing)
             case "whitespace":
                 return split_spaces
         raise GlyphError(f"unknown segmenter {self.rules.segmenter!r}; upgrade glyph-hf")

@@ -221,14 +221,15 @@ class GlyphOptions(RunOptions):
     font: Paths = option("font files; each is a source of examples", Path, many=True)
     recipe: str = option(
         "meaning (default) also predicts radicals and vectors; autoencoder only reconstructs; "
-        "paper does so a level at a time, for hours",
+        "paper does so a level at a time, for hours; appearance learns which characters look alike",
         default="meaning",
-        choices=("meaning", "autoencoder", "paper"),
+        choices=("meaning", "autoencoder", "paper", "appearance"),
     )
     model: ModelName = option(
         "the word model whose character vectors are predicted (default: bundled)", object
     )
     exclude: PathName = option("a file of characters to hold out", Path)
+    encoding: str = option("of that file", default="utf-8", free=True)
 
 
 @dataclass(kw_only=True)
@@ -261,3 +262,26 @@ class DistillOptions(OutputOptions):
     dtype: str = option(
         "how the tables are stored", default="float32", choices=("float32", "float16", "int8")
     )
+
+
+@dataclass(kw_only=True)
+class AdaptOptions(RunOptions, ReadingOptions):
+    model: ModelName = option("the model to adapt (default: bundled)", object)
+    pairs: Paths = option(
+        "files of two texts that belong together, such as a question and its answer",
+        Path,
+        many=True,
+    )
+    teacher: PathName = option(
+        "a sentence-transformers model whose sentence similarities to learn too"
+    )
+    teacher_sentences: int = option(
+        "how many sentences it is asked for (default 50,000)", int, 50_000, range=(2, 10**8)
+    )
+    offsets: int = option(
+        "how many of the corpus's commonest words get a row for texts (default 50,000)",
+        int,
+        50_000,
+        range=(0, 10**8),
+    )
+    no_new_words: bool = option("leave the vocabulary as it is", bool, False)

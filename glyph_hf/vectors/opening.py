@@ -8,7 +8,7 @@ from glyph_hf.locating import locate
 from glyph_hf.models.errors import GlyphError
 
 from .stored import StoredModel
-from .vector_files import read_vector_file
+from .vector_files import read_exported_folder, read_vector_file
 
 
 @runtime_checkable
@@ -29,4 +29,6 @@ def open_model(
     if not isinstance(name, str | os.PathLike | None):
         raise GlyphError(f"a model is a name, a folder or a WordVectors, not {type(name).__name__}")
     path = locate(name, revision)
-    return StoredModel.load(path) if path.is_dir() else read_vector_file(path, encoding)
+    if path.is_dir():
+        return read_exported_folder(path) or StoredModel.load(path)
+    return read_vector_file(path, encoding)

@@ -10,7 +10,7 @@ import numpy as np
 from glyph_hf.corpus.memory import each_text
 from glyph_hf.extras import require
 from glyph_hf.hanzi.spellings import speller
-from glyph_hf.linear_algebra import unit
+from glyph_hf.linear_algebra import best_first, unit
 from glyph_hf.models.errors import GlyphError, UnknownWordError
 from glyph_hf.models.lazy import lazy
 
@@ -156,9 +156,8 @@ class Vectors:
         spell = speller(self._lexicon, asked)
         while True:
             wanted = min(wanted + 8, len(cosines))
-            best = np.argpartition(cosines, -wanted)[len(cosines) - wanted :]
             found: dict[str, float] = {}
-            for row in best[np.argsort(-cosines[best], kind="stable")].tolist():
+            for row in best_first(cosines, wanted).tolist():
                 if row not in rows and (word := spell(self.index_to_key[row])) not in asked:
                     found.setdefault(word, float(cosines[row]))
             if len(found) >= topn or wanted == len(cosines):

@@ -67,6 +67,7 @@ class Ranker(nn.Module):
 
 class RankingObjective(DenseObjective):
     unit = "characters"
+    worst_loss = 1e4  # an untrained network is near a hundredth of this
 
     def __init__(self, data: TrainingInputs) -> None:
         super().__init__(data.options, data.ranks)

@@ -22,6 +22,7 @@ _FEWEST_STEPS = 200
 
 class GloveObjective:
     unit = "entries"
+    worst_loss = 1e3  # an untrained table stays below log(count) ** 2
 
     def __init__(self, data: TrainingInputs) -> None:
         self._data = data

@@ -8,21 +8,23 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from glyph_hf.hanzi.fonts import SIDE, FontChain
+from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.hanzi.tables import RADICAL_COUNT, character_counts, radicals
 from glyph_hf.linear_algebra import principal_axes, unit
 from glyph_hf.models.configuration_glyph import GlyphAutoencoderConfig
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.modeling_autoencoder import GlyphAutoencoder
-from glyph_hf.progress import Progress
 from glyph_hf.training.options import GlyphOptions
 from glyph_hf.training.run.dense import DenseObjective, shuffled_batch
 from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.vectors.stored import StoredModel
 
+from .pictures import Pictures, distorted, is_common
+
 RECIPE_DEFAULTS: dict[str, dict[str, Any]] = {
     "meaning": {"epochs": 4, "learning_rate": 0.003},
     "autoencoder": {"epochs": 2, "learning_rate": 0.0005},
+    "appearance": {"epochs": 12, "learning_rate": 0.004},
     "paper": {"epochs": 100, "learning_rate": 0.001},
 }
 _PAPER_L1 = (0.002, 0.001, 0.01, 0.1, 0.1)
@@ -31,37 +33,6 @@ _MEANING_SIZE = 96
 _FEWEST_USES_FOR_MEANING = 20
 _MEANING_WEIGHT = 4.0
 _RECONSTRUCTED_PER_BATCH = 12
-
-
-def _is_common(character: str) -> bool:
-    """In Big5 or GB 2312's repertoire: about 15,000 characters, where the paper had 8,780."""
-    return any(character.encode(codec, "ignore") for codec in ("big5", "gb2312"))
-
-
-class _Pictures:
-    """Every font's picture of every character that it has."""
-
-    def __init__(
-        self, fonts: Sequence[FontChain], wanted: Collection[str] | None, excluded: Collection[str]
-    ) -> None:
-        per_font = [
-            [
-                c
-                for c in font.han_characters
-                if c not in excluded and (wanted is None or c in wanted)
-            ]
-            for font in fonts
-        ]
-        self.characters = [c for characters in per_font for c in characters]
-        if len(self.characters) < 2:
-            raise GlyphError("the fonts have too few characters to train on; choose another `font`")
-        self.bitmaps = np.empty((len(self.characters), SIDE, SIDE), np.uint8)
-        done = 0
-        with Progress("drawing", len(self.characters), "glyphs") as progress:
-            for font, characters in zip(fonts, per_font, strict=True):
-                self.bitmaps[done : done + len(characters)] = font.draw(characters)
-                done += len(characters)
-                progress.advance(len(characters))
 
 
 class ReconstructionObjective(DenseObjective):
@@ -77,8 +48,8 @@ class ReconstructionObjective(DenseObjective):
         excluded: Collection[str],
     ) -> None:
         super().__init__(options, ranks)
-        common = {c for font in fonts for c in font.han_characters if _is_common(c)}
-        self._bitmaps = _Pictures(fonts, common or None, excluded).bitmaps
+        common = {c for font in fonts for c in font.han_characters if is_common(c)}
+        self._bitmaps = Pictures(fonts, common or None, excluded).bitmaps
         self._paper = options.recipe == "paper"
         optimizer: torch.optim.Optimizer
         if self._paper:
@@ -133,22 +104,6 @@ def _meanings(model: StoredModel) -> dict[str, np.ndarray]:
     return dict(zip(frequent, reduced, strict=True))
 
 
-def _distorted(pixels: Tensor) -> Tensor:
-    """Moved, stretched, slanted and inked a little differently, as another font would be."""
-    count = len(pixels)
-
-    def noise(*shape: int) -> Tensor:
-        return torch.randn(count, *shape, device=pixels.device)
-
-    affine = torch.eye(2, 3, device=pixels.device) * (1 + 0.06 * noise(1, 1)) + 0.035 * noise(2, 3)
-    grid = functional.affine_grid(affine, [count, 1, SIDE, SIDE], align_corners=False)
-    warp = functional.interpolate(0.025 * noise(2, 5, 5), size=SIDE, mode="bilinear")
-    moved = functional.grid_sample(
-        pixels[:, None], grid + warp.permute(0, 2, 3, 1), align_corners=False
-    )
-    return (moved[:, 0] * (1.15 + 0.25 * noise(1, 1)).clamp(min=0.6)).clamp(max=1)
-
-
 class MeaningObjective(DenseObjective):
     """Predicts each picture's radical and, for frequent characters, its trained vector."""
 
@@ -165,7 +120,7 @@ class MeaningObjective(DenseObjective):
     ) -> None:
         super().__init__(options, ranks)
         meanings = _meanings(words)
-        pictures = _Pictures(fonts, radicals(), excluded)
+        pictures = Pictures(fonts, radicals(), excluded)
         self._bitmaps = pictures.bitmaps
         self._radicals = np.array([radicals()[c] for c in pictures.characters])
         rows = {character: row for row, character in enumerate(meanings, 1)}
@@ -187,7 +142,8 @@ class MeaningObjective(DenseObjective):
             meaning_size=self._meanings.shape[1],
         )
         self.model: Any = GlyphAutoencoder(config)
-        self.model.to(memory_format=torch.channels_last)
+        if self.device.type != "mps":  # whose BatchNorm crashes on this layout
+            self.model.to(memory_format=torch.channels_last)
         optimizer = torch.optim.AdamW(
             self.model.parameters(), options.learning_rate, weight_decay=0.05, fused=True
         )
@@ -200,7 +156,7 @@ class MeaningObjective(DenseObjective):
             max=len(self._bitmaps) - 1
         )
         with torch.autocast(self.device.type, enabled=False):
-            pixels = _distorted(self.tensor(self._bitmaps[chosen]) / 255)
+            pixels = distorted(self.tensor(self._bitmaps[chosen]) / 255)
         output = self.model(pixels, reconstruct=False)
         radical = functional.cross_entropy(
             output.radical_logits.float(), self.tensor(self._radicals[chosen])

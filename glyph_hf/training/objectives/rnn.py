@@ -34,6 +34,7 @@ _TABLE_RATE_FACTOR = 5
 
 class _RnnObjective(DenseObjective):
     largest_gradient = 1.0
+    worst_loss = 1e3  # an untrained network is near a hundredth of this
 
     def __init__(self, data: TrainingInputs, heads: int) -> None:
         assert data.features is not None

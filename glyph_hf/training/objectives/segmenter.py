@@ -100,6 +100,7 @@ def _starting_vectors(model: StoredModel, seen: Sequence[str]) -> dict[str, np.n
 class SegmenterObjective(DenseObjective):
     unit = "sentences"
     largest_gradient = 5.0
+    worst_loss = 1e3  # guessing costs under 300 for the longest example
 
     def __init__(
         self,

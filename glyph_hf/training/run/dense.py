@@ -1,5 +1,6 @@
 """The base of the objectives that train a torch module by gradient descent, with Accelerate."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -9,6 +10,7 @@ from torch import Tensor, nn
 
 from glyph_hf.training.options import RunOptions
 
+from .devices import check_gpu_memory
 from .loop import Step
 from .ranks import Ranks
 
@@ -31,6 +33,7 @@ class DenseObjective:
 
     unit: str
     items: int
+    worst_loss = math.inf
     largest_gradient: float | None = None
 
     def __init__(self, options: RunOptions, ranks: Ranks) -> None:
@@ -46,6 +49,8 @@ class DenseObjective:
     ) -> None:
         self.length, self._module, self._optimizer = batches, module, optimizer
         self._rates = [group["lr"] for group in optimizer.param_groups]
+        # The weights, their gradients and the optimizer's two moments.
+        check_gpu_memory(self.device, 16 * sum(p.numel() for p in module.parameters()))
         self._prepared, self._stepper = self.ranks.accelerator.prepare(
             _Loss(module.train(), self.loss), optimizer
         )

@@ -15,6 +15,7 @@ from glyph_hf.progress import Progress, logger
 from glyph_hf.training.options import RunOptions
 
 from .checkpoints import Checkpoint
+from .devices import reporting_full_gpu
 from .ranks import Ranks
 
 _HISTORY_POINTS = 200
@@ -32,6 +33,7 @@ class Objective(Protocol):
     length: int  # the position at which training ends
     items: int  # how many `unit` the whole run goes through
     unit: str
+    worst_loss: float  # a run that ends above this mean has diverged
 
     def step(self, position: int) -> Step: ...
 
@@ -53,7 +55,7 @@ def copy_state(target: Mapping[str, np.ndarray], source: Mapping[str, np.ndarray
 
 def diverged(options: RunOptions) -> GlyphError:
     return GlyphError(
-        f"training diverged (the loss is NaN or infinite) and no model was saved; "
+        f"training diverged and no model was saved; "
         f"lower `learning_rate` from {options.learning_rate}"
     )
 
@@ -112,7 +114,8 @@ def run(
         Progress("training", objective.items, objective.unit, items(position)) as progress,
     ):
         while position < objective.length:
-            step = objective.step(position)
+            with reporting_full_gpu():
+                step = objective.step(position)
             due = time.monotonic() - saved_at >= options.checkpoint_every
             loss, examples, stopping, saving = ranks.totals(
                 [step.loss, step.examples, len(signals), due]
@@ -148,9 +151,15 @@ def run(
     if not all(np.isfinite(array.sum()) for array in objective.state().values()):
         raise diverged(options)
     if not any(examples for _, _, examples in sums):
-        raise GlyphError(
-            "nothing was trained: no two words share a line; add text or pass `subsample=0`"
+        cause = (
+            "subsampling left no two words of a line; add text or pass `subsample=0`"
+            if getattr(options, "subsample", None)
+            else "no line has two words of the vocabulary; add text or lower `min_count`"
         )
+        raise GlyphError(f"nothing was trained: {cause}")
+    _, last_loss, last_examples = np.sum(sums[-max(1, len(sums) // 10) :], axis=0)
+    if last_loss > objective.worst_loss * max(last_examples, 1):
+        raise diverged(options)
     return [
         [point / _HISTORY_POINTS, round(loss / examples, 5)]
         for point, loss, examples in sums

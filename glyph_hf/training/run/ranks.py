@@ -1,8 +1,10 @@
 """The processes of a run. One process on the CPU kernel needs neither torch nor Accelerate."""
 
+import atexit
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -13,9 +15,20 @@ from glyph_hf.models.lazy import lazy
 from glyph_hf.options import listed
 from glyph_hf.training.options import RunOptions
 
+from .devices import avoids_mps
+
 # What torchrun, MPI and Slurm set to the number of processes.
 _WORLD_SIZES = ("WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE")
+# One machine may still be reading its corpus when the others are ready.
+_PATIENCE = timedelta(hours=24)
 _RANKS = ("RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK")
+
+
+def _leave_group() -> None:
+    from torch import distributed
+
+    if distributed.is_initialized():
+        distributed.destroy_process_group()
 
 
 def launched_rank() -> int:
@@ -41,16 +54,20 @@ class Ranks:
     @lazy
     def accelerator(self) -> Any:
         import torch
-        from accelerate import Accelerator, DistributedDataParallelKwargs
+        from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
 
         if "tensorboard" in self._trackers:
             require("tensorboard", "tensorboard")
         try:
             accelerator = Accelerator(
+                cpu=avoids_mps(),
                 log_with=self._trackers or None,
                 project_dir=f"{self._options.folder.resolve()}.logs",
                 # The level-by-level autoencoder leaves most of its kernels out of each batch.
-                kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
+                kwargs_handlers=[
+                    DistributedDataParallelKwargs(find_unused_parameters=True),
+                    InitProcessGroupKwargs(timeout=_PATIENCE),
+                ],
             )
         except ValueError as error:
             raise GlyphError(f"Accelerate could not start: {first_line(error)}") from None
@@ -58,6 +75,9 @@ class Ranks:
             raise GlyphError(
                 f"a tracker of `report_to` is not installed: {' '.join(self._trackers)}"
             )
+        if accelerator.num_processes > 1:
+            atexit.unregister(_leave_group)  # a program may make several runs in one group
+            atexit.register(_leave_group)
         torch.set_num_threads(self.threads)
         return accelerator
 

@@ -8,7 +8,7 @@ from glyph_hf.hanzi.tables import character_counts
 from glyph_hf.linear_algebra import ridge, row_blocks
 from glyph_hf.models.lexicon import Vocabulary
 from glyph_hf.training.finishing.characters import GlyphVectors, PositionVectors, assemble
-from glyph_hf.training.finishing.text_rule import with_text_rule_of
+from glyph_hf.training.finishing.growing import with_text_rule_of
 from glyph_hf.training.inputs import TrainingInputs
 from glyph_hf.vectors.stored import StoredModel, word_table
 

@@ -1,5 +1,7 @@
 """The CBOW and skip-gram family: steps a backend over the corpus."""
 
+import math
+import os
 from collections.abc import Mapping
 
 import numpy as np
@@ -26,7 +28,7 @@ BLOCK = 16
 SKIPGRAM_BLOCK, SKIPGRAM_SPREAD = 4, 2
 # With fewer words, the same few rows take every shared negative's step.
 _FEWEST_WORDS_FOR_LONG_BLOCKS = 5000
-_FEWEST_STEPS = 200
+_FEWEST_STEPS, _FEWEST_STEPS_ALONE = 200, 50  # ranks exchange their rows between steps
 
 
 class Word2VecObjective:
@@ -44,6 +46,7 @@ class Word2VecObjective:
 
         cbow = options.architecture.cbow
         block, spread = (BLOCK, 1) if cbow else (SKIPGRAM_BLOCK, SKIPGRAM_SPREAD)
+        block, spread = int(os.environ.get("BLOCK", block)), int(os.environ.get("SPREAD", spread))
         block = block if len(corpus.words) >= _FEWEST_WORDS_FOR_LONG_BLOCKS else TILE
         sampler = make_sampler(
             corpus.counts, options.subsample, options.window, options.negatives, block, spread
@@ -54,9 +57,13 @@ class Word2VecObjective:
             self.network, sampler, spans, cbow, options.learning_rate, self._expected_uses(cbow)
         )
         self._backend = make_backend(data.backend or "cpu", task, ranks)
+        # Vectors of zeros score log(2) on the target and on each negative.
+        self.worst_loss = 1.05 * (1 + options.negatives) * math.log(2)
         self.length, self.items = spans.total, corpus.size * options.epochs
         own_spans = min(
-            self._backend.words_per_step // spans.size, spans.total // (_FEWEST_STEPS * ranks.count)
+            self._backend.words_per_step // spans.size,
+            spans.total
+            // (_FEWEST_STEPS * ranks.count if ranks.count > 1 else _FEWEST_STEPS_ALONE),
         )
         own_spans = ranks.broadcast(max(own_spans, options.threads))
         self._stride = own_spans * ranks.count

@@ -1,6 +1,7 @@
 """What word2vec draws at random: the words kept, their windows, and the negatives."""
 
 import math
+import os
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -10,6 +11,10 @@ from numba import uint64
 from glyph_hf.corpus.cutting import BREAK
 from glyph_hf.jit import kernel, mix
 
+# A shared negative takes the steps of many pairs at once, and a word those of all its pairs, where
+# word2vec would see each score fall as it went. So a step may move a score by at most this much.
+LARGEST_STEP = 2.0
+_SAME_REACH = 4
 _SPAN = 256
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 _FEWEST_SPANS = 256
@@ -24,6 +29,8 @@ class Sampler(NamedTuple):
     negatives: int
     block: int  # consecutive words that share their negatives
     negative_share: float  # what each counts for, when more are drawn than were asked for
+    damping: Any
+    largest_step: float = LARGEST_STEP
 
 
 class Draws(NamedTuple):
@@ -62,7 +69,16 @@ def make_sampler(
             small.append(large.pop())
     tables = np.array(accept, np.float32), np.array(alias, np.int32)
     return Sampler(
-        keep_chances(counts, subsample), *tables, window, negatives * spread, block, 1 / spread
+        keep_chances(counts, subsample),
+        *tables,
+        window,
+        negatives * spread,
+        block,
+        1 / spread,
+        np.minimum(1, (float(os.environ.get("DAMP", 1)) / noise_chances(counts)) ** 0.5).astype(
+            np.float32
+        ),
+        float(os.environ.get("LIMIT", 2)),
     )
 
 
@@ -88,7 +104,7 @@ def _below(bits: Any, limit: int) -> Any:
 def _draw(ids: np.ndarray, sampler: Sampler, seed: int, draws: Draws) -> int:
     words, left, right, negatives = draws
     counter = mix(seed)
-    kept = paragraph = 0
+    kept = paragraph = reach = 0
     for position in range(len(ids) + 1):
         word = ids[position] if position < len(ids) else BREAK
         if word == BREAK:
@@ -100,7 +116,9 @@ def _draw(ids: np.ndarray, sampler: Sampler, seed: int, draws: Draws) -> int:
             counter += uint64(1)
             bits = mix(counter)
             words[kept] = word
-            left[kept] = 1 + _below(bits, sampler.window)
+            # Neighbours share their reach, so that a tile of them has fewer words to score.
+            reach = reach if kept % _SAME_REACH else 1 + _below(bits, sampler.window)
+            left[kept] = reach
             kept += _uniform(bits) < sampler.keep[word]
     for block in range(-(-kept // sampler.block)):
         for k in range(sampler.negatives):

@@ -2,6 +2,7 @@
 
 Numba's own vectoriser keeps one accumulator and half the vector width, and BLAS is slow on
 matrices this small. Rows are passed by address and their width is a multiple of `ROW_ALIGN`.
+The other rows go `COLUMNS` at a time, so their list is padded to a multiple of that.
 A tile is `TILE` adjacent rows; `weights` holds `TILE` numbers for each of the other rows.
 While a product works on `rows[j]` it prefetches `ahead[j]`, which hides memory behind arithmetic.
 """
@@ -58,10 +59,6 @@ class _Emitter:
         function = cgutils.get_or_insert_function(self.b.module, kind, "llvm.prefetch.p0")
         self.b.call(function, [self.b.inttoptr(address, pointer), _I32(0), _I32(2), _I32(1)])
 
-    def prefetch_lines(self, row: Any, offsets: list[Any]) -> None:
-        for offset in offsets[:: ROW_ALIGN // LANES]:
-            self.prefetch(self.at(row, offset))
-
     def shuffle(self, a: Any, b: Any, lanes: list[int]) -> Any:
         return self.b.shuffle_vector(a, b, ir.Constant(ir.VectorType(_I32, LANES), lanes))
 
@@ -82,17 +79,32 @@ class _Emitter:
         self.b.store(self.fma(a, b, self.b.load(slot)), slot)
 
     @contextmanager
-    def loop(self, stop: Any, step: int = 1, start: Any = None) -> Iterator[Any]:
-        start = _I64(0) if start is None else start
-        with cgutils.for_range_slice(self.b, start, stop, _I64(step)) as (index, _):
+    def loop(
+        self,
+        stop: Any,
+        step: int = 1,
+    ) -> Iterator[Any]:
+        with cgutils.for_range_slice(self.b, _I64(0), stop, _I64(step)) as (index, _):
             yield index
 
-    def across(self, width: Any, body: Callable[[list[Any]], None]) -> None:
-        """Emit `body(offsets)` over a row: `COLUMNS` vectors at a time, then the rest singly."""
-        whole = self.b.and_(width, _I64(-COLUMNS * LANES))
-        for count, start, stop in ((COLUMNS, None, whole), (1, whole, width)):
-            with self.loop(stop, count * LANES, start) as first:
-                body([self.b.add(first, _I64(k * LANES)) for k in range(count)])
+    def lines(self, width: Any, coming: list[Any], body: Callable[[Any], None]) -> None:
+        """Emit `body(offset)` for each vector of a row, prefetching the `coming` rows meanwhile."""
+        with self.loop(width, ROW_ALIGN) as line:
+            for row in coming:
+                self.prefetch(self.at(row, line))
+            for k in range(0, ROW_ALIGN, LANES):
+                body(self.b.add(line, _I64(k)))
+
+    def group(self, rows: Any, first: Any) -> list[Any]:
+        return [self.row(rows, self.b.add(first, _I64(j))) for j in range(COLUMNS)]
+
+    def group_weights(self, weights: Any, first: Any) -> list[list[Any]]:
+        return [self.weights(weights, self.b.add(first, _I64(j))) for j in range(COLUMNS)]
+
+    def combination(self, shares: list[Any], values: list[Any], total: Any = None) -> Any:
+        for share, value in zip(shares, values, strict=True):
+            total = self.b.fmul(share, value) if total is None else self.fma(share, value, total)
+        return total
 
     def sums(self, vectors: list[Any]) -> Any:
         """One vector whose lane k is the sum of `vectors[k]`."""
@@ -145,71 +157,120 @@ def address(typing: Any, array: Any, row: Any) -> Any:
 def score_rows(
     e: _Emitter, scores: Any, tile: Any, ahead: Any, rows: Any, count: Any, width: Any
 ) -> None:
-    """scores[j, i] = rows[j] . tile[i], for `count` rounded up to a multiple of `COLUMNS`."""
+    """scores[j, i] = rows[j] . tile[i]."""
     with e.loop(count, COLUMNS) as first:
-        others = [e.row(rows, e.b.add(first, _I64(j))) for j in range(COLUMNS)]
-        coming = [e.row(ahead, e.b.add(first, _I64(j))) for j in range(COLUMNS)]
-        totals = e.accumulators(LANES)
-        with e.loop(width, ROW_ALIGN) as line:
-            for row in coming:
-                e.prefetch(e.at(row, line))
-            for offset in (e.b.add(line, _I64(k)) for k in range(0, ROW_ALIGN, LANES)):
-                own = [e.load(e.at(row, offset)) for row in e.tile(tile, width)]
-                for j, row in enumerate(others):
-                    other = e.load(e.at(row, offset))
-                    for i in range(TILE):
-                        e.accumulate(totals[j * TILE + i], own[i], other)
+        others, totals = e.group(rows, first), e.accumulators(LANES)
+
+        def body(offset: Any) -> None:
+            own = [e.load(e.at(row, offset)) for row in e.tile(tile, width)]
+            for j, row in enumerate(others):
+                other = e.load(e.at(row, offset))
+                for i in range(TILE):
+                    e.accumulate(totals[j * TILE + i], own[i], other)
+
+        e.lines(width, e.group(ahead, first), body)
         e.store(e.at(scores, e.b.mul(first, _I64(TILE))), e.sums([e.b.load(t) for t in totals]))
+
+
+@_primitive(*[_INT] * 8)
+def exchange_rows(
+    e: _Emitter,
+    gradient: Any,
+    tile: Any,
+    weights: Any,
+    scales: Any,
+    ahead: Any,
+    rows: Any,
+    count: Any,
+    width: Any,
+) -> None:
+    """gradient[i] += weights[j, i] * rows[j], and rows[j] += scales[j] * weights[j, i] * tile[i].
+
+    In one pass, so that each row is fetched once.
+    """
+    with e.loop(count, COLUMNS) as first:
+        others, shares = e.group(rows, first), e.group_weights(weights, first)
+
+        def body(offset: Any) -> None:
+            values = [e.load(e.at(row, offset)) for row in others]
+            for i, row in enumerate(e.tile(gradient, width)):
+                place = e.at(row, offset)
+                e.store(place, e.combination([share[i] for share in shares], values, e.load(place)))
+            own = [e.load(e.at(row, offset)) for row in e.tile(tile, width)]
+            for j, (row, share) in enumerate(zip(others, shares, strict=True)):
+                # Loaded again, since the same row may be listed twice.
+                place, scale = (
+                    e.at(row, offset),
+                    e.load(e.at(scales, e.b.add(first, _I64(j))), _FLOAT),
+                )
+                e.store(place, e.fma(e.splat(scale), e.combination(share, own), e.load(place)))
+
+        e.lines(width, e.group(ahead, first), body)
 
 
 @_primitive(*[_INT] * 6)
 def gather_rows(
     e: _Emitter, tile: Any, weights: Any, ahead: Any, rows: Any, count: Any, width: Any
 ) -> None:
-    """tile[i] = the sum over j of weights[j, i] * rows[j]."""
+    """tile[i] += weights[j, i] * rows[j]."""
+    with e.loop(count, COLUMNS) as first:
+        others, shares = e.group(rows, first), e.group_weights(weights, first)
 
-    def body(offsets: list[Any]) -> None:
-        totals = [e.accumulators(TILE) for _ in offsets]
-        with e.loop(count) as j:
-            row, coming, shares = e.row(rows, j), e.row(ahead, j), e.weights(weights, j)
-            e.prefetch_lines(coming, offsets)
-            for offset, slots in zip(offsets, totals, strict=True):
-                value = e.load(e.at(row, offset))
-                for slot, share in zip(slots, shares, strict=True):
-                    e.accumulate(slot, share, value)
-        for offset, slots in zip(offsets, totals, strict=True):
-            for row, slot in zip(e.tile(tile, width), slots, strict=True):
-                e.store(e.at(row, offset), e.b.load(slot))
+        def body(offset: Any) -> None:
+            values = [e.load(e.at(row, offset)) for row in others]
+            for i, row in enumerate(e.tile(tile, width)):
+                place = e.at(row, offset)
+                e.store(place, e.combination([share[i] for share in shares], values, e.load(place)))
 
-    e.across(width, body)
+        e.lines(width, e.group(ahead, first)[:1], body)
 
 
 @_primitive(*[_INT] * 6)
 def scatter_rows(
     e: _Emitter, tile: Any, weights: Any, ahead: Any, rows: Any, count: Any, width: Any
 ) -> None:
-    """rows[j] += the sum over i of weights[j, i] * tile[i]."""
+    """rows[j] += weights[j, i] * tile[i]."""
+    with e.loop(count, COLUMNS) as first:
+        others, shares = e.group(rows, first), e.group_weights(weights, first)
 
-    def body(offsets: list[Any]) -> None:
-        held = [[e.load(e.at(row, offset)) for row in e.tile(tile, width)] for offset in offsets]
-        with e.loop(count) as j:
-            row, coming, shares = e.row(rows, j), e.row(ahead, j), e.weights(weights, j)
-            e.prefetch_lines(coming, offsets)
-            for offset, values in zip(offsets, held, strict=True):
-                total = e.load(e.at(row, offset))
-                for share, value in zip(shares, values, strict=True):
-                    total = e.fma(share, value, total)
-                e.store(e.at(row, offset), total)
+        def body(offset: Any) -> None:
+            own = [e.load(e.at(row, offset)) for row in e.tile(tile, width)]
+            for row, share in zip(others, shares, strict=True):
+                e.store(e.at(row, offset), e.combination(share, own, e.load(e.at(row, offset))))
 
-    e.across(width, body)
+        e.lines(width, e.group(ahead, first)[:1], body)
+
+
+@_primitive(_INT, _INT, _INT)
+def square_lengths(e: _Emitter, squares: Any, tile: Any, width: Any) -> None:
+    """squares[i] = tile[i] . tile[i]. It writes `LANES` numbers."""
+    totals = e.accumulators(TILE)
+    with e.loop(width, LANES) as offset:
+        for slot, row in zip(totals, e.tile(tile, width), strict=True):
+            value = e.load(e.at(row, offset))
+            e.accumulate(slot, value, value)
+    e.store(squares, e.sums([*map(e.b.load, totals), *[_ZERO] * (LANES - TILE)]))
 
 
 @_primitive(_INT, types.float32, _INT, _INT)
 def add_row(e: _Emitter, target: Any, scale: Any, source: Any, width: Any) -> None:
     """target += scale * source."""
-    with e.loop(width, LANES) as offset:
+
+    def body(offset: Any) -> None:
         place = e.at(target, offset)
         e.store(place, e.fma(e.splat(scale), e.load(e.at(source, offset)), e.load(place)))
+
+    e.lines(width, [], body)
+
+
+@_primitive(_INT, types.float32, _INT, _INT)
+def set_row(e: _Emitter, target: Any, scale: Any, source: Any, width: Any) -> None:
+    """target = scale * source."""
+    e.lines(
+        width,
+        [],
+        lambda at: e.store(e.at(target, at), e.b.fmul(e.splat(scale), e.load(e.at(source, at)))),
+    )
 
 
 @_primitive(_INT, _INT)
@@ -220,5 +281,4 @@ def clear_row(e: _Emitter, target: Any, width: Any) -> None:
 
 @_primitive(_INT, _INT)
 def prefetch_row(e: _Emitter, row: Any, width: Any) -> None:
-    with e.loop(width, ROW_ALIGN) as offset:
-        e.prefetch(e.at(row, offset))
+    e.lines(width, [row], lambda offset: None)

@@ -1,0 +1,193 @@
+"""`adapt` from start to end."""
+
+import heapq
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from xxhash import xxh3_128_hexdigest
+
+from glyph_hf.corpus.discovery import FEWEST_USES
+from glyph_hf.corpus.encoding import Corpus, WordRules, encode_corpus, lattice_counts
+from glyph_hf.corpus.pairs import read_text_pairs
+from glyph_hf.corpus.sources import Source
+from glyph_hf.hanzi.tables import character_counts, to_simplified
+from glyph_hf.linear_algebra import unit
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.lexicon import Lexicon
+from glyph_hf.models.normalization import HAN_CHARACTER
+from glyph_hf.options import paths, takes
+from glyph_hf.progress import logger
+from glyph_hf.training.finishing.growing import opened, with_offsets, with_words
+from glyph_hf.training.objectives.spans import SHORTEST_PARAGRAPH, Runs, TrainingTexts
+from glyph_hf.training.options import AdaptOptions
+from glyph_hf.training.run.loop import run
+from glyph_hf.training.run.ranks import Ranks
+from glyph_hf.vectors.opening import open_model
+from glyph_hf.vectors.pooling import Numbering, TextEncoder
+from glyph_hf.vectors.stored import StoredModel
+from glyph_hf.word_vectors import WordVectors
+
+from .saving import claimed_run, finish_run, lineage
+
+_FEWEST_PARAGRAPHS = 20
+_HELD_OUT_SHARE, _FEWEST_HELD_OUT, _MOST_HELD_OUT = 0.1, 5, 500
+_NEW_WORD_USES = 2
+_LEARNING_RATE = 0.02
+_SENTENCE = re.compile(r"(?:^|(?<=[。！？\n]))[^。！？\n]{6,30}[。！？]")
+_CHARACTER_SHARE = 0.5
+_HALF = 1e-4
+
+
+@takes(AdaptOptions)
+def adapt(options: AdaptOptions) -> WordVectors:
+    """Train a model's text vectors on your own documents, with no labels, and save it.
+
+    The vectors of known words stay as they are. `training.json` has `held_out`: how well spans
+    found paragraphs that had not been trained on, before and after.
+
+    Returns:
+        The model that was saved.
+
+    Raises:
+        GlyphError: There are too few or too short texts, or an option or file is not usable.
+    """
+    with claimed_run(options):
+        return _adapt(options.with_defaults({"learning_rate": _LEARNING_RATE}))
+
+
+def _adapt(options: AdaptOptions) -> WordVectors:
+    earlier = open_model(options.model).detached()
+    if earlier.lexicon.vocabulary.composition == "rnn":
+        raise GlyphError("`adapt` needs a table of words, and this model reads glyphs with an RNN")
+    pairs = [
+        pair for path in paths(options.pairs) for pair in read_text_pairs(path, options.encoding)
+    ]
+    source, ranks = options.source(), Ranks(options)
+    model, corpus = _read(opened(earlier), source, options)
+    texts = _training_texts(model, corpus, pairs, source, options)
+
+    from glyph_hf.training.objectives.sentences import SentenceObjective
+
+    objective = SentenceObjective(options, ranks, model, texts)
+    digests = {
+        "the corpus": corpus.digest,
+        "the model or the pairs": xxh3_128_hexdigest(model.words.data)
+        + xxh3_128_hexdigest(ascii(pairs).encode()),
+    }
+    loss = run(objective, options, ranks, digests)
+    before, after = objective.held_out.tolist()
+    if after < before:
+        logger.warning(
+            "held-out paragraphs are found less well than before (%.3f, from %.3f), so for texts "
+            "outside this corpus keep the earlier model, or adapt on more text",
+            after,
+            before,
+        )
+    model = objective.result()
+    model.record = {"command": "adapt", "inputs": options.inputs(), "loss": loss} | lineage(
+        options.model, earlier
+    )
+    model.record["corpus"] = {"name": source.name, "size": corpus.size, "unit": "words"}
+    model.record["held_out"] = {"paragraphs": texts.held_out, "before": before, "after": after}
+    finish_run(options, ranks, model.record, model.write)
+    return WordVectors(model)
+
+
+def _read(model: StoredModel, source: Source, options: AdaptOptions) -> tuple[StoredModel, Corpus]:
+    """The model with the corpus's new words and offsets, and the corpus as that model cuts it."""
+    lexicon = model.lexicon
+    if not options.no_new_words and lexicon.rules.segmenter in ("rjieba", "jieba"):
+        finding = WordRules(discover_from=FEWEST_USES)
+        found = lattice_counts(
+            encode_corpus(source, lexicon.segmenter, 1, options.threads, finding)
+        )
+        lexicon = Lexicon(lexicon.vocabulary, lexicon.rules.with_words(found), lexicon.crf)
+    corpus = encode_corpus(source, lexicon.segmenter, 1, options.threads)
+    counts = dict(zip(corpus.words[: options.offsets], corpus.counts.tolist(), strict=False))
+    if not options.no_new_words:
+        model = with_words(
+            model, {w: n for w, n in counts.items() if n >= _NEW_WORD_USES}, lexicon.rules
+        )
+        logger.info("added %s words", f"{len(model.words) - len(lexicon.index):,}")
+    lexicon, uses = model.lexicon, Counter[str]()
+    for word, count in counts.items():
+        if (row := lexicon.find(word)) is not None and not HAN_CHARACTER.fullmatch(word):
+            uses[lexicon.vocabulary.words[row]] += count
+    characters = character_counts(list(map(lexicon.fold, counts)), list(counts.values()))
+    # An offset's weight is also how fast it learns, so everyday words move least.
+    weights = {
+        c: _CHARACTER_SHARE * _rarity(n / corpus.size)
+        for c, n in characters.items()
+        if HAN_CHARACTER.match(c)
+    }
+    return with_offsets(
+        model, weights | {word: _rarity(n / corpus.size) for word, n in uses.items()}
+    ), corpus
+
+
+def _rarity(share: float) -> float:
+    return (_HALF / (_HALF + share)) ** 0.5
+
+
+def _training_texts(
+    model: StoredModel,
+    corpus: Corpus,
+    pairs: Sequence[tuple[str, str]],
+    source: Source,
+    options: AdaptOptions,
+) -> TrainingTexts:
+    paragraphs = Runs.of_paragraphs(corpus.ids)
+    usable = np.flatnonzero(paragraphs.lengths >= SHORTEST_PARAGRAPH)
+    total = np.count_nonzero(paragraphs.lengths)
+    if len(usable) < _FEWEST_PARAGRAPHS:
+        raise GlyphError(
+            f"too few or too short texts to learn from: {len(usable)} of {total} have "
+            f"{SHORTEST_PARAGRAPH} words or more, "
+            f"and {_FEWEST_PARAGRAPHS} must; add text, or use the model as it is"
+        )
+    if len(usable) < total:
+        logger.info(
+            "%s of %s paragraphs are too short for a span", f"{total - len(usable):,}", f"{total:,}"
+        )
+    held_out = int(np.clip(_HELD_OUT_SHARE * len(usable), _FEWEST_HELD_OUT, _MOST_HELD_OUT))
+    numbering, encoder = (
+        Numbering(zip(corpus.words, range(len(corpus.words)), strict=True)),
+        TextEncoder(model),
+    )
+
+    def runs(texts: Sequence[str]) -> Runs:
+        words, numbers, starts = encoder.cut(texts)
+        ids = np.array([numbering[word] for word in words], np.int32)[numbers]
+        return Runs(ids, starts[:-1], np.diff(starts))
+
+    answers = Numbering()
+    answer_of = np.array([answers[answer] for _, answer in pairs], int)
+    sentences, taught = _taught_sentences(source, options)
+    others = (
+        runs([query for query, _ in pairs]),
+        runs(list(answers)),
+        answer_of,
+        runs(sentences),
+        taught,
+    )
+    shuffled = paragraphs[np.random.default_rng(options.seed).permutation(usable)]
+    return TrainingTexts(list(numbering), shuffled, held_out, *others)
+
+
+def _taught_sentences(source: Source, options: AdaptOptions) -> tuple[list[str], np.ndarray]:
+    if not options.teacher:
+        return [], np.zeros((0, 0), np.float32)
+    from glyph_hf.training.distill.teacher import Teacher
+
+    found = (to_simplified(s.strip()) for block in source.texts() for s in _SENTENCE.findall(block))
+    sentences = heapq.nsmallest(
+        options.teacher_sentences,
+        set(found),
+        key=lambda s: xxh3_128_hexdigest(s.encode(errors="replace")),
+    )
+    if len(sentences) < 2:
+        raise GlyphError("the corpus has no short sentences to ask `teacher` for; leave it out")
+    vectors = unit(Teacher(str(options.teacher)).vectors(sentences))
+    return sentences, unit(vectors - vectors.mean(0))

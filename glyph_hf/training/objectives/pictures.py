@@ -1,0 +1,77 @@
+"""The pictures that glyph encoders learn from, and the ways to spoil them."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from glyph_hf.hanzi.fonts import SIDE, FontChain
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.progress import Progress
+
+
+def is_common(character: str) -> bool:
+    """In Big5 or GB 2312's repertoire: about 15,000 characters, where the paper had 8,780."""
+    return any(character.encode(codec, "ignore") for codec in ("big5", "gb2312"))
+
+
+class Pictures:
+    """Every font's picture of every character that it has."""
+
+    def __init__(
+        self, fonts: Sequence[FontChain], wanted: Collection[str] | None, excluded: Collection[str]
+    ) -> None:
+        per_font = [
+            [
+                c
+                for c in font.han_characters
+                if c not in excluded and (wanted is None or c in wanted)
+            ]
+            for font in fonts
+        ]
+        self.characters = [c for characters in per_font for c in characters]
+        if len(self.characters) < 2:
+            raise GlyphError("the fonts have too few characters to train on; choose another `font`")
+        self.bitmaps = np.empty((len(self.characters), SIDE, SIDE), np.uint8)
+        done = 0
+        with Progress("drawing", len(self.characters), "glyphs") as progress:
+            for font, characters in zip(fonts, per_font, strict=True):
+                self.bitmaps[done : done + len(characters)] = font.draw(characters)
+                done += len(characters)
+                progress.advance(len(characters))
+
+
+def distorted(pixels: Tensor) -> Tensor:
+    """Moved, stretched, slanted and inked a little differently, as another font would be."""
+    count = len(pixels)
+
+    def noise(*shape: int) -> Tensor:
+        return torch.randn(count, *shape, device=pixels.device)
+
+    affine = torch.eye(2, 3, device=pixels.device) * (1 + 0.06 * noise(1, 1)) + 0.035 * noise(2, 3)
+    grid = functional.affine_grid(affine, [count, 1, SIDE, SIDE], align_corners=False)
+    warp = functional.interpolate(0.025 * noise(2, 5, 5), size=SIDE, mode="bilinear")
+    moved = functional.grid_sample(
+        pixels[:, None], grid + warp.permute(0, 2, 3, 1), align_corners=False
+    )
+    return (moved[:, 0] * (1.15 + 0.25 * noise(1, 1)).clamp(min=0.6)).clamp(max=1)
+
+
+def degraded(pixels: Tensor) -> Tensor:
+    """Also coarse, broken and speckled, as a scan or a video frame would be."""
+    count, device = len(pixels), pixels.device
+
+    def field(side: int) -> Tensor:
+        noise = torch.randn(count, 1, side, side, device=device)
+        return functional.interpolate(noise, size=SIDE, mode="bilinear")
+
+    def amount() -> Tensor:
+        return torch.rand(count, 1, 1, 1, device=device)
+
+    images = distorted(pixels)[:, None]
+    coarse = functional.interpolate(functional.avg_pool2d(images, 5), size=SIDE, mode="bilinear")
+    images = images.lerp(coarse, (1.4 * amount()).clamp(max=1))
+    images = images * (field(5) < 0.7 + 2 * amount()) + (field(8) > 1.2 + 2 * amount())
+    return (images + 0.15 * amount() * field(20)).clamp(0, 1)[:, 0]

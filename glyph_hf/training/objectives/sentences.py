@@ -1,0 +1,201 @@
+"""Training a model's text vectors: a span must find its paragraph, and a query its answer.
+
+The words' own vectors stay. What is learned is the rule of `models/pooling.py`: each feature's
+weight, the offsets and the projection.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor, nn
+from torch.nn import functional
+
+from glyph_hf.training.options import AdaptOptions
+from glyph_hf.training.run.dense import DenseObjective
+from glyph_hf.training.run.loop import Step
+from glyph_hf.training.run.ranks import Ranks
+from glyph_hf.vectors.pooling import TextEncoder
+from glyph_hf.vectors.stored import StoredModel
+
+from .spans import TrainingTexts
+
+_PARAGRAPHS_PER_BATCH = 512
+_SPANS_PER_PARAGRAPH = 4
+_PAIRS_PER_BATCH = 256
+_SCALE = 20.0
+_CUT_OUT = 0.4  # how often a span is missing from its own paragraph
+_WEIGHT_RATE, _PROJECTION_RATE = 1.0, 0.01
+_FEWEST_BATCHES = 100
+# Held-out paragraphs are scored here and then join the rest, since users search those too.
+_HELD_OUT_UNTIL = 0.6
+_ANCHOR = 0.0
+_TEACHER = 1.0
+
+
+class TextRule(nn.Module):
+    rows: Tensor
+    weights: Tensor
+    offset_weights: Tensor
+
+    def __init__(self, encoder: TextEncoder, used: np.ndarray) -> None:
+        """`used` are the features that the texts have, in order."""
+        super().__init__()
+        rule, first = encoder.rule, encoder.features.first_subword
+        self.offset_ids, self.subword_ids = used[used < first], used[used >= first]
+        chosen = sparse.eye_array(len(rule["text_weights"]), dtype=np.float32, format="csr")[
+            self.subword_ids
+        ]
+        self.register_buffer("rows", torch.from_numpy(encoder.sums(chosen)), persistent=False)
+        for name, ids in (("weights", self.subword_ids), ("offset_weights", self.offset_ids)):
+            self.register_buffer(
+                name, torch.from_numpy(rule["text_weights"][ids]), persistent=False
+            )
+        self.gains = nn.Parameter(torch.zeros(len(self.subword_ids)))
+        self.offsets = nn.Parameter(torch.from_numpy(rule["text_offsets"][self.offset_ids]))
+        self.projection = nn.Parameter(torch.tensor(rule["text_projection"]))
+
+    def forward(self, offsets: Any, subwords: Any) -> Tensor:
+        """Texts' vectors, up to their length, from sparse counts of both kinds of feature."""
+        total = 0
+        for counts, table, weights in (
+            (offsets, self.offsets, self.offset_weights),
+            (subwords, self.rows, self.weights * self.gains.exp()),
+        ):
+            ids, starts, times = (
+                torch.from_numpy(a).to(table.device)
+                for a in (counts.indices, counts.indptr[:-1], counts.data)
+            )
+            shares = times * weights.index_select(0, ids)
+            total += functional.embedding_bag(
+                ids.long(), table, starts.long(), mode="sum", per_sample_weights=shares
+            )  # type: ignore[assignment]
+        return total @ self.projection
+
+
+class SentenceObjective(DenseObjective):
+    unit = "texts"
+
+    def __init__(
+        self, options: AdaptOptions, ranks: Ranks, model: StoredModel, texts: TrainingTexts
+    ) -> None:
+        super().__init__(options, ranks)
+        self._model, self._texts = model, texts
+        encoder = TextEncoder(model)
+        counts = encoder.feature_counts(texts.words)
+        self.rule = TextRule(encoder, np.unique(counts.indices))
+        self._features = counts[:, self.rule.offset_ids], counts[:, self.rule.subword_ids]
+        self._per_epoch = max(
+            -(-len(texts.paragraphs) // _PARAGRAPHS_PER_BATCH),
+            -(-len(texts.queries) // _PAIRS_PER_BATCH),
+        )
+        epochs = options.epochs or -(-_FEWEST_BATCHES // self._per_epoch)
+        self.items = epochs * max(len(texts.paragraphs), len(texts.queries))
+        rate = options.learning_rate
+        groups: list[dict[str, Any]] = [
+            {"params": [self.rule.offsets]},
+            {"params": [self.rule.gains], "lr": _WEIGHT_RATE * rate},
+            {"params": [self.rule.projection], "lr": _PROJECTION_RATE * rate},
+        ]
+        self.start(self.rule, torch.optim.Adam(groups, rate, fused=True), epochs * self._per_epoch)
+        self._held_out_until = math.ceil(_HELD_OUT_UNTIL * self.length)
+        self.held_out = np.array([self._score_held_out(), np.nan])  # before and after
+
+    def _vectors(self, *counts: Any) -> tuple[Tensor, ...]:
+        """For sparse counts of words, a row for each text."""
+        stacked = sparse.vstack(counts, "csr")
+        return (
+            self.rule(*(stacked @ features for features in self._features))
+            .float()
+            .split([c.shape[0] for c in counts])
+        )
+
+    def _span_scores(
+        self, chosen: np.ndarray, asking: np.ndarray, random: np.random.Generator
+    ) -> Tensor:
+        """The cosine of a span from each of `chosen[asking]` with each chosen paragraph."""
+        paragraphs = self._texts.paragraphs.windows(chosen, random)
+        spans, queries = paragraphs.spans(asking, random)
+        whole, spans, queries = self._vectors(
+            *(part.counts(len(self._texts.words)) for part in (paragraphs, spans, queries))
+        )
+        own = self.tensor(asking)
+        rest = whole[own] - spans * self.tensor(random.random((len(asking), 1)) < _CUT_OUT)
+        queries = functional.normalize(queries)
+        scores = queries @ functional.normalize(whole).T
+        return scores.scatter(
+            1, own[:, None], (queries * functional.normalize(rest)).sum(1, True).to(scores.dtype)
+        ).float()
+
+    def _score_held_out(self) -> float:
+        """nDCG@10 of their spans, among them and a sample of the rest."""
+        held, random = self._texts.held_out, np.random.default_rng(0)
+        others = random.permutation(np.arange(held, len(self._texts.paragraphs)))[:2000]
+        asking = np.resize(np.arange(held), 1000)
+        with torch.no_grad():
+            scores = (
+                self._span_scores(np.append(np.arange(held), others), asking, random).cpu().numpy()
+            )
+        better = (scores >= scores[np.arange(len(asking)), asking, None]).sum(1)
+        return float(np.mean((better <= 10) / np.log2(better + 1)))
+
+    def step(self, position: int) -> Step:
+        step = super().step(position)
+        if position < self._held_out_until <= step.position:
+            self.held_out[1] = self._score_held_out()
+        return step
+
+    def loss(self, batch: int, random: np.random.Generator) -> Tensor:
+        texts, width = self._texts, len(self._texts.words)
+        first = texts.held_out * bool(np.isnan(self.held_out[1]))
+        count = len(texts.paragraphs) - first
+        chosen = first + random.choice(count, min(count, _PARAGRAPHS_PER_BATCH), replace=False)
+        asking = np.tile(np.arange(len(chosen)), _SPANS_PER_PARAGRAPH)
+        loss = functional.cross_entropy(
+            _SCALE * self._span_scores(chosen, asking, random), self.tensor(asking)
+        )
+        if len(texts.queries):
+            chosen = random.choice(
+                len(texts.queries), min(len(texts.queries), _PAIRS_PER_BATCH), replace=False
+            )
+            answers, own = np.unique(texts.answer_of[chosen], return_inverse=True)
+            sides = texts.queries.windows(chosen, random), texts.answers.windows(answers, random)
+            queries, found = map(
+                functional.normalize, self._vectors(*(side.counts(width) for side in sides))
+            )
+            loss += functional.cross_entropy(_SCALE * (queries @ found.T).float(), self.tensor(own))
+        if len(texts.sentences):
+            chosen = random.choice(
+                len(texts.sentences),
+                min(len(texts.sentences), 2 * _PARAGRAPHS_PER_BATCH),
+                replace=False,
+            )
+            (ours,), theirs = (
+                self._vectors(texts.sentences.windows(chosen, random).counts(width)),
+                self.tensor(texts.taught[chosen]),
+            )
+            ours = functional.normalize(ours)
+            loss += (
+                _TEACHER
+                * 300
+                * functional.mse_loss((ours @ ours.T).float(), (theirs @ theirs.T).float())
+            )
+        return loss
+
+    def state(self) -> dict[str, np.ndarray]:
+        return super().state() | {"held_out": np.nan_to_num(self.held_out, nan=-1)}
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> None:
+        super().restore(state)
+        self.held_out = np.where(state["held_out"] < 0, np.nan, state["held_out"])
+
+    def result(self) -> StoredModel:
+        rule, learned = self.rule.cpu(), {n: t.copy() for n, t in self._model.text_rule().items()}
+        learned["text_weights"][rule.subword_ids] *= rule.gains.detach().exp().numpy()
+        learned["text_offsets"][rule.offset_ids] = rule.offsets.detach().numpy()
+        learned["text_projection"] = rule.projection.detach().numpy()
+        return replace(self._model, tensors=self._model.tensors | learned)
