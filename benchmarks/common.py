@@ -3,7 +3,6 @@
 import argparse
 import gzip
 import json
-import logging
 import os
 import re
 import time
@@ -14,10 +13,12 @@ from typing import Any
 from unittest import mock
 
 import numpy as np
+from xxhash import xxh3_64
 
 import glyph_hf
 from glyph_hf.corpus.cutting import BREAK
-from glyph_hf.corpus.encoding import Corpus, encode_corpus
+from glyph_hf.corpus.discovery import FEWEST_USES
+from glyph_hf.corpus.encoding import Corpus, WordRules, encode_corpus
 from glyph_hf.corpus.sources import FileReader
 from glyph_hf.evaluation.lists import Member, read_categories
 from glyph_hf.evaluation.scoring import Scorer
@@ -32,10 +33,15 @@ from glyph_hf.vectors.stored import StoredModel, word_table
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("GLYPH_HF_BENCHMARK_DATA", ROOT.parent / "shared" / "data"))
 WORK = Path(os.environ.get("GLYPH_HF_BENCHMARK_WORK", ROOT / "runs"))
-CORPUS = DATA / "corpus"
+CORPUS = [DATA / "corpus"]
+WIDE = [*CORPUS, DATA / "general"]
+TRAINING_CODE = [
+    Path(glyph_hf.__file__).with_name(name) for name in ("training", "corpus", "hanzi", "models")
+]
+RERUN: dict[str, Any] = {"overwrite": True, "no_evaluation": True}
 PAPER_PAIRS = ("wordsim240", "wordsim296", "simlex999")
 PAIRS = (*PAPER_PAIRS, "cos960")
-PAIR_NAMES = ("WS-240", "WS-296", "SimLex", "COS960")
+PAIR_NAMES = ("WS-240*", "WS-296", "SimLex", "COS960*")  # a star marks a set that was tuned on
 
 WORK.mkdir(exist_ok=True)
 if (DATA / "upstream").is_dir():
@@ -54,14 +60,31 @@ def run_parts(description: str | None, parts: Mapping[str, Callable[[], None]]) 
         parts[name]()
 
 
-def remembered(name: str, measure: Callable[[], Any]) -> Any:
-    """Kept in the work folder, so that a stopped benchmark goes on where it was."""
-    path = WORK / f"{name}.json"
-    if not path.exists():
+def digest(*parts: object) -> str:
+    """Of some values, where a path stands for the bytes of the files under it."""
+    total = xxh3_64()
+
+    def contents(value: object) -> str:
+        if not isinstance(value, Path):
+            raise TypeError(f"{value!r} cannot be part of a cache key")
+        for path in sorted(value.rglob("*")) if value.is_dir() else [value]:
+            if path.is_file() and "__pycache__" not in path.parts:
+                total.update(path.read_bytes())
+        return value.name
+
+    total.update(json.dumps(parts, default=contents, sort_keys=True).encode())
+    return total.hexdigest()
+
+
+def remembered(name: str, inputs: object, measure: Callable[[], Any]) -> Any:
+    """Kept in the work folder, and measured again when `inputs` have changed."""
+    path, key = WORK / f"{name}.json", digest(inputs)
+    if not path.exists() or json.loads(path.read_text())["key"] != key:
+        path.unlink(missing_ok=True)  # `measure` may overwrite files that it describes
         result = measure()
         with writing(path) as draft:
-            draft.write_text(json.dumps(result))
-    return json.loads(path.read_text())
+            draft.write_text(json.dumps({"key": key, "result": result}))
+    return json.loads(path.read_text())["result"]
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -74,21 +97,23 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return float(np.median(times))
 
 
-def encoded_corpus(min_count: int = 1) -> Corpus:
-    source = FileReader("text", "utf-8", False).source([CORPUS])
-    return encode_corpus(source, default_segmenter(), min_count, usable_cores())
+def encoded_corpus(min_count: int = 1, corpus: Sequence[Path] = CORPUS) -> Corpus:
+    """As the default recipe reads it: with its new words, and one row for both scripts."""
+    source = FileReader("text", "utf-8", False).source(list(corpus))
+    rules = WordRules(merge_scripts=True, discover_from=FEWEST_USES)
+    return encode_corpus(source, default_segmenter(), min_count, usable_cores(), rules)
 
 
-def segmented_corpus() -> Path:
+def segmented_corpus(corpus: Sequence[Path] = CORPUS) -> Path:
     """The words that glyph-hf trains on, a paragraph a line, shuffled to mix the sources."""
-    path = WORK / "corpus.segmented.txt"
+    encoded = encoded_corpus(1, corpus)
+    path = WORK / f"segmented.{encoded.digest[:12]}.txt"
     if not path.exists():
-        corpus = encoded_corpus()
-        words = np.array(corpus.words, object)
-        lines = np.split(corpus.ids, np.flatnonzero(corpus.ids == BREAK))
+        words = np.array(encoded.words, object)
+        lines = np.split(encoded.ids, np.flatnonzero(encoded.ids == BREAK))
         with writing(path) as draft, draft.open("w", encoding="utf-8") as file:
             for number in np.random.default_rng(0).permutation(len(lines)):
-                print(*words[lines[number][lines[number] != BREAK]], file=file)
+                file.write(" ".join(words[lines[number][lines[number] != BREAK]]) + "\n")
     return path
 
 
@@ -100,24 +125,16 @@ def speed_corpus() -> Path:
 
 
 def trained(name: str, **options: Any) -> tuple[StoredModel, float]:
-    """A model in the work folder, trained if it is not there, and its processor seconds."""
+    """A model in the work folder, and the processor seconds of one unbroken run."""
+    options = {"corpus": CORPUS} | options
 
     def train() -> float:
         started = time.process_time()
-        glyph_hf.train(**dict[str, Any](corpus=CORPUS) | options, output_dir=WORK / name, **RERUN)
+        glyph_hf.train(**options, output_dir=WORK / name, **RERUN)
         return time.process_time() - started
 
-    spent = remembered(f"{name}.seconds", train)
+    spent = remembered(f"{name}.seconds", [options, TRAINING_CODE], train)
     return StoredModel.load(WORK / name), spent
-
-
-RERUN: dict[str, Any] = {
-    "overwrite": True,
-    "resume": True,
-    "no_evaluation": True,
-    "checkpoint_every": 120,
-}
-logging.getLogger("glyph_hf").addFilter(lambda record: "no checkpoint" not in record.getMessage())
 
 
 def timed_training(**options: Any) -> tuple[glyph_hf.WordVectors, float, float]:
@@ -142,7 +159,7 @@ def speed_options() -> dict[str, Any]:
 
 
 def corpus_lines(name: str) -> list[str]:
-    return gzip.decompress((CORPUS / f"{name}.txt.gz").read_bytes()).decode().splitlines()
+    return gzip.decompress((CORPUS[0] / f"{name}.txt.gz").read_bytes()).decode().splitlines()
 
 
 def wordnet_categories() -> list[Member]:

@@ -1,10 +1,11 @@
-"""gensim's models, trained with the options that glyph-hf uses by default."""
+"""gensim's and fastText's models, trained with the options that glyph-hf uses by default."""
 
 import time
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from common import WORK, remembered, segmented_corpus
+from common import WORK, remembered
 from gensim.models import FastText, KeyedVectors, Word2Vec
 
 from glyph_hf.options import usable_cores
@@ -12,34 +13,41 @@ from glyph_hf.options import usable_cores
 PEERS = ("word2vec-skipgram", "word2vec-cbow", "fasttext-skipgram", "fasttext-cbow")
 
 
+def _options(name: str) -> dict[str, Any]:
+    skipgram = name.endswith("skipgram")
+    options = {"vector_size": 300, "window": 5, "negative": 10, "sample": 1e-4, "min_count": 5}
+    subwords = {"min_n": 1, "max_n": 2} if name.startswith("fasttext") else {}
+    return options | subwords | {"sg": int(skipgram), "alpha": 0.025 if skipgram else 0.05}
+
+
 def train_peer(name: str, segmented: Path, epochs: int) -> tuple[Any, float, float]:
-    """The model, and the wall and processor seconds of training alone."""
-    family, kind = name.split("-")
-    options = {
-        "vector_size": 300,
-        "window": 5,
-        "negative": 10,
-        "sample": 1e-4,
-        "min_count": 5,
-        "sg": int(kind == "skipgram"),
-        "alpha": 0.025 if kind == "skipgram" else 0.05,
-        "workers": usable_cores(),
-    }
-    model = Word2Vec(**options) if family == "word2vec" else FastText(min_n=1, max_n=2, **options)
+    """gensim's model, and the wall and processor seconds of training alone."""
+    family = FastText if name.startswith("fasttext") else Word2Vec
+    model = family(**_options(name), workers=usable_cores())
     model.build_vocab(corpus_file=str(segmented))
     wall, processor = time.perf_counter(), time.process_time()
     model.train(corpus_file=str(segmented), total_words=model.corpus_total_words, epochs=epochs)
     return model, time.perf_counter() - wall, time.process_time() - processor
 
 
-def whole_corpus_peer(name: str) -> tuple[Any, float]:
+def train_fasttext(kind: str, segmented: Path, epochs: int) -> Any:
+    """With the `fasttext` package itself, which counts its words inside the same call."""
+    import fasttext
+
+    options = {"dim": 300, "ws": 5, "neg": 10, "t": 1e-4, "minCount": 5, "minn": 1, "maxn": 2}
+    return fasttext.train_unsupervised(
+        str(segmented), kind, epoch=epochs, thread=usable_cores(), verbose=0, **options
+    )
+
+
+def stored_peer(name: str, segmented: Path) -> tuple[Any, float]:
     """Its vectors after five epochs, trained if they are not stored, and the processor seconds."""
-    path = str(WORK / f"{name}.kv")
+    path = WORK / f"{name}.{segmented.stem}.kv"
 
     def train() -> float:
-        model, _, spent = train_peer(name, segmented_corpus(), epochs=5)
-        model.wv.save(path)
+        model, _, spent = train_peer(name, segmented, epochs=5)
+        model.wv.save(str(path))
         return spent
 
-    spent = remembered(f"{name}.seconds", train)
-    return KeyedVectors.load(path, mmap="r"), spent
+    spent = remembered(path.stem, [_options(name), segmented, version("gensim")], train)
+    return KeyedVectors.load(str(path), mmap="r"), spent

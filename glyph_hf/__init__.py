@@ -12,14 +12,17 @@ if TYPE_CHECKING:
     from .jobs.discover import discover
     from .jobs.distill import distill
     from .jobs.evaluate import compare, evaluate
+    from .jobs.reproduce import reproduce
     from .jobs.train import train
     from .jobs.train_glyphs import train_glyphs
     from .jobs.train_segmenter import train_segmenter
     from .publishing.dataset_repositories import load_dataset, metric_path
+    from .search.index import SearchIndex
     from .word_vectors import WordVectors
 
 __all__ = [
     "GlyphError",
+    "SearchIndex",
     "WordVectors",
     "adapt",
     "bundled_model",
@@ -29,6 +32,7 @@ __all__ = [
     "evaluate",
     "load_dataset",
     "metric_path",
+    "reproduce",
     "train",
     "train_glyphs",
     "train_segmenter",
@@ -37,6 +41,7 @@ __version__ = "0.2.0"
 
 # Imported on first use, so that a command pays only for what it needs.
 _HOMES = {
+    "SearchIndex": "search.index",
     "WordVectors": "word_vectors",
     "adapt": "jobs.adapt",
     "compare": "jobs.evaluate",
@@ -45,6 +50,7 @@ _HOMES = {
     "evaluate": "jobs.evaluate",
     "load_dataset": "publishing.dataset_repositories",
     "metric_path": "publishing.dataset_repositories",
+    "reproduce": "jobs.reproduce",
     "train": "jobs.train",
     "train_glyphs": "jobs.train_glyphs",
     "train_segmenter": "jobs.train_segmenter",

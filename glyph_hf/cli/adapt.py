@@ -15,8 +15,5 @@ def run(arguments: argparse.Namespace) -> None:
 
     held_out = adapt(**given_options(arguments))._stored.record["held_out"]
     if not launched_rank():
-        print(
-            "nDCG@10 on {paragraphs} held-out paragraphs: before {before:.3f}, after {after:.3f}".format(
-                **held_out
-            )
-        )
+        line = "nDCG@10 on {paragraphs} held-out paragraphs: before {before:.3f}, after {after:.3f}"
+        print(line.format(**held_out))

@@ -1,8 +1,10 @@
 """Arguments and output that several commands share."""
 
 import argparse
+import sys
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,8 +45,9 @@ def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(arguments).items() if name not in ("run", "flags")}
 
 
-def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", help=f"{MODEL_HELP} (default: the bundled model)")
+def add_model(parser: argparse.ArgumentParser, many: bool = False) -> None:
+    several: dict[str, Any] = {"nargs": "+", "action": "extend"} if many else {}
+    parser.add_argument("--model", help=f"{MODEL_HELP} (default: the bundled model)", **several)
     parser.add_argument("--revision", help="the Hub model's branch, tag or commit")
     parser.add_argument(
         "--encoding", default="utf-8", help="of a vector file or list (default utf-8)"
@@ -57,6 +60,20 @@ def open_vectors(arguments: argparse.Namespace) -> "WordVectors":
     return WordVectors.from_pretrained(
         arguments.model, revision=arguments.revision, encoding=arguments.encoding
     )
+
+
+def queries(given: Sequence[str], encoding: str) -> Iterator[str]:
+    """Those on the command line, or else standard input's lines, each answered as it comes."""
+    from glyph_hf.corpus.sources import lines_of
+    from glyph_hf.corpus.text_files import available_lines
+
+    if given:
+        yield from given
+        return
+    for line in lines_of(chain(available_lines(sys.stdin.buffer, encoding), ["\n"])):
+        if line.strip():
+            yield line.strip()
+            sys.stdout.flush()
 
 
 def positive(text: str) -> int:
@@ -96,11 +113,19 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
         default="drop",
         help="drop items with unknown words, or score them all",
     )
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
 
 def selection(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in ("tasks", "oov", "encoding", *_LISTS)}
+
+
+def print_cells(*cells: object) -> None:
+    """One line, with tabs between the cells alone."""
+    print(*(" ".join(str(cell).split()) for cell in cells), sep="\t")
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:

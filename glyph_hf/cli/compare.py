@@ -1,12 +1,17 @@
 import argparse
 import json
+from typing import Any
 
-from .arguments import MODEL_HELP, add_selection, positive, print_table, selection
+from .arguments import MODEL_HELP, add_json, add_selection, positive, print_table, selection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("models", nargs=2, metavar="MODEL", help=MODEL_HELP)
+    parser.add_argument("first", metavar="MODEL", help=MODEL_HELP)
+    parser.add_argument(
+        "others", nargs="+", metavar="OTHER", help="each is compared with the first"
+    )
     add_selection(parser)
+    add_json(parser)
     parser.add_argument(
         "--encoding", default="utf-8", help="of a vector file or list (default utf-8)"
     )
@@ -18,10 +23,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from glyph_hf.jobs.evaluate import compare
 
-    results = compare(*arguments.models, topn=arguments.topn, **selection(arguments))
+    results = compare(
+        arguments.first, *arguments.others, topn=arguments.topn, **selection(arguments)
+    )
     if arguments.json:
         print(json.dumps(results, ensure_ascii=False, indent=2))
-        return
+    elif not arguments.others[1:]:
+        _print(results)
+    else:
+        for label, own in results.items():
+            print(label)
+            _print(own)
+            print()
+
+
+def _print(results: dict[str, Any]) -> None:
     rows = [["task", "first", "second", "difference", "95% interval", "Steiger's p", "used"]]
     moved = [["moved most", "pair", "human", "first", "second"]]
     for name, result in results.items():

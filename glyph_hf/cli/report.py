@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from .arguments import MODEL_HELP
+from .arguments import MODEL_HELP, add_selection, selection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,10 +20,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--glyph-model", help="the encoder to reconstruct them with (default: the bundled one)"
     )
+    add_selection(parser)
+    parser.add_argument(
+        "--encoding", default="utf-8", help="of a vector file or list (default utf-8)"
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from glyph_hf.jobs.evaluate import chosen_sets
     from glyph_hf.publishing.report import write_report
 
-    write_report(arguments.model or [None], arguments.output, arguments.font, arguments.glyph_model)
+    sets = selection(arguments)
+    scoring = sets.pop("oov"), chosen_sets(**sets)
+    drawing = arguments.font, arguments.glyph_model
+    write_report(arguments.model or [None], arguments.output, *drawing, *scoring)
     print(arguments.output)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from glyph_hf.models.errors import GlyphError
 
-from .columns import MOST_HEADING_ROWS, guess_separator, named_columns, report_heading
+from .columns import MOST_HEADING_ROWS, Row, guess_separator, named_columns, report_heading
 from .row_files import json_rows, numbered_cells
 from .text_files import MAX_RECORD, bounded_lines, open_text, plain_suffix
 
@@ -21,7 +21,7 @@ PASSAGE_NAME = (
 def text_rows(
     path: Path, encoding: str, names: Sequence[str], optional: Sequence[str] = ()
 ) -> list[Row]:
-    """The filled cells of each row of a TSV, CSV or JSON Lines file; by `names` if it has a header."""
+    """The cells of each row of a TSV, CSV or JSON Lines file; by `names` if it has a header."""
     with open_text(path, encoding) as file:
         if plain_suffix(path) in (".jsonl", ".ndjson", ".json"):
             records = list(json_rows(file, path, "text"))

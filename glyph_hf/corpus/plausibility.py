@@ -1,17 +1,22 @@
 """Whether what was read looks like Chinese. A wrong encoding or format rarely gives an error."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.models.normalization import HAN_CHARACTER
+from glyph_hf.models.normalization import HAN, HAN_CHARACTER
+
+from .sources import Source
 
 # Real text is above .95, and Big5 read as GBK, or the reverse, is below .6.
 _LEAST_COMMON_SHARE = 0.7
 _LEAST_CHINESE_SHARE = 0.1  # of the words; a programming manual is above .5
 _WORDS_LOOKED_AT = 50_000
+_ROUGH_WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\W{HAN}]+")
 
 
 class UnusableTextError(GlyphError):
@@ -45,3 +50,13 @@ def not_chinese(name: str, sample: str) -> UnusableTextError:
         "a wrong `text_column`, or JSON or markup under another suffix. "
         "If it is right, pass `any_text=True`"
     )
+
+
+def check_documents(source: Source, texts: Sequence[str]) -> None:
+    """For a job that does not cut its texts into words."""
+    if not texts:
+        raise UnusableTextError(f"{source.name} holds no text")
+    sample = " ".join(text[:1000] for text in texts[:: -(-len(texts) // 1000)])
+    counts = Counter(_ROUGH_WORD.findall(sample))
+    if not (source.any_text or looks_chinese(list(counts), np.array(list(counts.values())))):
+        raise not_chinese(source.name, sample)

@@ -13,7 +13,8 @@ from glyph_hf.models.segmentation import MAX_WORD_LENGTH
 from glyph_hf.options import PathName
 
 from .columns import WORD_NAME, Row, guess_separator, named_columns, split_cells
-from .text_files import WrongEncodingError, numbered_lines
+from .pairs import text_rows
+from .text_files import WrongEncodingError, numbered_lines, plain_suffix
 
 _NUMBER = r"\d+(?:\.\d+)?"
 _TAG = r"[A-Za-z][A-Za-z_]{0,15}\d{0,2}"
@@ -22,6 +23,8 @@ _EXTRAS = re.compile(rf"(?: (?:{_NUMBER}|{_TAG}))+$|(?<=[{HAN}])/[a-z]{{1,4}}$")
 # What jieba itself reads: a frequency, a short lower-case tag, or both.
 _JIEBA_EXTRAS = re.compile(rf"(?: {_NUMBER})?(?: [a-z]{{1,4}})?$")
 _FULL_EXTRAS = re.compile(rf" {_NUMBER} [a-z]{{1,4}}$")
+_COUNTED_WORD = re.compile(rf"\S+ \d+(?: {_TAG})?")
+_ENTRY_NAME = f"{WORD_NAME}|name|名[稱称]|品名"
 _LOCANTS = re.compile(r"(?:[A-Za-z0-9]'?,)+[A-Za-z0-9]'?-")  # as in 1,2-二氯乙烷
 
 
@@ -90,6 +93,18 @@ def read_dictionary(path: PathName, encoding: str = "utf-8") -> dict[str, int]:
 
 def read_words(path: PathName, encoding: str = "utf-8") -> list[str]:
     return list(read_dictionary(path, encoding))
+
+
+def read_entries(path: Path, encoding: str = "utf-8") -> list[str]:
+    """Names of any length, as written: each line, or a table's first or `word` column."""
+    entries = [line.strip() for _, line in numbered_lines(path, encoding) if line.strip()]
+    if plain_suffix(path) in (".csv", ".tsv", ".jsonl") or any("\t" in e for e in entries):
+        entries = [cells[0] for _, cells in text_rows(path, encoding, [_ENTRY_NAME])]
+    elif all(map(_COUNTED_WORD.fullmatch, entries)):  # a segmenter's dictionary
+        entries = [entry.split()[0] for entry in entries]
+    if not entries:
+        raise GlyphError(f"{path} has no entries; put one on each line")
+    return entries
 
 
 def listed_words(path: PathName | None, encoding: str) -> dict[str, int]:

@@ -112,6 +112,10 @@ def _spans(words: Sequence[str]) -> list[tuple[int, int]]:
     return list(pairwise(accumulate(map(len, words), initial=0)))
 
 
+def sentence_f1(predicted: Sequence[str], gold: Sequence[str]) -> float:
+    return 2 * len(set(_spans(predicted)) & set(_spans(gold))) / (len(predicted) + len(gold))
+
+
 def segmentation_scores(
     predicted: Sequence[Sequence[str]],
     gold: Sequence[Sequence[str]],

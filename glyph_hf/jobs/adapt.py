@@ -189,5 +189,5 @@ def _taught_sentences(source: Source, options: AdaptOptions) -> tuple[list[str],
     )
     if len(sentences) < 2:
         raise GlyphError("the corpus has no short sentences to ask `teacher` for; leave it out")
-    vectors = unit(Teacher(str(options.teacher)).vectors(sentences))
+    vectors = unit(Teacher(str(options.teacher)).check_knows_chinese().vectors(sentences))
     return sentences, unit(vectors - vectors.mean(0))

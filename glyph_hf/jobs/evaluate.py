@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from glyph_hf.evaluation.labels import labels
 from glyph_hf.evaluation.significance import compare_models
 from glyph_hf.evaluation.tasks import Selection, evaluate_segmenter, evaluate_words
 from glyph_hf.hanzi.conversion import SCRIPTS
@@ -12,9 +13,10 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.options import PathName, listed
 from glyph_hf.vectors.opening import ModelName, open_model
 from glyph_hf.vectors.segmenters import is_segmenter
+from glyph_hf.vectors.stored import read_record
 
 
-def _selection(
+def chosen_sets(
     tasks: str | Sequence[str] | None, encoding: str, **lists: PathName | None
 ) -> Selection:
     given = {kind: Path(path) for kind, path in lists.items() if path}
@@ -22,7 +24,7 @@ def _selection(
 
 
 def evaluate(
-    model: ModelName | None = None,
+    model: ModelName | Sequence[ModelName] | None = None,
     tasks: str | Sequence[str] | None = None,
     *,
     pairs: PathName | None = None,
@@ -39,7 +41,7 @@ def evaluate(
     """Score a word model, a vector file or a segmenter.
 
     Args:
-        model: A name, a folder or a `WordVectors`; by default the bundled model.
+        model: A name, a folder or a `WordVectors`, or a list of them; by default the bundled model.
         tasks: Test sets by name. With no task or list, every word set that can be scored.
         pairs: Your own file of two words and a score a row.
         analogies: Your own file of four words a row.
@@ -54,13 +56,14 @@ def evaluate(
 
     Returns:
         For each task its `score`, `interval`, `used`, `total` and `metric`, as `--json` prints.
+        For a list of models, that for each, under a name that tells it from the others.
 
     Raises:
         GlyphError: The model or a chosen set cannot be read or scored.
     """
     if script not in (None, *SCRIPTS):
         raise GlyphError(f"unknown `script` {script!r}; choose from {', '.join(SCRIPTS)}")
-    selection = _selection(
+    selection = chosen_sets(
         tasks,
         encoding,
         pairs=pairs,
@@ -70,20 +73,29 @@ def evaluate(
         typos=typos,
     )
     selection.errors = errors
-    model = locate(model, revision) if isinstance(model, str | Path) else model
-    if isinstance(model, Path) and is_segmenter(model):
-        results = evaluate_segmenter(model, selection, script)
-    else:
-        results = evaluate_words(open_model(model, encoding=encoding), selection, oov, script)
-    if not results:
-        raise GlyphError("no test set could be scored; see the lines above, or pass `pairs`")
-    return results
+
+    def scored(name: ModelName | None) -> tuple[dict[str, Any], dict[str, Any]]:
+        name = locate(name, revision) if isinstance(name, str | Path) else name
+        if isinstance(name, Path) and is_segmenter(name):
+            record, results = read_record(name), evaluate_segmenter(name, selection, script)
+        else:
+            stored = open_model(name, encoding=encoding)
+            record, results = stored.record, evaluate_words(stored, selection, oov, script)
+        if not results:
+            raise GlyphError("no test set could be scored; see the lines above, or pass `pairs`")
+        return record, results
+
+    if not isinstance(model, list | tuple):
+        return scored(model)[1]  # type: ignore[arg-type]
+    runs = list(map(scored, model))
+    names = labels(model, [record for record, _ in runs])
+    return {name: results for name, (_, results) in zip(names, runs, strict=True)}
 
 
 def compare(
     first: ModelName,
     second: ModelName,
-    *,
+    *others: ModelName,
     tasks: str | Sequence[str] | None = None,
     pairs: PathName | None = None,
     analogies: PathName | None = None,
@@ -93,11 +105,12 @@ def compare(
     topn: int = 5,
     encoding: str = "utf-8",
 ) -> dict[str, dict[str, Any]]:
-    """Test whether two models really differ, on the items that both cover.
+    """Test whether models really differ, on the items that both cover.
 
     Args:
         first: A name, a folder or a `WordVectors`.
         second: The model to compare with it.
+        *others: More models, each compared with the first.
         tasks: Test sets by name. With no task or list, every word set that can be scored.
         pairs: Your own file of two words and a score a row.
         analogies: Your own file of four words a row.
@@ -109,17 +122,22 @@ def compare(
 
     Returns:
         For each task both `scores`, their `difference` (second less first) and its `interval`,
-        and for pairs Steiger's `p`, as `--json` prints them.
+        and for pairs Steiger's `p`, as `--json` prints them. With `others`, that for each
+        model after the first, under a name that tells it from the rest.
 
     Raises:
         GlyphError: A model or a chosen set cannot be read or scored.
     """
-    selection = _selection(
+    selection = chosen_sets(
         tasks, encoding, pairs=pairs, analogies=analogies, categories=categories, queries=queries
     )
-    a, b = (open_model(model, encoding=encoding) for model in (first, second))
-    if not (results := compare_models(a, b, selection, oov, topn)):
+    names = first, second, *others
+    base, *rest = models = [open_model(name, encoding=encoding) for name in names]
+    results = [compare_models(base, model, selection, oov, topn) for model in rest]
+    if not all(results):
         raise GlyphError(
-            "the two models cover no test set together; see the lines above, or pass `pairs`"
+            "two of the models cover no test set together; see the lines above, or pass `pairs`"
         )
-    return results
+    if not others:
+        return results[0]
+    return dict(zip(labels(names, [m.record for m in models])[1:], results, strict=True))

@@ -132,6 +132,10 @@ class Lexicon:
         """The key that a word shares with its variant and other-script spellings."""
         return self._folding.translate(text)
 
+    def plain(self, text: str) -> str:
+        """A raw text, normalised and folded."""
+        return self.fold(self.segmenter.normalize(text))
+
     def find(self, word: str) -> int | None:
         """The row of the word, or of the commonest spelling of it that the model has."""
         if (row := self.index.get(word)) is not None:
@@ -220,9 +224,9 @@ class Lexicon:
     def folded_index(self) -> dict[str, int]:
         # Other tools' words were never normalised.
         words = self.vocabulary.words
-        folded = self.fold(self.segmenter.normalize("\n".join(words))).split("\n")
+        folded = self.plain("\n".join(words)).split("\n")
         if len(folded) != len(words):  # a word holds a line break
-            folded = [self.fold(self.segmenter.normalize(word)) for word in words]
+            folded = list(map(self.plain, words))
         return dict(zip(reversed(folded), reversed(range(len(words))), strict=True))
 
     @lazy

@@ -12,8 +12,9 @@ from PIL import Image
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from glyph_hf.evaluation.labels import differences, labels
 from glyph_hf.evaluation.published import PUBLISHED
-from glyph_hf.evaluation.sets import SETS, WORD_TASKS
+from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.significance import compare_models
 from glyph_hf.evaluation.tasks import Selection, evaluate_words
 from glyph_hf.extras import require
@@ -25,6 +26,8 @@ from glyph_hf.linear_algebra import principal_axes, unit
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.vectors.opening import open_model
 from glyph_hf.vectors.stored import StoredModel
+
+from .cards import command_line
 
 _SEARCHABLE_WORDS = 10_000
 _SEARCH_DIM = 128
@@ -104,8 +107,24 @@ def _glyph_figures(
     }
 
 
+def _scores(model: StoredModel, selections: Sequence[Selection], oov: str) -> dict[str, Any]:
+    """By set, with the paper's analogies followed by their three kinds."""
+    scores = {}
+    for selection in selections:
+        for task, result in evaluate_words(model, selection, oov).items():
+            scores[f"your {task}" if task in selection.lists else task] = result
+            if task == "analogy":
+                scores |= {kind: r for kind, r in result["sections"].items() if r["used"]}
+    return scores
+
+
 def write_report(
-    names: Sequence[str | None], output: Path, fonts: Sequence[str], glyph_model: str | None
+    names: Sequence[str | Path | None],
+    output: Path,
+    fonts: Sequence[str | Path],
+    glyph_model: str | Path | None,
+    oov: str,
+    selection: Selection,
 ) -> None:
     require("sklearn.manifold", "report")
     if output.is_dir() or (
@@ -113,14 +132,17 @@ def write_report(
     ):
         raise GlyphError(f"{output} exists and is not an earlier report; choose another `output`")
     chain, encoder = FontChain(fonts), locate_encoder(glyph_model)
-    models: dict[str, StoredModel] = {}
-    for number, name in enumerate(names, 1):
-        label = Path(name).resolve().name if name else "bundled"
-        models[f"{label} ({number})" if label in models else label] = open_model(name)
-    selection = Selection(default=[task for task in WORD_TASKS if task != "ca8"])
-    scores = {name: evaluate_words(model, selection) for name, model in models.items()}
-    tasks = [task for task in WORD_TASKS if any(task in results for results in scores.values())]
-    pairs = Selection(default=[task for task in tasks if SETS[task].kind == "pairs"])
+    opened = [open_model(name, encoding=selection.encoding) for name in names]
+    records = [model.record for model in opened]
+    models = dict(zip(labels(names, records), opened, strict=True))
+    if selection.lists and not selection.tasks:  # the user's sets join the published ones
+        selections = [Selection(), selection]
+    else:
+        selections = [selection]
+    scores = {name: _scores(model, selections, oov) for name, model in models.items()}
+    tasks = list(dict.fromkeys(task for results in scores.values() for task in results))
+    similarity = [task for task in tasks if task in SETS and SETS[task].kind == "pairs"]
+    pairs = Selection(default=similarity)
     first, *others = models
     data = {
         "loss": [[name, model.record.get("loss", [])] for name, model in models.items()],
@@ -136,9 +158,13 @@ def write_report(
             scores=scores,
             tasks=tasks,
             published=PUBLISHED,
+            oov=oov,
+            differences=dict(zip(models, differences(records), strict=True)),
+            command_line=command_line,
             first=first,
             comparisons={
-                name: compare_models(models[first], models[name], pairs, moved=5) for name in others
+                name: compare_models(models[first], models[name], pairs, oov, moved=5)
+                for name in others
             },
             data=data,
         )

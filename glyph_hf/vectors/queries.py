@@ -19,6 +19,7 @@ from .stored import StoredModel
 
 if TYPE_CHECKING:
     from .pooling import TextEncoder
+    from .suggestions import Suggester
 
 Key = str | np.ndarray
 
@@ -194,6 +195,38 @@ class Vectors:
         rows = unit(rows) if normalize else rows
         return rows[0] if isinstance(texts, str) else rows
 
+    def suggest(
+        self,
+        word: str,
+        context: str | None = None,
+        errors: str = "any",
+        words: Iterable[str] | str | Path | None = None,
+        topn: int = 5,
+    ) -> list[tuple[str, float]]:
+        """The words that a writer most likely meant. A correct word is its own first suggestion.
+
+        Args:
+            word: What was written, of at most 1,000 characters.
+            context: The rest of the sentence.
+            errors: "ocr" confuses shapes, "typing" sounds, and "any" both.
+            words: Your own entries, or a UTF-8 file of them, in place of the vocabulary. They come
+                back as listed. The last list is kept indexed.
+            topn: How many to give.
+
+        Returns:
+            `(word, score)` pairs, best first, in the script asked in. A score runs from 0 to 1
+            and is comparable between queries; only a correct word gets 1.
+
+        Raises:
+            GlyphError: `word` is empty or too long, or `errors` or `words` is not usable.
+        """
+        from glyph_hf.hanzi.confusions import error_model
+
+        asked = word, context or "", error_model(errors), max(topn, 0)
+        if words is None:
+            return self._suggester.from_vocabulary(*asked)
+        return self._suggester.from_list(*asked, words)
+
     def to_gensim(self) -> Any:
         """The vocabulary's vectors as gensim's `KeyedVectors`."""
         keyed = require("gensim.models", "gensim").KeyedVectors(self.vector_size)
@@ -218,6 +251,12 @@ class Vectors:
         from .pooling import TextEncoder  # SciPy takes a while to import
 
         return TextEncoder(self._stored)
+
+    @lazy
+    def _suggester(self) -> "Suggester":
+        from .suggestions import Suggester
+
+        return Suggester(self._stored)
 
     @lazy
     def _inverse_lengths(self) -> np.ndarray:

@@ -11,9 +11,10 @@ from glyph_hf.files import cache_dir, cache_entry
 from glyph_hf.models.errors import GlyphError, first_line
 from glyph_hf.models.storage import map_tensors
 from glyph_hf.progress import Progress
+from glyph_hf.training.run.devices import may_have_gpu
 
 _CHUNK = 4096
-_BATCH = 256
+_BATCH = 128
 # Everyday words. A teacher that cannot spell most of them has not learned Chinese.
 _PROBES = (
     "医生",
@@ -34,18 +35,24 @@ _PROBES = (
 class Teacher:
     def __init__(self, name: str) -> None:
         library = require("sentence_transformers", "distill")
+        self._name = name
         try:
-            self._model = library.SentenceTransformer(name)
+            self._model = library.SentenceTransformer(
+                name, device=None if may_have_gpu() else "cpu"
+            )
         except Exception as error:  # it passes on the errors of the Hub client and of every loader
             raise GlyphError(
                 f"cannot load the teacher {name} ({first_line(error)}); "
                 "give a sentence-transformers Hub id or folder"
             ) from None
+
+    def check_knows_chinese(self) -> "Teacher":
         if self.knows(_PROBES).mean() < 0.5:
             raise GlyphError(
-                f"{name} knows almost no Chinese; "
+                f"{self._name} knows almost no Chinese; "
                 "try sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
             )
+        return self
 
     def knows(self, words: Sequence[str]) -> np.ndarray:
         """False for a word that holds the teacher's unknown token."""

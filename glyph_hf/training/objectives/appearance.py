@@ -1,4 +1,4 @@
-"""Teaching a glyph encoder that a character stays itself when blurred, broken or in another font."""
+"""Teaching an encoder that a character stays itself when blurred, broken or in another font."""
 
 from collections.abc import Collection, Sequence
 

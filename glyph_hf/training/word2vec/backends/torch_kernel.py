@@ -1,5 +1,6 @@
 """CBOW and skip-gram in torch: many blocks of words at once, with sparse updates."""
 
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -51,33 +52,35 @@ def negative_weights(positive: Tensor, targets: Tensor, negatives: Tensor) -> Te
 
 
 class _Entries:
-    """The composition entries of a batch of words."""
+    """The composition entries of some blocks' words, ready to be used a batch at a time."""
 
-    def __init__(self, parts: Composition, words: Tensor) -> None:
-        self._shape, flat = words.shape, words.flatten()
-        first = parts.start[flat]
-        sizes = parts.start[flat + 1] - first
-        self._offsets = sizes.cumsum(0) - sizes
-        self._owner = torch.repeat_interleave(sizes)
-        entry = (
-            torch.arange(len(self._owner), device=words.device)
-            + (first - self._offsets)[self._owner]
-        )
-        self._rows, self._forward, self._update = (
-            parts.row[entry].long(),
-            parts.forward[entry],
-            parts.update[entry],
-        )
+    def __init__(self, parts: Composition, words: Tensor, at_once: int, damping: Tensor) -> None:
+        self._per_block, self._per_batch = words.shape[1], at_once * words.shape[1]
+        first = parts.start[words.flatten()]
+        sizes = parts.start[words.flatten() + 1] - first
+        ends = sizes.cumsum(0)
+        offsets = ends - sizes
+        # The one wait for the device, for all the batches.
+        edges = torch.cat([offsets[:: self._per_batch], ends[-1:]]).tolist()
+        owner = torch.repeat_interleave(sizes, output_size=edges[-1])
+        entry = torch.arange(edges[-1], device=words.device) + (first - offsets)[owner]
+        rows, counts = parts.row[entry].long(), [b - a for a, b in pairwise(edges)]
+        self._rows, self._owners = rows.split(counts), (owner % self._per_batch).split(counts)
+        self._forward = parts.forward[entry].split(counts)
+        self._update = (parts.update[entry] * damping[rows])[:, None].split(counts)
+        firsts = offsets[:: self._per_batch].repeat_interleave(self._per_batch)
+        self._offsets = (offsets - firsts[: len(offsets)]).split(self._per_batch)
 
-    def vectors(self, table: Tensor) -> Tensor:
+    def vectors(self, table: Tensor, batch: int) -> Tensor:
+        rows, offsets, weights = self._rows[batch], self._offsets[batch], self._forward[batch]
         summed = functional.embedding_bag(
-            self._rows, table, self._offsets, mode="sum", per_sample_weights=self._forward
+            rows, table, offsets, mode="sum", per_sample_weights=weights
         )
-        return summed.view(*self._shape, -1)
+        return summed.view(-1, self._per_block, table.shape[1])
 
-    def apply(self, table: Tensor, steps: Tensor, damping: Tensor) -> None:
-        weights = self._update * damping[self._rows]
-        table.index_add_(0, self._rows, steps.flatten(0, 1)[self._owner].mul_(weights[:, None]))
+    def apply(self, table: Tensor, steps: Tensor, batch: int) -> None:
+        own = steps.flatten(0, 1).index_select(0, self._owners[batch])
+        table.index_add_(0, self._rows[batch], own.mul_(self._update[batch]))
 
 
 def train_blocks(
@@ -88,33 +91,41 @@ def train_blocks(
     cbow: bool,
     rate: float,
     damping: Tensor,
+    at_once: int,
 ) -> Tensor:
-    """One update from all of `blocks`. Returns the summed loss and the number of predictions."""
-    table = network.table
+    """An update from each `at_once` blocks. Returns the summed loss and the predictions.
+
+    All that does not depend on the table is worked out first, for every batch together.
+    """
+    table, limit = network.table, sampler.largest_step
     centres, around, marks = block_windows(draws, blocks, sampler.block, sampler.window)
+    inputs = _Entries(network.inputs, around if cbow else centres, at_once, damping)
+    extras = _Entries(network.targets, centres, at_once, damping) if cbow else None
+    targets, positive, sizes = around, marks, marks.sum(2, keepdim=True)
     if cbow:
-        inputs, extras = _Entries(network.inputs, around), _Entries(network.targets, centres)
-        sizes = marks.sum(2, keepdim=True)
-        hidden = (marks / sizes.clamp(min=1)) @ inputs.vectors(table) + extras.vectors(table)
         targets, positive = centres, torch.diag_embed((sizes[..., 0] > 0).float())
-    else:
-        inputs = _Entries(network.inputs, centres)
-        hidden, targets, positive = inputs.vectors(table), around, marks
     negatives = draws.negatives[blocks].long()
     rows = network.first_output + torch.cat([targets, negatives], 1)
     negative = sampler.negative_share * negative_weights(positive, targets, negatives)
     weights = torch.cat([positive, negative], 2)
     labels = functional.pad(positive, (0, negatives.shape[1]))
-    outputs = functional.embedding(rows, table)
-    scores = hidden @ outputs.mT
-    errors = rate * (labels - weights * scores.sigmoid())
-    steps = errors @ outputs
-    table.index_add_(
-        0, rows.flatten(), ((errors.mT * damping[rows][..., None]) @ hidden).flatten(0, 1)
-    )
-    if cbow:
-        extras.apply(table, steps, damping)
-    inputs.apply(table, marks.mT @ steps if cbow else steps, damping)
-    return torch.stack(
-        [(weights * functional.softplus(scores) - labels * scores).sum(), labels.sum()]
-    )
+    scores = torch.empty_like(weights)
+    parts = rows, damping[rows][..., None], marks, marks / sizes.clamp(min=1), scores
+    batches = zip(*(t.split(at_once) for t in (*parts, rate * labels, rate * weights)), strict=True)
+    for batch, (row, slowing, mark, share, score, label, weight) in enumerate(batches):
+        hidden, outputs = inputs.vectors(table, batch), functional.embedding(row, table)
+        if extras:
+            hidden = torch.baddbmm(extras.vectors(table, batch), share, hidden)
+        torch.bmm(hidden, outputs.mT, out=score)
+        errors = torch.addcmul(label, weight, score.sigmoid(), value=-1)
+        steps, amounts = torch.bmm(errors, outputs), errors.abs()
+        moved = torch.bmm(amounts.mT, hidden.square().sum(2, True))
+        scales = slowing / moved.div_(limit).clamp_(min=1)
+        table.index_add_(0, row.flatten(), torch.bmm(errors.mT * scales, hidden).flatten(0, 1))
+        moved = steps.square().sum(2, True) / amounts.sum(2, True).add_(1e-30)
+        steps /= moved.div_(limit).clamp_(min=1)
+        if extras:
+            extras.apply(table, steps, batch)
+        inputs.apply(table, torch.bmm(mark.mT, steps) if cbow else steps, batch)
+    loss = (weights * functional.softplus(scores) - labels * scores).sum()
+    return torch.stack([loss, labels.sum()])

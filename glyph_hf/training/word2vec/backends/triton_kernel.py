@@ -1,6 +1,6 @@
 """CBOW and skip-gram as one Triton kernel. A program trains one block of words.
 
-It goes over the columns twice: once for the scores, and once to work out and add the updates.
+It goes over the columns three times: for the scores, for the steps' lengths, and to add the steps.
 """
 
 from typing import Any
@@ -10,12 +10,13 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from glyph_hf.training.word2vec.composition import Network
+from glyph_hf.training.word2vec.composition import Composition, Network
 from glyph_hf.training.word2vec.sampling import Draws, Sampler
 
 _COLUMNS = 64
 _SMALLEST_PRODUCT = 16  # tl.dot's limit
 WARPS = 4
+BLOCK = _SMALLEST_PRODUCT  # the words that share negatives; fewer would train better
 
 
 @triton.jit
@@ -66,7 +67,7 @@ def _update(
         entry += 1
 
 
-@triton.jit(do_not_specialize=["count"])
+@triton.jit(do_not_specialize=["count", "first_output"])
 def train_block(
     table: tl.tensor, damping: tl.tensor,
     input_start: tl.tensor, input_rows: tl.tensor, input_forward: tl.tensor,
@@ -76,7 +77,7 @@ def train_block(
     words: tl.tensor, lefts: tl.tensor, rights: tl.tensor, negatives: tl.tensor,
     blocks: tl.tensor, totals: tl.tensor,
     count: tl.tensor, width: tl.tensor, first_output: tl.tensor, rate: tl.tensor,
-    negative_share: tl.tensor,
+    negative_share: tl.tensor, limit: tl.tensor,
     CBOW: tl.constexpr, WINDOW: tl.constexpr, NEGATIVES: tl.constexpr,
     BLOCK: tl.constexpr, AROUND: tl.constexpr, NOISE: tl.constexpr, COLUMNS: tl.constexpr,
 ) -> None:  # fmt: skip
@@ -113,18 +114,15 @@ def train_block(
     target_rows, noise_rows = targets.to(tl.int64) + first_output, noise.to(tl.int64) + first_output
 
     target_errors, noise_errors = tl.zeros_like(positive), tl.zeros_like(negative)
-    for updating in tl.static_range(2):
-        target_scores, noise_scores = tl.zeros_like(positive), tl.zeros_like(negative)
+    target_scores, noise_scores = tl.zeros_like(positive), tl.zeros_like(negative)
+    target_scales, noise_scales = target_real * 1.0, noise_real * 1.0
+    hidden_squares, step_squares = tl.zeros((BLOCK,), tl.float32), tl.zeros((BLOCK,), tl.float32)
+    step_scales = tl.zeros((BLOCK,), tl.float32)
+    for stage in tl.static_range(3):
         column = 0
         while column < width:
             columns = column + tl.arange(0, COLUMNS)
             inside = (columns < width)[None, :]
-            hidden = _compose(table, width, columns, input_rows, input_forward, first, sizes)
-            if CBOW:
-                extra = _compose(
-                    table, width, columns, extra_rows, extra_forward, extra_first, extra_sizes
-                )
-                hidden = tl.dot(shares, hidden) + extra
             cells = table + columns[None, :]
             outputs = tl.load(
                 cells + target_rows[:, None] * width, target_real[:, None] & inside, other=0.0
@@ -132,12 +130,27 @@ def train_block(
             noises = tl.load(
                 cells + noise_rows[:, None] * width, noise_real[:, None] & inside, other=0.0
             )
-            if updating:
+            if stage != 1:
+                hidden = _compose(table, width, columns, input_rows, input_forward, first, sizes)
+                if CBOW:
+                    extra = _compose(
+                        table, width, columns, extra_rows, extra_forward, extra_first, extra_sizes
+                    )
+                    hidden = tl.dot(shares, hidden) + extra
+            if stage == 0:
+                target_scores += tl.dot(hidden, tl.trans(outputs))
+                noise_scores += tl.dot(hidden, tl.trans(noises))
+                hidden_squares += tl.sum(hidden * hidden, 1)
+            else:
                 steps = tl.dot(target_errors, outputs) + tl.dot(noise_errors, noises)
+            if stage == 1:
+                step_squares += tl.sum(steps * steps, 1)
+            if stage == 2:
+                steps *= step_scales[:, None]
                 target_steps = tl.dot(tl.trans(target_errors), hidden)
-                _add(table, width, columns, damping, target_rows, target_real * 1.0, target_steps)
+                _add(table, width, columns, damping, target_rows, target_scales, target_steps)
                 noise_steps = tl.dot(tl.trans(noise_errors), hidden)
-                _add(table, width, columns, damping, noise_rows, noise_real * 1.0, noise_steps)
+                _add(table, width, columns, damping, noise_rows, noise_scales, noise_steps)
                 if CBOW:
                     _update(table, width, columns, damping,
                             extra_rows, extra_update, extra_first, extra_sizes, steps)  # fmt: skip
@@ -147,18 +160,19 @@ def train_block(
                 else:
                     _update(table, width, columns, damping,
                             input_rows, input_update, first, sizes, steps)  # fmt: skip
-            else:
-                target_scores += tl.dot(hidden, tl.trans(outputs))
-                noise_scores += tl.dot(hidden, tl.trans(noises))
             column += COLUMNS
-        if not updating:
+        if stage == 0:
             target_errors = rate * positive * tl.sigmoid(-target_scores)
             noise_errors = -rate * negative * tl.sigmoid(noise_scores)
-            loss = tl.sum(positive * _softplus(-target_scores)) + tl.sum(
-                negative * _softplus(noise_scores)
-            )
-            tl.store(totals + 2 * tl.program_id(0), loss)
-            tl.store(totals + 2 * tl.program_id(0) + 1, tl.sum(positive))
+            moved = hidden_squares[:, None] / limit
+            target_scales /= tl.maximum(tl.sum(target_errors * moved, 0), 1.0)
+            noise_scales /= tl.maximum(-tl.sum(noise_errors * moved, 0), 1.0)
+        if stage == 1:
+            amounts = tl.sum(target_errors, 1) - tl.sum(noise_errors, 1) + 1e-30
+            step_scales = 1 / tl.maximum(step_squares / (limit * amounts), 1.0)
+    loss = tl.sum(positive * _softplus(-target_scores)) + tl.sum(negative * _softplus(noise_scores))
+    tl.store(totals + 2 * tl.program_id(0), loss)
+    tl.store(totals + 2 * tl.program_id(0) + 1, tl.sum(positive))
 
 
 @triton.jit
@@ -186,23 +200,40 @@ def train_blocks(
     cbow: bool,
     rate: float,
     damping: Tensor,
+    at_once: int,
 ) -> Tensor:
-    """As `batched.train_blocks`, but each block sees the updates of those that ended before it."""
+    """As in `torch_kernel`, but each block sees the updates of those that ended before it."""
     totals = torch.empty(len(blocks), 2, device=blocks.device)
-    train_block[(len(blocks),)](
-        network.table,
-        damping,
-        *network.inputs,
-        *network.targets,
-        *draws,
-        blocks,
-        totals,
-        len(draws.words),
-        network.table.shape[1],
-        network.first_output,
-        rate,
-        sampler.negative_share,
-        **constants(cbow, sampler.window, sampler.negatives, sampler.block),
-        num_warps=WARPS,
-    )
+    for launched, results in zip(blocks.split(at_once), totals.split(at_once), strict=True):
+        train_block[(len(launched),)](
+            network.table,
+            damping,
+            *network.inputs,
+            *network.targets,
+            *draws,
+            launched,
+            results,
+            len(draws.words),
+            network.table.shape[1],
+            network.first_output,
+            rate,
+            sampler.negative_share,
+            sampler.largest_step,
+            **constants(cbow, sampler.window, sampler.negatives, sampler.block),
+            num_warps=WARPS,
+        )
     return totals.sum(0)
+
+
+def try_launch(device: torch.device, cbow: bool, window: int, negatives: int) -> None:
+    """Compile the kernel and run it on no words, so that whatever is wrong is raised now."""
+
+    def zeros(dtype: torch.dtype, size: int = 16) -> Tensor:
+        return torch.zeros(size, dtype=dtype, device=device)
+
+    integers, floats = zeros(torch.int32, max(negatives, BLOCK)), zeros(torch.float32)
+    parts = Composition(zeros(torch.int64), integers, floats, floats)
+    network = Network(floats[None], 0, parts, parts, None)  # type: ignore[arg-type]
+    sampler = Sampler(None, None, None, window, negatives, BLOCK, 1.0)
+    draws = Draws(integers, integers, integers, integers)
+    train_blocks(network, draws, zeros(torch.int64, 1), sampler, cbow, 0.0, floats, 1).tolist()

@@ -1,0 +1,45 @@
+"""Names for the models of a table, which tell them apart."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+Record = Mapping[str, Any]
+
+
+def differences(records: Sequence[Record]) -> list[str]:
+    """For each run, its values of the options in which the runs differ, and its corpus too."""
+    facts = [
+        record.get("settings", {}) | {"corpus": record.get("corpus", {}).get("name")}
+        for record in records
+    ]
+    names = dict.fromkeys(name for one in facts for name in one)
+    differing = [n for n in names if len({repr(one[n]) for one in facts if n in one}) > 1]
+    differing = differing or [n for n in names if not all(n in one for one in facts)]
+    return [
+        ", ".join(f"{name} {one[name]}" for name in differing if one.get(name) is not None)
+        for one in facts
+    ]
+
+
+def labels(names: Sequence[object], records: Sequence[Record]) -> list[str]:
+    """The folders' names. Equal ones gain what differs, else their parents, else a number."""
+    paths = [Path(name).resolve() if isinstance(name, str | Path) else None for name in names]
+    plain = [
+        path.name if path else "bundled" if name is None else "model"
+        for path, name in zip(paths, names, strict=True)
+    ]
+    found = list(plain)
+    for label, times in Counter(plain).items():
+        if times > 1:
+            group = [number for number, other in enumerate(plain) if other == label]
+            choices = (
+                differences([records[number] for number in group]),
+                [f"in {path.parent.name}" if (path := paths[n]) else "" for n in group],
+                [str(number + 1) for number in group],
+            )
+            notes = next(choice for choice in choices if len(set(choice)) == times)
+            for number, note in zip(group, notes, strict=True):
+                found[number] += f" ({note})" * bool(note)
+    return found

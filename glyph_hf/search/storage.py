@@ -1,0 +1,106 @@
+"""An index's folder: JSON, safetensors, and a copy of its model."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import save_file
+from scipy import sparse
+
+from glyph_hf.files import writing
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.storage import check_finite, damaged, map_tensors, read_json
+from glyph_hf.vectors.stored import StoredModel
+
+from .lexical import Shard
+
+FORMAT_VERSION = 1
+_FACTS, _DOCUMENTS, _TENSORS, _MODEL = "index.json", "documents.json", "index.safetensors", "model"
+_SHARD_PARTS = ("data", "indices", "indptr")
+Id = int | str
+
+
+@dataclass
+class Contents:
+    model: StoredModel
+    ids: list[Id]
+    texts: list[str]
+    next_position: int  # the next default id, which is never one that was removed
+    passages: np.ndarray  # a row for each: its document's number, its start and its end
+    vectors: np.ndarray  # a unit row for each
+    shards: list[Shard]  # which take the passages in turn, and may not yet have the last ones
+
+
+def is_index(folder: Path) -> bool:
+    return (folder / _FACTS).is_file() and (folder / _TENSORS).is_file()
+
+
+def check_replaceable(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise GlyphError(f"{folder} is a file; choose a folder")
+    held = {path.name for path in folder.iterdir()} - {".DS_Store"} if folder.exists() else set()
+    if others := sorted(
+        held - {_FACTS, _DOCUMENTS, _TENSORS, _MODEL} if is_index(folder) else held
+    ):
+        raise GlyphError(
+            f"{folder} holds {others[0]}, which is not part of an index; choose another folder"
+        )
+
+
+def write_index(contents: Contents, folder: Path) -> None:
+    check_replaceable(folder)
+    tensors = {"passages": contents.passages, "vectors": contents.vectors}
+    for number, shard in enumerate(contents.shards):
+        tensors[f"{number}.terms"] = shard.terms
+        tensors |= {f"{number}.{part}": getattr(shard.matrix, part) for part in _SHARD_PARTS}
+    facts = {
+        "format_version": FORMAT_VERSION,
+        "next_position": contents.next_position,
+        "shards": list(map(len, contents.shards)),
+    }
+    with writing(folder) as draft:
+        (draft / _MODEL).mkdir(parents=True)
+        contents.model.write(draft / _MODEL, contents.model.dtype)
+        save_file(tensors, draft / _TENSORS)
+        documents = {"ids": contents.ids, "texts": contents.texts}
+        for name, content in ((_FACTS, facts), (_DOCUMENTS, documents)):
+            # A lone surrogate becomes the escape that JSON reads back as the same.
+            with (draft / name).open("w", encoding="utf-8", errors="backslashreplace") as file:
+                json.dump(content, file, ensure_ascii=False)
+        for weights in draft.rglob("*.safetensors"):  # the library makes them private
+            weights.chmod((draft / _FACTS).stat().st_mode)
+
+
+def read_index(folder: Path) -> Contents:
+    """All in memory, so that the folder can be replaced while the index is in use."""
+    if not (folder / _FACTS).is_file():
+        raise GlyphError(f"{folder} is not a search index; `glyph-hf index` makes one")
+    facts = read_json(folder / _FACTS)
+    if (version := facts.get("format_version")) != FORMAT_VERSION:
+        raise GlyphError(
+            f"this index has format_version {version!r}, and this glyph-hf reads up to "
+            f"{FORMAT_VERSION}; upgrade glyph-hf"
+        )
+    model, documents = StoredModel.load(folder / _MODEL).detached(), read_json(folder / _DOCUMENTS)
+    tensors = {name: t.copy() for name, t in map_tensors(folder / _TENSORS).items()}
+    check_finite(tensors, folder / _TENSORS)
+    try:
+        shards = []
+        for number, size in enumerate(facts["shards"]):
+            terms, parts = (
+                tensors[f"{number}.terms"],
+                (tensors[f"{number}.{p}"] for p in _SHARD_PARTS),
+            )
+            shards.append(Shard(terms, sparse.csc_array(tuple(parts), (size, len(terms)))))
+            shards[-1].matrix.check_format()
+        ids, texts = documents["ids"], documents["texts"]
+        passages, vectors = tensors["passages"], tensors["vectors"]
+        if not (
+            len(ids) == len(texts) == passages[:, 0].max(initial=-1) + 1
+            and vectors.shape == (len(passages), model.dim) == (sum(facts["shards"]), model.dim)
+        ):
+            raise ValueError("its files do not match")
+        return Contents(model, ids, texts, facts["next_position"], passages, vectors, shards)
+    except (KeyError, TypeError, ValueError, IndexError) as error:
+        raise damaged(folder, error) from None

@@ -1,0 +1,134 @@
+"""What a writer most likely meant: by shape, sound, frequency and the rest of the sentence."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+
+from glyph_hf.corpus.memory import each_text
+from glyph_hf.corpus.word_lists import read_entries
+from glyph_hf.hanzi.confusions import ErrorModel
+from glyph_hf.hanzi.conversion import script_of
+from glyph_hf.hanzi.spellings import speller
+from glyph_hf.linear_algebra import unit
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.lazy import lazy
+from glyph_hf.models.segmentation import MAX_WORD_LENGTH
+
+from .matching import Entries
+from .stored import StoredModel, rarity_weights
+
+MAX_QUERY_LENGTH = 1000
+# A score falls to 1/e at this cost for each character, which is about that of a likely error.
+_COST_PER_CHARACTER = 6.0
+_LEAST_COST = 0.01  # only what is written correctly scores 1
+Suggestions = list[tuple[str, float]]
+WordList = Iterable[str] | str | Path
+
+
+class Suggester:
+    def __init__(self, model: StoredModel) -> None:
+        self._model, self._lexicon = model, model.lexicon
+        self._last_list: tuple[object, list[str], Entries] | None = None
+
+    @lazy
+    def rarities(self) -> np.ndarray:
+        """How far each word's log count is below the commonest one's."""
+        logs = np.log(np.array(self._lexicon.vocabulary.counts, np.float32).clip(min=1))
+        return logs.max() - logs
+
+    @lazy
+    def vocabulary(self) -> Entries:
+        return Entries(self._lexicon.vocabulary.words, self._lexicon.fold, self.rarities)
+
+    @lazy
+    def _weights(self) -> np.ndarray:
+        return rarity_weights(self._lexicon.vocabulary.counts)
+
+    def topic(self, context: str, word: str) -> np.ndarray | None:
+        """The direction of the sentence's other known words."""
+        found = map(self._lexicon.find, self._lexicon.segmenter.words(context.replace(word, " ")))
+        rows = [row for row in found if row is not None]
+        return unit(self._weights[rows] @ unit(self._model.words[rows])) if rows else None
+
+    def _written(self, word: str) -> str:
+        if not isinstance(word, str):
+            raise TypeError(f"expected one word as a string, not {type(word).__name__}")
+        if len(word) > MAX_QUERY_LENGTH:
+            raise GlyphError(
+                f"`word` has {len(word):,} characters, of at most {MAX_QUERY_LENGTH:,}"
+            )
+        if not (written := self._lexicon.segmenter.normalize(word).strip()):
+            raise GlyphError("`word` is empty")
+        return written
+
+    def from_vocabulary(
+        self, word: str, context: str, errors: ErrorModel, topn: int
+    ) -> Suggestions:
+        written, lexicon = self._written(word), self._lexicon
+        rows, costs = self.vocabulary.closest(written, errors, topn)
+        costs += errors.frequency * self.rarities[rows]
+        if (topic := self.topic(context, word)) is not None:
+            costs += _off_topic(unit(self._model.words[rows]) @ topic, errors)
+        spell = speller(lexicon, [written if script_of(written) else written + context])
+        found = {word.strip(): 1.0} if written in lexicon else {}
+        others = rows != (lexicon.find(written) if found else -1)
+        words = lexicon.vocabulary.words
+        return _best(found, rows[others], costs[others], lambda r: spell(words[r]), written, topn)
+
+    def from_list(
+        self, word: str, context: str, errors: ErrorModel, topn: int, words: WordList
+    ) -> Suggestions:
+        written, (listed, entries) = self._written(word), self._indexed(words)
+        rows, costs = entries.closest(written, errors, topn)
+        exact = costs == 0
+        if (topic := self.topic(context, word)) is not None and len(rows):
+            costs += _off_topic(np.array([self._cosine(listed[r], topic) for r in rows]), errors)
+        found = {listed[row]: 1.0 for row in rows[exact]}
+        return _best(found, rows[~exact], costs[~exact], listed.__getitem__, written, topn)
+
+    def _cosine(self, entry: str, topic: np.ndarray) -> float:
+        vector = self._model.vector(entry[: MAX_WORD_LENGTH // 4])  # its start says enough
+        return 0.0 if vector is None else float(unit(vector) @ topic)
+
+    def _indexed(self, words: WordList) -> tuple[list[str], Entries]:
+        """The last list's index is kept, since one list serves many queries."""
+        key: object
+        if isinstance(words, str | os.PathLike):
+            status = os.stat(words) if os.path.isfile(words) else None
+            key = (os.path.abspath(words), status and (status.st_mtime_ns, status.st_size))
+        else:
+            key = words = words if isinstance(words, list) else list(each_text(words, "words"))
+        if (last := self._last_list) is None or last[0] != key:
+            given = words if isinstance(words, list) else read_entries(Path(words))
+            if odd := [entry for entry in given if not isinstance(entry, str)]:
+                raise GlyphError(f"`words` holds {odd[0]!r:.40}, and an entry is a string")
+            if not (listed := [entry for entry in dict.fromkeys(given) if entry.strip()]):
+                raise GlyphError("`words` is empty")
+            plain = self._lexicon.segmenter.normalize(
+                "\n".join(" ".join(e.split()) for e in listed)
+            )
+            entries = Entries(plain.split("\n"), self._lexicon.fold, np.zeros(len(listed), "f4"))
+            last = self._last_list = list(key) if isinstance(key, list) else key, listed, entries
+        return last[1:]
+
+
+def _off_topic(cosines: np.ndarray, errors: ErrorModel) -> np.ndarray:
+    return errors.context * (cosines.max(initial=0) - cosines)
+
+
+def _best(
+    found: dict[str, float],
+    rows: np.ndarray,
+    costs: np.ndarray,
+    spelling: Callable[[int], str],
+    written: str,
+    topn: int,
+) -> Suggestions:
+    scores = np.exp(-costs.clip(min=_LEAST_COST) / (_COST_PER_CHARACTER * len(written)))
+    for at in np.argsort(costs, kind="stable").tolist():
+        if len(found) >= topn:
+            break
+        found.setdefault(spelling(rows[at]), float(scores[at]))
+    return list(found.items())[:topn]
