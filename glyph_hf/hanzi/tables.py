@@ -75,3 +75,8 @@ def character_counts(words: Sequence[str], counts: Sequence[int] | np.ndarray) -
         for character in word:
             totals[character] += count
     return totals
+
+
+def is_common(character: str) -> bool:
+    """In Big5 or GB 2312's repertoire: about 15,000 characters, where the paper had 8,780."""
+    return any(character.encode(codec, "ignore") for codec in ("big5", "gb2312"))

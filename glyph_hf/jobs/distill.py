@@ -3,23 +3,25 @@
 from pathlib import Path
 from typing import Any
 
+from glyph_hf.corpus.definitions import read_definitions
 from glyph_hf.corpus.word_lists import read_words
 from glyph_hf.evaluation.tasks import offline_results
 from glyph_hf.hanzi.glyph_features import GlyphSource
 from glyph_hf.options import paths, portable, takes
-from glyph_hf.training.distill.fusion import choose_words, distilled
+from glyph_hf.training.distill.fusion import Sources, distilled
 from glyph_hf.training.distill.teacher import Teacher
+from glyph_hf.training.distill.vocabulary import choose_words
 from glyph_hf.training.options import DistillOptions
 from glyph_hf.vectors.opening import open_model
 from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.word_vectors import WordVectors
 
-from .saving import claimed, push, save
+from .saving import claimed, lineage, push, save
 
 
 @takes(DistillOptions)
 def distill(options: DistillOptions) -> WordVectors:
-    """Make a static word model from a sentence-transformers teacher, and save it.
+    """Make a static word model from sentence-transformers teachers and definitions, and save it.
 
     Returns:
         The model that was saved.
@@ -33,13 +35,22 @@ def distill(options: DistillOptions) -> WordVectors:
 
 
 def _distill(options: DistillOptions) -> None:
-    own = open_model(options.model) if options.model else None
-    vocabulary = choose_words(
-        options, own, [word for path in paths(options.words) for word in read_words(path)]
-    )
-    teacher = Teacher(str(options.teacher))
-    model = distilled(options, teacher, own, vocabulary, GlyphSource().features())
-    record: dict[str, Any] = {"command": "distill", "teacher": portable(options.teacher)}
+    own = open_model(options.model).detached() if options.model else None
+    definitions: dict[str, str] = {}
+    for path in paths(options.definitions):
+        definitions |= read_definitions(path, options.encoding)
+    listed = [word for path in paths(options.words) for word in read_words(path, options.encoding)]
+    vocabulary = choose_words(options, own, [*listed, *definitions])
+    teacher = Teacher(str(options.teacher)).check_knows_chinese() if options.teacher else None
+    reader = teacher
+    if options.definition_teacher not in (None, options.teacher):
+        reader = Teacher(str(options.definition_teacher))
+    sources = Sources(teacher, own, definitions, reader)
+    model = distilled(options, sources, vocabulary, GlyphSource().features())
+    teachers = filter(None, (options.teacher, options.definition_teacher))
+    record: dict[str, Any] = {"command": "distill", "teacher": ", ".join(map(portable, teachers))}
+    if own:
+        record |= lineage(options.model, own)
     if own and "corpus" in own.record:
         record["corpus"] = own.record["corpus"]
     model.record = record

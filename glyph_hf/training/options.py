@@ -243,9 +243,17 @@ class SegmenterOptions(RunOptions):
 
 @dataclass(kw_only=True)
 class DistillOptions(OutputOptions):
-    teacher: PathName = option("a sentence-transformers model: a Hub id or a folder", required=True)
+    teacher: PathName = option("a sentence-transformers model: a Hub id or a folder")
     model: ModelName = option("a model trained on your own text, to fuse with the teacher", object)
     words: Paths = option("files of words to add, one a line", Path, many=True)
+    definitions: Paths = option(
+        "files of a word and its definition a row, in any language, or CC-CEDICT", Path, many=True
+    )
+    definition_teacher: PathName = option("the model that reads them (default: `teacher`)")
+    definition_weight: float = option(
+        "their share beside the rest (default 0.4)", float, range=(0.01, 1)
+    )
+    encoding: str = option("of those files", default="utf-8", free=True)
     dim: int = option("dimensions (default 256)", int, 256, range=(1, MAX_DIM))
     teacher_weight: float = option(
         "its share beside `model` (default 0.5)", float, 0.5, range=(0.01, 1)
@@ -262,6 +270,13 @@ class DistillOptions(OutputOptions):
     dtype: str = option(
         "how the tables are stored", default="float32", choices=("float32", "float16", "int8")
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.teacher or (self.definition_teacher and self.model)):
+            raise GlyphError("`teacher` is required")
+        if not self.definitions and (self.definition_teacher or self.definition_weight):
+            raise GlyphError("`definition_teacher` and `definition_weight` go with `definitions`")
 
 
 @dataclass(kw_only=True)

@@ -1,13 +1,14 @@
-"""Fusing a teacher's vectors with a trained model's into one static table."""
+"""Fusing teachers' vectors, definitions and a trained model into one static table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from glyph_hf.corpus.dictionary import general_dictionary
-from glyph_hf.hanzi.conversion import convert
 from glyph_hf.hanzi.glyph_features import GlyphFeatures
+from glyph_hf.hanzi.spellings import word_keys
 from glyph_hf.hanzi.tables import text_rules, to_simplified
 from glyph_hf.linear_algebra import (
     common_directions,
@@ -28,8 +29,6 @@ from glyph_hf.vectors.stored import StoredModel, word_table
 
 from .teacher import Teacher
 
-# Each source's counts are scaled to this total, so that neither outvotes the other.
-_SCALED_TOTAL = 50_000_000
 _TEACHER_WHITENING = 0.4
 # A word seen this often in both sources shows how the model's space maps to the teacher's.
 _SHARED_COUNT = 20
@@ -37,38 +36,19 @@ _SHARED_COUNT = 20
 # each count in the dictionary.
 _USES_PER_DICTIONARY_COUNT = 20
 _DICTIONARY_FLOOR = 3
+# A word that the corpus has this often is half its own vector, and half what the teachers suggest.
+_HALF_TRUSTED_AT_COUNT = 20
+_DEFINITION_WEIGHT = 0.4
+_PRIOR, _SMOOTH = 10, 0.0
+_DEFINITION_DIM = 320
+_FEWEST_DEFINITIONS = 1000  # from which another teacher's space can be mapped
 
 
-def choose_words(
-    options: DistillOptions, model: StoredModel | None, extra: Sequence[str]
-) -> Vocabulary:
-    """The model's words and the user's as spelled, then the dictionary's, as traditional."""
-    dictionary = general_dictionary()
-    scale = _SCALED_TOTAL / sum(dictionary.values())
-    own = model.lexicon.vocabulary if model else Vocabulary([], [])
-    own_scale = _SCALED_TOTAL / max(sum(own.counts), 1)
-    counts = {
-        w: n * own_scale for w, n in zip(own.words[: options.model_words], own.counts, strict=False)
-    }
-    counts |= {word: 0.0 for word in extra if word not in counts}
-    spellings = {to_simplified(word): word for word in reversed(counts)}
-    general = [word for word in dictionary if HAN_WORD.fullmatch(word)][: options.dictionary_words]
-    for word, traditional in zip(
-        general, convert("\n".join(general), "traditional").split("\n"), strict=False
-    ):
-        spelling = spellings.get(word, traditional)
-        counts[spelling] = counts.get(spelling, 0) + dictionary[word] * scale
-    if not counts:
-        raise GlyphError(
-            "there are no words to distil; pass `words` or `model`, or raise `dictionary_words`"
-        )
-    words = sorted(counts, key=counts.__getitem__, reverse=True)
-    return Vocabulary(
-        words,
-        [max(1, round(counts[word])) for word in words],
-        composition="subwords",
-        both_scripts=True,
-    )
+class Sources(NamedTuple):
+    teacher: Teacher | None
+    model: StoredModel | None
+    definitions: Mapping[str, str]
+    reader: Teacher | None  # of the definitions
 
 
 def _evened_out(vectors: np.ndarray) -> np.ndarray:
@@ -91,30 +71,26 @@ def _completed(
     return table
 
 
-def _with_local_meanings(
-    taught: np.ndarray, trained: np.ndarray, words: Sequence[str], model: StoredModel
-) -> np.ndarray:
-    """The teacher can only spell out a local name, so the corpus answers for it in its space."""
-    dictionary, own = general_dictionary(), model.lexicon.vocabulary
-    own_counts = dict(zip(own.words, own.counts, strict=True))
-    general = np.array([dictionary.get(to_simplified(word), 0) for word in words], np.float32)
-    local = np.array([own_counts.get(word, 0) for word in words], np.float32)
-    shared = np.minimum(general, local) >= _SHARED_COUNT
-    if shared.sum() < trained.shape[1]:
-        return taught
-    predicted = unit(trained @ ridge(trained[shared], taught[shared], np.ones(shared.sum()), 0.1))
-    general += _DICTIONARY_FLOOR
-    trust = (general / (general + local / _USES_PER_DICTIONARY_COUNT))[:, None]
-    return unit(trust * taught + (1 - trust) * predicted)
+def _predicted(inputs: np.ndarray, targets: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Every row's target, by a ridge regression on the `known` rows, which `targets` has."""
+    return unit(inputs @ ridge(inputs[known], targets, np.ones(len(targets), np.float32), 0.1))
 
 
-def distilled(
-    options: DistillOptions,
+def _definitions_by_row(vocabulary: Vocabulary, definitions: Mapping[str, str]) -> dict[int, str]:
+    by_key = dict(zip(word_keys(list(definitions)), definitions.values(), strict=True))
+    spelled = zip(vocabulary.words, word_keys(vocabulary.words), strict=True)
+    found = (definitions.get(word) or by_key.get(key) for word, key in spelled)
+    return {row: definition for row, definition in enumerate(found) if definition}
+
+
+def _taught(
     teacher: Teacher,
-    model: StoredModel | None,
     vocabulary: Vocabulary,
     features: GlyphFeatures,
-) -> StoredModel:
+    defined: Mapping[int, str],
+    weight: float,
+) -> np.ndarray:
+    """The teacher's vector for each word, moved by `weight` towards that of its definition."""
     # Multilingual teachers have read far more simplified text than traditional.
     asked = [to_simplified(word) for word in vocabulary.words]
     known = teacher.knows(asked)
@@ -122,23 +98,98 @@ def distilled(
         raise GlyphError(
             "the teacher can spell fewer than two of the words; add words or choose another teacher"
         )
-    taught = _evened_out(teacher.vectors([w for w, k in zip(asked, known, strict=True) if k]))
-    joined = _completed(taught, known, vocabulary, features)
+    texts = [*compress(asked, known), *map(to_simplified, defined.values())]
+    words, meanings = np.split(_evened_out(teacher.vectors(texts)), [known.sum()])
+    table, rows = _completed(words, known, vocabulary, features), list(defined)
+    # The teacher can only spell out a term that is in no general dictionary.
+    dictionary = general_dictionary()
+    shares = np.array([weight if asked[row] in dictionary else 1 for row in rows], np.float32)
+    table[rows] = unit(table[rows] + shares[:, None] * (meanings - table[rows]))
+    return table
+
+
+def _trained(model: StoredModel, vocabulary: Vocabulary, features: GlyphFeatures) -> np.ndarray:
+    own = [model.vector(word) for word in vocabulary.words]
+    vectors = unit(np.array([vector for vector in own if vector is not None]))
+    table = _completed(vectors, np.array([v is not None for v in own]), vocabulary, features)
+    return unit(table - table.mean(0))
+
+
+def _with_local_meanings(
+    taught: np.ndarray, trained: np.ndarray, words: Sequence[str], local: np.ndarray
+) -> np.ndarray:
+    """The teacher can only spell out a local name, so the corpus answers for it in its space."""
+    dictionary = general_dictionary()
+    general = np.array([dictionary.get(to_simplified(word), 0) for word in words], np.float32)
+    shared = np.minimum(general, local) >= _SHARED_COUNT
+    if shared.sum() < trained.shape[1]:
+        return taught
+    general += _DICTIONARY_FLOOR
+    trust = (general / (general + local / _USES_PER_DICTIONARY_COUNT))[:, None]
+    return unit(trust * taught + (1 - trust) * _predicted(trained, taught[shared], shared))
+
+
+def _with_general_meanings(
+    trained: np.ndarray, taught: np.ndarray, local: np.ndarray
+) -> np.ndarray:
+    """A word that the corpus lacks has only its characters, so the teachers answer for it."""
+    if (shared := local >= _SHARED_COUNT).sum() < taught.shape[1]:
+        return trained
+    trust = ((local + _PRIOR) / (local + _PRIOR + _HALF_TRUSTED_AT_COUNT))[:, None]
+    return unit(trust * trained + (1 - trust) * _predicted(taught, trained[shared], shared))
+
+
+def _explained(reader: Teacher, defined: Mapping[int, str], others: np.ndarray) -> np.ndarray:
+    """Each word's definition in the reader's own space. `others` fills in for those with none."""
+    if len(defined) < _FEWEST_DEFINITIONS:
+        logger.warning(
+            "%d definitions tell little of the other words; for a small glossary, leave out "
+            "`definition_teacher`, so that one teacher reads both",
+            len(defined),
+        )
+    meanings = _evened_out(reader.vectors(list(defined.values())))
+    meanings = unit(meanings @ principal_axes(meanings, _DEFINITION_DIM).T)
+    known = np.isin(np.arange(len(others)), list(defined))
+    table = _predicted(others, meanings, known)
+    table[known] = unit(meanings + _SMOOTH * table[known])
+    return table
+
+
+def _joined(first: np.ndarray, second: np.ndarray, share: float) -> np.ndarray:
+    """Side by side, so that `second` makes `share` of a cosine."""
+    return np.hstack([first * np.float32((1 - share) ** 0.5), second * np.float32(share**0.5)])
+
+
+def _fused(
+    options: DistillOptions, sources: Sources, vocabulary: Vocabulary, features: GlyphFeatures
+) -> np.ndarray:
+    teacher, model, definitions, reader = sources
+    defined, weight = _definitions_by_row(vocabulary, definitions), options.definition_weight
+    weight, apart = weight or _DEFINITION_WEIGHT, reader is not teacher
+    tables = {}
+    if teacher:
+        tables["taught"] = _taught(teacher, vocabulary, features, {} if apart else defined, weight)
     if model:
-        own = [model.vector(word) for word in vocabulary.words]
-        vectors = unit(np.array([vector for vector in own if vector is not None]))
-        trained = _completed(
-            vectors, np.array([vector is not None for vector in own]), vocabulary, features
-        )
-        trained -= trained.mean(0)
-        joined = _with_local_meanings(joined, trained, vocabulary.words, model)
-        weight = options.teacher_weight
-        joined = np.hstack(
-            [
-                joined * np.float32(weight**0.5),
-                trained * np.float32((1 - weight) ** 0.5),
-            ]
-        )
+        tables["trained"] = _trained(model, vocabulary, features)
+        rows, counts = map(model.lexicon.find, vocabulary.words), model.lexicon.vocabulary.counts
+        local = np.array([0 if row is None else counts[row] for row in rows], np.float32)
+        if teacher:
+            tables["taught"] = _with_local_meanings(*tables.values(), vocabulary.words, local)  # type: ignore[call-arg]
+    if reader and apart:
+        tables["explained"] = _explained(reader, defined, np.hstack(list(tables.values())))
+    if model:
+        teachers = np.hstack([table for name, table in tables.items() if name != "trained"])
+        tables["trained"] = _with_general_meanings(tables["trained"], teachers, local)
+    joined = tables["taught" if teacher else "trained"]
+    if teacher and model:
+        joined = _joined(tables["trained"], joined, options.teacher_weight)
+    return _joined(joined, tables["explained"], weight) if apart else joined
+
+
+def distilled(
+    options: DistillOptions, sources: Sources, vocabulary: Vocabulary, features: GlyphFeatures
+) -> StoredModel:
+    joined = _fused(options, sources, vocabulary, features)
     if options.dim > joined.shape[1]:
         raise GlyphError(
             f"`dim` {options.dim} is more than the {joined.shape[1]} dimensions that there are; "
@@ -154,12 +205,15 @@ def distilled(
         vocabulary.counts = list(compress(vocabulary.counts, usable))
         table = table[usable]
     fit = CharacterFit(vocabulary.words, vocabulary.counts, table, features)
-    user_words = model.lexicon.rules.user_words if model else ()
+    words = sources.model.lexicon.rules.dictionary if sources.model else {}
+    segmenter = Segmenter(text_rules(user_words=_new_terms(sources) | words, open_vocabulary=True))
     return assemble(
-        "distilled",
-        vocabulary,
-        Segmenter(text_rules(user_words=user_words)),
-        word_table(table),
-        fit.by_character(),
-        fit.glyphs,
+        "distilled", vocabulary, segmenter, word_table(table), fit.by_character(), fit.glyphs
     )
+
+
+def _new_terms(sources: Sources) -> dict[str, int]:
+    """The defined words that the segmenter would otherwise cut up."""
+    known = general_dictionary()
+    terms = (word for word in sources.definitions if len(word) > 1 and HAN_WORD.fullmatch(word))
+    return {word: 0 for word in terms if to_simplified(word) not in known}

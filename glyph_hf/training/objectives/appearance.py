@@ -8,13 +8,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from glyph_hf.hanzi.fonts import FontChain
+from glyph_hf.hanzi.tables import is_common
 from glyph_hf.models.configuration_glyph import GlyphAutoencoderConfig
 from glyph_hf.models.modeling_autoencoder import GlyphAutoencoder
 from glyph_hf.training.options import GlyphOptions
 from glyph_hf.training.run.dense import DenseObjective, shuffled_batch
 from glyph_hf.training.run.ranks import Ranks
 
-from .pictures import Pictures, degraded, is_common
+from .pictures import Pictures, degraded
 
 _BATCH = 256
 _SCALE = 12.0

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from glyph_hf.hanzi.fonts import FontChain
-from glyph_hf.hanzi.tables import RADICAL_COUNT, character_counts, radicals
+from glyph_hf.hanzi.tables import RADICAL_COUNT, character_counts, is_common, radicals
 from glyph_hf.linear_algebra import principal_axes, unit
 from glyph_hf.models.configuration_glyph import GlyphAutoencoderConfig
 from glyph_hf.models.errors import GlyphError
@@ -19,7 +19,7 @@ from glyph_hf.training.run.dense import DenseObjective, shuffled_batch
 from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.vectors.stored import StoredModel
 
-from .pictures import Pictures, distorted, is_common
+from .pictures import Pictures, distorted
 
 RECIPE_DEFAULTS: dict[str, dict[str, Any]] = {
     "meaning": {"epochs": 4, "learning_rate": 0.003},

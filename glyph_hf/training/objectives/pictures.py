@@ -12,11 +12,6 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.progress import Progress
 
 
-def is_common(character: str) -> bool:
-    """In Big5 or GB 2312's repertoire: about 15,000 characters, where the paper had 8,780."""
-    return any(character.encode(codec, "ignore") for codec in ("big5", "gb2312"))
-
-
 class Pictures:
     """Every font's picture of every character that it has."""
 
