@@ -21,7 +21,11 @@ def shipped(folder: str) -> Path:
 
 
 def bundled_model() -> str:
-    """The folder of the word model that comes with the package."""
+    """Find the word model that comes with the package.
+
+    Returns:
+        Its folder, for any `from_pretrained`.
+    """
     return str(_PACKAGE / "bundled" / "words")
 
 

@@ -1,11 +1,12 @@
-"""Rebuilds the models that ship in the package, from the benchmark corpus.
+"""Rebuilds the models that ship in the package.
 
     python scripts/build_bundled_models.py words --data ../shared/data
     python scripts/build_bundled_models.py glyphs --data ../shared/data --font FONT...
+    python scripts/build_bundled_models.py shapes --font FONT...    # of look-alike characters
     python scripts/build_bundled_models.py features    # of the default font and encoder
     python scripts/build_bundled_models.py copies      # after a change to models/ or a card
 
-The glyph encoder's fonts are listed in model_cards/bundled-glyphs.md.
+Both encoders' fonts are listed in model_cards/bundled-glyphs.md.
 """
 
 import argparse
@@ -15,6 +16,10 @@ import shutil
 from pathlib import Path
 
 import glyph_hf
+from glyph_hf.corpus.definitions import read_definitions
+from glyph_hf.corpus.dictionary import general_dictionary
+from glyph_hf.corpus.encoding import encode_corpus
+from glyph_hf.corpus.sources import FileReader
 from glyph_hf.evaluation.lists import read_categories
 from glyph_hf.files import bundled_glyph_model
 from glyph_hf.hanzi.fonts import FontChain
@@ -24,9 +29,11 @@ from glyph_hf.hanzi.glyph_features import (
     locate_encoder,
     write_shipped_features,
 )
-from glyph_hf.hanzi.tables import radicals
-from glyph_hf.jobs.distill import distill
+from glyph_hf.hanzi.tables import radicals, text_rules, to_simplified
 from glyph_hf.jobs.train_glyphs import train_glyphs
+from glyph_hf.models.normalization import HAN_WORD
+from glyph_hf.models.segmentation import Segmenter
+from glyph_hf.options import usable_cores
 from glyph_hf.vectors.stored import copy_code
 
 ROOT = Path(__file__).parent.parent
@@ -39,19 +46,30 @@ def corpus_model(data: Path, work: Path) -> str:
     return str(work / "default")
 
 
-def build_words(data: Path, work: Path) -> None:
-    folder = Path(glyph_hf.bundled_model())
-    distill(
-        teacher=TEACHER,
-        model=corpus_model(data, work),
-        model_words=40_000,
-        dictionary_words=90_000,
-        dim=192,
-        teacher_weight=0.6,
-        dtype="int8",
-        output_dir=folder,
-        overwrite=True,
-    )
+def dictionary(data: Path) -> dict[str, str]:
+    """CC-CEDICT's Han words."""
+    definitions = read_definitions(data / "dictionary" / "cedict-glosses.tsv.xz")
+    return {word: text for word, text in definitions.items() if HAN_WORD.fullmatch(word)}
+
+
+def terms_that_jieba_lacks(data: Path, work: Path) -> Path:
+    """The dictionary's words that the wide corpus uses, such as Taiwan's own."""
+    known, path = general_dictionary(), work / "terms.txt"
+    terms = [
+        word for word in dictionary(data) if len(word) > 1 and to_simplified(word) not in known
+    ]
+    source = FileReader().source([data / "corpus", data / "general"])
+    corpus = encode_corpus(source, Segmenter(text_rules(user_words=terms)), 5, usable_cores())
+    used = set(map(to_simplified, corpus.words))
+    path.write_text("\n".join(t for t in terms if to_simplified(t) in used), encoding="utf-8")
+    return path
+
+
+def wide_model(data: Path, work: Path) -> Path:
+    if not (work / "wide").exists():
+        corpus, terms = [data / "corpus", data / "general"], terms_that_jieba_lacks(data, work)
+        glyph_hf.train(corpus=corpus, user_dict=terms, output_dir=work / "wide", resume=True)
+    return work / "wide"
 
 
 def build_glyphs(data: Path, work: Path, fonts: list[Path]) -> None:

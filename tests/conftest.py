@@ -81,6 +81,11 @@ def model(train):
 
 
 @pytest.fixture(scope="session")
+def bundled():
+    return glyph_hf.WordVectors.from_pretrained()
+
+
+@pytest.fixture(scope="session")
 def segmenter(corpus, tmp_path_factory):
     from glyph_hf.cli import main
 

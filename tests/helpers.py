@@ -1,16 +1,19 @@
 """Small model-made inputs with known structure, and a way to run other processes."""
 
+import gzip
 import os
 import random
 import subprocess
 import sys
-from itertools import combinations, product
+from itertools import combinations, islice, product
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT.parent / "shared" / "data"
+CASES = ROOT / "tests" / "cases"
 TOPICS = [
     ["醫生", "護士", "醫院", "病人", "診所", "手術", "藥"],
     ["鯉魚", "鯊魚", "鮭魚", "海洋", "漁船", "池塘", "蝦"],
@@ -30,6 +33,14 @@ def plant_corpus(path, topics=TOPICS, lines=600, seed=0, strays=0):
     )
     path.write_text("\n".join(rows) + "\n", encoding="utf-8")
     return path
+
+
+def real_lines(name, count=None):
+    """The start of a file of the benchmark corpus."""
+    if not (path := DATA / "corpus" / f"{name}.txt.gz").is_file():
+        pytest.skip("the benchmark corpus is not in ../shared/data")
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return [line.strip() for line in islice(lines, count)]
 
 
 def topic_gap(vectors, topics=TOPICS):

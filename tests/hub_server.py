@@ -58,6 +58,8 @@ class Handler(BaseHTTPRequestHandler):
             asked = json.loads(body)
             kind, name = asked.get("type") or "model", f"{asked['organization']}/{asked['name']}"
             private = asked.get("private") or asked.get("visibility") == "private"
+            if "private" not in asked and "visibility" not in asked:
+                private = hub.private_by_default
             hub.repositories.setdefault((kind, name), Repository(private))
             return self.answer({"url": f"{hub.url}/{'datasets/' * (kind == 'dataset')}{name}"})
         if path == "/api/validate-yaml":
@@ -139,7 +141,12 @@ class Handler(BaseHTTPRequestHandler):
             asked = json.loads(body) if body.startswith(b"{") else parse_qs(body.decode())
             return self.answer([item for item in listing if item["path"] in asked["paths"]])
         return self.answer(
-            {"id": name, "sha": sha, "siblings": [{"rfilename": path} for path in files]}
+            {
+                "id": name,
+                "sha": sha,
+                "private": repository.private,
+                "siblings": [{"rfilename": path} for path in files],
+            }
         )
 
 
@@ -148,6 +155,7 @@ def serve_hub(home):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.repositories, server.blobs, server.refuses_commits = {}, {}, False
+        server.private_by_default = False
         server.env = {
             "HF_ENDPOINT": server.url,
             "HF_HOME": str(home),

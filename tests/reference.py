@@ -1,5 +1,7 @@
 """The oracle for every backend: autograd for the gradients, then word2vec's update rule."""
 
+from collections import defaultdict
+
 import numpy as np
 import torch
 from torch.nn.functional import logsigmoid
@@ -20,10 +22,10 @@ def random_features(characters):
     return GlyphFeatures(characters, np.random.default_rng(0).random((len(characters), 3)))
 
 
-def make_case(arch, length, block, dim=21, window=3, negatives=5, spread=2, seed=0, **options):
+def make_case(arch, length, block, dim=21, window=3, negatives=5, largest_step=1e9, **options):
     """A network with random rows, and draws over `length` words in a few paragraphs."""
     options = TrainOptions(output_dir="unused", arch=arch, **options).resolved()
-    random, counts = np.random.default_rng(seed), np.arange(len(WORDS), 0, -1) * 30
+    random, counts = np.random.default_rng(0), np.arange(len(WORDS), 0, -1) * 30
     layout = Layout(WORDS, options, random_features("".join(WORDS).replace("鯉", "")))
     inputs, targets = compose(WORDS, counts, layout, options)
     table = aligned_rows(layout.row_count, dim)
@@ -32,15 +34,18 @@ def make_case(arch, length, block, dim=21, window=3, negatives=5, spread=2, seed
     ids = np.insert(random.integers(len(WORDS), size=length), range(7, length, 8), -1).astype(
         np.int32
     )
-    sampler = make_sampler(counts, 0, window, negatives, block, spread)
+    sampler = make_sampler(counts, 0, window, negatives, block, spread=2)
+    sampler = sampler._replace(largest_step=largest_step)
     network = Network(table, layout.first_output, inputs, targets, senses)
-    return network, draw(ids, sampler, seed), sampler
+    return network, draw(ids, sampler, 0), sampler
 
 
 def reference_step(network, draws, sampler, cbow, rate):
     """The change to the table, the loss and the number of predictions, all from the same table."""
     table = torch.tensor(network.table, dtype=torch.float64)
     change, total, predictions = torch.zeros_like(table), 0.0, 0
+    # For each output of a block, and each position: its step, and how far that moves its scores.
+    output_steps, moved = defaultdict(float), defaultdict(float)
 
     def entries(parts, word):
         span = slice(parts.start[word], parts.start[word + 1])
@@ -54,12 +59,11 @@ def reference_step(network, draws, sampler, cbow, rate):
         )
 
     for at, word in enumerate(draws.words):
-        context = [
-            draws.words[i] for i in range(at - draws.left[at], at + draws.right[at] + 1) if i != at
-        ]
-        for sources, target in (
-            [(context, word)] if cbow else [([word], other) for other in context]
-        ):
+        others = [i for i in range(at - draws.left[at], at + draws.right[at] + 1) if i != at]
+        context = draws.words[others].tolist()
+        step, errors, block = 0, defaultdict(float), at // sampler.block
+        for sources, place in [(context, at)] if cbow else [([word], i) for i in others]:
+            target = draws.words[place]
             if not sources:
                 continue
             parts = [
@@ -69,16 +73,25 @@ def reference_step(network, draws, sampler, cbow, rate):
             ]
             parts += entries(network.targets, target)
             hidden = sum(forward * table[row] for row, forward, _ in parts).requires_grad_()
-            noise = [n for n in draws.negatives[at // sampler.block] if n != target]
-            rows = torch.tensor([target, *noise]) + network.first_output
+            noise = {-1 - k: n for k, n in enumerate(draws.negatives[block]) if n != target}
+            rows = torch.tensor([target, *noise.values()]) + network.first_output
             outputs = table[rows].requires_grad_()
             scores = outputs @ hidden
+            scores.retain_grad()
             loss = -logsigmoid(scores[0]) - sampler.negative_share * logsigmoid(-scores[1:]).sum()
             loss.backward()
-            change.index_add_(0, rows, -rate * outputs.grad)
-            for row, _, update in parts:
-                change[row] -= rate * update * hidden.grad
+            for i, slot in enumerate([place, *noise]):
+                output_steps[block, slot, rows[i].item()] -= rate * outputs.grad[i]
+                moved[block, slot] += rate * scores.grad[i].abs() * hidden.detach().square().sum()
+                errors[slot] += rate * scores.grad[i].abs()
+            step -= rate * hidden.grad
             total, predictions = total + loss.item(), predictions + 1
+        if errors:
+            step *= min(1, sampler.largest_step * sum(errors.values()) / step.square().sum())
+            for row, _, update in parts:
+                change[row] += update * step
+    for (block, slot, row), step in output_steps.items():
+        change[row] += min(1, sampler.largest_step / moved[block, slot]) * step
     return change.numpy(), total, predictions
 
 
@@ -95,19 +108,22 @@ def check_against_reference(train, arch, length, block, rate, tolerance, **optio
     )
 
 
-def check_device_kernel(train_blocks, arch, length, rate, tolerance, **options):
-    def train(network, draws, sampler, cbow):
-        def tensors(arrays):
-            return type(arrays)(
-                *(torch.from_numpy(a if len(a) else np.zeros(1, a.dtype)) for a in arrays)
-            )
+def check_device_kernel(
+    train_blocks, arch, length, rate, tolerance, at_once=99, device="cpu", **options
+):
+    def tensors(arrays):
+        filled = (a if len(a) else np.zeros(1, a.dtype) for a in arrays)
+        return type(arrays)(*(torch.from_numpy(a).to(device) for a in filled))
 
-        network = network._replace(
-            table=torch.from_numpy(network.table),
-            inputs=tensors(network.inputs),
-            targets=tensors(network.targets),
+    def train(network, draws, sampler, cbow):
+        table = torch.tensor(network.table, device=device)
+        moved = network._replace(
+            table=table, inputs=tensors(network.inputs), targets=tensors(network.targets)
         )
-        blocks, damping = torch.arange(len(draws.negatives)), torch.ones(len(network.table))
-        return train_blocks(network, tensors(draws), blocks, sampler, cbow, rate, damping).tolist()
+        blocks = torch.arange(len(draws.negatives), device=device)
+        damping = torch.ones(len(table), device=device)
+        totals = train_blocks(moved, tensors(draws), blocks, sampler, cbow, rate, damping, at_once)
+        network.table[:] = table.cpu().numpy()
+        return totals.tolist()
 
     check_against_reference(train, arch, length, 16, rate, tolerance, **options)

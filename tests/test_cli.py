@@ -55,6 +55,8 @@ def test_analogy(cli, model):
         (["--dataset", "wikipedia"], "not both"),
         (["--report-to", "abacus"], "abacus"),
         (["--learning-rate", 1e5, "--subsample", 0], "diverged"),
+        (["--license", "CC BY 4.0"], "such as cc-by-4.0"),
+        (["--subsample", 1e-12], "--subsample 0"),
     ],
 )
 def test_mistakes_get_one_line_and_leave_nothing(refused, quick, tmp_path, extra, message):
@@ -142,3 +144,18 @@ from transformers import AutoModel
 print(type(AutoModel.from_pretrained({str(model)!r})))
 """
     assert "glyph_hf.models.modeling_glyph.GlyphModel" in python("-c", code).stdout
+
+
+def test_training_on_the_cpu_imports_neither_torch_nor_transformers(tmp_path):
+    code = f"""
+import sys, glyph_hf
+glyph_hf.train(output_dir={str(tmp_path)!r}, epochs=1, backend="cpu")
+assert not {{"torch", "transformers"}} & set(sys.modules)
+"""
+    python("-c", code, env={"GLYPH_HF_CACHE": str(tmp_path.with_name("empty-cache"))})
+    assert WordVectors.from_pretrained(tmp_path)["鱧"].any()
+
+
+def test_a_console_that_cannot_show_the_answer():
+    done = python("-m", "glyph_hf", "similar", "医生", env={"PYTHONIOENCODING": "ascii"})
+    assert "\\u533b" in done.stdout

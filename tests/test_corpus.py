@@ -15,7 +15,7 @@ from pyarrow import parquet
 
 import glyph_hf
 from glyph_hf import GlyphError
-from glyph_hf.corpus import cooccurrence, encoding, sources
+from glyph_hf.corpus import cooccurrence, cutting, encoding, row_files, sources
 from glyph_hf.corpus.datasets_source import dataset_source
 from glyph_hf.corpus.sources import FileReader
 from glyph_hf.corpus.text_files import zstd
@@ -99,8 +99,8 @@ def test_rows_without_text_are_counted_even_from_the_cache(tmp_path, caplog):
         ("a.csv", "id,text\n1,醫生,醫院", "line 2: more cells"),
         ("a.csv", 'id,text\n1,"醫生\n2,醫院', "line 3"),
         ("a.jsonl", '{"text": "醫生"}\n{"text', "line 2"),
-        ("a.txt", TEXT.encode("cp950"), "a.txt is not utf-8 text at byte 0.*--encoding"),
-        ("a.txt", TEXT.encode("utf-16"), "--encoding"),
+        ("a.txt", TEXT.encode("cp950"), "a.txt is not utf-8 text at byte 0.*`encoding`"),
+        ("a.txt", TEXT.encode("utf-16"), "`encoding`"),
         ("a.txt", "醫生\n".encode() * 200_000 + b"\xff", "at byte 1,400,000"),
         ("a.txt", "\n \n", "is empty"),
         ("a.gz", gzip.compress(TEXT.encode(), mtime=0)[:-12], "whole file"),
@@ -122,14 +122,14 @@ def test_skipping_bad_bytes_is_counted(tmp_path, caplog):
 
 
 def test_a_record_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_RECORD", 1000)
+    monkeypatch.setattr(row_files, "MAX_RECORD", 1000)
     with pytest.raises(GlyphError, match="line 1: over 1,000"):
         encode(write(tmp_path / "a.jsonl.gz", gzip.compress(b'{"text": "' + b"a" * 10**7)))
 
 
 def test_uncut_text_gets_a_warning(tmp_path, caplog):
     encode(write(tmp_path / "a.txt", TEXT), segmenter=CUT)
-    assert "--segmenter whitespace" in caplog.text
+    assert "segmenter='whitespace'" in caplog.text
 
 
 def test_the_cache_follows_content_and_is_shared_safely(tmp_path, monkeypatch):
@@ -152,7 +152,7 @@ def test_an_unwritable_cache_names_the_fix(tmp_path, monkeypatch):
 
 
 def test_one_long_line_is_read_whole_in_bounded_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(encoding, "_CHUNK", 1 << 13)
+    monkeypatch.setattr(cutting, "_CHUNK", 1 << 13)
     monkeypatch.setattr(encoding, "_REWRITE_BLOCK", 1 << 13)
     monkeypatch.setattr(sources, "_BLOCK", 1 << 13)
     path = write(tmp_path / "a.txt", "醫生在醫院工作，" * 150_000)
@@ -167,7 +167,7 @@ def test_one_long_line_is_read_whole_in_bounded_memory(tmp_path, monkeypatch):
 
 
 def test_workers_give_the_same_stream(tmp_path, monkeypatch):
-    monkeypatch.setattr(encoding, "_CHUNK", 500)
+    monkeypatch.setattr(cutting, "_CHUNK", 500)
     assert spelled(encode(write(tmp_path / "a.txt", TEXT * 200), threads=2)) == EXPECTED * 200
 
 

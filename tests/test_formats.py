@@ -6,11 +6,14 @@ import tracemalloc
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
+from helpers import CASES, TOPICS, plant_corpus, python
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from glyph_hf import GlyphError, WordVectors
+from glyph_hf.linear_algebra import unit
+from glyph_hf.vectors.exports import WRITERS
 
 WORDS = ["醫生", "\u3000", "a\u00a0b", "x\u2028y\u0085", "7"]
 TABLE = np.arange(15, dtype=np.float32).reshape(5, 3) / 4 - 1
@@ -52,12 +55,10 @@ def test_every_dialect_loads_whole(tmp_path, name, content):
     [
         (f"6 3\n{rows()}".encode(), "line 1: it claims 6 words and 5"),
         (f"4 3\n{rows()}".encode(), "line 1: it claims 4 words and 5"),
-        (f"{rows()}醫生 1 2 3".encode(), "line 6: '醫生' is also at line 1"),
         (f"{rows()}短 1 2".encode(), "line 6: expected a word and 3"),
         (f"{rows()}長 1 2 3 4".encode(), "line 6: expected a word and 3"),
         (f"{rows()}壞 1 nan 3".encode(), "line 6: .* not finite"),
-        (rows().encode() + "醫".encode()[:2] + b" 1 2 3", "at line 6"),
-        (binary([b"a", b"\xe9\x86", b"c", b"d", b"e"]), "word 2: .* middle of a character"),
+        ("醫生 1 2\n護士 3 4\n病人 5 6".encode("cp950"), "`encoding`"),
         (binary(w.encode() for w in WORDS)[:-5], "4 whole ones"),
         (b"1000000000000 300\n", "the limits are"),
         (b"99999999 16000\n\0\0", "0 whole ones"),
@@ -137,4 +138,54 @@ def test_static_embedding_loads_with_no_custom_code(model, tmp_path):
         found = peer.encode(texts)
         np.testing.assert_allclose(
             found / np.linalg.norm(found, axis=1)[:, None], expected, atol=1e-4
+        )
+
+
+@pytest.mark.parametrize("name", ["v-dup.txt", "v-cutchar.txt", "v-cutchar.bin", "v-bomword.txt"])
+def test_one_odd_word_does_not_refuse_the_rest(name, caplog):
+    vectors = WordVectors.from_pretrained(CASES / name)
+    peer = KeyedVectors.load_word2vec_format(
+        CASES / name, binary=name.endswith("bin"), unicode_errors="replace"
+    )
+    assert len(vectors) >= 2
+    np.testing.assert_array_equal(vectors.vectors, peer[vectors.index_to_key])
+    assert caplog.text.count("skipped 1 of its words") == (name != "v-bomword.txt")
+
+
+def test_an_archive_is_named(refused, model, tmp_path):
+    assert "archive" in refused("similar 醫生 --model", CASES / "v.tar.gz")
+    command = ["export --format word2vec --model", model, "--output", tmp_path / "v.tar.gz"]
+    assert "archive" in refused(*command)
+
+
+@pytest.mark.parametrize("format", WRITERS)
+def test_every_export_is_read_back(train, tmp_path, format):
+    corpus = plant_corpus(tmp_path / "a.txt", [[*TOPICS[0], "Wi-Fi", "5G"]])
+    vectors = WordVectors.from_pretrained(train(corpus=corpus))
+    vectors.export(tmp_path / "out", format)
+    found, words = WordVectors.from_pretrained(tmp_path / "out"), vectors.index_to_key
+    np.testing.assert_allclose(unit(found[words]), unit(vectors[words]), atol=2e-3)
+
+
+@pytest.mark.parametrize("format", [*WRITERS, "glyph-hf"])
+def test_a_full_disk_is_one_line(model, tmp_path, format):
+    code = """
+import resource, signal, sys
+from glyph_hf.cli import main
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+sys.exit(main(sys.argv[1:]))
+"""
+    command = ["export", "--format", format, "--model", model, "--output", tmp_path / "out"]
+    done = python("-B", "-c", code, *command, check=False)
+    assert (done.returncode, done.stderr.count("Traceback")) == (2, 0)
+    assert "free some space" in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_float16_does_not_overflow_in_silence(tmp_path):
+    (tmp_path / "v.txt").write_text("醫生 1e6 1\n魚 1 2\n", encoding="utf-8")
+    with pytest.raises(GlyphError, match="too large for float16"):
+        WordVectors.from_pretrained(tmp_path / "v.txt").save_pretrained(
+            tmp_path / "m", dtype="float16"
         )

@@ -7,9 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glyph_hf import GlyphError
+from glyph_hf.corpus.definitions import read_definitions
 from glyph_hf.corpus.gold import read_sentences
-from glyph_hf.corpus.word_lists import read_words
-from glyph_hf.evaluation.lists import read_analogies, read_categories, read_pairs
+from glyph_hf.corpus.pairs import read_text_pairs
+from glyph_hf.corpus.word_lists import read_entries, read_words
+from glyph_hf.evaluation.lists import (
+    read_analogies,
+    read_categories,
+    read_pairs,
+    read_queries,
+    read_typos,
+)
 from glyph_hf.vectors.vector_files import read_vector_file
 
 PIECES = [*'\t\n\r ,;:#"\0\ufeff\u3000１-', "醫生", "nan", "1e99", "9" * 5000, "_", "2 2\n"]
@@ -32,6 +40,12 @@ EDITS = st.lists(
         (read_analogies, ": family\n男 女 父 母\n"),
         (read_categories, "魚\t動物\n鐵\t金屬\n"),
         (read_sentences, "# a\n1\t醫生" + "\t_" * 8 + "\n2\t來" + "\t_" * 8 + "\n"),
+        (read_entries, "阿莫西林\t12\n台北市 中正區\t3\n"),
+        (read_text_pairs, "問題\t答案\n誰？\t醫生。\n"),
+        (read_definitions, "# CC-CEDICT\n醫生 医生 [yi1 sheng1] /doctor/\n"),
+        (read_definitions, "醫生,治病的人\n魚,水裡的動物\n"),
+        (read_queries, "誰治病\t醫生治病\t2\n"),
+        (read_typos, "醫聲\t醫生\n"),
         (read_words, "卡拉OK 3 n\nC++\n"),
     ],
 )

@@ -11,15 +11,14 @@ from glyph_hf.corpus.cooccurrence import ENTRY
 from glyph_hf.linear_algebra import aligned_rows
 from glyph_hf.training.objectives import glove_kernel
 from glyph_hf.training.word2vec.backends import cpu_kernel, torch_kernel, triton_kernel
+from glyph_hf.training.word2vec.backends.cpu_scratch import make_scratch
 from glyph_hf.training.word2vec.sampling import Spans, draw, make_sampler
 
 
 def check_cpu(arch, length, block, rate, tolerance, window=3, negatives=5, **options):
     def train(network, draws, sampler, cbow):
         kernel = cpu_kernel.train_cbow if cbow else cpu_kernel.train_skipgram
-        return kernel(
-            network, draws, window, block, rate, cpu_kernel.make_scratch(network, sampler)
-        )
+        return kernel(network, draws, window, block, rate, make_scratch(network, sampler))
 
     check_against_reference(
         train, arch, length, block, rate, tolerance, window=window, negatives=negatives, **options
@@ -57,15 +56,29 @@ def test_torch_equals_autograd(arch):
     check_device_kernel(torch_kernel.train_blocks, arch, length=45, rate=0.05, tolerance=1e-4)
 
 
+def test_torch_in_batches_equals_autograd_to_first_order():
+    for arch in ("skipgram+cwe", "cbow+cwe+mge"):
+        check_device_kernel(torch_kernel.train_blocks, arch, 100, 5e-5, 0.03, at_once=2)
+
+
+@pytest.mark.parametrize("arch", ["skipgram+cwe", "cbow+cwe+targ"])
+def test_a_step_that_is_too_long_is_shortened(arch):
+    check_cpu(arch, length=4, block=4, rate=0.5, tolerance=2e-4, largest_step=0.5)
+    check_device_kernel(torch_kernel.train_blocks, arch, 45, 0.5, 1e-4, largest_step=0.5)
+
+
 def test_triton_equals_autograd_in_its_interpreter():
     pytest.importorskip("triton")
     code = """
 from reference import check_device_kernel
-from glyph_hf.training.word2vec.backends.triton_kernel import train_blocks
+from glyph_hf.training.word2vec.backends.triton_kernel import train_blocks, try_launch
 from reference import WORD2VEC
 for arch in WORD2VEC:
     check_device_kernel(train_blocks, arch, 14, 0.05, 1e-4, dim=70)
     check_device_kernel(train_blocks, arch, 45, 5e-5, 0.03)
+for arch in ("skipgram+cwe", "cbow+cwe+targ"):
+    check_device_kernel(train_blocks, arch, 14, 0.5, 1e-4, largest_step=0.5)
+try_launch("cpu", False, 5, 40)
 """
     python("-c", code, env={"TRITON_INTERPRET": "1"}, cwd=ROOT / "tests")
 
@@ -79,7 +92,7 @@ def test_triton_compiles_for_sm_90(cbow, tmp_path, monkeypatch):
     constants = triton_kernel.constants(cbow, window=5, negatives=10, block=16)
     composition = ["*i64", "*i32", "*fp32", "*fp32"]
     kinds = ["*fp32"] * 2 + composition * 2 + ["*i32"] * 4 + ["*i64", "*fp32"]
-    kinds += ["i32"] * 3 + ["fp32"] * 2
+    kinds += ["i32"] * 3 + ["fp32"] * 3
     signature = dict(
         zip(
             triton_kernel.train_block.arg_names, kinds + ["constexpr"] * len(constants), strict=True
@@ -141,7 +154,7 @@ class TestDraws:
             ).pvalue
             > 1e-3
         )
-        assert stats.chisquare(np.bincount(draws.left[5:-5])[1:]).pvalue > 1e-3
+        assert stats.chisquare(np.bincount(draws.left[8:-5:4])[1:]).pvalue > 1e-3
         assert (draws.left == draws.right)[5:-5].all()
 
     def test_stay_inside_paragraphs_and_skip_bad_ids(self, drawer):

@@ -40,10 +40,10 @@ def test_a_users_words_stay_text_in_a_card(train, corpus, tmp_path):
         "cbow",
         corpus=shutil.copy(corpus, tmp_path / name),
         output_dir=tmp_path / f"{name}!",
-        license="a: b\n---",
+        license="MIT",
     )
     card = ModelCard.load(folder / "README.md")
-    assert (card.data.license, card.data.model_name) == ("a: b ---", f"{name}!")
+    assert (card.data.license, card.data.model_name) == ("mit", f"{name}!")
     page = MarkdownIt().render(card.text)
     assert "<h1>&lt;b&gt;a: [x](y) `z` {{7*7}} #*c*!</h1>" in page
     assert not re.search("<b>|<a |<em>", page)
@@ -168,3 +168,24 @@ datasets.config.USE_PARQUET_EXPORT = False
 print(len(datasets.load_dataset("me/set")["test"]))
 """
     assert python("-c", WITHOUT_PACKAGE + code, env=hub.env).stdout == "953\n"
+
+
+def test_privacy_is_the_owners_choice_and_never_a_surprise(hub, model):
+    hub.private_by_default = True
+    command(hub, "push", model, "me/default")
+    command(hub, "push", model, "me/open --public")
+    assert [r.private for r in hub.repositories.values()] == [True, False]
+    commits = list(hub.repositories["model", "me/open"].commits)
+    assert "is public" in command(hub, "push", model, "me/open --private", check=False).stderr
+    assert list(hub.repositories["model", "me/open"].commits) == commits
+
+
+def test_a_continued_models_card_names_its_base_and_runs(cli, train, corpus, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(train(license="cc-by-4.0"), "base")
+    shutil.copy(corpus, tmp_path)
+    assert cli("train --init-from base --threads 1 --corpus", corpus, "--output-dir more")[0] == 0
+    card = ModelCard.load("more/README.md")
+    assert (card.data.base_model, card.data.license) == ("base", "cc-by-4.0")
+    assert cli(re.search(r"    glyph-hf (.*)", card.text)[1], "--threads 1")[0] == 0
+    assert weights(tmp_path / "out") == weights(tmp_path / "more")

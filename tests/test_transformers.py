@@ -42,7 +42,7 @@ def test_padding_changes_no_vector(encoder, tokenizer, model, side):
         np.testing.assert_allclose(
             output.last_hidden_state[row][inputs.attention_mask[row] > 0], expected, atol=1e-6
         )
-        np.testing.assert_allclose(output.pooler_output[row], expected.mean(0), atol=1e-6)
+        np.testing.assert_allclose(output.pooler_output[row], vectors.encode(text), atol=1e-6)
 
 
 def test_truncation_offsets_and_decoding(tokenizer):
@@ -62,7 +62,7 @@ def test_the_tokenizer_and_encode_see_the_same_words(tokenizer, encoder, model, 
     np.testing.assert_allclose(vectors.encode([text]), vectors.encode([words]), atol=1e-6)
     output = encoder(**tokenizer([text], return_tensors="pt"))
     assert output.last_hidden_state.shape[1] == len(words)
-    assert output.pooler_output.isfinite().all()
+    np.testing.assert_allclose(output.pooler_output, vectors.encode([text]), atol=1e-4)
 
 
 @pytest.mark.parametrize("arch", ["skipgram+cwe+ctxg", "rnn-skipgram"])

@@ -36,16 +36,22 @@ def test_queries_equal_gensims(vectors):
 def test_other_spellings_are_found_and_stored_ones_stay_apart(train, tmp_path):
     topics = [["台灣", "臺灣", "裡面", "醫生", "人口"], ["臺北", "ABC", "鯉魚"]]
     vectors = WordVectors.from_pretrained(train(corpus=plant_corpus(tmp_path / "a.txt", topics)))
-    spellings = {"裏面": "裡面", "医生": "醫生", "台北": "臺北", "⼈⼝": "人口", "ａｂｃ": "ABC"}
+    spellings = {
+        "裏面": "裡面",
+        "医生": "醫生",
+        "台北": "臺北",
+    }
     for asked, stored in spellings.items():
         assert asked not in vectors
         np.testing.assert_array_equal(vectors[asked], vectors[stored])
+    for asked, stored in {"⼈⼝": "人口", "ａｂｃ": "ABC"}.items():
+        assert vectors.get_index(asked) == vectors.key_to_index[stored]
     assert not np.array_equal(vectors["台灣"], vectors["臺灣"])
 
 
 def test_a_word_with_nothing_known_is_a_key_error(vectors, train):
     for model, word in [
-        (vectors, "xyz"),
+        (vectors, "?!"),
         (vectors, ""),
         (WordVectors.from_pretrained(train("skipgram")), "醫學"),
     ]:
@@ -111,7 +117,9 @@ LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9
         ("model.safetensors", lambda data: data[:-9], "truncated"),
         ("model.safetensors", lambda data: LFS_POINTER, "git lfs pull"),
         ("model.safetensors", None, "is missing"),
-        ("config.json", lambda data: data.replace(b'version": 1', b'version": 99'), "upgrade"),
+        ("config.json", lambda data: data.replace(b'version": 2', b'version": 99'), "upgrade"),
+        ("config.json", lambda data: data.replace(b'size": 24', b'size": 12'), "not match"),
+        ("model.safetensors", lambda data: data[:-4] + np.float32("nan").tobytes(), "NaN"),
         ("vocab.json", lambda data: data[:50], "vocab.json is truncated"),
         ("vocab.json", lambda data: data.replace(b"[[0,", b"[[99999,"), "does not match"),
         ("text.json", None, "text.json is missing"),

@@ -53,11 +53,9 @@ def plain_suffix(path: Path) -> str:
     return (Path(path.stem) if path.suffix.lower() in _OPENERS else path).suffix.lower()
 
 
-def refuse_archive(path: Path) -> None:
+def refuse_archive(path: Path, advice: str = "extract its text and pass that") -> None:
     if plain_suffix(path) in _ARCHIVES:
-        raise GlyphError(
-            f"{path} is an archive or a document, not a text file; extract its text and pass that"
-        )
+        raise GlyphError(f"{path} is an archive or a document, not a text file; {advice}")
 
 
 def _codec(encoding: str) -> str:

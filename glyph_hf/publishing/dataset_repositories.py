@@ -17,7 +17,17 @@ from glyph_hf.models.errors import GlyphError
 
 
 def metric_path(name: str) -> str:
-    """The folder of a metric module, for `evaluate.load`."""
+    """Find a metric module, for `evaluate.load`.
+
+    Args:
+        name: word_similarity, analogy, job_place, category_precision or segmentation_f1.
+
+    Returns:
+        Its folder.
+
+    Raises:
+        GlyphError: There is no such metric.
+    """
     names = sorted(path.parent.name for path in shipped("metrics").glob("*/*.py"))
     if name not in names:
         raise GlyphError(f"unknown metric {name!r}; choose from {', '.join(names)}")
@@ -38,9 +48,19 @@ def builder_class(name: str) -> Any:
 def load_dataset(
     name: str, config: str | None = None, *, split: str | None = None, **options: Any
 ) -> Any:
-    """A test set or corpus as a `datasets.DatasetDict`, or one `split` of it.
+    """Load a test set or a corpus.
 
-    `config` is traditional (the default) or simplified. The corpora take `data_dir`.
+    Args:
+        name: Any of `evaluate`'s tasks, or wikipedia, gigaword or user_files.
+        config: "traditional" or "simplified".
+        split: One split, such as "test".
+        **options: For the builder, such as a corpus's `data_dir`.
+
+    Returns:
+        A `datasets.DatasetDict`, or with `split` a `Dataset`.
+
+    Raises:
+        GlyphError: The name or config is unknown, or a file cannot be fetched or read.
     """
     from datasets.exceptions import DatasetGenerationError
 

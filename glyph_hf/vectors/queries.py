@@ -41,23 +41,39 @@ class Vectors:
         revision: str | None = None,
         encoding: str = "utf-8",
     ) -> Self:
-        """A model folder, a Hub id or a vector file (in `encoding`); by default the bundled one."""
+        """Open a model. No code of its folder is run.
+
+        Args:
+            model: A folder, a Hub id or a vector file; by default the bundled model.
+            revision: The Hub model's branch, tag or commit.
+            encoding: Of a vector file.
+
+        Returns:
+            Its vectors.
+
+        Raises:
+            GlyphError: The model is missing, damaged or from a later release.
+        """
         return cls(open_model(model, revision, encoding))
 
     @property
     def vectors(self) -> np.ndarray:
+        """A float32 row for each word of `index_to_key`."""
         return self._stored.words
 
     @property
     def vector_size(self) -> int:
+        """The number of dimensions."""
         return self._stored.dim
 
     @property
     def index_to_key(self) -> list[str]:
+        """The words, commonest first."""
         return self._lexicon.vocabulary.words
 
     @property
     def key_to_index(self) -> dict[str, int]:
+        """Each stored spelling's row. `get_index` takes the other spellings too."""
         return self._lexicon.index
 
     def __len__(self) -> int:
@@ -90,6 +106,9 @@ class Vectors:
             key: The word.
             default: What to return for a word with no row.
 
+        Returns:
+            The row's number.
+
         Raises:
             KeyError: The word has no row, and there is no `default`.
         """
@@ -99,7 +118,18 @@ class Vectors:
         return row
 
     def get_vector(self, key: str, norm: bool = False) -> np.ndarray:
-        """An unknown word is looked up under its other spellings, then composed."""
+        """A word's vector. An unknown one is looked up under its other spellings, then composed.
+
+        Args:
+            key: The word.
+            norm: Whether to give it length one.
+
+        Returns:
+            A float32 vector.
+
+        Raises:
+            KeyError: A word has no vector.
+        """
         if not isinstance(key, str):
             raise TypeError(f"expected one word as a string, not {type(key).__name__}")
         if (vector := self._stored.vector(key)) is None:
@@ -109,17 +139,63 @@ class Vectors:
         return unit(vector) if norm else vector
 
     def similarity(self, w1: str, w2: str) -> float:
+        """How alike two words are.
+
+        Args:
+            w1: A word.
+            w2: Another.
+
+        Returns:
+            Their cosine, from -1 to 1.
+
+        Raises:
+            KeyError: A word has no vector.
+        """
         return float(self._direction(w1) @ self._direction(w2))
 
     def distance(self, w1: str, w2: str) -> float:
+        """How unlike two words are.
+
+        Args:
+            w1: A word.
+            w2: Another.
+
+        Returns:
+            One less their cosine.
+
+        Raises:
+            KeyError: A word has no vector.
+        """
         return 1 - self.similarity(w1, w2)
 
     def n_similarity(self, ws1: str | Iterable[str], ws2: str | Iterable[str]) -> float:
-        """The cosine between the means of two sets of words."""
+        """How alike two sets of words are.
+
+        Args:
+            ws1: Some words.
+            ws2: Others.
+
+        Returns:
+            The cosine between their means.
+
+        Raises:
+            KeyError: A word has no vector.
+        """
         first, second = (self._direction(self[_listed(words)].mean(0)) for words in (ws1, ws2))
         return float(first @ second)
 
     def doesnt_match(self, words: Iterable[str]) -> str:
+        """The odd one out.
+
+        Args:
+            words: Some words.
+
+        Returns:
+            The one furthest from their mean.
+
+        Raises:
+            KeyError: A word has no vector.
+        """
         if isinstance(words, str):
             raise TypeError("doesnt_match takes a list of words, not one string")
         words = _listed(words)
@@ -133,10 +209,19 @@ class Vectors:
         topn: int | None = 10,
         restrict_vocab: int | None = None,
     ) -> Any:
-        """`(word, cosine)` pairs nearest to the sum of `positive` less `negative`.
+        """The words nearest to the sum of `positive` less `negative`.
 
-        Each is a word, a vector, or a list of those or of `(word, weight)` pairs. With
-        `topn=None`, every word's cosine is returned as an array.
+        Args:
+            positive: A word, a vector, or a list of those or of `(word, weight)` pairs.
+            negative: The same.
+            topn: How many to give; None gives every word's cosine as an array.
+            restrict_vocab: Look only among this many of the commonest words.
+
+        Returns:
+            `(word, cosine)` pairs, best first, in the script asked in.
+
+        Raises:
+            KeyError: A word has no vector.
         """
         terms = [*_weighted(positive, 1.0), *_weighted(negative, -1.0)]
         if not terms:
@@ -168,19 +253,54 @@ class Vectors:
     def similar_by_word(
         self, word: str, topn: int | None = 10, restrict_vocab: int | None = None
     ) -> Any:
+        """`most_similar` for one word.
+
+        Args:
+            word: The word.
+            topn: How many to give; None gives every word's cosine as an array.
+            restrict_vocab: Look only among this many of the commonest words.
+
+        Returns:
+            `(word, cosine)` pairs, best first.
+
+        Raises:
+            KeyError: A word has no vector.
+        """
         return self.most_similar([word], topn=topn, restrict_vocab=restrict_vocab)
 
     def similar_by_vector(
         self, vector: np.ndarray, topn: int | None = 10, restrict_vocab: int | None = None
     ) -> Any:
+        """`most_similar` for one vector.
+
+        Args:
+            vector: Of `vector_size` numbers.
+            topn: How many to give; None gives every word's cosine as an array.
+            restrict_vocab: Look only among this many of the commonest words.
+
+        Returns:
+            `(word, cosine)` pairs, best first.
+
+        Raises:
+            GlyphError: The vector is zero or of another size.
+        """
         return self.most_similar([np.asarray(vector)], topn=topn, restrict_vocab=restrict_vocab)
 
     def encode(
         self, texts: str | Iterable[str | Sequence[str]], normalize: bool = False
     ) -> np.ndarray:
-        """A float32 row for each text, raw or split into words: their mean, weighted by rarity.
+        """Texts' vectors, by the rule that the model stores. `pooler_output` gives the same.
 
-        One string gives one vector. A text with no usable word gives zeros and a warning.
+        Args:
+            texts: One string, or any iterable of strings or word lists.
+            normalize: Whether each row has length one.
+
+        Returns:
+            A float32 row for each text, or one vector for one string. A text with no usable word
+            gives zeros and a warning.
+
+        Raises:
+            GlyphError: `texts` is a whole table rather than a column.
         """
         batch = [texts] if isinstance(texts, str) else list(each_text(texts))
         if odd := [text for text in batch if not isinstance(text, str | list)]:
@@ -228,7 +348,14 @@ class Vectors:
         return self._suggester.from_list(*asked, words)
 
     def to_gensim(self) -> Any:
-        """The vocabulary's vectors as gensim's `KeyedVectors`."""
+        """Hand the vocabulary's vectors to gensim.
+
+        Returns:
+            A `KeyedVectors`, with the words' counts.
+
+        Raises:
+            GlyphError: The extra `gensim` is not installed.
+        """
         keyed = require("gensim.models", "gensim").KeyedVectors(self.vector_size)
         keyed.add_vectors(self.index_to_key, self.vectors)
         for word, count in zip(self.index_to_key, self._lexicon.vocabulary.counts, strict=True):

@@ -84,7 +84,10 @@ def read_exported_folder(folder: Path) -> StoredModel | None:
             words = (folder / "metadata.tsv").read_bytes().decode().split("\n")[:-1]
             table = np.loadtxt(folder / "vectors.tsv", np.float32, delimiter="\t", ndmin=2)
         elif (folder / "modules.json").is_file() and not (folder / CONFIG_FILE).exists():
-            words = [word for word, _ in read_json(folder / "tokenizer.json")["model"]["vocab"][1:]]
+            tokenizer = read_json(folder / "tokenizer.json")
+            words = [word for word, _ in tokenizer["model"]["vocab"][1:]]
+            if tokenizer["normalizer"]["type"] == "Sequence":  # which marks off Latin words
+                words = [word.replace("_", "") for word in words]
             table = map_tensors(folder / WEIGHTS_FILE)["embedding.weight"][1:]
         else:
             return None

@@ -1,0 +1,230 @@
+"""The search index, and near-copies."""
+
+import json
+import random
+import shutil
+
+import bm25s
+import numpy as np
+import pytest
+from helpers import TOPICS, python
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from glyph_hf import GlyphError, SearchIndex, WordVectors
+from glyph_hf.evaluation.sets import SETS
+from glyph_hf.evaluation.text_scoring import query_scores
+from glyph_hf.search import duplicates, lexical, storage
+from glyph_hf.search import index as indexing
+from glyph_hf.search.passages import passage_spans
+from glyph_hf.search.terms import terms
+
+FAQ = {
+    "id": "如何申請補發國民身分證？",
+    "bus": "307 公車的路線和時刻表",
+    "other bus": "262 公車的路線和時刻表",
+    "cold": "感冒發燒要去哪一家醫院看病",
+    "python": "在 Windows 安裝 Python 的步驟",
+    "dog": "走失的小狗可以到哪裡認領",
+}
+
+
+def made_up(count, seed=0):
+    chance = random.Random(seed)
+    return [
+        "".join(chance.choices(chance.choice(TOPICS), k=chance.randint(1, 9))) for _ in range(count)
+    ]
+
+
+@pytest.fixture(scope="module")
+def faq(bundled):
+    return SearchIndex.from_texts(FAQ.values(), bundled, FAQ)
+
+
+@pytest.fixture(scope="module")
+def small(model):
+    return WordVectors.from_pretrained(model)
+
+
+@pytest.mark.parametrize(
+    ("query", "id"),
+    [
+        ("补发身份证", "id"),
+        ("262", "other bus"),
+        ("ＰＹＴＨＯＮ", "python"),
+        ("寵物", "dog"),
+        ("敢帽法燒", "cold"),
+    ],
+)
+def test_by_characters_meaning_script_and_sound(faq, query, id):
+    best, *rest = faq.search(query, topn=3)
+    assert (best.id, best.text, len(rest)) == (id, FAQ[id], 2)
+    assert 1 >= best.score > rest[0].score
+    assert faq.search([query, "?!"], topn=3) == [[best, *rest], []]
+
+
+def test_the_lexical_score_equals_bm25s():
+    texts = made_up(50)
+
+    def tokens(text):
+        return [*text, *map("".join, zip(text, text[1:], strict=False))]
+
+    peer = bm25s.BM25(k1=lexical.K1, b=lexical.B)
+    peer.index(list(map(tokens, texts)), show_progress=False)
+    shards, asked = [lexical.Shard.of(terms(texts, str))], terms(["醫院的鯉魚魚"], str).values
+    weights = lexical.rarity(lexical.holder_counts(shards, asked), len(texts))
+    found = lexical.lexical_scores(shards, asked, weights)
+    np.testing.assert_allclose(found, peer.get_scores(tokens("醫院的鯉魚魚")), rtol=1e-4)
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.integers(0, 12), st.integers(0, 6)), max_size=5), st.booleans())
+def test_any_history_finds_what_a_fresh_index_finds(small, tmp_path_factory, history, sharded):
+    with pytest.MonkeyPatch.context() as patch:
+        if sharded:  # where lengths do not count, the shards' mean lengths do not either
+            patch.setattr(indexing, "_SMALL_SHARD", 2)
+            patch.setattr(indexing, "_LARGEST_SHARD", 5)
+            patch.setattr(lexical, "B", 0)
+        index, held, chance = SearchIndex.from_texts([], small), {}, random.Random(0)
+        for turn, (added, removed) in enumerate(history):
+            new = {f"{turn}-{n}": text for n, text in enumerate([*made_up(added, turn), ""])}
+            index.add(new.values(), new)
+            index.search("醫生")
+            gone = chance.sample(list(held := held | new), min(removed, len(held)))
+            index.remove(gone)
+            held = {id: text for id, text in held.items() if id not in gone}
+        index.save(folder := tmp_path_factory.mktemp("index"))
+        fresh, loaded = SearchIndex.from_texts(held.values(), small, held), SearchIndex.load(folder)
+        found, expected = (
+            {h.id: h.score for h in i.search("醫院鯉魚", 99)} for i in (loaded, fresh)
+        )
+    assert len(loaded) == len(held)
+    assert found == pytest.approx(expected, abs=1e-5)
+
+
+@given(
+    st.lists(st.sampled_from(["醫生" * 40, "。", "a. ", "\n", "魚" * 700]), max_size=30).map(
+        "".join
+    )
+)
+def test_passages_cover_a_document_and_overlap(text):
+    starts, ends = np.array(passage_spans(text)).T
+    assert (starts[0], ends[-1]) == (0, len(text))
+    assert (ends - starts).max() <= 1000
+    assert (ends[:-1] - starts[1:] >= 100).all()
+
+
+def test_a_long_document_is_found_once_by_its_passage(small):
+    long = "。".join([*made_up(400), "鱧鉻的秘密", *made_up(400, 1)])
+    hits = SearchIndex.from_texts(["鯉魚", long, "鋼鐵"], small).search("鱧鉻的秘密")
+    assert sorted(hit.id for hit in hits) == [0, 1, 2]
+    assert (hits[0].text, "鱧鉻的秘密" in hits[0].passage) == (long, True)
+    assert len(hits[0].passage) <= 1000
+
+
+def test_mistakes_change_nothing(small):
+    index = SearchIndex.from_texts(["醫生", "鯉魚"], small, np.array([5, 9]))
+    for call, message in [
+        (lambda: index.add(["藥", "蝦"], [1, 9]), "id 9 is used twice"),
+        (lambda: index.add(["藥"], [1, 2]), "1 texts and 2 `ids`"),
+        (lambda: index.add(["藥", None]), "position 1"),
+        (lambda: index.add("藥"), "list of texts"),
+        (lambda: index.remove([5, 6]), "id 6"),
+        (lambda: index.search("藥" * 100_001), "at most 100,000"),
+        (lambda: index.duplicates(0.1), "`threshold`"),
+    ]:
+        with pytest.raises(GlyphError, match=message):
+            call()
+    assert [hit.id for hit in index.search("鯉魚")] == [9, 5]
+
+
+def test_an_index_holds_its_model_and_is_replaced_whole(model, tmp_path, monkeypatch):
+    index = SearchIndex.from_texts(["醫生\ud800", "鯉魚"], shutil.copytree(model, tmp_path / "m"))
+    index.save(tmp_path / "index")
+    shutil.rmtree(tmp_path / "m")
+    expected = index.search("蝦")
+    index.add(["蝦"])
+
+    def full(*arguments):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(storage, "save_file", full)
+    with pytest.raises(GlyphError, match="No space"):
+        index.save(tmp_path / "index")
+    assert SearchIndex.load(tmp_path / "index").search("蝦") == expected
+    with pytest.raises(GlyphError, match="not part of an index"):
+        index.save(tmp_path)
+    facts = tmp_path / "index" / "index.json"
+    for content, message in (
+        ('{"format_version": 9}', "upgrade"),
+        ('{"format_version": 1}', "damaged"),
+    ):
+        facts.write_text(content)
+        with pytest.raises(GlyphError, match=message):
+            SearchIndex.load(tmp_path / "index")
+
+
+def test_the_commands(cli, refused, model, tmp_path):
+    (tmp_path / "a.csv").write_text('Key,text\r\n007,"醫生\n手術"\r\nb,鯉魚\r\n', "utf-8-sig")
+    (tmp_path / "b.jsonl").write_text(
+        '{"key": 3, "text": "鋼鐵"}\n{"key": 4, "text": "钢铁!"}', "utf-8"
+    )
+    command = ["index --id-column key --output-dir", tmp_path / "index", "--corpus"]
+    assert cli(*command, tmp_path / "a.csv", "--model", model)[0] == 0
+    assert "--append" in refused(*command, tmp_path / "b.jsonl")
+    assert "--id-column" in refused(*command, tmp_path / "b.jsonl", "--append --id-column name")
+    assert cli(*command, tmp_path / "b.jsonl", "--append")[0] == 0
+    id, _, text = cli("search 護士 --top 1 --index", tmp_path / "index")[1].split("\t")
+    assert (id, text) == ("007", "醫生 手術\n")
+    search = ["-m", "glyph_hf", "search", "--json", "--index", tmp_path / "index"]
+    lines = python(*search, input="蝦\n\n鋼鐵").stdout.splitlines()
+    assert [json.loads(line)["hits"][0]["id"] for line in lines] == ["b", 3]
+    assert (
+        cli("duplicates --json --id-column key --corpus", tmp_path / "b.jsonl")[1] == "[[3, 4]]\n"
+    )
+    assert cli("duplicates --corpus", tmp_path / "b.jsonl")[1] == "1\t0\t鋼鐵\n1\t1\t钢铁!\n"
+
+
+def test_real_speech_errors(bundled, upstream):
+    def rank(passages, queries):
+        hits = SearchIndex.from_texts(passages, bundled).search(queries)
+        return [[hit.id for hit in found] for found in hits]
+
+    assert query_scores(rank, SETS["odsqa"].items()).mean() > 0.925
+
+
+LONG = "請問民眾想要到{}的戶政事務所辦理{}的時候應該準備哪些證明文件以及費用"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("如何申請補發身分證？", "如何申请补发身分证", True),
+        ("如何申請補發身分證？", "如何伸請，補發身份證", True),
+        ("未成年人可以開戶嗎", "末成年人可以開戶嗎", True),
+        ("罰款1,000元", "罚款１０００元。", True),
+        (LONG.format("台北", "結婚"), LONG.format("台北", "結婚").replace("想要", "想"), True),
+        ("什麼是DEHP", "什麼是H5N2", False),
+        ("利率是3.5", "利率是35", False),
+        ("如何學C++", "如何學C#", False),
+        ("如何申請低收入戶", "如何取消低收入戶", False),
+        (LONG.format("台北", "結婚"), LONG.format("台南", "結婚"), False),
+        (LONG.format("台北", "第1類"), LONG.format("台北", "第2類"), False),
+        (LONG.format("台北", "第二類"), LONG.format("台北", "第三類"), False),
+        (LONG.format("台北", "王小明"), LONG.format("台北", "陳小明"), False),
+        ("😀", "😭", False),
+    ],
+)
+def test_what_is_a_duplicate(small, first, second, same):
+    index = SearchIndex.from_texts([first, "鯉魚", second], small, ["a", "b", "c"])
+    assert index.duplicates() == [["a", "c"]] * same
+
+
+def test_planted_copies_are_found_with_few_comparisons(monkeypatch):
+    chance, pool = random.Random(0), [chr(point) for point in range(0x6C00, 0x6E00)]
+    texts = ["關於本市" + "".join(chance.choices(pool, k=26)) for _ in range(3000)]
+    texts += [text[:15] + text[16:] for text in texts[:300]]
+    similarity, calls = duplicates._similarity, []
+    monkeypatch.setattr(duplicates, "_similarity", lambda *a: calls.append(a) or similarity(*a))
+    assert duplicates.near_copies(texts, str, 0.9) == [[n, 3000 + n] for n in range(300)]
+    assert len(calls) < 20 * len(texts)

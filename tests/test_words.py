@@ -1,0 +1,142 @@
+"""Every word counts: numbers, Latin words, new words and both scripts."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+from helpers import CASES, TOPICS, plant_corpus, python, real_lines
+from transformers import AutoModel, AutoTokenizer
+
+import glyph_hf
+from glyph_hf import WordVectors
+from glyph_hf.corpus.word_lists import read_dictionary
+from glyph_hf.hanzi.conversion import convert_mixed
+from glyph_hf.hanzi.spellings import word_keys
+from glyph_hf.hanzi.tables import text_rules, to_simplified
+from glyph_hf.models.segmentation import Segmenter
+
+
+@pytest.mark.parametrize(
+    "pair", [("如何安裝 Python", "如何安裝 Docker"), ("307 公車路線", "262 公車路線")]
+)
+def test_nothing_vanishes(bundled, model, pair):
+    for vectors in (bundled, WordVectors.from_pretrained(model)):
+        first, second = vectors.encode(pair, normalize=True)
+        assert first @ second < 0.98
+
+
+def test_an_unknown_latin_word_has_one_vector_everywhere(model):
+    vectors = WordVectors.from_pretrained(model)
+    np.testing.assert_array_equal(vectors["WiFi"], vectors["WIFI"])
+    code = f"import glyph_hf; print(glyph_hf.WordVectors.from_pretrained({str(model)!r})['WiFi'].tolist())"
+    np.testing.assert_array_equal(json.loads(python("-c", code).stdout), vectors["WiFi"])
+    inputs = AutoTokenizer.from_pretrained(model)("WiFi 262", return_tensors="pt")
+    hidden = AutoModel.from_pretrained(model)(**inputs).last_hidden_state[0].detach()
+    np.testing.assert_allclose(hidden, vectors[["WiFi", "262"]], atol=1e-6)
+
+
+def test_plain_and_han_models_have_no_such_vectors(train):
+    for folder in (train("skipgram"), train(keep="han")):
+        with pytest.raises(KeyError):
+            WordVectors.from_pretrained(folder)["WiFi"]
+
+
+def test_a_word_is_composed_from_the_known_words_in_it(bundled):
+    lexicon = bundled._lexicon
+    parts = lexicon.subword_ids("醫院鋼鐵")
+    assert {lexicon.first_word + bundled.get_index(w) for w in ("醫院", "鋼鐵")} <= set(parts)
+    characters = sum(map(bundled._stored.subword_vector, parts[:4]))
+    expected = (characters + 2 * bundled["醫院"] + 2 * bundled["鋼鐵"]) / 8
+    np.testing.assert_allclose(bundled["醫院鋼鐵"], expected, atol=1e-6)
+
+
+def test_new_words_are_found_and_kept(cli, tmp_path):
+    texts = real_lines("president-press")[-12_000:] + real_lines("taiwan-md", 6000)
+    (tmp_path / "a.txt").write_text("\n".join(texts), encoding="utf-8")
+    status, output, _ = cli("discover --corpus", tmp_path / "a.txt")
+    (tmp_path / "d.txt").write_text(output, encoding="utf-8")
+    found = read_dictionary(tmp_path / "d.txt")
+    assert status == 0
+    assert "台積電" in found
+    assert not {"總統表示", "的發展"} & set(found)
+    assert glyph_hf.discover(texts=texts, top=20) == list(found.items())[:20]
+    small = {"corpus": tmp_path / "a.txt", "dim": 8, "epochs": 1, "no_evaluation": True}
+    glyph_hf.train(**small, output_dir=tmp_path / "new")
+    assert "台積電" in AutoTokenizer.from_pretrained(tmp_path / "new").tokenize("他在台積電工作")
+    assert "台積電" not in glyph_hf.train(**small, no_discover=True, output_dir=tmp_path / "old")
+
+
+def test_a_planted_word_is_found_without_real_text():
+    chance, every = random.Random(0), [word for topic in TOPICS for word in topic if len(word) > 1]
+    texts = ["".join(chance.choices([*every, "鮭鋼筆"], k=12)) for _ in range(1500)]
+    assert [word for word, _ in glyph_hf.discover(texts=texts)] == ["鮭鋼筆"]
+
+
+@pytest.mark.parametrize("segmenter", ["rjieba", "jieba"])
+def test_a_dictionary_competes_in_the_lattice(segmenter):
+    words = read_dictionary(CASES / "d-kimono.txt") | {"大学": 0, "C++": 0, "甲乙丙鸡排": 0}
+    cut = Segmenter(text_rules(segmenter, user_words=words)).words
+    assert cut("产品和服务") == ["产品", "和", "服务"]
+    assert cut("大学生穿和服学C++吃甲乙丙鸡排") == "大学生 穿 和服 学 C++ 吃 甲乙丙鸡排".split()
+
+
+def test_segment_takes_a_dictionary():
+    command = ["-m", "glyph_hf", "segment", "--user-dict", CASES / "d-upper.txt"]
+    assert "甲乙丙鸡排" in python(*command, input="我们去吃甲乙丙鸡排。").stdout.split()
+
+
+def test_which_spellings_are_one_word():
+    for group in ("治疗 治療", "身分證 身份證 身份证", "臺灣 台湾", "GOOGLE Google"):
+        assert len(set(word_keys(group.split()))) == 1, group
+    assert len(set(word_keys(list("乾幹干鐘鍾")))) == 5
+
+
+def test_mixed_scripts_train_one_row(train, tmp_path):
+    topics = [[*TOPICS[0], "治療", "治疗", "医院"], *TOPICS[1:]]
+    corpus = plant_corpus(tmp_path / "a.txt", topics)
+    vectors = WordVectors.from_pretrained(train(None, corpus=corpus))
+    assert vectors.get_index("治疗") == vectors.key_to_index["治療"]
+    assert "医院" in dict(vectors.most_similar("治疗"))
+    assert "醫院" in dict(vectors.most_similar("治療"))
+    apart = WordVectors.from_pretrained(train(None, corpus=corpus, separate_scripts=True))
+    assert len(apart) == len(vectors) + 2
+
+
+def test_continuing_on_the_other_script_keeps_the_rows(bundled, tmp_path):
+    texts = [to_simplified("".join(topic) + "治療關係") for topic in TOPICS] * 20
+    small = WordVectors(bundled._stored.pruned(20_000))
+    more = glyph_hf.train(texts=texts, init_from=small, output_dir=tmp_path, no_evaluation=True)
+    assert more.get_index("治疗") == more.get_index("治療")
+    assert not [word for word in set(more) - set(small) if word in small]
+
+
+def test_no_word_is_its_own_neighbour(bundled):
+    for word in [*map(to_simplified, bundled.index_to_key[200:300]), "关系"]:
+        nearest = [other for other, _ in bundled.most_similar(word)]
+        assert len({word, *nearest}) == 11, word
+    assert bundled.get_index("钟") == bundled.get_index("鐘")
+
+
+def test_conversion_leaves_the_target_script_alone():
+    text = "干擾萬里之外的岳飛。这个问题很难。"
+    assert convert_mixed(text, "traditional") == "干擾萬里之外的岳飛。這個問題很難。"
+
+
+def test_composed_words_are_counted(model, tmp_path):
+    (tmp_path / "p.txt").write_text("醫生 護士 9\n醫學 鯉魚 1\n醫學 藥 7\n", encoding="utf-8")
+    result = glyph_hf.evaluate(model, pairs=tmp_path / "p.txt", oov="compose")["pairs"]
+    assert (result["words"], result["composed"], result["missing"]) == (5, 1, 0)
+
+
+def test_synonym_lists(cli, tmp_path):
+    (tmp_path / "v.txt").write_text("甲 1 0\na,b 1 .1\n乙 0 1\n丙 .1 1\n", encoding="utf-8")
+    (tmp_path / "w.txt").write_text("乙\n", encoding="utf-8")
+    command = [
+        "similar 甲 --threshold 0.9 --model",
+        tmp_path / "v.txt",
+        "--words",
+        tmp_path / "w.txt",
+    ]
+    assert cli(*command, "--format tsv")[1] == "甲\ta,b\t0.9950\n乙\t丙\t0.9950\n"
+    assert cli(*command, "--format solr")[1] == "甲 => 甲, a\\,b\n乙 => 乙, 丙\n"
