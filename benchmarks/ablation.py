@@ -2,6 +2,7 @@
 
 It trains on the speed corpus, which is small enough to leave many test words rare, with every
 word cut out that holds one of the characters of rare.py. Each p is against the shuffled glyphs.
+The bundled encoder learned from the whole benchmark corpus, so its row has had more text.
 """
 
 from dataclasses import replace
@@ -12,6 +13,7 @@ from unittest import mock
 import numpy as np
 from common import (
     PAIRS,
+    TRAINING_CODE,
     WORK,
     print_table,
     remembered,
@@ -103,7 +105,8 @@ def measure(condition: str, seed: int) -> dict[str, Any]:
 def main() -> None:
     runs = {
         name: [
-            remembered(f"ablation {name} {seed}", partial(measure, name, seed)) for seed in SEEDS
+            remembered(f"ablation {name} {seed}", TRAINING_CODE, partial(measure, name, seed))
+            for seed in SEEDS
         ]
         for name in CONDITIONS
     }

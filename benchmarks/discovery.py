@@ -8,7 +8,7 @@ from unittest import mock
 
 import numpy as np
 import rjieba
-from common import CORPUS, encoded_corpus, print_table, run_parts, seconds
+from common import CORPUS, print_table, run_parts, seconds
 
 from glyph_hf.corpus.dictionary import general_dictionary
 from glyph_hf.corpus.encoding import Corpus, WordRules, encode_corpus, lattice_counts
@@ -23,13 +23,13 @@ from glyph_hf.options import usable_cores
 def read(rules: WordRules, threads: int) -> Corpus:
     segmenter = Segmenter(text_rules(open_vocabulary=True))
     with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, GLYPH_HF_CACHE=empty):
-        return encode_corpus(FileReader().source([CORPUS]), segmenter, 5, threads, rules)
+        return encode_corpus(FileReader().source(CORPUS), segmenter, 5, threads, rules)
 
 
 def hidden() -> None:
     """200 of the corpus's 5,000 commonest dictionary words are taken out of the dictionary."""
     dictionary = general_dictionary()
-    common = [to_simplified(word) for word in encoded_corpus().words]
+    common = [to_simplified(word) for word in read(WordRules(), usable_cores()).words]
     common = [w for w in dict.fromkeys(common) if len(w) > 1 and w in dictionary][:5000]
     words, jieba = set(random.Random(0).sample(common, 200)), rjieba.Jieba.empty()
     for word, count in dictionary.items():

@@ -21,10 +21,8 @@ def rnn() -> None:
 
 def init_from() -> None:
     """A model of the President's press releases is continued on Wikipedia paragraphs."""
-    first, _ = trained("president", corpus=CORPUS / "president-press.txt.gz")
-    second, _ = trained(
-        "continued", corpus=CORPUS / "drcd.txt.gz", init_from=str(WORK / "president")
-    )
+    first, _ = trained("president", corpus=CORPUS[0] / "president-press.txt.gz")
+    second, _ = trained("continued", corpus=CORPUS[0] / "drcd.txt.gz", init_from=WORK / "president")
     old, new = WordVectors(first), WordVectors(second)
     cosines = (unit(old.vectors) * unit(new[old.index_to_key])).sum(1)
     retrained = cosines[

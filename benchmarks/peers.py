@@ -10,8 +10,6 @@ from gensim.models import FastText, KeyedVectors, Word2Vec
 
 from glyph_hf.options import usable_cores
 
-PEERS = ("word2vec-skipgram", "word2vec-cbow", "fasttext-skipgram", "fasttext-cbow")
-
 
 def _options(name: str) -> dict[str, Any]:
     skipgram = name.endswith("skipgram")
@@ -40,12 +38,12 @@ def train_fasttext(kind: str, segmented: Path, epochs: int) -> Any:
     )
 
 
-def stored_peer(name: str, segmented: Path) -> tuple[Any, float]:
-    """Its vectors after five epochs, trained if they are not stored, and the processor seconds."""
-    path = WORK / f"{name}.{segmented.stem}.kv"
+def stored_peer(name: str, segmented: Path, epochs: int) -> tuple[Any, float]:
+    """Its vectors, trained if they are not stored, and the processor seconds."""
+    path = WORK / f"{name}.{segmented.stem}.{epochs}.kv"
 
     def train() -> float:
-        model, _, spent = train_peer(name, segmented, epochs=5)
+        model, _, spent = train_peer(name, segmented, epochs)
         model.wv.save(str(path))
         return spent
 

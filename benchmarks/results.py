@@ -1,117 +1,147 @@
-"""Every architecture and gensim's models on the whole corpus. A stopped run goes on.
+"""Word scores beside gensim's and fastText's, and the papers' tables. A stopped run goes on."""
 
-Name rows to train and print only those.
-"""
-
-import argparse
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from common import (
     CORPUS,
+    DATA,
     PAIR_NAMES,
     PAIRS,
+    TRAINING_CODE,
+    WIDE,
     WORK,
     as_model,
+    digest,
     print_table,
-    remembered,
+    run_parts,
     scores,
+    segmented_corpus,
+    speed_corpus,
     trained,
     words_of,
 )
-from peers import PEERS, whole_corpus_peer
+from peers import stored_peer, train_fasttext
 
-from glyph_hf.evaluation.published import PUBLISHED
-from glyph_hf.training.architectures import ARCHITECTURES
+import glyph_hf
+from glyph_hf.evaluation.scoring import Scorer
+from glyph_hf.evaluation.sets import SETS
+from glyph_hf.linear_algebra import best_first, unit
 from glyph_hf.training.finishing.whitening import even_out
 from glyph_hf.training.options import TrainOptions
 from glyph_hf.vectors.stored import StoredModel
 
-OURS: dict[str, dict[str, Any]] = {
-    "default": {},
-    **{arch: {"arch": arch} for arch in ARCHITECTURES},
-    "authors-formula": {"arch": "cbow+cwe+ctxg", "formula": "authors"},
-    # Plain jieba takes long over the whole corpus, so this row has one source.
-    "paper-preset": {"preset": "paper", "corpus": CORPUS / "taiwan-md.txt.gz"},
+FINISHES: dict[str, dict[str, Any]] = {
+    "as trained": {},
+    "whitened": {"whiten": 0.4},
+    "top 3 axes removed": {"remove_components": 3},
 }
-DROPPING = {
-    **dict(zip(PAIR_NAMES[:3], PAIRS, strict=False)),
-    **{name.title(): name for name in ("analogy", "capital", "city", "family")},
-    "TrainingInputs&place": "job_place",
-    "CA8": "ca8",
-}
-COMPOSING = {
-    **dict(zip(PAIR_NAMES, PAIRS, strict=True)),
-    "WordNet": "wordnet",
-    "Own categories": "character_categories",
-}
-_SECTIONS = ("capital", "city", "family")
 
 
-def measured(model: StoredModel, composing: StoredModel, spent: float) -> dict[str, Any]:
-    characters_only = model.arch.startswith("cw")
-    tasks = [task for task in DROPPING.values() if task not in _SECTIONS]
-    return {
-        "drop": {} if characters_only else scores(model, tasks, "drop"),
-        "compose": scores(composing, list(COMPOSING.values()), "compose"),
-        "minutes": spent / 60,
-    }
+def similarities(model: StoredModel, oov: str = "compose") -> list[float]:
+    found = scores(model, PAIRS, oov)
+    return [found[task] for task in PAIRS]
 
 
-def own_row(name: str) -> dict[str, Any]:
-    model, spent = trained(name, **OURS[name])
-    return measured(model, model, spent)
+def coverage(model: StoredModel) -> str:
+    cosines = Scorer(model, "compose").cosines(
+        [p for t in PAIRS for p in SETS[t].items("traditional")]
+    )
+    return f"{np.mean(~np.isnan(cosines)):.0%}"
 
 
-def peer_row(name: str, finishing: dict[str, Any]) -> dict[str, Any]:
-    """fastText composes unknown words itself, so its vectors for them join its vocabulary."""
-    keyed, spent = whole_corpus_peer(name)
-    known = keyed.index_to_key
-    extra = [w for w in words_of(PAIRS) if w not in keyed.key_to_index and "fasttext" in name]
-    table = np.vstack([keyed.vectors, *(keyed[word] for word in extra)])
-    even_out(table, {}, TrainOptions(output_dir=WORK, **finishing))
-    return measured(as_model(known, table[: len(known)]), as_model(known + extra, table), spent)
+def sharing_a_character(model: StoredModel) -> float:
+    """Of the 10 nearest of the words ranked 2,000 to 2,500."""
+    words, table, asked = model.lexicon.vocabulary.words, unit(model.words), range(2000, 2500)
+    nearest = (best_first(cosines, 11)[1:] for cosines in table[asked] @ table.T)
+    pairs = (
+        (words[row], words[n]) for row, found in zip(asked, nearest, strict=True) for n in found
+    )
+    return float(np.mean([bool(set(a) & set(b)) for a, b in pairs]))
 
 
-def rows_of(name: str) -> dict[str, dict[str, Any]]:
-    if name in OURS:
-        return {name: remembered(f"{name}.scores", lambda: own_row(name))}
-    whiten = TrainOptions(output_dir=WORK).resolved().whiten
-    variants = {
-        "": {},
-        ", whitened": {"whiten": whiten},
-        ", top 3 removed": {"remove_components": 3},
-    }
-    return {
-        f"gensim {name}{label}": remembered(
-            f"{name}{label}.scores",
-            lambda finishing=finishing: peer_row(name, finishing),  # type: ignore[misc]
+def recipe() -> None:
+    rows = []
+    for name, corpus in (("default", CORPUS), ("default-wide", WIDE)):
+        model, _ = trained(name, corpus=corpus)
+        found = scores(model, ["analogy", "wordnet"], "compose")
+        rows.append(
+            [
+                name,
+                *similarities(model),
+                found["analogy"],
+                found["wordnet"],
+                sharing_a_character(model),
+            ]
         )
-        for label, finishing in variants.items()
-    }
+    print_table(
+        ["Every item scored", *PAIR_NAMES, "Analogy", "WordNet", "Sharing a character"], rows
+    )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", help=", ".join([*OURS, *PEERS]))
-    names = parser.parse_args().rows or [*OURS, *PEERS]
-    if unknown := set(names) - {*OURS, *PEERS}:
-        parser.error(f"unknown row {unknown.pop()}")
-    rows = {label: row for name in names for label, row in rows_of(name).items()}
-    print_table(
-        ["Every item scored", *COMPOSING, "Core-minutes"],
-        [
-            [label, *map(row["compose"].get, COMPOSING.values()), f"{row['minutes']:.1f}"]
-            for label, row in rows.items()
-        ],
-    )
-    dropping = {label: row["drop"] for label, row in rows.items() if row["drop"]}
-    dropping |= {f"published {arch}": found for arch, found in PUBLISHED.items()}
-    print_table(
-        ["Unknown words dropped", *DROPPING],
-        [[label, *map(found.get, DROPPING.values())] for label, found in dropping.items()],
-    )
+def at_its_best(name: str, words: Sequence[str], table: np.ndarray) -> list[object]:
+    """With whichever finish does best on the two sets that glyph-hf was tuned on."""
+    models = {}
+    for label, options in FINISHES.items():
+        even_out(finished := np.array(table), {}, TrainOptions(output_dir=WORK, **options))
+        models[label] = as_model(words, finished)
+    best = max(models, key=lambda label: sum(similarities(models[label])[::3]))
+    return [f"{name}, {best}", *similarities(models[best]), coverage(models[best])]
+
+
+def peers() -> None:
+    """On the speed corpus. fastText composes unknown words, so its vectors for them are added."""
+    corpus, asked = speed_corpus(), words_of(PAIRS)
+    model, _ = trained("default-speed", corpus=corpus, segmenter="whitespace")
+    rows: list[list[object]] = [["default", *similarities(model), coverage(model)]]
+    for kind in ("skipgram", "cbow"):
+        own = train_fasttext(kind, corpus, 5)
+        words = list(dict.fromkeys([*own.words, *asked]))
+        rows.append(at_its_best(f"fasttext {kind}", words, np.array([own[w] for w in words])))
+    for name in ("fasttext-skipgram", "fasttext-cbow", "word2vec-skipgram"):
+        keyed, _ = stored_peer(name, corpus, 5)
+        words = list(dict.fromkeys([*keyed.index_to_key, *(w for w in asked if w in keyed)]))
+        rows.append(at_its_best(f"gensim {name}", words, keyed[words]))
+    print_table(["Every pair scored", *PAIR_NAMES, "Pairs with vectors"], rows)
+
+
+def plain() -> None:
+    """word2vec itself on the wide corpus. gensim's skip-gram takes an hour for five epochs."""
+    corpus, rows = segmented_corpus(WIDE), []
+    for arch, epochs in (("cbow", 5), ("skipgram", 2)):
+        keyed, spent = stored_peer(f"word2vec-{arch}", corpus, epochs)
+        options = {"corpus": corpus, "segmenter": "whitespace", "arch": arch, "epochs": epochs}
+        runs = {
+            arch: trained(f"{arch}-wide", **options),
+            f"gensim's {arch}": (as_model(keyed.index_to_key, keyed.vectors), spent),
+        }
+        for name, (model, _) in runs.items():
+            rhos, found = similarities(model, "drop"), scores(model, ["analogy"], "drop")
+            rows.append(
+                [name, epochs, *rhos, float(np.mean(rhos)), coverage(model), found["analogy"]]
+            )
+    print_table(["Unknown words dropped", "Epochs", *PAIR_NAMES, "Mean", "Pairs", "Analogy"], rows)
+
+
+def reproduced(paper: str, **options: Any) -> Path:
+    folder = WORK / f"{paper}.{digest(TRAINING_CODE)}"
+    glyph_hf.reproduce(paper=paper, output_dir=folder, **options)
+    print((folder / "tables.md").read_text(encoding="utf-8"))
+    return folder
+
+
+def su_lee() -> None:
+    models = ["cbow", "cbow+cwe", "cbow+cwe+mge", "cbow+cwe+ctxg", "cbow+cwe+targ"]
+    models += ["skipgram", "skipgram+cwe", "skipgram+cwe+ctxg"]
+    text = {"corpus": segmented_corpus(WIDE), "segmenter": "whitespace"}
+    reproduced("su-lee", **text, models=models, dim=300, seeds=1)
+
+
+def sun() -> None:
+    reproduced("sun", corpus=CORPUS, categories=DATA / "eval" / "wordnet-character-categories.tsv")
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, {part.__name__: part for part in (recipe, peers, plain, su_lee, sun)})

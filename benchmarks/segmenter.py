@@ -1,13 +1,20 @@
 """The CRF segmenter on UD GSD's test split, beside jieba."""
 
-import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import jieba
-import numpy as np
-from common import WORK, corpus_lines, print_table, remembered, run_parts, seconds, trained
+from common import (
+    TRAINING_CODE,
+    WORK,
+    corpus_lines,
+    print_table,
+    remembered,
+    run_parts,
+    seconds,
+)
 
 from glyph_hf.corpus.gold import read_sentences
 from glyph_hf.evaluation.scoring import score_segmenter
@@ -17,59 +24,37 @@ from glyph_hf.hanzi.tables import default_segmenter
 from glyph_hf.jobs.train_segmenter import train_segmenter
 from glyph_hf.vectors.segmenters import open_cutter
 
-STARTS = ("random", "cw", "cw+radical")
-
 
 def scored(cut: Callable[[str], list[str]]) -> dict[str, Any]:
     seen = {word for words in read_sentences(fetch(ud_gsd_file("train"))) for word in words}
     return score_segmenter(cut, SETS["ud_gsd"].items("traditional"), seen)
 
 
-def segmenter(preset: str | None, start: str, seed: int) -> dict[str, Any]:
-    folder = WORK / f"segmenter-{preset or 'default'}-{start}-{seed}"
-
-    def train() -> dict[str, Any]:
-        chosen: dict[str, Any] = {"preset": preset, "seed": seed}
-        if start != "random":
-            trained(start, arch=start)
-            chosen["init_from"] = str(WORK / start)
-        files: dict[str, Any] = {split: fetch(ud_gsd_file(split)) for split in ("train", "dev")}
-        started = time.process_time()
-        train_segmenter(**files | chosen, output_dir=folder, overwrite=True)
-        spent = time.process_time() - started
-        return scored(open_cutter(folder).cut) | {"minutes": spent / 60, "folder": folder.name}
-
-    return remembered(folder.name, train)
+@cache
+def trained_segmenter() -> Path:
+    files: dict[str, Any] = {split: fetch(ud_gsd_file(split)) for split in ("train", "dev")}
+    folder = WORK / "segmenter"
+    remembered(
+        "segmenter",
+        TRAINING_CODE,
+        lambda: train_segmenter(**files, output_dir=folder, overwrite=True).name,
+    )
+    return folder
 
 
-def table(runs: dict[str, list[dict[str, Any]]]) -> None:
-    def cell(values: list[float]) -> str:
-        deviation = f" ± {np.std(values, ddof=1):.3f}" if len(values) > 1 else ""
-        return f"{np.mean(values):.3f}{deviation}".replace("0.", ".")
-
-    rows = [
-        [
-            name,
-            *(cell([run[key] for run in done]) for key in ("score", "unseen_recall")),
-            f"{done[0]['minutes']:.1f}" if "minutes" in done[0] else None,
-        ]
-        for name, done in runs.items()
-    ]
-    print_table(["", "F1", "Recall on unseen words", "Core-minutes"], rows)
-
-
-def default() -> None:
-    peers = {"jieba": jieba.lcut, "rjieba through conversion": default_segmenter().cut_as_given}
-    own = {"default network": [segmenter(None, "random", 0)]}
-    table({name: [scored(cut)] for name, cut in peers.items()} | own)
-
-
-def starts() -> None:
-    table({f"paper's, {s}": [segmenter("paper", s, seed) for seed in range(3)] for s in STARTS})
+def quality() -> None:
+    cutters = {
+        "train-segmenter": open_cutter(trained_segmenter()).cut,
+        "jieba": jieba.lcut,
+        "rjieba through simplified characters": default_segmenter().cut_as_given,
+    }
+    found = {name: scored(cut) for name, cut in cutters.items()}
+    rows = [[name, result["score"], result["unseen_recall"]] for name, result in found.items()]
+    print_table(["", "F1", "Recall of unseen words"], rows)
 
 
 def speed() -> None:
-    cutter = open_cutter(WORK / segmenter(None, "random", 0)["folder"])
+    cutter = open_cutter(trained_segmenter())
     lines = corpus_lines("drcd")[:1500]
     jieba.initialize()
     times = [
@@ -82,7 +67,7 @@ def speed() -> None:
 
 def other_text() -> None:
     """These sources have no gold words, so this is agreement with rjieba, beside that on GSD."""
-    cut = open_cutter(WORK / segmenter(None, "random", 0)["folder"]).cut
+    cut = open_cutter(trained_segmenter()).cut
     sources = {"UD GSD test": ["".join(s.words) for s in SETS["ud_gsd"].items("traditional")]}
     sources |= {name: corpus_lines(name)[:500] for name in ("president-press", "taiwan-md")}
     shares = [
@@ -100,4 +85,4 @@ def other_text() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {part.__name__: part for part in (default, starts, speed, other_text)})
+    run_parts(__doc__, {part.__name__: part for part in (quality, speed, other_text)})

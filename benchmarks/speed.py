@@ -1,4 +1,4 @@
-"""Training speed beside gensim and jieba, on every core. Run it on an idle machine."""
+"""Training speed beside 0.1.0, gensim, fastText and jieba. Run it on an idle machine."""
 
 import os
 import shutil
@@ -15,16 +15,18 @@ import numpy as np
 import psutil
 from common import (
     CORPUS,
+    ROOT,
     WORK,
     corpus_lines,
     print_table,
+    release,
     run_parts,
     seconds,
     speed_corpus,
     speed_options,
     timed_training,
 )
-from peers import train_peer
+from peers import train_fasttext, train_peer
 
 from glyph_hf.corpus.cooccurrence import cooccurrences
 from glyph_hf.corpus.encoding import Corpus, encode_corpus
@@ -34,13 +36,20 @@ from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.options import usable_cores
 from glyph_hf.training.options import CLUSTER_MODES
 
-MATCHES = {
-    "skipgram": "word2vec-skipgram",
-    "skipgram+cwe+ctxg": "fasttext-skipgram",
-    "cbow": "word2vec-cbow",
-    "cbow+cwe+ctxg": "fasttext-cbow",
-    None: "word2vec-skipgram",
-}
+PEERS = {"skipgram": "word2vec-skipgram", "cbow": "word2vec-cbow", None: "fasttext-skipgram"}
+# Run in either source tree. It prints the seconds of the training loop alone.
+_TIMING = """
+import importlib, sys, time, glyph_hf
+job = importlib.import_module(glyph_hf.train.__module__)
+run = job.run
+def timed(*arguments):
+    started, loss = time.perf_counter(), run(*arguments)
+    print(time.perf_counter() - started)
+    return loss
+job.run = timed
+glyph_hf.train(arch=sys.argv[1] or None, corpus=sys.argv[2], output_dir=sys.argv[3], epochs=3,
+               segmenter="whitespace", overwrite=True, no_evaluation=True)
+"""
 
 
 def encoded(path: Path, segmenter: str) -> Corpus:
@@ -62,15 +71,44 @@ def own_rate(arch: str | None, **options: str) -> float:
     return corpus_words() / timed_training(**speed_options(), arch=arch, epochs=1, **options)[1]
 
 
+def loop_rate(tree: Path, arch: str | None) -> float:
+    command = [sys.executable, "-c", _TIMING, arch or "", str(speed_corpus()), str(WORK / "timed")]
+    return 3 * corpus_words() / float(subprocess.check_output(command, cwd=tree))
+
+
+def ratio(own: np.ndarray, other: np.ndarray) -> str:
+    return "{1:.2f}x ({0:.2f}-{2:.2f})".format(*np.percentile(own / other, [0, 50, 100]))
+
+
 def training() -> None:
-    """Ours and the peer take turns, since a shared machine's speed drifts from minute to minute."""
+    """All take turns, since a shared machine's speed drifts from minute to minute."""
     rows = []
-    for arch, peer in MATCHES.items():
-        rates = np.array([(own_rate(arch), peer_rate(peer)) for _ in range(3)])
-        low, median, high = np.sort(rates[:, 0] / rates[:, 1])
-        medians = [f"{rate / 1000:,.0f}k" for rate in np.median(rates, axis=0)]
-        rows.append([arch or "default", peer, *medians, f"{median:.1f}x ({low:.1f}-{high:.1f})"])
-    print_table(["Ours", "Peer", "Words/s", "Peer's", "Ratio (range)"], rows)
+    for arch, peer in PEERS.items():
+        turns = [
+            (loop_rate(ROOT, arch), loop_rate(release(), arch), peer_rate(peer)) for _ in range(3)
+        ]
+        own, old, theirs = np.array(turns).T
+        rate = f"{np.median(own) / 1000:,.0f}k"
+        rows.append([arch or "default", rate, ratio(own, old), peer, ratio(own, theirs)])
+    print_table(["The loop alone", "Words/s", "Times 0.1.0", "gensim's", "Times that"], rows)
+
+
+def fasttext() -> None:
+    """Whole calls on cut text, since that package does not time its training apart."""
+    own = timed_training(**speed_options(), epochs=5)[2]
+    theirs = seconds(lambda: train_fasttext("skipgram", speed_corpus(), 5))
+    print_table(["Default, s", "fasttext skipgram, s", "Ratio"], [[own, theirs, theirs / own]])
+
+
+def command() -> None:
+    """From the raw benchmark corpus to a saved default model, with nothing cached but code."""
+    rows = []
+    for name, tree in (("now", ROOT), ("0.1.0", release())):
+        with tempfile.TemporaryDirectory() as empty:
+            watched_run(tree=tree, GLYPH_HF_CACHE=empty)  # compiles, and 0.1.0 encodes its glyphs
+            wall, peak, _ = watched_run("--corpus", *CORPUS, tree=tree, GLYPH_HF_CACHE=empty)
+        rows.append([name, wall, f"{peak:.0f}"])
+    print_table(["", "Whole command, s", "Peak MB"], rows)
 
 
 def clusters() -> None:
@@ -93,26 +131,30 @@ def glove() -> None:
 
 
 def text() -> None:
-    """The largest source into an empty cache, beside `jieba.cut` on a fortieth of its lines."""
-    lines = corpus_lines("tainan-press")
-    jieba.initialize()
-    theirs = sum(map(len, lines[::40])) / seconds(
-        lambda: [jieba.lcut(line) for line in lines[::40]]
+    """One process each: the largest source into an empty cache, and `jieba.cut` on a 40th."""
+    lines, source = (
+        corpus_lines("tainan-press"),
+        FileReader().source([CORPUS[0] / "tainan-press.txt.gz"]),
     )
+    jieba.initialize()
+    theirs = sum(map(len, lines[::40])) / seconds(lambda: list(map(jieba.lcut, lines[::40])))
     with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, GLYPH_HF_CACHE=empty):
-        spent = seconds(lambda: encoded(CORPUS / "tainan-press.txt.gz", "rjieba"))
-    ours = sum(map(len, lines)) / spent
+        ours = sum(map(len, lines)) / seconds(
+            lambda: encode_corpus(source, Segmenter(text_rules()), 5, 1)
+        )
     row = ["raw text to ids", f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.1f}x"]
     print_table(["", "Characters/s", "jieba.cut", "Ratio"], [row])
 
 
-def watched_run(*options: object, **environment: str) -> tuple[float, float, str]:
+def watched_run(
+    *options: object, tree: Path = ROOT, **environment: str
+) -> tuple[float, float, str]:
     """A fresh process's wall seconds, its peak megabytes outside mapped files, and its log."""
     command = [sys.executable, "-m", "glyph_hf", "train", "--no-evaluation", "--overwrite"]
     command += map(str, ["--output-dir", WORK / "timed", *options])
     started, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as log:
-        process = psutil.Popen(command, stderr=log, env=os.environ | environment)
+        process = psutil.Popen(command, stderr=log, cwd=tree, env=os.environ | environment)
         while process.poll() is None:
             memory = process.memory_info()
             peak = max(peak, memory.rss - memory.shared)
@@ -130,18 +172,17 @@ def scaling() -> None:
         path.write_bytes(speed_corpus().read_bytes() * copies)
         options = {"corpus": path, "segmenter": "whitespace", "min-count": 5 * copies, "epochs": 1}
         flags = [f"--{name}={value}" for name, value in options.items()]
-        wall, peak, _ = watched_run(*flags, "--arch=cbow+cwe+ctxg")
+        wall, peak, _ = watched_run(*flags)
         rows.append([f"{copies * corpus_words():,}", wall, f"{peak:.0f}"])
     print_table(["Words", "Whole command, s", "Peak MB"], rows)
 
 
-def compiling() -> None:
+def first_run() -> None:
     with tempfile.TemporaryDirectory() as empty:
-        for run in ("first run", "second run"):
-            log = watched_run("--arch=skipgram", "--epochs=1", NUMBA_CACHE_DIR=empty)[2]
-            print(f"{run}:", *(line for line in log.splitlines() if "compiled" in line))
+        times = [watched_run(NUMBA_CACHE_DIR=empty, GLYPH_HF_CACHE=empty)[0] for _ in range(2)]
+    print_table(["The sample on empty caches, s", "Again"], [times])
 
 
 if __name__ == "__main__":
-    parts = (training, clusters, glove, text, scaling, compiling)
+    parts = (training, fasttext, command, scaling, first_run, text, clusters, glove)
     run_parts(__doc__, {part.__name__: part for part in parts})

@@ -34,7 +34,7 @@ class WordVectors(Vectors):
             overwrite: Whether to replace a model that is there.
 
         Raises:
-            GlyphError: The folder is in use or cannot be written, or the vectors do not fit `dtype`.
+            GlyphError: The folder is in use or cannot be written, or `dtype` cannot hold it.
         """
         from glyph_hf.evaluation.tasks import offline_results
         from glyph_hf.publishing.output import check_output, model_folder

@@ -80,6 +80,24 @@ def write_font(path, characters=None):
     return path
 
 
+def make_teacher(folder, groups, dim=16):
+    """Each group's characters get nearly one vector. Its unknown token looks like the first's."""
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import StaticEmbedding
+    from tokenizers import Regex, Tokenizer, models, pre_tokenizers
+
+    chance, rows = np.random.default_rng(0), {}
+    for group in groups:
+        centre = chance.normal(size=dim)
+        rows = {c: centre + chance.normal(0, 0.3, dim) for c in group} | rows
+    rows["[UNK]"] = rows[groups[0][0]]
+    tokenizer = Tokenizer(models.WordLevel({c: i for i, c in enumerate(rows)}, "[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex("."), "isolated")
+    table = StaticEmbedding(tokenizer, np.array(list(rows.values()), np.float32))
+    SentenceTransformer(modules=[table]).save(str(folder), create_model_card=False)
+    return folder
+
+
 def words_of(arguments):
     """A command line: strings are split at spaces, and paths and numbers stay whole."""
     return [word for a in arguments for word in (a.split() if isinstance(a, str) else [str(a)])]

@@ -1,23 +1,20 @@
-"""The model that ships in the package, and the manual's snippets that use it."""
+"""The model that ships in the package."""
 
 import json
-import re
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT
+from helpers import DATA, ROOT
 from transformers import AutoModel, AutoTokenizer
 
 import glyph_hf
-from glyph_hf import WordVectors, models
+from glyph_hf import WordVectors
+from glyph_hf.hanzi.fonts import FontChain
+from glyph_hf.hanzi.glyph_features import GlyphSource, encode_glyphs, load_encoder, locate_encoder
+from glyph_hf.linear_algebra import FEWEST_WORDS_FOR_REMOVAL
 
 BUNDLED = Path(glyph_hf.bundled_model())
-
-
-@pytest.fixture(scope="module")
-def vectors():
-    return WordVectors.from_pretrained()
 
 
 def test_it_answers_in_the_script_it_was_asked_in(cli):
@@ -25,21 +22,21 @@ def test_it_answers_in_the_script_it_was_asked_in(cli):
     assert "医师" in cli("similar 医生")[1]
 
 
-def test_transformers_agrees(vectors):
+def test_transformers_agrees(bundled):
     words = ["醫生", "医院", "鱧魚湯", "鉻"]
     inputs = AutoTokenizer.from_pretrained(BUNDLED)(
         [words], is_split_into_words=True, return_tensors="pt"
     )
     hidden = AutoModel.from_pretrained(BUNDLED)(**inputs).last_hidden_state[0].detach()
-    np.testing.assert_allclose(hidden, vectors[words], atol=1e-5)
+    np.testing.assert_allclose(hidden, bundled[words], atol=1e-5)
 
 
 @pytest.mark.parametrize(
     ("rare", "kind"), [("鱧", "魚類"), ("鶇", "鳥類"), ("鋨", "金屬"), ("癧", "疾病")]
 )
-def test_a_rare_character_is_nearest_its_kind(vectors, rare, kind):
+def test_a_rare_character_is_nearest_its_kind(bundled, rare, kind):
     kinds = ["魚類", "鳥類", "金屬", "疾病"]
-    assert max(kinds, key=lambda word: vectors.similarity(rare, word)) == kind
+    assert max(kinds, key=lambda word: bundled.similarity(rare, word)) == kind
 
 
 def test_evaluate_scores_it_offline(cli):
@@ -49,18 +46,38 @@ def test_evaluate_scores_it_offline(cli):
 
 
 @pytest.mark.parametrize("name", ["words", "glyphs"])
-def test_bundled_folders_hold_the_current_code_and_card(name):
+def test_bundled_folders_hold_what_a_save_would_write_today(bundled, name, tmp_path):
     folder = BUNDLED.with_name(name)
-    assert (folder / "README.md").read_bytes() == (
-        ROOT / f"model_cards/bundled-{name}.md"
-    ).read_bytes()
-    for copy in folder.glob("*.py"):
-        assert copy.read_bytes() == Path(models.__file__).with_name(copy.name).read_bytes(), copy
+    if name == "words":
+        WordVectors(bundled._stored.pruned(9)).save_pretrained(tmp_path)
+        fresh, stored = (json.loads((f / "config.json").read_bytes()) for f in (tmp_path, folder))
+        assert (stored.keys(), stored["format_version"]) == (fresh.keys(), fresh["format_version"])
+    else:
+        AutoModel.from_pretrained(folder).save_pretrained(tmp_path)
+    fresh, stored = ({p.name: p.read_bytes() for p in f.glob("*.py")} for f in (tmp_path, folder))
+    assert len(fresh) > 3
+    assert stored == fresh
+    card = ROOT / "model_cards" / f"bundled-{name}.md"
+    assert (folder / "README.md").read_bytes() == card.read_bytes()
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/first-steps.md"])
-def test_the_manuals_snippets_run(page, capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    snippets = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
-    exec("\n".join(snippets), {})
-    assert capsys.readouterr().out
+def test_the_shipped_features_are_the_bundled_encoders():
+    shipped, some = GlyphSource().features(), "醫鱧鉻一A"
+    fresh = encode_glyphs(load_encoder(locate_encoder(None)), FontChain(), some)
+    np.testing.assert_allclose(shipped.of(some), fresh, atol=np.abs(shipped.values).max() / 100)
+
+
+def test_it_is_small_and_knows_synonyms(bundled):
+    assert sum(path.stat().st_size for path in BUNDLED.iterdir() if path.is_file()) <= 45e6
+    for word, other in ("機車", "摩托車"), ("手機", "行動電話"), ("軟體", "軟件"), ("冷氣", "空調"):
+        assert other in dict(bundled.most_similar(word)), word
+
+
+def test_the_default_recipe_has_a_floor_on_real_text(upstream, tmp_path):
+    corpus = DATA / "speed.segmented.txt.gz"
+    options = {"segmenter": "whitespace", "dim": 100, "epochs": 3, "no_evaluation": True}
+    vectors = glyph_hf.train(corpus=corpus, output_dir=tmp_path, **options)
+    scores = glyph_hf.evaluate(vectors, ["wordsim240", "cos960"], oov="compose")
+    assert len(vectors) > FEWEST_WORDS_FOR_REMOVAL
+    assert scores["wordsim240"]["score"] > 0.42
+    assert scores["cos960"]["score"] > 0.6

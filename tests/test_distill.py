@@ -1,30 +1,15 @@
 import numpy as np
 import pytest
-from helpers import TOPICS, plant_corpus, topic_gap
+from helpers import TOPICS, make_teacher, plant_corpus, topic_gap
 from sentence_transformers import SentenceTransformer
-from sentence_transformers.sentence_transformer.modules import StaticEmbedding
-from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 
 from glyph_hf import WordVectors
+from glyph_hf.corpus.definitions import read_definitions
 from glyph_hf.hanzi.glyph_features import GlyphSource
 from glyph_hf.hanzi.tables import to_simplified
 from glyph_hf.training.distill import teacher as teaching
 
 WORDS = [word for topic in TOPICS for word in topic]
-
-
-def make_teacher(folder, groups):
-    """Each group's characters get nearly one vector. Its unknown token looks like the first's."""
-    random, rows = np.random.default_rng(0), {}
-    for group in groups:
-        centre = random.normal(size=16)
-        rows = {c: centre + random.normal(0, 0.3, 16) for c in group} | rows
-    rows["[UNK]"] = rows[groups[0][0]]
-    tokenizer = Tokenizer(models.WordLevel({c: i for i, c in enumerate(rows)}, "[UNK]"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex("."), "isolated")
-    table = StaticEmbedding(tokenizer, np.array(list(rows.values()), np.float32))
-    SentenceTransformer(modules=[table]).save(str(folder), create_model_card=False)
-    return folder
 
 
 @pytest.fixture
@@ -91,3 +76,39 @@ def test_unusable_teachers_and_sizes(refused, distill, tmp_path):
     assert "cannot load the teacher" in refused(*distill, "--teacher", tmp_path / "nowhere")
     assert "lower it" in refused(*distill, "--dim 17")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_glossary_places_a_term(cli, distill, tmp_path):
+    (tmp_path / "glossary.csv").write_text("詞語,定義\n醫診護,鯉魚海洋\n", encoding="utf-8-sig")
+    assert cli(*distill, "--definitions", tmp_path / "glossary.csv")[0] == 0
+    assert WordVectors.from_pretrained(tmp_path / "out").most_similar("医诊护")[0][0] in TOPICS[1]
+
+
+def test_definitions_in_another_language(cli, distill, tmp_path):
+    english = make_teacher(tmp_path / "english", ["ab", "cd", "ef", "gh"])
+    senses = dict(zip(WORDS, np.repeat(["ab", "cd", "ef", "gh"], 7), strict=True)) | {"藥": "hg"}
+    lines = [
+        f"{w} {to_simplified(w)} [yi1] /{s}/CL:個|个[ge4]/" for w, s in senses.items() if w != "蝦"
+    ]
+    (tmp_path / "cedict.u8").write_text("\r\n".join(["# CC-CEDICT", *lines]), encoding="utf-8")
+    options = ["--definitions", tmp_path / "cedict.u8", "--definition-teacher", english]
+    assert cli(*distill, *options, "--definition-weight 0.8")[0] == 0
+    vectors = WordVectors.from_pretrained(tmp_path / "out")
+    assert vectors.most_similar("藥")[0][0] in TOPICS[3]
+    assert vectors.most_similar("蝦")[0][0] in TOPICS[1]
+
+
+def test_cc_cedict_loses_its_readings_and_references(tmp_path):
+    (tmp_path / "cedict.u8").write_text(
+        "#! version=1\n"
+        "軟體 软体 [ruan3 ti3] /soft-bodied/(Tw) software/CL:套[tao4]/\n"
+        "輭體 软体 [ruan3 ti3] /old variant of 軟體|软体[ruan3 ti3]/\n"
+        "行 行 [hang2] /row/\n行 行 [xing2] /to walk (Taiwan pr. [xing4])/\n",
+        encoding="utf-8",
+    )
+    soft = "software; soft-bodied"
+    assert read_definitions(tmp_path / "cedict.u8") == {
+        "軟體": soft,
+        "輭體": soft,
+        "行": "row; to walk",
+    }

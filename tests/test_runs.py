@@ -37,13 +37,14 @@ def commands(corpus, font, model):
         "cw": [*words, "cw+radical", "--font", font],
         "meaning": [*glyphs, 8, "--model", model],
         "levels": [*glyphs, 1, "--recipe", "paper"],
+        "adapt": ["adapt", "--corpus", corpus, "--model", model, "--epochs", 3],
         "crf": ["train-segmenter", "--train", corpus, "--epochs", 1],
     }
 
 
 @pytest.mark.parametrize(
     "kind",
-    "cluster torch init-from glove rnn-skipgram rnn-glove cw meaning levels crf".split(),
+    "cluster torch init-from glove rnn-skipgram rnn-glove cw meaning levels crf adapt".split(),
 )
 def test_a_resumed_run_gives_the_same_bytes(cli, commands, tmp_path, monkeypatch, kind):
     command = [*commands[kind], "--threads", 1, "--output-dir"]
@@ -134,6 +135,7 @@ for arch, options in {runs!r}.items():
 os.chdir({str(tmp_path)!r})
 once = ["--epochs", "1", "--output-dir"]
 assert not main(["train-segmenter", "--train", {str(corpus)!r}, *once, "crf"])
+assert not main(["adapt", "--corpus", {str(corpus)!r}, "--model", "cbow", *once, "adapted"])
 assert not main(["train-glyphs", "--font", {str(font)!r}, "--recipe", "paper", *once, "glyphs"])
 """)
     launch(free_port, tmp_path / "run.py")

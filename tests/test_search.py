@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+from itertools import pairwise
 
 import bm25s
 import numpy as np
@@ -67,7 +68,7 @@ def test_the_lexical_score_equals_bm25s():
     texts = made_up(50)
 
     def tokens(text):
-        return [*text, *map("".join, zip(text, text[1:], strict=False))]
+        return [*text, *map("".join, pairwise(text))]
 
     peer = bm25s.BM25(k1=lexical.K1, b=lexical.B)
     peer.index(list(map(tokens, texts)), show_progress=False)

@@ -29,7 +29,8 @@ def test_nothing_vanishes(bundled, model, pair):
 def test_an_unknown_latin_word_has_one_vector_everywhere(model):
     vectors = WordVectors.from_pretrained(model)
     np.testing.assert_array_equal(vectors["WiFi"], vectors["WIFI"])
-    code = f"import glyph_hf; print(glyph_hf.WordVectors.from_pretrained({str(model)!r})['WiFi'].tolist())"
+    opened = f"glyph_hf.WordVectors.from_pretrained({str(model)!r})"
+    code = f"import glyph_hf; print({opened}['WiFi'].tolist())"
     np.testing.assert_array_equal(json.loads(python("-c", code).stdout), vectors["WiFi"])
     inputs = AutoTokenizer.from_pretrained(model)("WiFi 262", return_tensors="pt")
     hidden = AutoModel.from_pretrained(model)(**inputs).last_hidden_state[0].detach()

@@ -21,7 +21,7 @@ from glyph_hf.evaluation.upstream import OutOfReachError, fetch
 from glyph_hf.files import exclusive, writing
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.storage import read_json, write_json
-from glyph_hf.options import PathName, listed, option, portable, takes
+from glyph_hf.options import PathName, Paths, listed, option, portable, takes
 from glyph_hf.progress import logger
 from glyph_hf.publishing.output import is_model
 from glyph_hf.publishing.tables import SIGNIFICANT, Cell, write_tables
@@ -36,7 +36,7 @@ from .train import train
 from .train_segmenter import train_segmenter
 
 _PLAN = "reproduce.json"
-_FOR_TRAIN = ("dim", "epochs", "min_count", "subsample", "segmenter", "glyph_model")
+_FOR_TRAIN = ("dim", "epochs", "min_count", "subsample", "segmenter", "font", "glyph_model")
 Runs = dict[str, list[Path]]  # each row's folders, a seed each
 
 
@@ -53,6 +53,7 @@ class ReproduceOptions(ReadingOptions):
     min_count: int = option("rarer words are left out (default 5)", int, range=(1, 2**62))
     subsample: float = option("0 keeps every word (default: the paper's)", float, range=(0, 1))
     segmenter: PathName = option("rjieba (default), jieba, whitespace or a segmenter model")
+    font: Paths = option("font files, tried in order (default: Noto Sans CJK)", Path, many=True)
     glyph_model: PathName = option("a glyph encoder from train-glyphs (default: the bundled one)")
     threads: int = option("default: every core", int, range=(1, 1024))
 
@@ -93,7 +94,12 @@ def reproduce(options: ReproduceOptions) -> Path:
             from glyph_hf.publishing.report import write_report
 
             write_report(
-                first, folder / "report.html", (), options.glyph_model, options.oov, Selection()
+                first,
+                folder / "report.html",
+                listed(options.font),
+                options.glyph_model,
+                options.oov,
+                Selection(),
             )
         else:
             logger.warning("for report.html, install the extra `report` and run this again")

@@ -51,7 +51,7 @@ class Sources(NamedTuple):
     reader: Teacher | None  # of the definitions
 
 
-def _evened_out(vectors: np.ndarray) -> np.ndarray:
+def evened_out(vectors: np.ndarray) -> np.ndarray:
     vectors = unit(vectors)
     remove_directions(vectors, *common_directions(vectors, 1))
     return unit(vectors @ whitening(vectors, _TEACHER_WHITENING))
@@ -99,7 +99,7 @@ def _taught(
             "the teacher can spell fewer than two of the words; add words or choose another teacher"
         )
     texts = [*compress(asked, known), *map(to_simplified, defined.values())]
-    words, meanings = np.split(_evened_out(teacher.vectors(texts)), [known.sum()])
+    words, meanings = np.split(evened_out(teacher.vectors(texts)), [known.sum()])
     table, rows = _completed(words, known, vocabulary, features), list(defined)
     # The teacher can only spell out a term that is in no general dictionary.
     dictionary = general_dictionary()
@@ -147,7 +147,7 @@ def _explained(reader: Teacher, defined: Mapping[int, str], others: np.ndarray) 
             "`definition_teacher`, so that one teacher reads both",
             len(defined),
         )
-    meanings = _evened_out(reader.vectors(list(defined.values())))
+    meanings = evened_out(reader.vectors(list(defined.values())))
     meanings = unit(meanings @ principal_axes(meanings, _DEFINITION_DIM).T)
     known = np.isin(np.arange(len(others)), list(defined))
     table = _predicted(others, meanings, known)

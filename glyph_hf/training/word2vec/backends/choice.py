@@ -13,7 +13,6 @@ from glyph_hf.progress import logger
 from glyph_hf.training.options import CLUSTER_MODES, TrainOptions
 from glyph_hf.training.run.devices import may_have_gpu
 from glyph_hf.training.run.ranks import Ranks
-from glyph_hf.training.word2vec.sampling import sharing
 
 from .base import Backend, Task
 from .cpu import CpuBackend
@@ -39,8 +38,7 @@ def triton_obstacle(options: TrainOptions, device: Any) -> str | None:
     try:
         from .triton_kernel import try_launch
 
-        cbow = options.architecture.cbow
-        try_launch(device, cbow, options.window, options.negatives * sharing(cbow).spread)
+        try_launch(device, options.architecture.cbow, options.window, options.negatives)
     except Exception as error:  # Triton passes on those of the compiler, the driver and the GPU
         advice = "; lower `negatives` or `window`" * ("shared memory" in str(error))
         return f"the Triton kernel did not start ({first_line(error)}){advice}"

@@ -1,0 +1,141 @@
+"""One vector a text: the bundled model, `adapt`, and the speed of `encode`."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from typing import Any
+
+import numpy as np
+from common import (
+    TEACHER,
+    WORK,
+    corpus_lines,
+    print_table,
+    release,
+    release_model,
+    run_parts,
+    seconds,
+)
+
+import glyph_hf
+from glyph_hf import WordVectors
+from glyph_hf.evaluation.metrics import spearman
+from glyph_hf.evaluation.sets import SETS
+from glyph_hf.evaluation.text_scoring import Encode, by_cosine, query_scores, sentence_cosines
+from glyph_hf.hanzi.tables import to_simplified
+from glyph_hf.linear_algebra import unit
+
+RETRIEVAL = ("cmrc2018", "drcd", "odsqa", "capretrieval")
+NAMES = ("CMRC dev", "DRCD dev", "ODSQA", "CapRetrieval*", "STS-B")
+
+
+def text_scores(encode: Encode) -> list[float]:
+    pairs = SETS["stsb"].items()
+    found = [query_scores(by_cosine(encode), SETS[task].items()).mean() for task in RETRIEVAL]
+    found.append(spearman(sentence_cosines(encode, pairs), [pair.score for pair in pairs]))
+    return [100 * float(score) for score in found]
+
+
+def passages_of(*tasks: str) -> list[str]:
+    return list(dict.fromkeys(item.passage for task in tasks for item in SETS[task].items()))
+
+
+def adapted(passages: list[str]) -> WordVectors:
+    return glyph_hf.adapt(texts=passages, output_dir=WORK / "adapted", overwrite=True)
+
+
+def quality() -> None:
+    models = {
+        "bundled": WordVectors.from_pretrained(),
+        "adapted to CMRC's and DRCD's passages": adapted(passages_of("cmrc2018", "drcd")),
+        "0.1.0": WordVectors.from_pretrained(release_model()),
+    }
+    print_table(
+        ["", *NAMES], [[name, *text_scores(model.encode)] for name, model in models.items()]
+    )
+
+
+def teacher() -> None:
+    """In simplified characters, which it reads best."""
+    from sentence_transformers import SentenceTransformer
+
+    model, known = SentenceTransformer(TEACHER), dict[str, Any]()
+
+    def encode(texts: list[str]) -> np.ndarray:
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        known.update(zip(new, model.encode(list(map(to_simplified, new))), strict=True))
+        return np.array([known[text] for text in texts])
+
+    print_table(["", *NAMES], [["teacher", *text_scores(encode)]])
+
+
+def added_later() -> None:
+    """Half of DRCD's passages are adapted to, and all of them are searched."""
+    items, passages = SETS["drcd"].items(), passages_of("drcd")
+    early = set(np.random.default_rng(0).permutation(passages)[: len(passages) // 2].tolist())
+    halves = [
+        [item._replace(score=item.score * ((item.passage in early) == seen)) for item in items]
+        for seen in (True, False)
+    ]
+    models = {"bundled": WordVectors.from_pretrained(), "adapted": adapted(sorted(early))}
+    rows = [
+        [
+            name,
+            *(100 * float(query_scores(by_cosine(model.encode), half).mean()) for half in halves),
+        ]
+        for name, model in models.items()
+    ]
+    print_table(["Questions on passages", "Adapted to", "Added later"], rows)
+
+
+def adapting() -> None:
+    path = WORK / "passages.txt"
+    path.write_text("\n".join(" ".join(p.split()) for p in passages_of("drcd")), encoding="utf-8")
+    command = [sys.executable, "-m", "glyph_hf", "adapt", "--overwrite", f"--corpus={path}"]
+    with tempfile.TemporaryDirectory() as empty:
+        environment = os.environ | {"GLYPH_HF_CACHE": empty}
+        command.append(f"--output-dir={WORK / 'adapted'}")
+        spent = seconds(partial(subprocess.run, command, check=True, env=environment))
+    print_table(["Passages", "Whole command, s"], [[len(passages_of("drcd")), spent]])
+
+
+_TIMING = """
+import sys, time, glyph_hf
+texts = sys.stdin.read().splitlines()
+vectors = glyph_hf.WordVectors.from_pretrained()
+vectors.encode(texts)
+started = time.perf_counter()
+vectors.encode(texts)
+print(time.perf_counter() - started)
+"""
+
+
+def encoding() -> None:
+    """model2vec runs this model's own export, with no truncation. All take turns."""
+    from model2vec import StaticModel
+
+    texts, vectors = corpus_lines("drcd"), WordVectors.from_pretrained()
+    vectors.export(WORK / "static", "sentence-transformers", overwrite=True)
+    static = partial(StaticModel.from_pretrained(WORK / "static").encode, max_length=None)
+    agreement = (unit(vectors.encode(texts)) * unit(static(texts).astype(np.float32))).sum(1).mean()
+    old = partial(subprocess.check_output, [sys.executable, "-c", _TIMING], cwd=release())
+    turns = [
+        [
+            seconds(lambda: vectors.encode(texts)),
+            float(old(input="\n".join(texts).encode())),
+            seconds(lambda: static(texts)),
+        ]
+        for _ in range(5)
+    ]
+    own, *others = np.median(turns, axis=0)
+    size = sum(file.stat().st_size for file in (WORK / "static").iterdir()) / 1e6
+    header = ["Characters/s", "Times 0.1.0", "Times model2vec", "Export's mean cosine", "Its MB"]
+    ratios = (f"{other / own:.1f}x" for other in others)
+    print_table(header, [[f"{sum(map(len, texts)) / own:,.0f}", *ratios, float(agreement), size]])
+
+
+if __name__ == "__main__":
+    parts = (quality, teacher, added_later, adapting, encoding)
+    run_parts(__doc__, {part.__name__: part for part in parts})

@@ -1,0 +1,121 @@
+"""Every example of the README and the manual runs, on small files of the names that it uses."""
+
+import doctest
+import gzip
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, TOPICS, make_teacher, python
+
+import glyph_hf
+from glyph_hf.cli import main
+from glyph_hf.hanzi.tables import to_simplified
+from glyph_hf.training.distill.teacher import _PROBES
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# Added to these commands, so that they take seconds.
+SMALLER = {
+    "train": "--overwrite --no-evaluation --epochs 2",
+    "adapt": "--epochs 2 --model my-model",
+    "distill": "--dictionary-words 0 --dim 8",
+    "train-glyphs": "--epochs 1",
+    "train-segmenter": "--epochs 1",
+    "reproduce su-lee": "--models cbow+cwe+ctxg --seeds 1 --dim 8 --epochs 1 --subsample 0",
+    "reproduce sun": "--models cw+radical-0.4 --seeds 1 --epochs 1",
+}
+
+
+def examples(page, kind):
+    return re.findall(rf"```{kind}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def commands(page):
+    """The README's set-up commands are run by CI, and the launcher by `test_runs`."""
+    for line in "".join(examples(page, "sh")).replace("\\\n", "").splitlines():
+        line = re.sub(r".*accelerate launch .*train\.py", "glyph-hf train", line.partition("#")[0])
+        if "glyph-hf" in line and ".venv" not in line:
+            extra = next((v for k, v in SMALLER.items() if f"glyph-hf {k} " in line), "")
+            yield re.sub(r"sentence-transformers/\S+", "teacher", f"{line} {extra}")
+
+
+@pytest.fixture
+def files(corpus, font, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    cut = corpus.read_text(encoding="utf-8")
+    raw = cut.replace(" ", "，")
+    contents = {
+        **dict.fromkeys(["texts/a.txt", "new-text/a.txt", "raw.txt"], raw),
+        **dict.fromkeys(["train.conllu", "dev.conllu"], cut),
+        **dict.fromkeys(["terms.txt", "my-terms.txt"], "醫生\n鯉魚\n"),
+        "LDC2003T09/cna1": f'<DOC id="1" type="story" >\n<TEXT>\n<P>\n{raw}</P>\n</TEXT>\n</DOC>\n',
+        "faq.csv": "id,text\na,如何補發身分證\nb,如何补发身份证\n",
+        "more.csv": "id,text\nc,醫生在醫院工作\n",
+        "drugs.txt": "阿莫西林膠囊\n",
+        "questions.tsv": "誰治病\t醫生治病\n什麼魚\t鯉魚在池塘\n",
+        "typos.tsv": "糖尿并\t糖尿病\n",
+        "glossary.tsv": "錦鯉\t池塘的鯉魚\n",
+        "cedict_ts.u8": "醫生 医生 [yi1 sheng1] /doctor/\n藥 药 [yao4] /drug/\n蝦 虾 [xia1] /prawn/\n",
+        "my-pairs.csv": "醫生,護士,9\n醫生,蝦,1\n藥,病人,7\n錫,筆,2\n",
+    }
+    for name, content in contents.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(content, encoding="utf-8")
+    Path("more").mkdir()
+    Path("more/a.jsonl.gz").write_bytes(gzip.compress('{"text": "醫生"}'.encode()))
+    for name in ("kai.ttf", "sung.ttf"):
+        shutil.copy(font, name)
+
+
+def prepare(page, model, bundled):
+    if page.stem in ("adapting", "distilling", "formats"):
+        shutil.copytree(model, "my-model")
+    if page.stem == "distilling":
+        groups = [to_simplified("".join(topic)) for topic in TOPICS]
+        make_teacher("teacher", [*groups, "".join(_PROBES), *"doctrugpawn"])
+    if page.stem == "evaluation":
+        bundled.save_pretrained("my-model", max_words=3000)
+        glyph_hf.WordVectors.from_pretrained("my-model").save_word2vec_format("vectors.txt")
+        pairs = (
+            f"{a},{b},{n}" for n, (a, b) in enumerate(zip("的是在我", "了有和他", strict=True))
+        )
+        Path("my-pairs.csv").write_text("\n".join(pairs), encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if p.stem != "hub"], ids=lambda page: page.stem)
+def test_a_pages_examples_run(page, files, model, bundled, request):
+    if page.stem == "evaluation":
+        request.getfixturevalue("upstream")
+    prepare(page, model, bundled)
+    for line in commands(page):
+        if re.search("[|<>]|--help", line):
+            subprocess.run(line, shell=True, check=True, capture_output=True)
+        else:
+            assert main(shlex.split(line)[1:]) == 0, line
+    exec("\n".join(examples(page, "python")), {})
+    for session in examples(page, "pycon"):
+        parsed = doctest.DocTestParser().get_doctest(session, {}, page.name, None, 0)
+        assert not doctest.DocTestRunner().run(parsed).failed
+
+
+def test_the_hubs_examples_run(files, hub):
+    page = ROOT / "docs" / "hub.md"
+    hub.private_by_default = True
+    for line in commands(page):
+        python("-m", "glyph_hf", *shlex.split(line)[1:], env=hub.env)
+    python("-c", "\n".join(examples(page, "python")), env=hub.env)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text("utf-8")):
+        assert (path := page.parent / (target or page.name)).exists(), target
+        if anchor:
+            titles = re.findall("^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
