@@ -34,10 +34,15 @@ def make_case(arch, length, block, dim=21, window=3, negatives=5, largest_step=1
     ids = np.insert(random.integers(len(WORDS), size=length), range(7, length, 8), -1).astype(
         np.int32
     )
-    sampler = make_sampler(counts, 0, window, negatives, block, spread=2)
+    sampler = make_sampler(counts, 0, window, negatives, block)
     sampler = sampler._replace(largest_step=largest_step)
     network = Network(table, layout.first_output, inputs, targets, senses)
-    return network, draw(ids, sampler, 0), sampler
+    draws = draw(ids, sampler, 0)
+    if length == 4:  # one tile, whose exact result needs that no output row is updated twice
+        draws = draws._replace(
+            words=np.array([0, 3, 1, 7], np.int32), negatives=np.array([[2, 4, 5, 8, 9]], np.int32)
+        )
+    return network, draws, sampler
 
 
 def reference_step(network, draws, sampler, cbow, rate):
@@ -78,7 +83,7 @@ def reference_step(network, draws, sampler, cbow, rate):
             outputs = table[rows].requires_grad_()
             scores = outputs @ hidden
             scores.retain_grad()
-            loss = -logsigmoid(scores[0]) - sampler.negative_share * logsigmoid(-scores[1:]).sum()
+            loss = -logsigmoid(scores[0]) - logsigmoid(-scores[1:]).sum()
             loss.backward()
             for i, slot in enumerate([place, *noise]):
                 output_steps[block, slot, rows[i].item()] -= rate * outputs.grad[i]

@@ -131,7 +131,7 @@ def test_static_embedding_loads_with_no_custom_code(model, tmp_path):
     from model2vec import StaticModel
     from sentence_transformers import SentenceTransformer
 
-    vectors, texts = WordVectors.from_pretrained(model), ["醫生，醫院的鯉魚。", "鱧"]
+    vectors, texts = WordVectors.from_pretrained(model), ["醫生，醫院在鯉魚。", "鱧"]
     vectors.export(tmp_path, "sentence-transformers")
     expected = vectors.encode(texts, normalize=True)
     for peer in (SentenceTransformer(str(tmp_path)), StaticModel.from_pretrained(tmp_path)):

@@ -61,7 +61,7 @@ def files(corpus, font, tmp_path, monkeypatch):
         "questions.tsv": "誰治病\t醫生治病\n什麼魚\t鯉魚在池塘\n",
         "typos.tsv": "糖尿并\t糖尿病\n",
         "glossary.tsv": "錦鯉\t池塘的鯉魚\n",
-        "cedict_ts.u8": "醫生 医生 [yi1 sheng1] /doctor/\n藥 药 [yao4] /drug/\n蝦 虾 [xia1] /prawn/\n",
+        "cedict_ts.u8": "藥 药 [yao4] /drug/\n蝦 虾 [xia1] /prawn/\n筆 笔 [bi3] /pen/\n",
         "my-pairs.csv": "醫生,護士,9\n醫生,蝦,1\n藥,病人,7\n錫,筆,2\n",
     }
     for name, content in contents.items():
@@ -115,7 +115,8 @@ def test_the_hubs_examples_run(files, hub):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text("utf-8")):
-        assert (path := page.parent / (target or page.name)).exists(), target
+        path = page.parent / (target or page.name)
+        assert path.exists(), target
         if anchor:
             titles = re.findall("^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]

@@ -121,9 +121,8 @@ class Lexicon:
             return word in self.index or word in self.simplified_index
         if (row := self.find(word)) is None:
             return False
-        return (
-            self.vocabulary.both_scripts or self.vocabulary.words[row].casefold() == word.casefold()
-        )
+        spelled = self.segmenter.normalize(word).casefold()
+        return self.vocabulary.both_scripts or self.vocabulary.words[row].casefold() == spelled
 
     def simplify(self, text: str) -> str:
         return text.translate(self._simplified)

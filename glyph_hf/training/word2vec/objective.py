@@ -1,7 +1,6 @@
 """The CBOW and skip-gram family: steps a backend over the corpus."""
 
 import math
-import os
 from collections.abc import Mapping
 
 import numpy as np
@@ -22,10 +21,8 @@ from .extraction import trained_vectors
 from .sampling import Spans, make_sampler, noise_chances
 from .senses import SenseTracker
 
-BLOCK = 16
-# A shared negative takes one large step for all of a block's pairs. In skip-gram, which has six
-# pairs a word, that noise shrinks frequent words' vectors, so more are drawn and each counts less.
-SKIPGRAM_BLOCK, SKIPGRAM_SPREAD = 4, 2
+# The words that share their negatives. Skip-gram has six pairs a word, and so as many in a tile.
+_CBOW_BLOCK = 16
 # With fewer words, the same few rows take every shared negative's step.
 _FEWEST_WORDS_FOR_LONG_BLOCKS = 5000
 _FEWEST_STEPS, _FEWEST_STEPS_ALONE = 200, 50  # ranks exchange their rows between steps
@@ -45,11 +42,10 @@ class Word2VecObjective:
         self._continuation = data.earlier and Continuation(data, data.earlier, layout, self.network)
 
         cbow = options.architecture.cbow
-        block, spread = (BLOCK, 1) if cbow else (SKIPGRAM_BLOCK, SKIPGRAM_SPREAD)
-        block, spread = int(os.environ.get("BLOCK", block)), int(os.environ.get("SPREAD", spread))
-        block = block if len(corpus.words) >= _FEWEST_WORDS_FOR_LONG_BLOCKS else TILE
+        long = cbow and len(corpus.words) >= _FEWEST_WORDS_FOR_LONG_BLOCKS
+        block = _CBOW_BLOCK if long else TILE
         sampler = make_sampler(
-            corpus.counts, options.subsample, options.window, options.negatives, block, spread
+            corpus.counts, options.subsample, options.window, options.negatives, block
         )
         self._kept = corpus.counts * sampler.keep.astype(np.float64)
         spans = Spans(corpus.ids, options.epochs, options.seed)

@@ -1,7 +1,6 @@
 """What word2vec draws at random: the words kept, their windows, and the negatives."""
 
 import math
-import os
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -28,8 +27,6 @@ class Sampler(NamedTuple):
     window: int
     negatives: int
     block: int  # consecutive words that share their negatives
-    negative_share: float  # what each counts for, when more are drawn than were asked for
-    damping: Any
     largest_step: float = LARGEST_STEP
 
 
@@ -54,9 +51,8 @@ def noise_chances(counts: np.ndarray) -> np.ndarray:
 
 
 def make_sampler(
-    counts: np.ndarray, subsample: float, window: int, negatives: int, block: int, spread: int = 1
+    counts: np.ndarray, subsample: float, window: int, negatives: int, block: int
 ) -> Sampler:
-    """`spread` times the negatives are drawn, and each counts for that much less."""
     accept = (noise_chances(counts) * len(counts)).tolist()
     alias = list(range(len(counts)))
     small = [word for word, share in enumerate(accept) if share < 1]
@@ -68,18 +64,7 @@ def make_sampler(
         if accept[large[-1]] < 1:
             small.append(large.pop())
     tables = np.array(accept, np.float32), np.array(alias, np.int32)
-    return Sampler(
-        keep_chances(counts, subsample),
-        *tables,
-        window,
-        negatives * spread,
-        block,
-        1 / spread,
-        np.minimum(1, (float(os.environ.get("DAMP", 1)) / noise_chances(counts)) ** 0.5).astype(
-            np.float32
-        ),
-        float(os.environ.get("LIMIT", 2)),
-    )
+    return Sampler(keep_chances(counts, subsample), *tables, window, negatives, block)
 
 
 def draw(ids: np.ndarray, sampler: Sampler, seed: int) -> Draws:
