@@ -13,6 +13,7 @@ import argparse
 import logging
 import os
 import shutil
+from itertools import islice
 from pathlib import Path
 
 import glyph_hf
@@ -22,6 +23,7 @@ from glyph_hf.corpus.encoding import encode_corpus
 from glyph_hf.corpus.sources import FileReader
 from glyph_hf.evaluation.lists import read_categories
 from glyph_hf.files import bundled_glyph_model
+from glyph_hf.hanzi.confusions import write_shapes
 from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.hanzi.glyph_features import (
     glyph_features,
@@ -34,10 +36,13 @@ from glyph_hf.jobs.train_glyphs import train_glyphs
 from glyph_hf.models.normalization import HAN_WORD
 from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.options import usable_cores
+from glyph_hf.vectors.opening import open_model
 from glyph_hf.vectors.stored import copy_code
 
 ROOT = Path(__file__).parent.parent
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFINITION_TEACHER = "sentence-transformers/all-mpnet-base-v2"
+MODEL_WORDS = 62_000
 
 
 def corpus_model(data: Path, work: Path) -> str:
@@ -70,6 +75,58 @@ def wide_model(data: Path, work: Path) -> Path:
         corpus, terms = [data / "corpus", data / "general"], terms_that_jieba_lacks(data, work)
         glyph_hf.train(corpus=corpus, user_dict=terms, output_dir=work / "wide", resume=True)
     return work / "wide"
+
+
+def bundled_definitions(data: Path, work: Path) -> Path:
+    """Those of the words that are common in jieba's dictionary or in the wide corpus."""
+    general = set(islice(general_dictionary(), 60_000))
+    used = set(
+        map(
+            to_simplified, open_model(wide_model(data, work)).lexicon.vocabulary.words[:MODEL_WORDS]
+        )
+    )
+    rows = (
+        f"{word}\t{text}\n"
+        for word, text in dictionary(data).items()
+        if to_simplified(word) in general or to_simplified(word) in used
+    )
+    path = work / "definitions.tsv"
+    path.write_text("".join(rows), encoding="utf-8")
+    return path
+
+
+def build_words(data: Path, work: Path) -> None:
+    if not (work / "distilled").exists():
+        glyph_hf.distill(
+            teacher=TEACHER,
+            model=wide_model(data, work),
+            definitions=bundled_definitions(data, work),
+            definition_teacher=DEFINITION_TEACHER,
+            model_words=MODEL_WORDS,
+            dictionary_words=40_000,
+            output_dir=work / "distilled",
+        )
+    # DRCD's passages are a test set for retrieval.
+    files = sorted([*(data / "corpus").iterdir(), *(data / "general").glob("*.xz")])
+    glyph_hf.adapt(
+        model=work / "distilled",
+        corpus=[file for file in files if not file.name.startswith("drcd")],
+        pairs=sorted((data / "pairs").iterdir()),
+        teacher=TEACHER,
+        offsets=18_000,
+        no_new_words=True,
+        output_dir=work / "adapted",
+        overwrite=True,
+    )
+    open_model(work / "adapted").write(Path(glyph_hf.bundled_model()), "int8")
+
+
+def build_shapes(work: Path, fonts: list[Path]) -> None:
+    folder = train_glyphs(
+        font=fonts, recipe="appearance", epochs=12, output_dir=work / "shapes", overwrite=True
+    )
+    features = glyph_features(FontChain(), folder)
+    write_shapes(features.characters, features.values)
 
 
 def build_glyphs(data: Path, work: Path, fonts: list[Path]) -> None:
@@ -105,7 +162,7 @@ def refresh_copies() -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", choices=("words", "glyphs", "features", "copies"))
+    parser.add_argument("model", choices=("words", "glyphs", "shapes", "features", "copies"))
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data")
     parser.add_argument("--work", type=Path, default=ROOT / "runs")
     parser.add_argument("--font", type=Path, nargs="+", default=[])
@@ -118,6 +175,8 @@ if __name__ == "__main__":
         build_words(arguments.data, arguments.work)
     elif arguments.model == "glyphs":
         build_glyphs(arguments.data, arguments.work, arguments.font)
+    elif arguments.model == "shapes":
+        build_shapes(arguments.work, arguments.font)
     elif arguments.model == "features":
         build_features()
     refresh_copies()

@@ -8,9 +8,10 @@ from reference import random_features
 from transformers import AutoModel, AutoTokenizer
 
 from glyph_hf import WordVectors
+from glyph_hf.corpus.dictionary import general_dictionary, tagged_as_names
 from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.training.architectures import ARCHITECTURES
-from glyph_hf.training.finishing.blending import blend
+from glyph_hf.training.finishing.blending import blend, name_likelihoods
 from glyph_hf.training.finishing.whitening import even_out
 from glyph_hf.training.objectives.cw import Ranker
 from glyph_hf.training.options import CLUSTER_MODES, TrainOptions
@@ -193,11 +194,22 @@ def test_blending_equals_its_formula():
         {"河": [own[0].copy()], "海": [own[1].copy()]},
     )
     blend(words, ["河海", "海", "海河", "5G"], np.array([3, 7, 9, 9]), characters, 2.0, {"海河"})
-    river = unit(unit(own[0]) + before[0])
-    sea = unit(unit(own[1]) + unit(np.log(4) / 2 * before[0] + np.log(8) * before[1]))
+    river = unit(unit(own[0]) / 2 + before[0])
+    sea = unit(unit(own[1]) / 2 + unit(np.log(4) / 2 * before[0] + np.log(8) * before[1]))
     np.testing.assert_allclose([characters["河"][0], characters["海"][0]], [river, sea], 1e-5)
-    expected = [before[0] + river + sea, before[1] + 2 * sea, *before[2:]]
+    first, second = (2 * (0.15 + 200 / (100 + count)) for count in (3, 7))
+    expected = [before[0] + first * (river + sea) / 2, before[1] + second * sea, *before[2:]]
     np.testing.assert_allclose(words, expected, 1e-5)
+
+
+def test_a_word_among_names_is_a_name_whatever_the_dictionary_says():
+    words = [word for word in general_dictionary() if len(word) > 1][:8000]
+    tags = tagged_as_names(set(words))
+    names = np.array([*map(tags.get, words), True, False])
+    vectors = np.random.default_rng(0).normal(size=(len(names), 8)).astype(np.float32) / 20
+    vectors[np.arange(len(names)), names.astype(int)] += 1
+    found = name_likelihoods(vectors, [*words, "鴻海鴻", "硬碟硬"], np.full(len(names), 50))
+    np.testing.assert_array_equal(found, names)
 
 
 def test_paper_preset(train):

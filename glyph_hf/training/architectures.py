@@ -41,7 +41,7 @@ _CHARACTERS = _FONTS | {"char_mode", "non_compositional", "formula", "char_dampi
 _SKIPGRAM = Architecture(
     "word2vec.objective.Word2VecObjective",
     _WORDS | _SAMPLING | {"output_weight", "backend", "init_from"},
-    {"learning_rate": 0.04},
+    {"learning_rate": 0.035},
     {"dim": 512, "learning_rate": 0.025},
 )
 _CBOW = _SKIPGRAM.plus(cbow=True, defaults={"learning_rate": 0.05}, paper_defaults={"dim": 512})

@@ -39,7 +39,8 @@ _DICTIONARY_FLOOR = 3
 # A word that the corpus has this often is half its own vector, and half what the teachers suggest.
 _HALF_TRUSTED_AT_COUNT = 20
 _DEFINITION_WEIGHT = 0.4
-_PRIOR, _SMOOTH = 10, 0.0
+_CHARACTERS_WORTH_USES = 10  # the trust in a word that was composed, and never seen
+_SMOOTH = 0.0
 _DEFINITION_DIM = 320
 _FEWEST_DEFINITIONS = 1000  # from which another teacher's space can be mapped
 
@@ -135,7 +136,8 @@ def _with_general_meanings(
     """A word that the corpus lacks has only its characters, so the teachers answer for it."""
     if (shared := local >= _SHARED_COUNT).sum() < taught.shape[1]:
         return trained
-    trust = ((local + _PRIOR) / (local + _PRIOR + _HALF_TRUSTED_AT_COUNT))[:, None]
+    uses = local[:, None] + _CHARACTERS_WORTH_USES
+    trust = uses / (uses + _HALF_TRUSTED_AT_COUNT)
     return unit(trust * trained + (1 - trust) * _predicted(taught, trained[shared], shared))
 
 
@@ -174,7 +176,9 @@ def _fused(
         rows, counts = map(model.lexicon.find, vocabulary.words), model.lexicon.vocabulary.counts
         local = np.array([0 if row is None else counts[row] for row in rows], np.float32)
         if teacher:
-            tables["taught"] = _with_local_meanings(*tables.values(), vocabulary.words, local)  # type: ignore[call-arg]
+            tables["taught"] = _with_local_meanings(
+                tables["taught"], tables["trained"], vocabulary.words, local
+            )
     if reader and apart:
         tables["explained"] = _explained(reader, defined, np.hstack(list(tables.values())))
     if model:

@@ -14,7 +14,7 @@ from glyph_hf.progress import Progress
 from glyph_hf.training.run.devices import may_have_gpu
 
 _CHUNK = 4096
-_BATCH = 128
+_BATCH = 64
 # Everyday words. A teacher that cannot spell most of them has not learned Chinese.
 _PROBES = (
     "医生",
@@ -54,18 +54,26 @@ class Teacher:
             )
         return self
 
+    def _token_ids(self, texts: Sequence[str]) -> list[list[int]]:
+        tokenizer = self._model.tokenizer
+        if hasattr(tokenizer, "encode_batch"):  # a static model has a bare `tokenizers` object
+            return [r.ids for r in tokenizer.encode_batch(list(texts), add_special_tokens=False)]
+        return tokenizer(list(texts), add_special_tokens=False)["input_ids"] if texts else []
+
     def knows(self, words: Sequence[str]) -> np.ndarray:
         """False for a word that holds the teacher's unknown token."""
         tokenizer = self._model.tokenizer
-        if hasattr(tokenizer, "encode_batch"):  # a static model has a bare `tokenizers` object
-            rows = [
-                row.ids for row in tokenizer.encode_batch(list(words), add_special_tokens=False)
-            ]
+        if hasattr(tokenizer, "token_to_id"):
             unknown = {tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
         else:
-            rows = tokenizer(list(words), add_special_tokens=False)["input_ids"]
             unknown = {tokenizer.unk_token_id}
-        return np.array([bool(ids) and unknown.isdisjoint(ids) for ids in rows])
+        return np.array([bool(ids) and unknown.isdisjoint(ids) for ids in self._token_ids(words)])
+
+    def _encode(self, texts: list[str]) -> np.ndarray:
+        batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
+        return np.vstack(
+            [self._model.encode(b, batch_size=_BATCH, show_progress_bar=False) for b in batches]
+        ).astype(np.float32)
 
     def vectors(self, words: Sequence[str]) -> np.ndarray:
         """Only words that no earlier run gave to the same weights are encoded."""
@@ -79,13 +87,14 @@ class Teacher:
             known.update(
                 zip(chunk["words"].tobytes().decode().split("\n"), chunk["vectors"], strict=True)
             )
-        missing = sorted(set(words) - known.keys(), key=lambda word: (len(word), word))
+        # By tokens, where the library would sort by characters, so that batches need no padding.
+        missing = list(set(words) - known.keys())
+        by_length = sorted(zip(map(len, self._token_ids(missing)), missing, strict=True))
+        missing = [word for _, word in by_length]
         with Progress("teacher", len(missing), "words") as progress:
             for start in range(0, len(missing), _CHUNK):
                 batch = missing[start : start + _CHUNK]
-                vectors = self._model.encode(
-                    batch, batch_size=_BATCH, show_progress_bar=False
-                ).astype(np.float32)
+                vectors = self._encode(batch)
                 known.update(zip(batch, vectors, strict=True))
                 spelled = "\n".join(batch).encode()
                 with cache_entry(
