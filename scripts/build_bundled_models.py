@@ -73,7 +73,15 @@ def terms_that_jieba_lacks(data: Path, work: Path) -> Path:
 def wide_model(data: Path, work: Path) -> Path:
     if not (work / "wide").exists():
         corpus, terms = [data / "corpus", data / "general"], terms_that_jieba_lacks(data, work)
-        glyph_hf.train(corpus=corpus, user_dict=terms, output_dir=work / "wide", resume=True)
+        glyph_hf.train(
+            corpus=corpus,
+            user_dict=terms,
+            subsample=3e-5,
+            epochs=7,
+            char_blend=0.1,  # the teachers know rare words better than their characters do
+            output_dir=work / "wide",
+            resume=True,
+        )
     return work / "wide"
 
 
@@ -102,6 +110,8 @@ def build_words(data: Path, work: Path) -> None:
             model=wide_model(data, work),
             definitions=bundled_definitions(data, work),
             definition_teacher=DEFINITION_TEACHER,
+            teacher_weight=0.4,
+            definition_weight=0.5,
             model_words=MODEL_WORDS,
             dictionary_words=40_000,
             output_dir=work / "distilled",
@@ -113,7 +123,8 @@ def build_words(data: Path, work: Path) -> None:
         corpus=[file for file in files if not file.name.startswith("drcd")],
         pairs=sorted((data / "pairs").iterdir()),
         teacher=TEACHER,
-        offsets=18_000,
+        learning_rate=0.002,
+        offsets=40_000,
         no_new_words=True,
         output_dir=work / "adapted",
         overwrite=True,

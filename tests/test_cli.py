@@ -55,7 +55,7 @@ def test_analogy(cli, model):
         (["--dataset", "wikipedia"], "not both"),
         (["--report-to", "abacus"], "abacus"),
         (["--learning-rate", 1e5, "--subsample", 0], "diverged"),
-        (["--license", "CC BY 4.0"], "such as cc-by-4.0"),
+        (["--license", "CC_BY_4.0"], "such as cc-by-4.0"),
         (["--subsample", 1e-12], "--subsample 0"),
     ],
 )

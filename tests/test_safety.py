@@ -34,9 +34,10 @@ def last_loss(folder):
 def test_stable_over_windows_negatives_and_rates(train, backend, arch):
     for window, negatives, rate in GRID:
         options = {"window": window, "negatives": negatives, "learning_rate": rate, "epochs": 2}
-        folder = train(arch, backend=backend, **options)
+        # Centred, since a damped output table leaves the words a long common direction.
+        folder = train(arch, backend=backend, remove_components=0, **options)
         assert last_loss(folder) < 0.7 * (1 + negatives), options
-        assert topic_gap(WordVectors.from_pretrained(folder)) > 0.05, options
+        assert topic_gap(WordVectors.from_pretrained(folder)) > 0.5, options
 
 
 @pytest.mark.parametrize("backend", ["cpu", "torch"])

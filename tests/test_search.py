@@ -8,7 +8,7 @@ from itertools import pairwise
 import bm25s
 import numpy as np
 import pytest
-from helpers import TOPICS, python
+from helpers import ROOT, TOPICS, python
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -229,3 +229,14 @@ def test_planted_copies_are_found_with_few_comparisons(monkeypatch):
     monkeypatch.setattr(duplicates, "_similarity", lambda *a: calls.append(a) or similarity(*a))
     assert duplicates.near_copies(texts, str, 0.9) == [[n, 3000 + n] for n in range(300)]
     assert len(calls) < 20 * len(texts)
+
+
+def test_an_index_of_format_1_gives_what_it_gave():
+    folder = ROOT / "tests" / "fixtures" / "index-1"
+    index = SearchIndex.load(folder)
+    assert len(index) == 3
+    assert [index.search(query)[0].id for query in ("医生", "鯉魚", "wifi")] == ["doctor", 7, "net"]
+    index.add(["鋼鐵和錫"], ["metal"])
+    index.remove(7)
+    assert index.search("鋼鐵")[0].id == "metal"
+    assert index.search("醫院")[0].text == "醫生在醫院工作"

@@ -31,7 +31,7 @@ def test_readings_of_both_shores_and_of_characters_with_several():
     distances = readings().distances("生", readings().table("聲勝森魚a")).tolist()
     assert distances == [SAME, OTHER_TONE, BLURRED, UNLIKE, UNLIKE]
     assert readings().distances("行", readings().table("形航")).max() <= OTHER_TONE
-    assert readings().distances("崖", readings().table("牙皚")).max() <= OTHER_TONE
+    assert readings().distances("堤", readings().table("低提")).max() <= OTHER_TONE
 
 
 @given(strings, st.lists(strings, min_size=1, max_size=6))

@@ -16,6 +16,7 @@ from .sources import Source
 _LEAST_COMMON_SHARE = 0.7
 _LEAST_CHINESE_SHARE = 0.1  # of the words; a programming manual is above .5
 _WORDS_LOOKED_AT = 50_000
+_CANTONESE = "佢哋喺嘢嘅咗冇啲嗰嚟唔咁噉喎啱攞睇咩乜"
 _ROUGH_WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\W{HAN}]+")
 
 
@@ -25,9 +26,10 @@ class UnusableTextError(GlyphError):
 
 @cache
 def _is_common(character: str) -> bool:
-    """In the first level of Big5 or of GB 2312."""
+    """In the first level of Big5 or of GB 2312, or everyday in Hong Kong."""
     return (
-        b"\xa4\x40" <= character.encode("big5", "ignore") <= b"\xc6\x7e"
+        character in _CANTONESE
+        or b"\xa4\x40" <= character.encode("big5", "ignore") <= b"\xc6\x7e"
         or b"\xb0\xa1" <= character.encode("gb2312", "ignore") <= b"\xd7\xf9"
     )
 

@@ -4,6 +4,7 @@ import heapq
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from xxhash import xxh3_128_hexdigest
@@ -37,7 +38,7 @@ _NEW_WORD_USES = 2
 _LEARNING_RATE = 0.02
 _SENTENCE = re.compile(r"(?:^|(?<=[。！？\n]))[^。！？\n]{6,30}[。！？]")
 _CHARACTER_SHARE = 0.5
-_HALF = 1e-4
+_HALF_WEIGHT_SHARE = 1e-4  # of the corpus
 
 
 @takes(AdaptOptions)
@@ -91,8 +92,8 @@ def _adapt(options: AdaptOptions) -> WordVectors:
     )
     model.record["corpus"] = {"name": source.name, "size": corpus.size, "unit": "words"}
     model.record["held_out"] = {"paragraphs": texts.held_out, "before": before, "after": after}
-    finish_run(options, ranks, model.record, model.write)
-    return WordVectors(model)
+    finish_run(options, ranks, model.record, partial(model.write, dtype=earlier.dtype))
+    return WordVectors(open_model(options.folder).detached())
 
 
 def _read(model: StoredModel, source: Source, options: AdaptOptions) -> tuple[StoredModel, Corpus]:
@@ -115,12 +116,12 @@ def _read(model: StoredModel, source: Source, options: AdaptOptions) -> tuple[St
     for word, count in counts.items():
         if (row := lexicon.find(word)) is not None and not HAN_CHARACTER.fullmatch(word):
             uses[lexicon.vocabulary.words[row]] += count
-    characters = character_counts(list(map(lexicon.fold, counts)), list(counts.values()))
+    characters = character_counts(list(map(lexicon.fold, corpus.words)), corpus.counts)
     # An offset's weight is also how fast it learns, so everyday words move least.
     weights = {
         c: _CHARACTER_SHARE * _rarity(n / corpus.size)
         for c, n in characters.items()
-        if HAN_CHARACTER.match(c)
+        if HAN_CHARACTER.match(c) and n >= _NEW_WORD_USES
     }
     return with_offsets(
         model, weights | {word: _rarity(n / corpus.size) for word, n in uses.items()}
@@ -128,7 +129,7 @@ def _read(model: StoredModel, source: Source, options: AdaptOptions) -> tuple[St
 
 
 def _rarity(share: float) -> float:
-    return (_HALF / (_HALF + share)) ** 0.5
+    return (_HALF_WEIGHT_SHARE / (_HALF_WEIGHT_SHARE + share)) ** 0.5
 
 
 def _training_texts(

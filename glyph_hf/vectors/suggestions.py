@@ -80,7 +80,7 @@ class Suggester:
     def from_list(
         self, word: str, context: str, errors: ErrorModel, topn: int, words: WordList
     ) -> Suggestions:
-        written, (listed, entries) = self._written(word), self._indexed(words)
+        written, (listed, entries) = "".join(self._written(word).split()), self._indexed(words)
         rows, costs = entries.closest(written, errors, topn)
         exact = costs == 0
         if (topic := self.topic(context, word)) is not None and len(rows):
@@ -106,9 +106,8 @@ class Suggester:
                 raise GlyphError(f"`words` holds {odd[0]!r:.40}, and an entry is a string")
             if not (listed := [entry for entry in dict.fromkeys(given) if entry.strip()]):
                 raise GlyphError("`words` is empty")
-            plain = self._lexicon.segmenter.normalize(
-                "\n".join(" ".join(e.split()) for e in listed)
-            )
+            # Chinese writers put spaces in or leave them out at will.
+            plain = self._lexicon.segmenter.normalize("\n".join("".join(e.split()) for e in listed))
             entries = Entries(plain.split("\n"), self._lexicon.fold, np.zeros(len(listed), "f4"))
             last = self._last_list = list(key) if isinstance(key, list) else key, listed, entries
         return last[1:]

@@ -40,7 +40,6 @@ _DICTIONARY_FLOOR = 3
 _HALF_TRUSTED_AT_COUNT = 20
 _DEFINITION_WEIGHT = 0.4
 _CHARACTERS_WORTH_USES = 10  # the trust in a word that was composed, and never seen
-_SMOOTH = 0.0
 _DEFINITION_DIM = 320
 _FEWEST_DEFINITIONS = 1000  # from which another teacher's space can be mapped
 
@@ -153,7 +152,7 @@ def _explained(reader: Teacher, defined: Mapping[int, str], others: np.ndarray) 
     meanings = unit(meanings @ principal_axes(meanings, _DEFINITION_DIM).T)
     known = np.isin(np.arange(len(others)), list(defined))
     table = _predicted(others, meanings, known)
-    table[known] = unit(meanings + _SMOOTH * table[known])
+    table[known] = meanings
     return table
 
 

@@ -15,6 +15,7 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn import functional
 
+from glyph_hf.linear_algebra import unit, whitening
 from glyph_hf.training.options import AdaptOptions
 from glyph_hf.training.run.dense import DenseObjective
 from glyph_hf.training.run.loop import Step
@@ -22,19 +23,20 @@ from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.vectors.pooling import TextEncoder
 from glyph_hf.vectors.stored import StoredModel
 
-from .spans import TrainingTexts
+from .spans import Runs, TrainingTexts
 
 _PARAGRAPHS_PER_BATCH = 512
 _SPANS_PER_PARAGRAPH = 4
 _PAIRS_PER_BATCH = 256
 _SCALE = 20.0
 _CUT_OUT = 0.4  # how often a span is missing from its own paragraph
-_WEIGHT_RATE, _PROJECTION_RATE = 1.0, 0.01
+_WEIGHT_RATE, _PROJECTION_RATE = 1.0, 0.03
 _FEWEST_BATCHES = 100
 # Held-out paragraphs are scored here and then join the rest, since users search those too.
 _HELD_OUT_UNTIL = 0.6
-_ANCHOR = 0.0
-_TEACHER = 1.0
+_TEACHER_WEIGHT = 10.0
+_WHITENING, _WHITENED_SPANS = 0.7, 10_000
+_CHARACTER_LENGTH = 1.5  # of a new offset, in lengths of a word's vector
 
 
 class TextRule(nn.Module):
@@ -104,6 +106,39 @@ class SentenceObjective(DenseObjective):
         self.start(self.rule, torch.optim.Adam(groups, rate, fused=True), epochs * self._per_epoch)
         self._held_out_until = math.ceil(_HELD_OUT_UNTIL * self.length)
         self.held_out = np.array([self._score_held_out(), np.nan])  # before and after
+        self._tell_characters_apart()
+        self._whiten()
+        if len(texts.sentences):
+            self._taught = self._in_own_space(texts.taught)
+
+    def _tell_characters_apart(self) -> None:
+        """New characters' offsets start at random, so that sharing one makes texts alike."""
+        keys, offsets = self._model.lexicon.vocabulary.offsets or [], self.rule.offsets.detach()
+        single = self.tensor([len(keys[row]) == 1 for row in self.rule.offset_ids.tolist()]).bool()
+        new = single & ~offsets.any(1)
+        shape = int(new.sum()), self._model.dim
+        directions = unit(np.random.default_rng(0).standard_normal(shape, np.float32))
+        length = _CHARACTER_LENGTH * self.rule.rows.norm(dim=1).median()
+        offsets[new] = length * self.tensor(directions)
+
+    def _whiten(self) -> None:
+        """A corpus's texts crowd into a few directions, which gradient steps are slow to undo."""
+        texts, random = self._texts, np.random.default_rng(0)
+        chosen = random.integers(texts.held_out, len(texts.paragraphs), _WHITENED_SPANS)
+        matrix = whitening(self._encoded(texts.paragraphs.spans(chosen, random)[0]), _WHITENING)
+        with torch.no_grad():
+            self.rule.projection.copy_(self.rule.projection @ self.tensor(matrix))
+
+    def _in_own_space(self, taught: np.ndarray) -> np.ndarray:
+        """The teacher's vectors, turned to lie nearest to ours (orthogonal Procrustes)."""
+        taught = unit(taught @ whitening(taught, _WHITENING))
+        ours = self._encoded(self._texts.sentences)
+        left, _, right = np.linalg.svd(taught.T @ ours, full_matrices=False)
+        return unit(taught @ left @ right)
+
+    def _encoded(self, runs: Runs) -> np.ndarray:
+        with torch.no_grad():
+            return unit(self._vectors(runs.counts(len(self._texts.words)))[0].cpu().numpy())
 
     def _vectors(self, *counts: Any) -> tuple[Tensor, ...]:
         """For sparse counts of words, a row for each text."""
@@ -174,16 +209,9 @@ class SentenceObjective(DenseObjective):
                 min(len(texts.sentences), 2 * _PARAGRAPHS_PER_BATCH),
                 replace=False,
             )
-            (ours,), theirs = (
-                self._vectors(texts.sentences.windows(chosen, random).counts(width)),
-                self.tensor(texts.taught[chosen]),
-            )
-            ours = functional.normalize(ours)
-            loss += (
-                _TEACHER
-                * 300
-                * functional.mse_loss((ours @ ours.T).float(), (theirs @ theirs.T).float())
-            )
+            (ours,) = self._vectors(texts.sentences.windows(chosen, random).counts(width))
+            cosines = functional.cosine_similarity(ours, self.tensor(self._taught[chosen]))
+            loss += _TEACHER_WEIGHT * (1 - cosines.mean())
         return loss
 
     def state(self) -> dict[str, np.ndarray]:
