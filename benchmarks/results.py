@@ -1,5 +1,6 @@
 """Word scores beside gensim's and fastText's, and the papers' tables. A stopped run goes on."""
 
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,8 @@ from common import (
     scores,
     segmented_corpus,
     speed_corpus,
+    speed_options,
+    timed_training,
     trained,
     words_of,
 )
@@ -92,25 +95,27 @@ def at_its_best(name: str, words: Sequence[str], table: np.ndarray) -> list[obje
 
 
 def peers() -> None:
-    """On the speed corpus. fastText composes unknown words, so its vectors for them are added."""
+    """On the speed corpus, with whole calls timed. fastText composes the words that it lacks."""
     corpus, asked = speed_corpus(), words_of(PAIRS)
-    model, _ = trained("default-speed", corpus=corpus, segmenter="whitespace")
+    vectors, _, wall = timed_training(**speed_options())
+    print(f"default: {wall:.0f} s")
+    model = vectors._stored
     rows: list[list[object]] = [["default", *similarities(model), coverage(model)]]
     for kind in ("skipgram", "cbow"):
+        started = time.perf_counter()
         own = train_fasttext(kind, corpus, 5)
+        print(f"fasttext {kind}: {time.perf_counter() - started:.0f} s")
         words = list(dict.fromkeys([*own.words, *asked]))
         rows.append(at_its_best(f"fasttext {kind}", words, np.array([own[w] for w in words])))
-    for name in ("fasttext-skipgram", "fasttext-cbow", "word2vec-skipgram"):
-        keyed, _ = stored_peer(name, corpus, 5)
-        words = list(dict.fromkeys([*keyed.index_to_key, *(w for w in asked if w in keyed)]))
-        rows.append(at_its_best(f"gensim {name}", words, keyed[words]))
+    keyed, _ = stored_peer("word2vec-skipgram", corpus, 5)
+    rows.append(at_its_best("gensim's skip-gram", keyed.index_to_key, keyed.vectors))
     print_table(["Every pair scored", *PAIR_NAMES, "Pairs with vectors"], rows)
 
 
 def plain() -> None:
-    """word2vec itself on the wide corpus. gensim's skip-gram takes an hour for five epochs."""
+    """word2vec itself on the wide corpus, for few epochs since gensim is slow."""
     corpus, rows = segmented_corpus(WIDE), []
-    for arch, epochs in (("cbow", 5), ("skipgram", 2)):
+    for arch, epochs in (("cbow", 2), ("skipgram", 1)):
         keyed, spent = stored_peer(f"word2vec-{arch}", corpus, epochs)
         options = {"corpus": corpus, "segmenter": "whitespace", "arch": arch, "epochs": epochs}
         runs = {
@@ -136,7 +141,7 @@ def su_lee() -> None:
     models = ["cbow", "cbow+cwe", "cbow+cwe+mge", "cbow+cwe+ctxg", "cbow+cwe+targ"]
     models += ["skipgram", "skipgram+cwe", "skipgram+cwe+ctxg"]
     text = {"corpus": segmented_corpus(WIDE), "segmenter": "whitespace"}
-    reproduced("su-lee", **text, models=models, dim=300, seeds=1)
+    reproduced("su-lee", **text, models=models, dim=300, epochs=3, seeds=1)
 
 
 def sun() -> None:

@@ -1,4 +1,4 @@
-"""Training speed beside 0.1.0, gensim, fastText and jieba. Run it on an idle machine."""
+"""Training speed beside 0.1.0, gensim and jieba. Run it on an idle machine."""
 
 import os
 import shutil
@@ -15,18 +15,21 @@ import numpy as np
 import psutil
 from common import (
     CORPUS,
+    PAIR_NAMES,
+    PAIRS,
     ROOT,
     WORK,
     corpus_lines,
     print_table,
     release,
     run_parts,
+    scores,
     seconds,
     speed_corpus,
     speed_options,
     timed_training,
 )
-from peers import train_fasttext, train_peer
+from peers import train_peer
 
 from glyph_hf.corpus.cooccurrence import cooccurrences
 from glyph_hf.corpus.encoding import Corpus, encode_corpus
@@ -35,6 +38,7 @@ from glyph_hf.hanzi.tables import text_rules
 from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.options import usable_cores
 from glyph_hf.training.options import CLUSTER_MODES
+from glyph_hf.vectors.stored import StoredModel
 
 PEERS = {"skipgram": "word2vec-skipgram", "cbow": "word2vec-cbow", None: "fasttext-skipgram"}
 # Run in either source tree. It prints the seconds of the training loop alone.
@@ -93,13 +97,6 @@ def training() -> None:
     print_table(["The loop alone", "Words/s", "Times 0.1.0", "gensim's", "Times that"], rows)
 
 
-def fasttext() -> None:
-    """Whole calls on cut text, since that package does not time its training apart."""
-    own = timed_training(**speed_options(), epochs=5)[2]
-    theirs = seconds(lambda: train_fasttext("skipgram", speed_corpus(), 5))
-    print_table(["Default, s", "fasttext skipgram, s", "Ratio"], [[own, theirs, theirs / own]])
-
-
 def command() -> None:
     """From the raw benchmark corpus to a saved default model, with nothing cached but code."""
     rows = []
@@ -107,8 +104,9 @@ def command() -> None:
         with tempfile.TemporaryDirectory() as empty:
             watched_run(tree=tree, GLYPH_HF_CACHE=empty)  # compiles, and 0.1.0 encodes its glyphs
             wall, peak, _ = watched_run("--corpus", *CORPUS, tree=tree, GLYPH_HF_CACHE=empty)
-        rows.append([name, wall, f"{peak:.0f}"])
-    print_table(["", "Whole command, s", "Peak MB"], rows)
+        found = scores(StoredModel.load(WORK / "timed"), PAIRS, "compose")
+        rows.append([name, wall, f"{peak:.0f}", *map(found.get, PAIRS)])
+    print_table(["", "Whole command, s", "Peak MB", *PAIR_NAMES], rows)
 
 
 def clusters() -> None:
@@ -184,5 +182,5 @@ def first_run() -> None:
 
 
 if __name__ == "__main__":
-    parts = (training, fasttext, command, scaling, first_run, text, clusters, glove)
+    parts = (training, command, scaling, first_run, text, clusters, glove)
     run_parts(__doc__, {part.__name__: part for part in parts})

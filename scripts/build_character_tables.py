@@ -55,7 +55,8 @@ def representatives(links: list[tuple[str, str]]) -> dict[str, str]:
 
 def readings(path: Path) -> str:
     """A line for each reading: its usual characters, then those that have it as another one."""
-    usual, others = defaultdict(dict[str, None]), defaultdict(dict[str, None])
+    usual: dict[str, dict[str, None]] = defaultdict(dict)
+    others: dict[str, dict[str, None]] = defaultdict(dict)
     # kMandarin has the mainland's reading, then Taiwan's where it differs.
     for field in ("kMandarin", "kHanyuPinlu", "kTGHZ2013", "kXHC1983"):
         for character, values in unihan(path, field):

@@ -34,7 +34,7 @@ def make_case(arch, length, block, dim=21, window=3, negatives=5, largest_step=1
     ids = np.insert(random.integers(len(WORDS), size=length), range(7, length, 8), -1).astype(
         np.int32
     )
-    sampler = make_sampler(counts, 0, window, negatives, block)
+    sampler = make_sampler(counts, 0, window, negatives, block, spread=2)
     sampler = sampler._replace(largest_step=largest_step)
     network = Network(table, layout.first_output, inputs, targets, senses)
     draws = draw(ids, sampler, 0)
@@ -83,7 +83,7 @@ def reference_step(network, draws, sampler, cbow, rate):
             outputs = table[rows].requires_grad_()
             scores = outputs @ hidden
             scores.retain_grad()
-            loss = -logsigmoid(scores[0]) - logsigmoid(-scores[1:]).sum()
+            loss = -logsigmoid(scores[0]) - sampler.negative_share * logsigmoid(-scores[1:]).sum()
             loss.backward()
             for i, slot in enumerate([place, *noise]):
                 output_steps[block, slot, rows[i].item()] -= rate * outputs.grad[i]

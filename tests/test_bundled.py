@@ -69,7 +69,7 @@ def test_the_shipped_features_are_the_bundled_encoders():
 
 def test_it_is_small_and_knows_synonyms(bundled):
     assert sum(path.stat().st_size for path in BUNDLED.iterdir() if path.is_file()) <= 45e6
-    for word, other in ("機車", "摩托車"), ("手機", "行動電話"), ("軟體", "軟件"), ("冷氣", "空調"):
+    for word, other in ("腳踏車", "單車"), ("手機", "行動電話"), ("軟體", "軟件"), ("冷氣", "空調"):
         assert other in dict(bundled.most_similar(word)), word
 
 

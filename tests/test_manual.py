@@ -50,9 +50,13 @@ def files(corpus, font, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     cut = corpus.read_text(encoding="utf-8")
     raw = cut.replace(" ", "，")
+    conllu = "\n".join(
+        "".join(f"{n}\t{word}" + "\t_" * 8 + "\n" for n, word in enumerate(line.split(), 1))
+        for line in cut.splitlines()
+    )
     contents = {
         **dict.fromkeys(["texts/a.txt", "new-text/a.txt", "raw.txt"], raw),
-        **dict.fromkeys(["train.conllu", "dev.conllu"], cut),
+        **dict.fromkeys(["train.conllu", "dev.conllu"], conllu),
         **dict.fromkeys(["terms.txt", "my-terms.txt"], "醫生\n鯉魚\n"),
         "LDC2003T09/cna1": f'<DOC id="1" type="story" >\n<TEXT>\n<P>\n{raw}</P>\n</TEXT>\n</DOC>\n',
         "faq.csv": "id,text\na,如何補發身分證\nb,如何补发身份证\n",
@@ -74,7 +78,7 @@ def files(corpus, font, tmp_path, monkeypatch):
 
 
 def prepare(page, model, bundled):
-    if page.stem in ("adapting", "distilling", "formats"):
+    if page.stem in ("README", "adapting", "distilling", "formats"):
         shutil.copytree(model, "my-model")
     if page.stem == "distilling":
         groups = [to_simplified("".join(topic)) for topic in TOPICS]

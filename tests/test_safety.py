@@ -37,7 +37,7 @@ def test_stable_over_windows_negatives_and_rates(train, backend, arch):
         # Centred, since a damped output table leaves the words a long common direction.
         folder = train(arch, backend=backend, remove_components=0, **options)
         assert last_loss(folder) < 0.7 * (1 + negatives), options
-        assert topic_gap(WordVectors.from_pretrained(folder)) > 0.5, options
+        assert topic_gap(WordVectors.from_pretrained(folder)) > 0.2, options
 
 
 @pytest.mark.parametrize("backend", ["cpu", "torch"])

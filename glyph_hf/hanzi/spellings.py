@@ -20,6 +20,7 @@ _VARIANT_WORDS = {
     "計畫": "計劃", "規畫": "規劃", "策畫": "策劃", "企畫": "企劃", "甚麼": "什麼", "連絡": "聯絡",
     "賬": "帳", "想象": "想像", "做為": "作為", "反覆": "反復", "答覆": "答復", "週末": "周末",
 }  # fmt: skip
+_ALONE = {"钟": "鐘"}  # OpenCC takes it for the surname
 _VARIANT_WORD = re.compile("|".join(_VARIANT_WORDS))
 
 
@@ -34,7 +35,7 @@ def as_traditional(words: Sequence[str]) -> list[str]:
         word
         if word == new
         or (not marks_of("simplified", word) and (len(word) == 1 or marks_of("traditional", word)))
-        else new
+        else _ALONE.get(word, new)
         for word, new in zip(words, converted, strict=True)
     ]
 

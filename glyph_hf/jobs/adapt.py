@@ -35,7 +35,7 @@ from .saving import claimed_run, finish_run, lineage
 _FEWEST_PARAGRAPHS = 20
 _HELD_OUT_SHARE, _FEWEST_HELD_OUT, _MOST_HELD_OUT = 0.1, 5, 500
 _NEW_WORD_USES = 2
-_LEARNING_RATE = 0.02
+_LEARNING_RATE = 0.004
 _SENTENCE = re.compile(r"(?:^|(?<=[。！？\n]))[^。！？\n]{6,30}[。！？]")
 _CHARACTER_SHARE = 0.5
 _HALF_WEIGHT_SHARE = 1e-4  # of the corpus

@@ -134,7 +134,7 @@ def _finished(job: Callable[..., object], folder: Path, **options: Any) -> Path:
 def _trained(name: str, paper: Paper, folder: Path, options: ReproduceOptions) -> list[Path]:
     given = paper.rows[name].options | {"threads": options.threads, "no_evaluation": True}
     given |= {item.name: getattr(options, item.name) for item in fields(ReadingOptions)}
-    taken = ARCHITECTURES[given["arch"]].options
+    taken = ARCHITECTURES[str(given["arch"])].options
     for item in fields(TrainOptions):
         applies = item.name in _FOR_TRAIN and (
             item.name in taken or not item.metadata.get("specific")

@@ -12,10 +12,10 @@ from .terms import FIRST_WORD, paired
 
 _ALIKES = 16  # for each character
 _MOST_PAIRS = 12  # the query's rarest, where its errors are
-_UNSEEN = 0.01  # how many passages a pair that is in none counts as being in
-_LIKELIHOOD = 30.0
+_UNSEEN = 0.002  # how many passages a pair that is in none counts as being in
+_LIKELIHOOD = 3.0
 _LEAST_WEIGHT = 0.02
-_STRENGTH = 0.8
+_STRENGTH = 2.5  # above 1, since the pair also stands in for a character that did not match
 
 
 class Alikes:
@@ -42,7 +42,7 @@ class Alikes:
     def pairs(self, units: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Other pairs to look for, how many passages have each, and the share that it counts."""
         written = holder_counts(self._shards, paired(units[:-1], units[1:]))
-        terms, chances, places = [], [], []
+        terms, chances, places = list[int](), list[float](), list[int]()
         for place in np.argsort(written, kind="stable")[:_MOST_PAIRS].tolist():
             (first, p), (second, q) = self._of(int(units[place])), self._of(int(units[place + 1]))
             terms += paired(first[:, None], second).ravel()[1:].tolist()

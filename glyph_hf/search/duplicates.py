@@ -100,7 +100,9 @@ def _similarity(first: str, second: str, threshold: float) -> float:
     if (distance := Levenshtein.distance(first, second, score_cutoff=most, score_hint=31)) > most:
         return 0.0
     cost, changes = 0.0, []
-    for kind, a, a_end, b, b_end in Levenshtein.opcodes(first, second, score_hint=distance):
+    for kind, a, a_end, b, b_end in Levenshtein.opcodes(
+        first, second, score_hint=distance
+    ).as_list():
         if kind != "equal":
             old, new = first[a:a_end], second[b:b_end]
             typos = sum(map(_alike, old, new))

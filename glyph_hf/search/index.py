@@ -150,7 +150,8 @@ class SearchIndex:
         Raises:
             GlyphError: An id is not in the index. Nothing is removed then.
         """
-        old, gone = self._contents, set(_ids([ids] if isinstance(ids, str | Integral) else ids))
+        listed: Any = [ids] if isinstance(ids, str | Integral) else ids
+        old, gone = self._contents, set(_ids(listed))
         if unknown := gone - self._known:
             raise GlyphError(f"the index has no document with the id {unknown.pop()!r}")
         staying = np.array([id not in gone for id in old.ids], bool)
@@ -163,7 +164,7 @@ class SearchIndex:
             for shard, part in zip(old.shards, parts, strict=False)
             if part.any()
         ]
-        names, texts = (list(compress(values, staying)) for values in (old.ids, old.texts))
+        names, texts = list(compress(old.ids, staying)), list(compress(old.texts, staying))
         self._changed(
             Contents(
                 old.model, names, texts, old.next_position, passages, old.vectors[kept], shards

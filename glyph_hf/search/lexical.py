@@ -10,7 +10,7 @@ from scipy import sparse
 
 from .terms import Runs
 
-K1, B = 1.2, 0.75
+K1, B = 0.7, 0.6
 
 
 def rarity(holders: np.ndarray, passages: int) -> np.ndarray:

@@ -12,9 +12,9 @@ from .terms import Fold, paired, units
 
 MAX_QUERY_LENGTH = 100_000
 # The cosine's share, which falls as a query has more characters to match.
-_SHORT_QUERY, _LONG_QUERY = 3, 14
-_SHORT_SHARE, _LONG_SHARE = 0.6, 0.2
-_PAIR_WEIGHT = 1.0
+_SHORT_QUERY, _LONG_QUERY = 4, 10
+_SHORT_SHARE, _LONG_SHARE = 0.5, 0.08
+_PAIR_WEIGHT = 0.5
 
 
 class Ranker:
@@ -35,7 +35,9 @@ class Ranker:
         if alikes:
             others, holders, shares = self._alikes.pairs(asked)
             terms = np.append(terms, others)
-            weights = np.append(weights, shares * rarity(holders, len(self._vectors)))
+            weights = np.append(
+                weights, _PAIR_WEIGHT * shares * rarity(holders, len(self._vectors))
+            )
         return lexical_scores(self._shards, terms, weights / most)
 
     def scores(self, query: str, vector: np.ndarray) -> np.ndarray:

@@ -29,6 +29,15 @@ class Architecture:
         """Whether a word outside the vocabulary has a vector."""
         return "font" in self.options
 
+    @property
+    def negative_spread(self) -> int:
+        """So many times the negatives are drawn, and each counts for that much less.
+
+        A shared one takes a step for all its pairs at once, and that noise costs analogies.
+        Skip-gram has six pairs a word, where CBOW has one.
+        """
+        return 1 if self.cbow else 2
+
     def plus(self, options: Iterable[str] = (), **changes: Any) -> "Architecture":
         return replace(self, options=self.options.union(options), **changes)
 

@@ -287,9 +287,7 @@ class AdaptOptions(RunOptions, ReadingOptions):
         Path,
         many=True,
     )
-    teacher: PathName = option(
-        "a sentence-transformers model whose sentence similarities to learn too"
-    )
+    teacher: PathName = option("a sentence-transformers model whose sentence vectors to learn too")
     teacher_sentences: int = option(
         "how many sentences it is asked for (default 50,000)", int, 50_000, range=(2, 10**8)
     )

@@ -65,7 +65,7 @@ def _format_1(model: StoredModel) -> tuple[Any, np.ndarray]:
 def _normalizer(model: StoredModel) -> Any:
     """One spelling for both scripts and letter cases, so that a word needs one row."""
     from sentencepiece import SentencePieceNormalizer
-    from sentencepiece.sentencepiece_model_pb2 import NormalizerSpec
+    from sentencepiece.sentencepiece_model_pb2 import NormalizerSpec  # type: ignore[attr-defined]
     from tokenizers import Regex, normalizers
 
     variants = SentencePieceNormalizer(
@@ -101,10 +101,10 @@ def _by_text_rule(model: StoredModel) -> tuple[Any, np.ndarray]:
         (rare, ()),
     ):
         needed = len(words)
-        for word, count in zip_longest(listed, uses, fillvalue=0):
+        for word, count in zip_longest(listed, uses):
             key = normalizer.normalize_str(word).strip()
             words.setdefault(key, word)
-            counts[key] += count
+            counts[key] += count or 0
     # At most twice the model's size: in half precision if need be, then without the rarest glyphs.
     budget = 2 * _stored_bytes(model)
     dtype = np.dtype("f4" if len(words) * (4 * model.dim + _BYTES_PER_TOKEN) <= budget else "f2")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -99,7 +100,8 @@ class Suggester:
             status = os.stat(words) if os.path.isfile(words) else None
             key = (os.path.abspath(words), status and (status.st_mtime_ns, status.st_size))
         else:
-            key = words = words if isinstance(words, list) else list(each_text(words, "words"))
+            texts: Any = words if isinstance(words, list) else list(each_text(words, "words"))
+            key = words = texts
         if (last := self._last_list) is None or last[0] != key:
             given = words if isinstance(words, list) else read_entries(Path(words))
             if odd := [entry for entry in given if not isinstance(entry, str)]:

@@ -20,6 +20,7 @@ class GlyphConfig(VersionedConfig):
 
     `arch` names how it was trained. A glyph's vector is stored as `glyph_size` numbers and a
     shared basis. With `rnn_size`, unknown words are read by a GRU instead of being averaged.
+    With `text_feature_count`, it stores the rule for a text's vector; format 1 takes the mean.
     """
 
     model_type = "glyph"
@@ -36,6 +37,8 @@ class GlyphConfig(VersionedConfig):
         rnn_heads: int = 0,
         quantized: bool = False,
         classifier_dropout: float = 0.1,
+        text_feature_count: int = 0,
+        text_offset_count: int = 0,
         **kwargs: Any,
     ) -> None:
         self.arch = arch
@@ -47,6 +50,8 @@ class GlyphConfig(VersionedConfig):
         self.rnn_size = rnn_size
         self.rnn_heads = rnn_heads
         self.quantized = quantized
+        self.text_feature_count = text_feature_count
+        self.text_offset_count = text_offset_count
         self.classifier_dropout = classifier_dropout
         super().__init__(**kwargs)
 

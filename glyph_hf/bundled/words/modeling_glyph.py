@@ -1,5 +1,7 @@
 """Word vectors as a transformers model: a table for known words, composition for the rest."""
 
+import math
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -36,7 +38,7 @@ class GlyphReader(nn.Module):
 
 
 class GlyphModel(GlyphPreTrainedModel):
-    """`last_hidden_state` has a row per word; `pooler_output` is their masked mean."""
+    """`last_hidden_state` has a row per word; `pooler_output` is the text's vector."""
 
     config_class = GlyphConfig
     base_model_prefix = "glyph"
@@ -44,6 +46,9 @@ class GlyphModel(GlyphPreTrainedModel):
     characters: Tensor
     glyph_codes: Tensor
     glyph_basis: Tensor
+    text_weights: Tensor
+    text_offsets: Tensor
+    text_projection: Tensor
 
     def __init__(self, config: GlyphConfig) -> None:
         super().__init__(config)
@@ -55,17 +60,24 @@ class GlyphModel(GlyphPreTrainedModel):
             self.reader = GlyphReader(config.glyph_size, config.rnn_size, dim, config.rnn_heads)
         else:
             self.register_buffer("glyph_basis", torch.zeros(config.glyph_size, dim))
+        if config.text_feature_count:
+            self.register_buffer("text_weights", torch.ones(config.text_feature_count))
+            self.register_buffer("text_offsets", torch.zeros(config.text_offset_count, dim))
+            self.register_buffer("text_projection", torch.eye(dim))
         if config.quantized:
             for name, table in self._quantizable().items():
                 self.register_buffer(f"{name}_scale", torch.ones(len(table), 1))
         self.post_init()
 
     def _quantizable(self) -> dict[str, Tensor]:
-        return {
+        tables = {
             "words": self.words.weight,
             "characters": self.characters,
             "glyph_codes": self.glyph_codes,
         }
+        return tables | (
+            {"text_offsets": self.text_offsets} if self.config.text_feature_count else {}
+        )
 
     def after_loading(self) -> None:
         """Turn int8 rows into ordinary floats, so that they can be fine-tuned and saved."""
@@ -95,19 +107,46 @@ class GlyphModel(GlyphPreTrainedModel):
         if self.config.rnn_size:
             heads = self.reader(self.glyph_codes[subwords.clamp(min=0)], lengths)
             return (heads.sum(0) - self.reader.centre) @ self.reader.projection
-        owner, subword = present.nonzero()[:, 0], subwords[present]
+        ones = self.characters.new_ones(subwords.shape)
+        return self._weighted_sums(subwords, ones) / lengths[:, None]
+
+    def _weighted_sums(self, subwords: Tensor, weights: Tensor) -> Tensor:
+        """One vector for each row of subwords. Negative ones are left out."""
         first_character = len(self.glyph_codes)
         first_word = first_character + len(self.characters)
-        glyph, word = subword < first_character, subword >= first_word
-        character = ~glyph & ~word
         total = self.characters.new_zeros(len(subwords), self.config.hidden_size)
-        for chosen, rows in (
-            (glyph, self.glyph_codes[subword[glyph]] @ self.glyph_basis),
-            (character, self.characters[subword[character] - first_character]),
-            (word, self.words(subword[word] - first_word)),
-        ):
-            total = total.index_add(0, owner[chosen], rows.to(total.dtype))
-        return total / lengths[:, None]
+        tables: list[tuple[int, float, Callable[[Tensor], Tensor]]] = [
+            (first_character, first_word, self.characters.__getitem__),
+            (first_word, math.inf, self.words),
+        ]
+        if not self.config.rnn_size:
+            tables.insert(
+                0, (0, first_character, lambda rows: self.glyph_codes[rows] @ self.glyph_basis)
+            )
+        for first, end, look_up in tables:
+            chosen = (subwords >= first) & (subwords < end)
+            rows = look_up(subwords[chosen] - first) * weights[chosen][:, None]
+            total = total.index_add(0, chosen.nonzero()[:, 0], rows.to(total.dtype))
+        return total
+
+    def pool(self, hidden: Tensor, mask: Tensor, text_ids: Tensor | None) -> Tensor:
+        """The rule that `pooling.py` states."""
+        if not self.config.text_feature_count:
+            shares = mask / mask.sum(1, keepdim=True).clamp(min=1)
+            return (hidden * shares[..., None].to(hidden.dtype)).sum(1)
+        if text_ids is None or not text_ids.numel():
+            text_ids = torch.full((*mask.shape, 1), NO_SUBWORD, device=mask.device)
+        text_ids = text_ids.masked_fill(mask[..., None] == 0, NO_SUBWORD)
+        plain = (mask > 0) & (text_ids[..., 0] == NO_SUBWORD) & hidden.any(-1)
+        features = text_ids.flatten(1)
+        weights = (self.text_weights[features] * (features != NO_SUBWORD)).float()
+        totals = (weights.sum(1) + plain.sum(1)).clamp(min=1e-30)[:, None]
+        shares = (weights / totals).to(hidden.dtype)
+        pooled = (hidden * (plain / totals)[..., None].to(hidden.dtype)).sum(1)
+        pooled = pooled + self._weighted_sums(features - len(self.text_offsets), shares)
+        offset = (features != NO_SUBWORD) & (features < len(self.text_offsets))
+        rows = self.text_offsets[features[offset]] * shares[offset][:, None]
+        return pooled.index_add(0, offset.nonzero()[:, 0], rows) @ self.text_projection
 
     def forward(
         self,
@@ -117,6 +156,7 @@ class GlyphModel(GlyphPreTrainedModel):
         inputs_embeds: Tensor | None = None,
         output_hidden_states: bool | None = None,
         return_dict: bool | None = None,
+        text_ids: Tensor | None = None,
         **kwargs: Any,
     ) -> Any:
         if inputs_embeds is not None:
@@ -131,17 +171,16 @@ class GlyphModel(GlyphPreTrainedModel):
             if unknown.any():
                 composed = self.compose(char_ids[unknown]).to(hidden.dtype)
                 hidden = hidden.index_put((unknown,), composed)
-        shares = mask / mask.sum(1, keepdim=True).clamp(min=1)
         output: Any = BaseModelOutputWithPooling(
             last_hidden_state=hidden,
-            pooler_output=(hidden * shares[..., None].to(hidden.dtype)).sum(1),
+            pooler_output=self.pool(hidden, mask, text_ids),
             hidden_states=(hidden,) if output_hidden_states else None,
         )
         return output.to_tuple() if return_dict is False else output
 
 
 class GlyphForSequenceClassification(GlyphPreTrainedModel):
-    """A linear classifier over the mean word vector, as in fastText."""
+    """A linear classifier over the text's vector, as in fastText."""
 
     config_class = GlyphConfig
     base_model_prefix = "glyph"
@@ -163,9 +202,15 @@ class GlyphForSequenceClassification(GlyphPreTrainedModel):
         inputs_embeds: Tensor | None = None,
         labels: Tensor | None = None,
         return_dict: bool | None = None,
+        text_ids: Tensor | None = None,
         **kwargs: Any,
     ) -> Any:
-        pooled = self.glyph(input_ids, char_ids, attention_mask, inputs_embeds).pooler_output
+        pooled = self.glyph(
+            input_ids, char_ids, attention_mask, inputs_embeds, text_ids=text_ids
+        ).pooler_output
+        if self.config.text_feature_count:
+            # A mean of many words is so short that a head would learn little from it.
+            pooled = nn.functional.normalize(pooled, dim=-1, eps=1e-6) * pooled.shape[-1] ** 0.5
         logits = self.classifier(self.dropout(pooled))
         loss = None
         if labels is not None:

@@ -1,12 +1,17 @@
 """One spelling for text that differs only in how it was typed, copied or encoded."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Callable
+
+import numpy as np
 
 HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 HAN_CHARACTER = re.compile(f"[{HAN}]")
 HAN_WORD = re.compile(f"[{HAN}]+")
+
+VECTORIZED_FROM = 1000  # characters; NumPy is slower on a shorter text
 
 _INVISIBLE = re.compile("[\u034f\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _MARKS = "\u0300-\u036f\u3099\u309a"
@@ -15,15 +20,39 @@ _MARK = re.compile(f"[{_MARKS}]")
 _ACCENTED = re.compile(f"[^{_MARKS}][{_MARKS}]{{1,8}}(?![{_MARKS}])")
 
 
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
+def from_code_points(points: np.ndarray) -> str:
+    return points.astype("<u4", copy=False).tobytes().decode("utf-32-le", "surrogatepass")
+
+
 class LazyTable(dict[int, str]):
-    """A `str.translate` table that works out each character when it first meets it."""
+    """A translation table that works out each character when it first meets it."""
 
     def __init__(self, rule: Callable[[str], str]) -> None:
         self.rule = rule
+        self._points = np.zeros(sys.maxunicode + 1, np.uint32)  # zero where not yet known
 
     def __missing__(self, point: int) -> str:
         self[point] = self.rule(chr(point))
         return self[point]
+
+    def translate(self, text: str) -> str:
+        """As `text.translate(self)`, which takes ten times as long on a long text."""
+        if len(text) < VECTORIZED_FROM:
+            return text.translate(self)
+        points = code_points(text)
+        mapped = self._points.take(points)
+        for point in np.unique(points[mapped == 0]).tolist():
+            self._points[point] = ord(self[point]) if len(self[point]) == 1 else 0
+        mapped = self._points.take(points)
+        plain, parts, done = from_code_points(mapped), [], 0
+        for at in np.flatnonzero(mapped == 0).tolist():  # those that become none or several
+            parts += [plain[done:at], self[ord(text[at])]]
+            done = at + 1
+        return "".join([*parts, plain[done:]])
 
 
 class Normalizer:
@@ -42,7 +71,7 @@ class Normalizer:
         return unicodedata.normalize("NFKC", self._equivalents.get(character, character))
 
     def __call__(self, text: str) -> str:
-        text = text.translate(self._table)
+        text = self._table.translate(text)
         if _MARK.search(text):
             return _ACCENTED.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
         return text

@@ -1,26 +1,22 @@
 """Text to words. The corpus reader, the tokenizer and `encode` all go through `Segmenter`."""
 
-import logging
-import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 
 from .crf import CrfCutter
+from .cutters import Cutter, RjiebaCutter, UnigramCutter, jieba_cutter, joining, split_spaces
 from .errors import GlyphError
-from .normalization import HAN, HAN_CHARACTER, HAN_WORD, LazyTable, Normalizer
+from .lazy import lazy
+from .normalization import HAN, HAN_CHARACTER, HAN_WORD, Normalizer
 
 MAX_WORD_LENGTH = 64
-Cutter = Callable[[str], Iterable[str]]
 
 # jieba is quadratic in a run without punctuation, so no cutter sees a longer one.
 _MAX_RUN = 512
 _RUN = rf"[\w{HAN}+#&.%-]"
 _LONG_RUN = re.compile(rf"(?<!{_RUN}){_RUN}{{{_MAX_RUN + 1},}}")
-_SPACES_AND_WORDS = re.compile(r"\s+|\S+")
-_HAN_AND_OTHER = re.compile(rf"([{HAN}]+)|[^\W_{HAN}]+|.", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -34,6 +30,21 @@ class TextRules:
     simplified: list[str]
     variants: list[str]
     user_words: list[str] = field(default_factory=list)
+    # Their frequencies, or 0. None, as in format 1, lets the words overrule the segmenter.
+    user_counts: list[int] | None = None
+    # Numbers are words, and a word with no known part has a hashed vector.
+    open_vocabulary: bool = False
+
+    @property
+    def dictionary(self) -> dict[str, int]:
+        return dict(
+            zip(self.user_words, self.user_counts or [0] * len(self.user_words), strict=True)
+        )
+
+    def with_words(self, words: Mapping[str, int]) -> "TextRules":
+        entries = dict(sorted({**self.dictionary, **words}.items()))
+        counts = None if self.user_counts is None else list(entries.values())
+        return replace(self, user_words=list(entries), user_counts=counts)
 
 
 class Segmenter:
@@ -49,12 +60,12 @@ class Segmenter:
         self.rules = rules
         self.crf = crf
         self.normalize = Normalizer(dict(zip(*rules.equivalents, strict=True)))
-        self._counts = counts
+        self.counts = counts
         self._user_words = frozenset(rules.user_words)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         # Neither jieba pickles, and `datasets.map` pickles its tokenizer.
-        return Segmenter, (self.rules, self.crf, self._counts)
+        return Segmenter, (self.rules, self.crf, self.counts)
 
     def words(self, text: str) -> list[str]:
         return list(filter(self.keeps, self.tokens(self.normalize(text))))
@@ -78,8 +89,9 @@ class Segmenter:
     def keeps(self, token: str) -> bool:
         if HAN_WORD.fullmatch(token) or token in self._user_words:
             return True
+        counts = str.isalnum if self.rules.open_vocabulary else str.isalpha
         return self.rules.keep == "words" and any(
-            c.isalpha() or HAN_CHARACTER.match(c) for c in token
+            counts(c) or HAN_CHARACTER.match(c) for c in token
         )
 
     def tokens(self, normalized: str) -> list[str]:
@@ -97,7 +109,7 @@ class Segmenter:
 
     def _cut(self, text: str) -> list[str]:
         edges = [0]
-        if len(text) > _MAX_RUN and self._cutter is not _split_spaces:
+        if len(text) > _MAX_RUN and self._cutter is not split_spaces:
             for run in _LONG_RUN.finditer(text):
                 edges += range(run.start() + _MAX_RUN, run.end(), _MAX_RUN)
         tokens: list[str] = []
@@ -105,31 +117,45 @@ class Segmenter:
             tokens += self._cutter(text[start:end])
         return tokens
 
-    @cached_property
+    @lazy
+    def _competing(self) -> dict[str, int]:
+        """The dictionary's Han words, which the cutter weighs against its own."""
+        if self.rules.user_counts is None:
+            return {}
+        return {word: n for word, n in self.rules.dictionary.items() if HAN_WORD.fullmatch(word)}
+
+    @lazy
     def _cutter(self) -> Cutter:
         if self.crf is not None:
-            return self.crf.cut
+            return joining(self.crf.cut, self._competing)
         match self.rules.segmenter:
             case "rjieba":
-                return _rjieba_cutter(dict(zip(*self.rules.simplified, strict=True)))
+                return RjiebaCutter(dict(zip(*self.rules.simplified, strict=True)), self._competing)
             case "jieba":
-                return _jieba_cutter()
+                return jieba_cutter(self._competing)
             case "characters":
                 return list
+            case "whitespace" if self.counts:
+                return joining(UnigramCutter(self.counts()), self._competing)
             case "whitespace":
-                return _UnigramCutter(self._counts()) if self._counts else _split_spaces
+                return split_spaces
         raise GlyphError(f"unknown segmenter {self.rules.segmenter!r}; upgrade glyph-hf")
 
-    @cached_property
+    @lazy
+    def _whole_words(self) -> frozenset[str]:
+        """Such as C++, which no cutter's lattice can hold."""
+        return self._user_words.difference(self._competing)
+
+    @lazy
     def _user_lengths(self) -> dict[str, list[int]]:
         lengths: dict[str, set[int]] = {}
-        for word in self._user_words:
+        for word in self._whole_words:
             lengths.setdefault(word[0], set()).add(len(word))
         return {first: sorted(found, reverse=True) for first, found in lengths.items()}
 
     def _user_spans(self, text: str) -> Iterator[tuple[int, int]]:
-        """Leftmost, longest dictionary words that do not split a run of letters or digits."""
-        if not self._user_words or self._cutter is _split_spaces:
+        """Leftmost, longest whole words that do not split a run of letters or digits."""
+        if not self._whole_words or self._cutter is split_spaces:
             return
         done = 0
         for start, character in enumerate(text):
@@ -138,14 +164,10 @@ class Segmenter:
             for length in self._user_lengths[character]:
                 end = start + length
                 whole = end <= len(text) and not _inside_run(text, end)
-                if whole and text[start:end] in self._user_words:
+                if whole and text[start:end] in self._whole_words:
                     yield start, end
                     done = end
                     break
-
-
-def _split_spaces(text: str) -> list[str]:
-    return _SPACES_AND_WORDS.findall(text)
 
 
 def _slices(text: str, size: int) -> list[str]:
@@ -155,63 +177,3 @@ def _slices(text: str, size: int) -> list[str]:
 def _inside_run(text: str, position: int) -> bool:
     pair = text[max(position - 1, 0) : position + 1]
     return len(pair) == 2 and pair.isascii() and pair.isalnum()
-
-
-def _rjieba_cutter(simplified: dict[str, str]) -> Cutter:
-    import rjieba
-
-    def as_jieba_knows_it(character: str) -> str:
-        if HAN_CHARACTER.match(character):
-            return simplified.get(character, character)
-        # jieba would cut café, Bopomofo and kana letter by letter.
-        return "a" if character.isalpha() and not character.isascii() else character
-
-    table = LazyTable(as_jieba_knows_it)
-
-    def cut(text: str) -> list[str]:
-        ends = accumulate(map(len, rjieba.cut(text.translate(table))), initial=0)
-        return [text[start:end] for start, end in pairwise(ends)]
-
-    return cut
-
-
-def _jieba_cutter() -> Cutter:
-    try:  # inside a try, so that transformers does not demand it of every model's users
-        import jieba
-    except ImportError:
-        raise GlyphError("this model cuts text with jieba: pip install jieba") from None
-    jieba.setLogLevel(logging.WARNING)
-    return jieba.Tokenizer().cut
-
-
-class _UnigramCutter:
-    """The likeliest cut under a vocabulary's word counts."""
-
-    def __init__(self, counts: Mapping[str, int]) -> None:
-        total = math.log(sum(counts.values()) + 1)
-        self._scores = {word: math.log(max(n, 1)) - total for word, n in counts.items()}
-        self._unknown = -total - 1
-        self._longest: dict[str, int] = {}
-        for word in counts:
-            self._longest[word[:1]] = max(len(word), self._longest.get(word[:1], 1))
-
-    def __call__(self, text: str) -> Iterator[str]:
-        for token in _split_spaces(text):
-            yield from [token] if token in self._scores or token.isspace() else self._best(token)
-
-    def _best(self, text: str) -> Iterator[str]:
-        # A word may not start or end inside a run of letters or digits.
-        atoms = [a for m in _HAN_AND_OTHER.finditer(text) for a in (m[1] or [m[0]])]
-        edges = list(accumulate(map(len, atoms), initial=0))
-        best = [(0.0, 0)] * len(edges)
-        for i in reversed(range(len(atoms))):
-            options = [(self._unknown + best[i + 1][0], i + 1)]
-            reach = self._longest.get(atoms[i][0], 0)
-            for j in range(i + 1, min(i + reach, len(atoms)) + 1):
-                if (score := self._scores.get(text[edges[i] : edges[j]])) is not None:
-                    options.append((score + best[j][0], j))
-            best[i] = max(options)
-        i = 0
-        while i < len(atoms):
-            yield text[edges[i] : edges[best[i][1]]]
-            i = best[i][1]

@@ -1,6 +1,7 @@
 """Reading a model folder's JSON and safetensors files, with errors that say what is wrong."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from safetensors import SafetensorError, safe_open
 
 from .errors import GlyphError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "model.safetensors"
 _DTYPES = {"F32": "<f4", "F16": "<f2", "F64": "<f8", "I8": "i1", "I32": "<i4", "I64": "<i8"}
@@ -51,6 +52,16 @@ def write_json(path: str | Path, content: object, indent: int | None = None) -> 
         content, ensure_ascii=False, indent=indent, separators=None if indent else (",", ":")
     )
     Path(path).write_text(text + "\n", encoding="utf-8")
+
+
+def check_finite(tensors: Mapping[str, np.ndarray], path: str | Path) -> None:
+    for name, tensor in tensors.items():
+        # The extremes show a NaN or an infinity without a second table of flags.
+        if (
+            tensor.dtype.kind == "f"
+            and not np.isfinite([tensor.min(initial=0), tensor.max(initial=0)]).all()
+        ):
+            raise damaged(path, f"{name} holds NaN or infinity")
 
 
 def map_tensors(path: str | Path) -> dict[str, np.ndarray]:

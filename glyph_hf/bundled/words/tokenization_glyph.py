@@ -1,4 +1,5 @@
-"""The word models' tokenizer: a token per word, and `char_ids` to compose the unknown ones."""
+"""The word models' tokenizer: a token per word, `char_ids` to compose the unknown ones, and
+`text_ids` for the text's vector."""
 
 import math
 import warnings
@@ -9,6 +10,7 @@ from transformers import BatchEncoding, PreTrainedTokenizer
 from transformers.utils import PaddingStrategy
 
 from .lexicon import FILES, Lexicon
+from .pooling import TextFeatures
 
 NO_SUBWORD = -1
 # Nearly every batch gets this width, so that batches made apart can be stacked.
@@ -19,6 +21,7 @@ class _Token(int):
     """An id that carries its subwords and offsets through the base class's truncation."""
 
     subwords: list[int]
+    features: list[int]
     offsets: tuple[int, int]
 
 
@@ -42,6 +45,10 @@ class GlyphTokenizer(PreTrainedTokenizer):
         self.lexicon = Lexicon.load(
             vocab_file or FILES["vocab_file"], text_file or FILES["text_file"], crf_file
         )
+        self._features = None
+        if self.lexicon.vocabulary.offsets is not None:
+            self._features = TextFeatures(self.lexicon)
+            self.model_input_names = [*self.model_input_names, "text_ids"]
         # Full-width brackets never survive normalisation, so no word of a corpus is spelled so.
         self._specials = ["［PAD］", "［UNK］"]
         kwargs.setdefault("pad_token", self._specials[0])
@@ -98,6 +105,8 @@ class GlyphTokenizer(PreTrainedTokenizer):
             token = _Token(self._convert_token_to_id_with_added_voc(word))
             composed = token == unknown and word not in self._added_tokens_encoder
             token.subwords = self.lexicon.subword_ids(word) if composed else []
+            added = word in self._added_tokens_encoder and word not in self.lexicon.index
+            token.features = self._features.of(word) if self._features and not added else []
             token.offsets = span
             tokens.append(token)
         if not any(token != unknown or token.subwords for token in tokens):
@@ -138,6 +147,8 @@ class GlyphTokenizer(PreTrainedTokenizer):
             tokens = row["input_ids"]
             row["input_ids"] = [int(token) for token in tokens]
             row["char_ids"] = [token.subwords for token in tokens]
+            if self._features:
+                row["text_ids"] = [token.features for token in tokens]
             if offsets:
                 row["offset_mapping"] = [token.offsets for token in tokens]
             for key, value in row.items():
@@ -158,7 +169,7 @@ class GlyphTokenizer(PreTrainedTokenizer):
     def pad(
         self, encoded_inputs: Any, *args: Any, return_tensors: Any = None, **kwargs: Any
     ) -> BatchEncoding:
-        """As in transformers, and gives every word's `char_ids` the same width."""
+        """As in transformers, and gives every word's lists of ids the same width."""
         if not isinstance(encoded_inputs, Mapping):
             encoded_inputs = {
                 key: [row[key] for row in encoded_inputs] for key in encoded_inputs[0]
@@ -166,20 +177,21 @@ class GlyphTokenizer(PreTrainedTokenizer):
         padded = (
             super().pad({k: _as_lists(v) for k, v in encoded_inputs.items()}, *args, **kwargs).data
         )
-        if texts := padded.get("char_ids"):
+        for key in filter(padded.get, ("char_ids", "text_ids")):
+            texts = padded[key]
             batched = isinstance(padded["input_ids"][0], list)
             texts = texts if batched else [texts]
             longest = max((len(word) for text in texts for word in text), default=0)
             width = _SUBWORDS_WIDTH * max(1, math.ceil(longest / _SUBWORDS_WIDTH))
             texts = [[[*word, *[NO_SUBWORD] * (width - len(word))] for word in t] for t in texts]
-            padded["char_ids"] = texts if batched else texts[0]
+            padded[key] = texts if batched else texts[0]
         return BatchEncoding(padded, tensor_type=return_tensors)
 
     def _pad(self, encoded_inputs: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
         before = len(encoded_inputs["input_ids"])
         padded = super()._pad(encoded_inputs, *args, **kwargs)
         left = (kwargs.get("padding_side") or self.padding_side) == "left"
-        for key, blank in (("char_ids", ()), ("offset_mapping", (0, 0))):
+        for key, blank in (("char_ids", ()), ("text_ids", ()), ("offset_mapping", (0, 0))):
             if key in padded:
                 filler = [blank] * (len(padded["input_ids"]) - before)
                 padded[key] = [*filler, *padded[key]] if left else [*padded[key], *filler]

@@ -12,8 +12,7 @@ from .characters import PositionVectors, character_shares, mean_vector
 
 # A word seen this often takes half as much from its characters as one that was hardly seen.
 _HALF_TRUSTED_AT_COUNT = 100
-_RARE_SHARE, _LEAST_SHARE = 2.0, 0.15
-_OWN_SHARE = 0.5  # of a character's trained vector, beside that of the words it is in
+_RARE_SHARE, _LEAST_SHARE = 1.6, 0.4
 _LONG_WORD_WEIGHT = 0.1  # idioms and compounds say little about each of their characters
 _LABELLED_FROM_COUNT, _MOST_LABELLED = 30, 20_000
 _SURELY_NOT_A_NAME, _SURELY_A_NAME = 0.25, 0.45
@@ -64,7 +63,7 @@ def blend(
     for by_position, used_in in zip(characters.values(), usage, strict=True):
         for vector in by_position:
             if vector is not None:
-                vector[:] = unit(_OWN_SHARE * unit(vector) + used_in)
+                vector[:] = unit(unit(vector) + used_in)
     table = np.array([mean_vector(by_position) for by_position in characters.values()])
     rarity = _HALF_TRUSTED_AT_COUNT / (_HALF_TRUSTED_AT_COUNT + counts)
     taken = (weight * explained * (_LEAST_SHARE + _RARE_SHARE * rarity)).astype(np.float32)

@@ -52,7 +52,7 @@ def with_words(model: StoredModel, counts: Mapping[str, int], rules: TextRules) 
     length = np.median(np.linalg.norm(model.words[:10_000], axis=1))
     composed = (model.vector(word) for word in words)
     rows = [
-        length * unit(random.standard_normal(model.dim, np.float32) if v is None else v)
+        length * unit(random.standard_normal((model.dim,), np.float32) if v is None else v)
         for v in composed
     ]
     vocabulary = replace(

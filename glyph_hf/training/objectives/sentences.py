@@ -63,7 +63,7 @@ class TextRule(nn.Module):
 
     def forward(self, offsets: Any, subwords: Any) -> Tensor:
         """Texts' vectors, up to their length, from sparse counts of both kinds of feature."""
-        total = 0
+        sums = []
         for counts, table, weights in (
             (offsets, self.offsets, self.offset_weights),
             (subwords, self.rows, self.weights * self.gains.exp()),
@@ -73,10 +73,12 @@ class TextRule(nn.Module):
                 for a in (counts.indices, counts.indptr[:-1], counts.data)
             )
             shares = times * weights.index_select(0, ids)
-            total += functional.embedding_bag(
-                ids.long(), table, starts.long(), mode="sum", per_sample_weights=shares
-            )  # type: ignore[assignment]
-        return total @ self.projection
+            sums.append(
+                functional.embedding_bag(
+                    ids.long(), table, starts.long(), mode="sum", per_sample_weights=shares
+                )
+            )
+        return (sums[0] + sums[1]) @ self.projection
 
 
 class SentenceObjective(DenseObjective):
@@ -154,9 +156,9 @@ class SentenceObjective(DenseObjective):
     ) -> Tensor:
         """The cosine of a span from each of `chosen[asking]` with each chosen paragraph."""
         paragraphs = self._texts.paragraphs.windows(chosen, random)
-        spans, queries = paragraphs.spans(asking, random)
+        parts = paragraphs, *paragraphs.spans(asking, random)
         whole, spans, queries = self._vectors(
-            *(part.counts(len(self._texts.words)) for part in (paragraphs, spans, queries))
+            *(part.counts(len(self._texts.words)) for part in parts)
         )
         own = self.tensor(asking)
         rest = whole[own] - spans * self.tensor(random.random((len(asking), 1)) < _CUT_OUT)

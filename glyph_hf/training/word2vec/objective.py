@@ -43,9 +43,9 @@ class Word2VecObjective:
 
         cbow = options.architecture.cbow
         long = cbow and len(corpus.words) >= _FEWEST_WORDS_FOR_LONG_BLOCKS
-        block = _CBOW_BLOCK if long else TILE
+        block, spread = _CBOW_BLOCK if long else TILE, options.architecture.negative_spread
         sampler = make_sampler(
-            corpus.counts, options.subsample, options.window, options.negatives, block
+            corpus.counts, options.subsample, options.window, options.negatives, block, spread
         )
         self._kept = corpus.counts * sampler.keep.astype(np.float64)
         spans = Spans(corpus.ids, options.epochs, options.seed)

@@ -27,6 +27,7 @@ class Sampler(NamedTuple):
     window: int
     negatives: int
     block: int  # consecutive words that share their negatives
+    negative_share: float = 1.0  # what each counts for, when more are drawn than were asked for
     largest_step: float = LARGEST_STEP
 
 
@@ -51,8 +52,9 @@ def noise_chances(counts: np.ndarray) -> np.ndarray:
 
 
 def make_sampler(
-    counts: np.ndarray, subsample: float, window: int, negatives: int, block: int
+    counts: np.ndarray, subsample: float, window: int, negatives: int, block: int, spread: int = 1
 ) -> Sampler:
+    """`spread` times the negatives are drawn, and each counts for that much less."""
     accept = (noise_chances(counts) * len(counts)).tolist()
     alias = list(range(len(counts)))
     small = [word for word, share in enumerate(accept) if share < 1]
@@ -64,7 +66,9 @@ def make_sampler(
         if accept[large[-1]] < 1:
             small.append(large.pop())
     tables = np.array(accept, np.float32), np.array(alias, np.int32)
-    return Sampler(keep_chances(counts, subsample), *tables, window, negatives, block)
+    return Sampler(
+        keep_chances(counts, subsample), *tables, window, negatives * spread, block, 1 / spread
+    )
 
 
 def draw(ids: np.ndarray, sampler: Sampler, seed: int) -> Draws:

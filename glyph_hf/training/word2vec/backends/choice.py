@@ -38,7 +38,8 @@ def triton_obstacle(options: TrainOptions, device: Any) -> str | None:
     try:
         from .triton_kernel import try_launch
 
-        try_launch(device, options.architecture.cbow, options.window, options.negatives)
+        row = options.architecture
+        try_launch(device, row.cbow, options.window, options.negatives * row.negative_spread)
     except Exception as error:  # Triton passes on those of the compiler, the driver and the GPU
         advice = "; lower `negatives` or `window`" * ("shared memory" in str(error))
         return f"the Triton kernel did not start ({first_line(error)}){advice}"

@@ -106,7 +106,7 @@ def _list_outputs(
         scratch.negative,
         scratch.stamps,
     )
-    targets = high - low
+    targets, share = high - low, _F(scratch.negative_share)
     count = targets + draws.negatives.shape[1]
     for j in range(count):
         word = draws.words[low + j] if j < targets else draws.negatives[block, j - targets]
@@ -119,11 +119,11 @@ def _list_outputs(
             continue
         for i in range(TILE):
             positive[j * TILE + i] = 0
-            negative[j * TILE + i] = scratch.pairs[i]
+            negative[j * TILE + i] = share * scratch.pairs[i]
         for target in range(targets if stamps[word & (len(stamps) - 1)] == low else 0):
             if rows[target] == rows[j]:  # a negative is skipped where it is the target
                 for i in range(TILE):
-                    negative[j * TILE + i] -= positive[target * TILE + i]
+                    negative[j * TILE + i] -= share * positive[target * TILE + i]
     return count
 
 

@@ -38,6 +38,7 @@ class Scratch(NamedTuple):
     stamps: np.ndarray  # by a word's low bits, the last tile that had such a target
     slots: np.ndarray  # for each row of the table, its row of `private`, or -1
     private: np.ndarray
+    negative_share: float
     largest_step: float
 
 
@@ -72,6 +73,7 @@ def make_scratch(
         _alone((2048,), np.int32),
         slots,
         aligned_rows(max(len(hot), 1), width),
+        sampler.negative_share,
         sampler.largest_step,
     ]
     return Scratch(*fields)

@@ -106,7 +106,7 @@ def train_blocks(
         targets, positive = centres, torch.diag_embed((sizes[..., 0] > 0).float())
     negatives = draws.negatives[blocks].long()
     rows = network.first_output + torch.cat([targets, negatives], 1)
-    negative = negative_weights(positive, targets, negatives)
+    negative = sampler.negative_share * negative_weights(positive, targets, negatives)
     weights = torch.cat([positive, negative], 2)
     labels = functional.pad(positive, (0, negatives.shape[1]))
     scores = torch.empty_like(weights)

@@ -77,7 +77,7 @@ def train_block(
     words: tl.tensor, lefts: tl.tensor, rights: tl.tensor, negatives: tl.tensor,
     blocks: tl.tensor, totals: tl.tensor,
     count: tl.tensor, width: tl.tensor, first_output: tl.tensor, rate: tl.tensor,
-    limit: tl.tensor,
+    negative_share: tl.tensor, limit: tl.tensor,
     CBOW: tl.constexpr, WINDOW: tl.constexpr, NEGATIVES: tl.constexpr,
     BLOCK: tl.constexpr, AROUND: tl.constexpr, NOISE: tl.constexpr, COLUMNS: tl.constexpr,
 ) -> None:  # fmt: skip
@@ -108,7 +108,7 @@ def train_block(
         first, sizes = _entries(input_start, centres, centre_real)
         targets, target_real = around, around_real
         positive = marks
-    negative = tl.dot(
+    negative = negative_share * tl.dot(
         positive, ((targets[:, None] != noise[None, :]) & noise_real[None, :]).to(tl.float32)
     )
     target_rows, noise_rows = targets.to(tl.int64) + first_output, noise.to(tl.int64) + first_output
@@ -217,6 +217,7 @@ def train_blocks(
             network.table.shape[1],
             network.first_output,
             rate,
+            sampler.negative_share,
             sampler.largest_step,
             **constants(cbow, sampler.window, sampler.negatives, sampler.block),
             num_warps=WARPS,
@@ -233,6 +234,6 @@ def try_launch(device: torch.device, cbow: bool, window: int, negatives: int) ->
     integers, floats = zeros(torch.int32, max(negatives, BLOCK)), zeros(torch.float32)
     parts = Composition(zeros(torch.int64), integers, floats, floats)
     network = Network(floats[None], 0, parts, parts, None)  # type: ignore[arg-type]
-    sampler = Sampler(None, None, None, window, negatives, BLOCK)
+    sampler = Sampler(None, None, None, window, negatives, BLOCK, 1.0)
     draws = Draws(integers, integers, integers, integers)
     train_blocks(network, draws, zeros(torch.int64, 1), sampler, cbow, 0.0, floats, 1).tolist()
