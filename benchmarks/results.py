@@ -141,7 +141,7 @@ def su_lee() -> None:
     models = ["cbow", "cbow+cwe", "cbow+cwe+mge", "cbow+cwe+ctxg", "cbow+cwe+targ"]
     models += ["skipgram", "skipgram+cwe", "skipgram+cwe+ctxg"]
     text = {"corpus": segmented_corpus(WIDE), "segmenter": "whitespace"}
-    reproduced("su-lee", **text, models=models, dim=300, epochs=3, seeds=1)
+    reproduced("su-lee", **text, models=models, dim=300, epochs=2, seeds=1)
 
 
 def sun() -> None:

@@ -47,7 +47,8 @@ def read_definitions(path: Path, encoding: str = "utf-8") -> dict[str, str]:
     for word, definition in read_text_pairs(path, encoding, (WORD_NAME, _DEFINITION_NAME)):
         if len(word) > MAX_WORD_LENGTH:
             raise GlyphError(f"{path}: {word[:12]!r}... is too long; put the words first")
-        senses.setdefault(default_segmenter().normalize(word), []).append(definition)
+        plain = " ".join(default_segmenter().normalize(word).split())
+        senses.setdefault(plain, []).append(definition)
     return {word: " ".join("; ".join(listed).split()) for word, listed in senses.items()}
 
 

@@ -25,6 +25,8 @@ from .senses import SenseTracker
 _CBOW_BLOCK = 16
 # With fewer words, the same few rows take every shared negative's step.
 _FEWEST_WORDS_FOR_LONG_BLOCKS = 5000
+# CBOW's tiles seldom repeat a row then, so a step may go up to where the logistic loss overshoots.
+_LONG_BLOCK_STEP = 8.0
 _FEWEST_STEPS, _FEWEST_STEPS_ALONE = 200, 50  # ranks exchange their rows between steps
 
 
@@ -47,6 +49,8 @@ class Word2VecObjective:
         sampler = make_sampler(
             corpus.counts, options.subsample, options.window, options.negatives, block, spread
         )
+        if long:
+            sampler = sampler._replace(largest_step=_LONG_BLOCK_STEP)
         self._kept = corpus.counts * sampler.keep.astype(np.float64)
         spans = Spans(corpus.ids, options.epochs, options.seed)
         task = Task(
