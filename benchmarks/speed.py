@@ -45,6 +45,8 @@ PEERS = {"skipgram": "word2vec-skipgram", "cbow": "word2vec-cbow", None: "fastte
 _TIMING = """
 import importlib, sys, time, glyph_hf
 job = importlib.import_module(glyph_hf.train.__module__)
+if not hasattr(job, "run"):  # 0.1.0 imports it on use
+    job = importlib.import_module("glyph_hf.training.loop")
 run = job.run
 def timed(*arguments):
     started, loss = time.perf_counter(), run(*arguments)

@@ -54,7 +54,7 @@ def test_analogy(cli, model):
         (["--arch", "cbow+cwe", "--char-mode", "cluster", "--backend", "torch"], "--backend cpu"),
         (["--dataset", "wikipedia"], "not both"),
         (["--report-to", "abacus"], "abacus"),
-        (["--learning-rate", 1e5, "--subsample", 0], "diverged"),
+        (["--learning-rate", 1e5, "--subsample", 0, "--window", 30, "--negatives", 2], "diverged"),
         (["--license", "CC_BY_4.0"], "such as cc-by-4.0"),
         (["--subsample", 1e-12], "--subsample 0"),
     ],

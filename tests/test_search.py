@@ -238,7 +238,7 @@ def test_an_index_of_format_1_gives_what_it_gave():
     queries = "医生在医院工作", "池塘里的鯉魚", "如何连上wifi"
     assert len(index) == 3
     assert [index.search(query)[0].id for query in queries] == ["doctor", 7, "net"]
-    index.add(["鋼鐵和錫"], ["metal"])
+    index.add(["哪裡有賣鋼鐵和錫的工廠"], ["metal"])
     index.remove(7)
-    assert index.search("哪裡有賣鋼鐵和錫")[0].id == "metal"
+    assert index.search("哪里有卖钢铁和锡的工厂")[0].id == "metal"
     assert index.search(queries[0])[0].text == "醫生在醫院工作"

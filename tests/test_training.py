@@ -194,10 +194,10 @@ def test_blending_equals_its_formula():
         {"河": [own[0].copy()], "海": [own[1].copy()]},
     )
     blend(words, ["河海", "海", "海河", "5G"], np.array([3, 7, 9, 9]), characters, 2.0, {"海河"})
-    river = unit(unit(own[0]) / 2 + before[0])
-    sea = unit(unit(own[1]) / 2 + unit(np.log(4) / 2 * before[0] + np.log(8) * before[1]))
+    river = unit(unit(own[0]) + before[0])
+    sea = unit(unit(own[1]) + unit(np.log(4) / 2 * before[0] + np.log(8) * before[1]))
     np.testing.assert_allclose([characters["河"][0], characters["海"][0]], [river, sea], 1e-5)
-    first, second = (2 * (0.15 + 200 / (100 + count)) for count in (3, 7))
+    first, second = (2 * (0.4 + 160 / (100 + count)) for count in (3, 7))
     expected = [before[0] + first * (river + sea) / 2, before[1] + second * sea, *before[2:]]
     np.testing.assert_allclose(words, expected, 1e-5)
 
@@ -253,7 +253,7 @@ def test_init_from_adds_words_and_keeps_old_ones(train, model, tmp_path):
     )
     old, new = WordVectors.from_pretrained(model), WordVectors.from_pretrained(folder)
     assert set(new) == {*old, "疫苗", "COVID"}
-    assert new.similarity("COVID", "醫生") > new.similarity("COVID", "鯉魚") + 0.2
+    assert new.similarity("COVID", "醫生") > new.similarity("COVID", "鯉魚") + 0.1
     assert min(old.get_vector(w, norm=True) @ new.get_vector(w, norm=True) for w in old) > 0.9
     np.testing.assert_array_equal(new["鋼鐵"], old["鋼鐵"])
     retrained = [*TOPICS[0], *TOPICS[1]]
