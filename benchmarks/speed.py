@@ -77,8 +77,14 @@ def own_rate(arch: str | None, **options: str) -> float:
     return corpus_words() / timed_training(**speed_options(), arch=arch, epochs=1, **options)[1]
 
 
+def emptied_output() -> str:
+    """0.1.0 will not overwrite a later release's model."""
+    shutil.rmtree(WORK / "timed", ignore_errors=True)
+    return str(WORK / "timed")
+
+
 def loop_rate(tree: Path, arch: str | None) -> float:
-    command = [sys.executable, "-c", _TIMING, arch or "", str(speed_corpus()), str(WORK / "timed")]
+    command = [sys.executable, "-c", _TIMING, arch or "", str(speed_corpus()), emptied_output()]
     return 3 * corpus_words() / float(subprocess.check_output(command, cwd=tree))
 
 
@@ -151,7 +157,7 @@ def watched_run(
 ) -> tuple[float, float, str]:
     """A fresh process's wall seconds, its peak megabytes outside mapped files, and its log."""
     command = [sys.executable, "-m", "glyph_hf", "train", "--no-evaluation", "--overwrite"]
-    command += map(str, ["--output-dir", WORK / "timed", *options])
+    command += map(str, ["--output-dir", emptied_output(), *options])
     started, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as log:
         process = psutil.Popen(command, stderr=log, cwd=tree, env=os.environ | environment)
