@@ -83,11 +83,19 @@ def scale() -> None:
     index = SearchIndex.from_texts(texts)
     index.search("醫生")
     built, peak = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    queries = [item.query for item in SETS["drcd"].items() if item.query][::20]
-    times = 1000 * np.array([seconds(partial(index.search, query)) for query in queries])
-    header = ["Paragraphs", "Characters", "Build, s", "Peak GB", "Median ms", "95th percentile"]
     sizes = f"{len(texts):,}", f"{sum(map(len, texts)):,}"
-    print_table(header, [[*sizes, built, peak / 1e6, *np.percentile(times, [50, 95]).tolist()]])
+    print_table(["Paragraphs", "Characters", "Build, s", "Peak GB"], [[*sizes, built, peak / 1e6]])
+    rows = []
+    for task in ("drcd", "capretrieval"):
+        asked = sorted({item.query for item in SETS[task].items() if item.query})
+        queries = random.Random(0).sample(asked, 150)
+        times = 1000 * np.array([seconds(partial(index.search, query)) for query in queries])
+        with mock.patch.object(ranking, "_SHORTLIST", len(texts)):
+            exact = index.search(queries)
+        both = zip(index.search(queries), exact, strict=True)
+        kept = float(np.mean([len({h.id for h in a} & {h.id for h in b}) / 10 for a, b in both]))
+        rows.append([task, *np.percentile(times, [50, 95]).tolist(), kept])
+    print_table(["Queries of", "Median ms", "95th percentile", "Of a full scan's best 10"], rows)
 
 
 def duplicates() -> None:

@@ -18,13 +18,17 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(lengths, np.float32(1e-30))[..., None]
 
 
+def highest(scores: np.ndarray, count: int) -> np.ndarray:
+    """The positions of the `count` highest scores, and of any that tie with them."""
+    if not 0 < count < len(scores):
+        return np.arange(min(count, len(scores)))
+    return np.flatnonzero(~(scores < np.partition(scores, -count)[-count]))
+
+
 def best_first(scores: np.ndarray, count: int) -> np.ndarray:
-    """The positions of the `count` highest scores."""
-    if count < len(scores):
-        chosen = np.sort(np.argpartition(scores, -max(count, 1))[len(scores) - count :])
-    else:
-        chosen = np.arange(len(scores))
-    return chosen[np.argsort(-scores[chosen], kind="stable")]
+    """The positions of the `count` highest scores, the earlier first on a tie."""
+    chosen = highest(scores, count)
+    return chosen[np.argsort(-scores[chosen], kind="stable")[:count]]
 
 
 def row_blocks(count: int) -> Iterator[slice]:

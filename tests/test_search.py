@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from glyph_hf import GlyphError, SearchIndex, WordVectors
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.text_scoring import query_scores
-from glyph_hf.search import duplicates, lexical, storage
+from glyph_hf.search import duplicates, lexical, ranking, storage
 from glyph_hf.search import index as indexing
 from glyph_hf.search.passages import passage_spans
 from glyph_hf.search.terms import terms
@@ -63,6 +63,22 @@ def test_by_characters_meaning_script_and_sound(faq, query, id):
     assert 1 >= best.score > rest[0].score
     again, nothing = faq.search([query, "?!"], topn=3)
     assert ([hit.id for hit in again], nothing) == ([best.id, *(hit.id for hit in rest)], [])
+
+
+def test_a_shortlist_finds_what_a_full_scan_finds(bundled, monkeypatch):
+    chance, words = random.Random(0), bundled.index_to_key[500:5000]
+    index = SearchIndex.from_texts(
+        ["".join(chance.choices(words, k=3)) for _ in range(3000)], bundled
+    )
+    queries = [*chance.sample(words, 20), "寵物", "?!"]
+    scanned = index.search(queries, topn=3)
+    monkeypatch.setattr(ranking, "_SHORTLIST", 200)
+    monkeypatch.setattr(ranking, "_SHORTLIST_PER_HIT", 1)
+    for shortlisted, exact in zip(index.search(queries, topn=3), scanned, strict=True):
+        assert [hit.score for hit in shortlisted] == pytest.approx(
+            [h.score for h in exact], abs=1e-5
+        )
+    assert "_signs" in vars(index._ranker)
 
 
 def test_the_lexical_score_equals_bm25s():

@@ -1,6 +1,8 @@
 import json
+import random
 import shutil
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from helpers import TOPICS, plant_corpus, topic_gap
 from transformers import AutoModel
 
 from glyph_hf import GlyphError, WordVectors
+from glyph_hf.vectors import pooling
 
 
 @pytest.fixture(scope="module")
@@ -142,3 +145,17 @@ def test_a_folders_code_is_never_run_unasked(model, tmp_path):
         path.write_text("raise SystemExit('this ran')")
     assert "醫生" in WordVectors.from_pretrained(folder)
     assert type(AutoModel.from_pretrained(folder)).__module__.startswith("glyph_hf.")
+
+
+def test_a_text_has_one_vector_whatever_was_encoded_before_or_beside_it(bundled, monkeypatch):
+    chance, words = random.Random(0), [*bundled.index_to_key[:3000], "鯖鱷", "H5N2", "，", "\n"]
+    texts = ["醫生" + "".join(chance.choices(words, k=30)) for _ in range(2500)]
+    alone = np.vstack([pooling.TextEncoder(bundled._stored).encode([t]) for t in texts[::500]])
+    monkeypatch.setattr(pooling, "_MOST_KNOWN_TOKENS", 1000)
+    with pytest.raises(GlyphError, match="at most"):
+        bundled.encode([["鱷鯖", "!" * 100]])
+    assert len(pooling.batches(texts)) > 2
+    with ThreadPoolExecutor(2) as pool:
+        for together in pool.map(bundled.encode, [texts] * 3):
+            np.testing.assert_allclose(together[::500], alone, atol=1e-5)
+    assert bundled.encode([["鱷鯖"]]).any()

@@ -85,7 +85,9 @@ class Alphabet:
 
     def likeness(self, written: str) -> tuple[np.ndarray, np.ndarray]:
         """For each written character, a row of cosines and a row of distances in sound."""
-        cosines, others = np.split(shapes().of(written) @ self._shapes.T, [len(self.characters)], 1)
+        # A row at a time, since BLAS copies the whole table to multiply it by a few.
+        both = np.array([self._shapes @ shape for shape in shapes().of(written)])
+        cosines, others = np.split(both, [len(self.characters)], 1)
         cosines[:, self._twofold] = np.maximum(cosines[:, self._twofold], others)
         sounds = np.array([readings().distances(c, self._readings) for c in written])
         return cosines.clip(min=0), sounds

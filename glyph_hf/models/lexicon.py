@@ -140,9 +140,12 @@ class Lexicon:
         if (row := self.index.get(word)) is not None:
             return row
         word = self.segmenter.normalize(word)
+        return self.find_normalized(word, self.fold(word))
+
+    def find_normalized(self, word: str, folded: str) -> int | None:
         if (row := self.index.get(word, self._aliases.get(word))) is not None:
             return row
-        return self.folded_index.get(self.fold(word))
+        return self.folded_index.get(folded)
 
     def subword_ids(self, word: str) -> list[int]:
         """What a word outside the vocabulary is composed from; empty if nothing is known."""

@@ -38,22 +38,25 @@ class TextFeatures:
     def parts(self, word: str) -> list[int]:
         """A word's features, but for those that `word_offsets` adds to each known word."""
         lexicon = self._lexicon
-        if (row := lexicon.find(word)) is not None:
+        if (row := lexicon.index.get(word)) is not None:
+            return [self.first_word + row]
+        word = lexicon.segmenter.normalize(word)
+        folded = lexicon.fold(word)
+        if (row := lexicon.find_normalized(word, folded)) is not None:
             return [self.first_word + row]
         if not lexicon.vocabulary.hashed_rows:
             return []
-        word = lexicon.segmenter.normalize(word)
         if HAN_WORD.fullmatch(word):
-            return self._cut(word)
+            return self._cut(word, folded)
         if not any(map(str.isalnum, word)):
             return []
-        known = [feature for part in lexicon.parts(word) for feature in self._cut(part)]
+        known = [f for part in lexicon.parts(word) for f in self._cut(part, lexicon.fold(part))]
         return known + [self.first_subword + row for row in lexicon.hashed_ids(word)]
 
-    def _cut(self, run: str) -> list[int]:
+    def _cut(self, run: str, folded: str) -> list[int]:
         """An unknown word as its longest known words, as a stock tokenizer would have it."""
         lexicon, features = self._lexicon, []
-        index, folded, start = lexicon.folded_index, lexicon.fold(run), 0
+        index, start = lexicon.folded_index, 0
         if folded in index:
             return [self.first_word + index[folded]]
         while start < len(run):

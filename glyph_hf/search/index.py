@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self, overload
 import numpy as np
 
 from glyph_hf.corpus.memory import each_text
-from glyph_hf.linear_algebra import best_first, row_blocks, unit
+from glyph_hf.linear_algebra import row_blocks, unit
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.progress import Progress, logger
 from glyph_hf.vectors.opening import ModelName, open_model
@@ -222,21 +222,19 @@ class SearchIndex:
         return hits[0] if isinstance(query, str) else hits
 
     def _hits(self, query: str, vector: np.ndarray, topn: int) -> list[Hit]:
-        contents = self._contents
-        if not (len(self) and (scores := self._ranking().scores(query, vector)).any()):
-            return []
-        wanted, best = topn, dict[int, int]()
-        while len(best) < min(topn, len(self)):  # a document may have many of the best passages
-            for row in best_first(scores, wanted).tolist():
-                best.setdefault(int(contents.passages[row, 0]), row)
-            wanted *= 8
-        rows = list(best.values())[:topn]
-        return [
-            Hit(contents.ids[number], float(scores[row]), contents.texts[number], passage)
-            for number, row, passage in zip(
-                best, rows, _cut(contents.texts, contents.passages[rows]), strict=False
-            )
-        ]
+        contents, wanted, hits = self._contents, topn, dict[int, Hit]()
+        while len(hits) < min(topn, len(self)):  # a document may have many of the best passages
+            rows, scores = self._ranking().best(query, vector, wanted)
+            if not len(rows):
+                break
+            hits, wanted = {}, 8 * wanted
+            for (n, start, end), score in zip(
+                contents.passages[rows].tolist(), scores, strict=True
+            ):
+                if n not in hits and len(hits) < topn:
+                    text = contents.texts[n]
+                    hits[n] = Hit(contents.ids[n], float(score), text, text[start:end])
+        return list(hits.values())
 
     def duplicates(self, threshold: float = DEFAULT_THRESHOLD) -> list[list[Id]]:
         """Group the documents that are near-copies, across scripts, punctuation and typos.

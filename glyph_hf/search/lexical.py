@@ -59,11 +59,12 @@ class Shard:
 
 def holder_counts(shards: Sequence[Shard], terms: np.ndarray) -> np.ndarray:
     """How many passages have each term."""
+    terms, places = np.unique(terms, return_inverse=True)  # in order, they are found faster
     counts = np.zeros(len(terms), np.int64)
     for shard in shards:
         found, columns = shard.columns(terms)
         counts[found] += shard.matrix.indptr[columns + 1] - shard.matrix.indptr[columns]
-    return counts
+    return counts[places]
 
 
 def lexical_scores(shards: Sequence[Shard], terms: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from glyph_hf.linear_algebra import best_first, highest, row_blocks
 from glyph_hf.models.lazy import lazy
 
 from .alikes import Alikes
@@ -15,6 +16,9 @@ MAX_QUERY_LENGTH = 100_000
 _SHORT_QUERY, _LONG_QUERY = 4, 10
 _SHORT_SHARE, _LONG_SHARE = 0.5, 0.08
 _PAIR_WEIGHT = 0.5
+# Reading every vector of a large index is most of a query's time, so only a shortlist's are read.
+_SHORTLIST, _SHORTLIST_PER_HIT = 10_000, 100
+_ALL_SCORED_UP_TO = 10  # shortlists
 
 
 class Ranker:
@@ -24,6 +28,10 @@ class Ranker:
     @lazy
     def _alikes(self) -> Alikes:
         return Alikes(self._shards)
+
+    @lazy
+    def _signs(self) -> "_Signs":
+        return _Signs(self._vectors)
 
     def lexical(self, asked: np.ndarray, alikes: bool = True) -> np.ndarray:
         """BM25 as a share of the most that the query's terms could score."""
@@ -40,11 +48,41 @@ class Ranker:
             )
         return lexical_scores(self._shards, terms, weights / most)
 
-    def scores(self, query: str, vector: np.ndarray) -> np.ndarray:
-        """From -1 to 1. `vector` is the query's, of length one."""
+    def best(self, query: str, vector: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The best passages and their scores, from -1 to 1. `vector` is the query's unit vector."""
         asked = units([query], self._fold).values
+        if not (len(asked) or vector.any()):
+            return np.zeros(0, int), np.zeros(0)
         share = np.interp(len(asked), (_SHORT_QUERY, _LONG_QUERY), (_SHORT_SHARE, _LONG_SHARE))
-        scores = self._vectors @ (np.float32(share) * vector)
-        if len(asked):
-            scores += np.float32(1 - share) * self.lexical(asked)
-        return scores
+        share, size = np.float32(share), len(self._vectors)
+        lexical = (1 - share) * self.lexical(asked) if len(asked) else np.zeros(size, np.float32)
+        shortlisted = max(_SHORTLIST, _SHORTLIST_PER_HIT * count)
+        if size > _ALL_SCORED_UP_TO * shortlisted:
+            rows = highest(lexical + share * self._signs.cosines(vector), shortlisted)
+            scores = lexical[rows] + share * (self._vectors[rows] @ vector)
+        else:
+            rows, scores = np.arange(size), lexical + share * (self._vectors @ vector)
+        if not scores.any():
+            return np.zeros(0, int), np.zeros(0)
+        best = best_first(scores, count)
+        return rows[best], scores[best].clip(max=1)  # look-alikes can add to a full match
+
+
+class _Signs:
+    """A bit for each dimension, from which cosines are estimated at a 32nd of the reading."""
+
+    def __init__(self, vectors: np.ndarray) -> None:
+        blocks = [_packed_signs(vectors[rows]) for rows in row_blocks(len(vectors))]
+        self._columns = np.vstack(blocks).T.copy()
+        self._by_distance = np.cos(np.linspace(0, np.pi, vectors.shape[1] + 1, dtype=np.float32))
+
+    def cosines(self, vector: np.ndarray) -> np.ndarray:
+        distances = np.zeros(self._columns.shape[1], np.uint16)
+        for column, own in zip(self._columns, _packed_signs(vector[None])[0], strict=True):
+            distances += np.bitwise_count(column ^ own)
+        return self._by_distance.take(distances) * vector.any()
+
+
+def _packed_signs(vectors: np.ndarray) -> np.ndarray:
+    signs = np.pad(vectors > 0, [(0, 0), (0, -vectors.shape[1] % 64)])
+    return np.packbits(signs, axis=1).view(np.uint64)

@@ -1,7 +1,8 @@
 """Texts to vectors in NumPy, by the rule of `models/pooling.py`."""
 
-from collections.abc import Sequence
-from itertools import chain, compress, pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, compress, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,9 @@ from glyph_hf.models.pooling import TextFeatures
 
 from .stored import StoredModel
 
-_CHARACTERS_AT_ONCE = 1 << 19
+_CHARACTERS_AT_ONCE = 1 << 16
+_MOST_KNOWN_TOKENS = 150_000  # at a kilobyte or so each
+_WORD = -1
 Text = str | Sequence[str]
 
 
@@ -22,6 +25,60 @@ class Numbering(dict[str, int]):
     def __missing__(self, key: str) -> int:
         self[key] = len(self)
         return self[key]
+
+    def of(self, keys: Sequence[str]) -> np.ndarray:
+        return np.fromiter(map(self.__getitem__, keys), np.int32, len(keys))
+
+
+class _KnownTokens:
+    """What the tokens met so far add to a text, since working that out is half the cost."""
+
+    def __init__(self, dim: int) -> None:
+        self.numbering = Numbering()
+        self.rows = np.empty((0, dim), np.float32)
+        self.weights, self.kinds = np.empty(0, np.float32), np.empty(0, np.int8)
+
+    def put(self, at: int, rows: np.ndarray, weights: np.ndarray, kinds: np.ndarray) -> None:
+        self.rows = _extended(self.rows, at, rows)
+        self.weights = _extended(self.weights, at, weights)
+        self.kinds = _extended(self.kinds, at, kinds)
+
+    def means(self, numbers: np.ndarray, starts: np.ndarray) -> np.ndarray:
+        """The weighted mean of each text's words."""
+        shape = len(starts) - 1, len(self.rows)
+        counts = sparse.csr_array((np.ones(len(numbers), np.float32), numbers, starts), shape)
+        return counts @ self.rows / np.maximum(counts @ self.weights, np.float32(1e-30))[:, None]
+
+
+def _extended(array: np.ndarray, at: int, values: np.ndarray) -> np.ndarray:
+    """With `values` from position `at`, and room for more."""
+    if (end := at + len(values)) > len(array):
+        earlier, array = array, np.empty((2 * end, *array.shape[1:]), array.dtype)
+        array[:at] = earlier[:at]
+    array[at:end] = values
+    return array
+
+
+def _words_by_text(
+    numbers: np.ndarray, kinds: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The words among the tokens of `count` lines, and where each line's start."""
+    kinds = kinds[numbers]
+    owners = kinds.clip(min=0).cumsum(dtype=np.int64)[kinds == _WORD]
+    return numbers[kinds == _WORD], np.searchsorted(owners, np.arange(count + 1))
+
+
+def _one_ahead(work: Callable[[Any], Any], jobs: Sequence[Any]) -> Iterator[Any]:
+    """As `map`, with the next job done meanwhile. rjieba frees the interpreter while it cuts."""
+    if len(jobs) < 2:
+        yield from map(work, jobs)
+        return
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(work, jobs[0])
+        for job in jobs[1:]:
+            current, coming = coming, pool.submit(work, job)
+            yield current.result()
+        yield coming.result()
 
 
 def batches(texts: Sequence[Text], size: int = _CHARACTERS_AT_ONCE) -> list[slice]:
@@ -35,30 +92,34 @@ class TextEncoder:
     def __init__(self, model: StoredModel) -> None:
         self._model, self._lexicon = model, model.lexicon
         self.features, self.rule = TextFeatures(model.lexicon), model.text_rule()
+        self._known: _KnownTokens | None = None
 
-    def cut(self, texts: Sequence[Text]) -> tuple[list[str], np.ndarray, np.ndarray]:
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return TextEncoder, (self._model,)
+
+    def _tokens(self, texts: Sequence[Text]) -> list[str]:
+        """One call cuts them all, since no token but a blank crosses a line's end."""
+        segmenter = self._lexicon.segmenter
+        lines = "\n".join(str(text).replace("\n", "\r") for text in texts)
+        return segmenter.tokens(segmenter.normalize(lines))
+
+    def _kinds(self, tokens: Iterable[str]) -> np.ndarray:
+        """`_WORD` for a word, and for any other token the number of line ends in it."""
+        index, keeps = self._lexicon.index, self._lexicon.segmenter.keeps
+        kinds = (
+            _WORD if (token.isalpha() and token in index) or keeps(token) else token.count("\n")
+            for token in tokens
+        )
+        return np.fromiter(kinds, np.int8)
+
+    def cut(self, texts: Sequence[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
         """The distinct words, every text's in order as numbers, and where each text starts."""
-        segmenter, numbering = self._lexicon.segmenter, Numbering()
-        if all(isinstance(text, str) for text in texts):
-            # One call cuts them all, since no token but a blank crosses a line's end.
-            lines = "\n".join(str(text).replace("\n", "\r") for text in texts)
-            tokens = segmenter.tokens(segmenter.normalize(lines))
-            numbers = np.fromiter(map(numbering.__getitem__, tokens), np.int32, len(tokens))
-            owners = np.array([token.count("\n") for token in numbering], int)[numbers].cumsum()
-            index = self._lexicon.index
-            kept = np.array(
-                [
-                    (token in index and token.isalpha()) or segmenter.keeps(token)
-                    for token in numbering
-                ],
-                bool,
-            )
-            used = kept[numbers]
-            starts = np.searchsorted(owners[used], np.arange(len(texts) + 1))
-            return list(compress(numbering, kept)), (kept.cumsum() - 1)[numbers[used]], starts
-        lists = [segmenter.words(text) if isinstance(text, str) else text for text in texts]
-        numbers = np.fromiter(map(numbering.__getitem__, chain(*lists)), np.int32)
-        return list(numbering), numbers, np.cumsum([0, *map(len, lists)])
+        numbering = Numbering()
+        numbers = numbering.of(self._tokens(texts))
+        kinds = self._kinds(numbering)
+        numbers, starts = _words_by_text(numbers, kinds, len(texts))
+        kept = kinds == _WORD
+        return list(compress(numbering, kept)), (kept.cumsum() - 1)[numbers], starts
 
     def feature_counts(self, words: Sequence[str]) -> Any:
         """A sparse matrix: how often each word has each feature."""
@@ -103,17 +164,32 @@ class TextEncoder:
                 rows[number], totals[number] = vector, 1
         return rows, totals
 
+    def _tokenized(self, texts: Sequence[Text]) -> tuple[list[str], np.ndarray | None]:
+        """With where each text starts, if some came as words; line ends say so otherwise."""
+        if all(isinstance(text, str) for text in texts):
+            return self._tokens(texts), None
+        words = self._lexicon.segmenter.words
+        lists = [words(text) if isinstance(text, str) else text for text in texts]
+        return list(chain.from_iterable(lists)), np.cumsum([0, *map(len, lists)])
+
+    def _numbered(self, tokens: Sequence[str], known: _KnownTokens) -> np.ndarray:
+        """The tokens' rows in `known`, which gains those that it lacks."""
+        done, numbers = len(known.numbering), known.numbering.of(tokens)
+        if new := list(islice(reversed(known.numbering), len(known.numbering) - done))[::-1]:
+            known.put(done, *self.word_rows(new), self._kinds(new))
+        return numbers
+
     def encode(self, texts: Sequence[Text]) -> np.ndarray:
-        vectors = np.empty((len(texts), self._model.dim), np.float32)
-
-        def fill(batch: slice) -> None:
-            words, numbers, starts = self.cut(texts[batch])
-            rows, weights = self.word_rows(words)
-            shape = (len(starts) - 1, len(words))
-            counts = sparse.csr_array((np.ones(len(numbers), np.float32), numbers, starts), shape)
-            means = counts @ rows / np.maximum(counts @ weights, np.float32(1e-30))[:, None]
-            vectors[batch] = means @ self.rule["text_projection"]
-
-        for batch in batches(texts):
-            fill(batch)
+        vectors, waiting = np.empty((len(texts), self._model.dim), np.float32), batches(texts)
+        # Taken out meanwhile, so that other threads leave it alone and an error discards it.
+        known = vars(self).pop("_known", None)
+        tokenized = _one_ahead(self._tokenized, [texts[batch] for batch in waiting])
+        for batch, (tokens, starts) in zip(waiting, tokenized, strict=True):
+            if known is None or len(known.numbering) > _MOST_KNOWN_TOKENS:
+                known = _KnownTokens(self._model.dim)
+            numbers = self._numbered(tokens, known)
+            if starts is None:
+                numbers, starts = _words_by_text(numbers, known.kinds, batch.stop - batch.start)
+            vectors[batch] = known.means(numbers, starts) @ self.rule["text_projection"]
+        self._known = known
         return vectors

@@ -30,7 +30,7 @@ _SPANS_PER_PARAGRAPH = 4
 _PAIRS_PER_BATCH = 256
 _SCALE = 20.0
 _CUT_OUT = 0.4  # how often a span is missing from its own paragraph
-_WEIGHT_RATE, _PROJECTION_RATE = 1.0, 0.03
+_PROJECTION_RATE = 0.03
 _FEWEST_BATCHES = 100
 # Held-out paragraphs are scored here and then join the rest, since users search those too.
 _HELD_OUT_UNTIL = 0.6
@@ -102,7 +102,7 @@ class SentenceObjective(DenseObjective):
         rate = options.learning_rate
         groups: list[dict[str, Any]] = [
             {"params": [self.rule.offsets]},
-            {"params": [self.rule.gains], "lr": _WEIGHT_RATE * rate},
+            {"params": [self.rule.gains]},
             {"params": [self.rule.projection], "lr": _PROJECTION_RATE * rate},
         ]
         self.start(self.rule, torch.optim.Adam(groups, rate, fused=True), epochs * self._per_epoch)
