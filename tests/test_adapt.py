@@ -8,7 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from helpers import DATA, ROOT, TOPICS, real_lines
+from scipy import sparse
 from transformers import AutoModel, AutoTokenizer
 
 import glyph_hf
@@ -17,6 +19,7 @@ from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.text_scoring import by_cosine, query_scores
 from glyph_hf.hanzi.tables import to_simplified
 from glyph_hf.linear_algebra import unit
+from glyph_hf.training.objectives.sparse_sums import weighted_sums
 
 TEXTS = ["醫生，在醫院用 Wi-Fi 查 307 次。", "鱧鉻魚的池塘", "钢铁和铝合金 COVID", "?"]
 
@@ -126,3 +129,13 @@ def test_the_manuals_classifier_matches_a_linear_svm(bundled, upstream, tmp_path
         np.mean(np.equal(found, right))
         > svm.score(bundled.encode(asked, normalize=True), right) - 0.02
     )
+
+
+def test_sparse_sums_and_their_gradients_equal_the_dense_product():
+    counts = sparse.random_array((7, 9), density=0.3, format="csr", dtype=np.float32, rng=0)
+    torch.manual_seed(0)
+    inputs = torch.randn(9, requires_grad=True), torch.randn(9, 4, requires_grad=True)
+    ours = weighted_sums(counts, *inputs)
+    dense = torch.from_numpy(counts.toarray()) @ (inputs[0][:, None] * inputs[1])
+    torch.testing.assert_close(ours, dense)
+    torch.testing.assert_close(*(torch.autograd.grad(s.sin().sum(), inputs) for s in (ours, dense)))

@@ -24,6 +24,7 @@ from glyph_hf.vectors.pooling import TextEncoder
 from glyph_hf.vectors.stored import StoredModel
 
 from .spans import Runs, TrainingTexts
+from .sparse_sums import weighted_sums
 
 _PARAGRAPHS_PER_BATCH = 512
 _SPANS_PER_PARAGRAPH = 4
@@ -63,22 +64,9 @@ class TextRule(nn.Module):
 
     def forward(self, offsets: Any, subwords: Any) -> Tensor:
         """Texts' vectors, up to their length, from sparse counts of both kinds of feature."""
-        sums = []
-        for counts, table, weights in (
-            (offsets, self.offsets, self.offset_weights),
-            (subwords, self.rows, self.weights * self.gains.exp()),
-        ):
-            ids, starts, times = (
-                torch.from_numpy(a).to(table.device)
-                for a in (counts.indices, counts.indptr[:-1], counts.data)
-            )
-            shares = times * weights.index_select(0, ids)
-            sums.append(
-                functional.embedding_bag(
-                    ids.long(), table, starts.long(), mode="sum", per_sample_weights=shares
-                )
-            )
-        return (sums[0] + sums[1]) @ self.projection
+        sums = weighted_sums(offsets, self.offset_weights, self.offsets)
+        sums = sums + weighted_sums(subwords, self.weights * self.gains.exp(), self.rows)
+        return sums @ self.projection
 
 
 class SentenceObjective(DenseObjective):
