@@ -15,6 +15,7 @@ from transformers import AutoModel, AutoTokenizer
 
 import glyph_hf
 from glyph_hf import WordVectors
+from glyph_hf.corpus.pairs import read_text_pairs
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.text_scoring import by_cosine, query_scores
 from glyph_hf.hanzi.tables import to_simplified
@@ -139,3 +140,10 @@ def test_sparse_sums_and_their_gradients_equal_the_dense_product():
     dense = torch.from_numpy(counts.toarray()) @ (inputs[0][:, None] * inputs[1])
     torch.testing.assert_close(ours, dense)
     torch.testing.assert_close(*(torch.autograd.grad(s.sin().sum(), inputs) for s in (ours, dense)))
+
+
+def test_a_tab_inside_a_cell_does_not_separate_a_csv_file(tmp_path):
+    (tmp_path / "pairs.csv").write_text(
+        "問題,答案\n頭痛\t發燒,看醫生\n口渴,喝水\n", encoding="utf-8"
+    )
+    assert read_text_pairs(tmp_path / "pairs.csv") == [("頭痛\t發燒", "看醫生"), ("口渴", "喝水")]

@@ -18,6 +18,14 @@ PASSAGE_NAME = (
 )
 
 
+def _separator(lines: list[str], is_csv: bool) -> str:
+    """Texts hold commas, so a tab wins, unless it is a stray one in a CSV file."""
+    tabbed = ["\t" in line for line in lines[:20]]
+    if any(tabbed) and (not is_csv or 2 * sum(tabbed) >= len(tabbed)):
+        return "\t"
+    return guess_separator(lines, ";,|，") or ("," if is_csv else "\t")
+
+
 def text_rows(
     path: Path, encoding: str, names: Sequence[str], optional: Sequence[str] = ()
 ) -> list[Row]:
@@ -42,19 +50,8 @@ def text_rows(
         else:
             lines = list(bounded_lines(file, path, MAX_RECORD))
             filled = [line for line in lines if line.strip()]
-            guessed = (
-                "\t"
-                if any("\t" in line for line in filled[:20])
-                else guess_separator(filled, ";,|，")
-            )
-            rows = list(
-                numbered_cells(
-                    iter(lines),
-                    path,
-                    guessed or ("," if plain_suffix(path) == ".csv" else "\t"),
-                    len(names),
-                )
-            )
+            separator = _separator(filled, plain_suffix(path) == ".csv")
+            rows = list(numbered_cells(iter(lines), path, separator, len(names)))
     rows = [(number, [cell.strip() for cell in cells]) for number, cells in rows]
     return [
         row

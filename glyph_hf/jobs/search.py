@@ -27,7 +27,7 @@ class DocumentOptions(ReadingOptions):
         """Each line or row, and its id."""
         source, texts, ids = self.source(), [], []
         for text, row in source.documents():
-            texts.append(text)
+            texts.append(text.strip())
             if self.id_column and not row:
                 raise GlyphError("`id_column` needs columns, as in CSV, JSON Lines or parquet")
             if self.id_column:
