@@ -28,14 +28,16 @@ def train_peer(name: str, segmented: Path, epochs: int) -> tuple[Any, float, flo
     return model, time.perf_counter() - wall, time.process_time() - processor
 
 
-def train_fasttext(kind: str, segmented: Path, epochs: int) -> Any:
-    """With the `fasttext` package itself, which counts its words inside the same call."""
+def train_fasttext(kind: str, segmented: Path, epochs: int) -> tuple[Any, float]:
+    """The `fasttext` package's model, and the wall seconds, which include counting the words."""
     import fasttext
 
     options = {"dim": 300, "ws": 5, "neg": 10, "t": 1e-4, "minCount": 5, "minn": 1, "maxn": 2}
-    return fasttext.train_unsupervised(
+    started = time.perf_counter()
+    model = fasttext.train_unsupervised(
         str(segmented), kind, epoch=epochs, thread=usable_cores(), verbose=0, **options
     )
+    return model, time.perf_counter() - started
 
 
 def stored_peer(name: str, segmented: Path, epochs: int) -> tuple[Any, float]:

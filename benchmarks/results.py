@@ -1,6 +1,5 @@
 """Word scores beside gensim's and fastText's, and the papers' tables. A stopped run goes on."""
 
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -102,9 +101,8 @@ def peers() -> None:
     model = vectors._stored
     rows: list[list[object]] = [["default", *similarities(model), coverage(model)]]
     for kind in ("skipgram", "cbow"):
-        started = time.perf_counter()
-        own = train_fasttext(kind, corpus, 5)
-        print(f"fasttext {kind}: {time.perf_counter() - started:.0f} s")
+        own, wall = train_fasttext(kind, corpus, 5)
+        print(f"fasttext {kind}: {wall:.0f} s")
         words = list(dict.fromkeys([*own.words, *asked]))
         rows.append(at_its_best(f"fasttext {kind}", words, np.array([own[w] for w in words])))
     keyed, _ = stored_peer("word2vec-skipgram", corpus, 5)
@@ -113,9 +111,9 @@ def peers() -> None:
 
 
 def plain() -> None:
-    """word2vec itself on the wide corpus, for few epochs since gensim is slow."""
+    """word2vec itself on the wide corpus. gensim's skip-gram is too slow for five epochs."""
     corpus, rows = segmented_corpus(WIDE), []
-    for arch, epochs in (("cbow", 2), ("skipgram", 1)):
+    for arch, epochs in (("cbow", 5), ("skipgram", 1)):
         keyed, spent = stored_peer(f"word2vec-{arch}", corpus, epochs)
         options = {"corpus": corpus, "segmenter": "whitespace", "arch": arch, "epochs": epochs}
         runs = {

@@ -5,10 +5,12 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from common import (
+    ROOT,
     TEACHER,
     WORK,
     corpus_lines,
@@ -101,15 +103,22 @@ def adapting() -> None:
     print_table(["Passages", "Whole command, s"], [[len(passages_of("drcd")), spent]])
 
 
+# Run in either source tree, and afresh, since `encode` remembers the words that it has met.
 _TIMING = """
 import sys, time, glyph_hf
 texts = sys.stdin.read().splitlines()
 vectors = glyph_hf.WordVectors.from_pretrained()
-vectors.encode(texts)
-started = time.perf_counter()
-vectors.encode(texts)
-print(time.perf_counter() - started)
+vectors.encode(texts[:20])
+for _ in range(2):
+    started = time.perf_counter()
+    vectors.encode(texts)
+    print(time.perf_counter() - started)
 """
+
+
+def two_passes(tree: Path, texts: list[str]) -> list[float]:
+    command, given = [sys.executable, "-W", "ignore", "-c", _TIMING], "\n".join(texts).encode()
+    return list(map(float, subprocess.check_output(command, cwd=tree, input=given).split()))
 
 
 def encoding() -> None:
@@ -120,20 +129,23 @@ def encoding() -> None:
     vectors.export(WORK / "static", "sentence-transformers", overwrite=True)
     static = partial(StaticModel.from_pretrained(WORK / "static").encode, max_length=None)
     agreement = (unit(vectors.encode(texts)) * unit(static(texts).astype(np.float32))).sum(1).mean()
-    old = partial(subprocess.check_output, [sys.executable, "-c", _TIMING], cwd=release())
-    turns = [
-        [
-            seconds(lambda: vectors.encode(texts)),
-            float(old(input="\n".join(texts).encode())),
-            seconds(lambda: static(texts)),
-        ]
-        for _ in range(5)
-    ]
-    own, *others = np.median(turns, axis=0)
     size = sum(file.stat().st_size for file in (WORK / "static").iterdir()) / 1e6
-    header = ["Characters/s", "Times 0.1.0", "Times model2vec", "Export's mean cosine", "Its MB"]
-    ratios = (f"{other / own:.1f}x" for other in others)
-    print_table(header, [[f"{sum(map(len, texts)) / own:,.0f}", *ratios, float(agreement), size]])
+    print_table(["Export's mean cosine", "Its MB"], [[float(agreement), size]])
+    rows = []
+    for name in ("drcd", "president-press"):
+        texts = corpus_lines(name)[:30_000]
+        turns = [
+            [
+                two_passes(ROOT, texts),
+                two_passes(release(), texts),
+                [seconds(partial(static, texts))] * 2,
+            ]
+            for _ in range(3)
+        ]
+        for label, (own, *others) in zip(("new", "again"), np.median(turns, axis=0).T, strict=True):
+            count, ratios = sum(map(len, texts)), (f"{other / own:.1f}x" for other in others)
+            rows.append([f"{name}, {label}", f"{count:,}", f"{count / own:,.0f}", *ratios])
+    print_table(["", "Characters", "A second", "Times 0.1.0", "Times model2vec"], rows)
 
 
 if __name__ == "__main__":
