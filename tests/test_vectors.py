@@ -152,6 +152,7 @@ def test_a_text_has_one_vector_whatever_was_encoded_before_or_beside_it(bundled,
     texts = ["醫生" + "".join(chance.choices(words, k=30)) for _ in range(2500)]
     alone = np.vstack([pooling.TextEncoder(bundled._stored).encode([t]) for t in texts[::500]])
     monkeypatch.setattr(pooling, "_MOST_KNOWN_TOKENS", 1000)
+    monkeypatch.setattr(pooling, "_CHARACTERS_AT_ONCE", 10_000)
     with pytest.raises(GlyphError, match="at most"):
         bundled.encode([["鱷鯖", "!" * 100]])
     assert len(pooling.batches(texts)) > 2

@@ -60,7 +60,7 @@ def near_copies(texts: Sequence[str], fold: Fold, threshold: float) -> list[list
 def _signatures(texts: Sequence[str]) -> np.ndarray:
     multipliers = np.random.default_rng(0).integers(2**64, size=_HASHES, dtype=np.uint64) | 1
     signatures = np.zeros((_HASHES, len(texts)), np.uint16)
-    for batch in batches(texts, 1 << 19):
+    for batch in batches(texts):
         values, starts = terms(texts[batch], str)
         mixed = values.astype(np.uint64) * multipliers[0]
         mixed ^= mixed >> 32

@@ -1,7 +1,6 @@
 """Texts to vectors in NumPy, by the rule of `models/pooling.py`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
 from itertools import chain, compress, islice, pairwise
 from typing import Any
 
@@ -13,7 +12,7 @@ from glyph_hf.models.pooling import TextFeatures
 
 from .stored import StoredModel
 
-_CHARACTERS_AT_ONCE = 1 << 16
+_CHARACTERS_AT_ONCE = 1 << 19
 _MOST_KNOWN_TOKENS = 150_000  # at a kilobyte or so each
 _WORD = -1
 Text = str | Sequence[str]
@@ -68,22 +67,9 @@ def _words_by_text(
     return numbers[kinds == _WORD], np.searchsorted(owners, np.arange(count + 1))
 
 
-def _one_ahead(work: Callable[[Any], Any], jobs: Sequence[Any]) -> Iterator[Any]:
-    """As `map`, with the next job done meanwhile. rjieba frees the interpreter while it cuts."""
-    if len(jobs) < 2:
-        yield from map(work, jobs)
-        return
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(work, jobs[0])
-        for job in jobs[1:]:
-            current, coming = coming, pool.submit(work, job)
-            yield current.result()
-        yield coming.result()
-
-
-def batches(texts: Sequence[Text], size: int = _CHARACTERS_AT_ONCE) -> list[slice]:
-    """Runs of texts of about `size` characters."""
-    ends = np.cumsum([len(text) + 1 for text in texts]) // size
+def batches(texts: Sequence[Text]) -> list[slice]:
+    """Runs of texts that are long enough to cut quickly, and short enough to hold as tokens."""
+    ends = np.cumsum([len(text) + 1 for text in texts]) // _CHARACTERS_AT_ONCE
     edges = [0, *(np.flatnonzero(np.diff(ends)) + 1).tolist(), len(texts)]
     return [slice(a, b) for a, b in pairwise(edges) if a < b]
 
@@ -180,11 +166,11 @@ class TextEncoder:
         return numbers
 
     def encode(self, texts: Sequence[Text]) -> np.ndarray:
-        vectors, waiting = np.empty((len(texts), self._model.dim), np.float32), batches(texts)
+        vectors = np.empty((len(texts), self._model.dim), np.float32)
         # Taken out meanwhile, so that other threads leave it alone and an error discards it.
         known = vars(self).pop("_known", None)
-        tokenized = _one_ahead(self._tokenized, [texts[batch] for batch in waiting])
-        for batch, (tokens, starts) in zip(waiting, tokenized, strict=True):
+        for batch in batches(texts):
+            tokens, starts = self._tokenized(texts[batch])
             if known is None or len(known.numbering) > _MOST_KNOWN_TOKENS:
                 known = _KnownTokens(self._model.dim)
             numbers = self._numbered(tokens, known)
