@@ -63,7 +63,9 @@ def common_directions(vectors: np.ndarray, count: int) -> tuple[np.ndarray, np.n
     """The mean and the top principal axes, which mostly tell how frequent a word is."""
     sample = vectors[:: max(1, len(vectors) // 100_000)]
     mean = sample.mean(0) * (len(vectors) > 1)
-    return mean, principal_axes(sample - mean, count * (len(vectors) >= FEWEST_WORDS_FOR_REMOVAL))
+    if not count or len(vectors) < FEWEST_WORDS_FOR_REMOVAL:
+        return mean, np.zeros((0, vectors.shape[1]), np.float32)
+    return mean, principal_axes(sample - mean, count)
 
 
 def remove_directions(vectors: np.ndarray, mean: np.ndarray, axes: np.ndarray) -> None:

@@ -70,12 +70,17 @@ def sample_of(path: Path) -> np.ndarray:
 
 
 def _grouped(keys: np.ndarray, at: np.ndarray, least: int) -> tuple[np.ndarray, np.ndarray]:
-    """The positions whose key occurs `least` times, sorted by key, and each key's count."""
-    packed = keys << _POSITION_BITS | at
-    packed.sort()
-    counts = np.diff(np.flatnonzero(np.diff(packed >> _POSITION_BITS, prepend=-1, append=-1)))
-    kept = packed[np.repeat(counts >= least, counts)]
-    return (kept & ((1 << _POSITION_BITS) - 1)).astype(np.int32), counts[counts >= least]
+    """The positions whose key occurs `least` times, sorted by key, and each key's count.
+
+    `keys` is overwritten, since copies of it would be the peak of a whole run's memory.
+    """
+    keys <<= _POSITION_BITS
+    keys |= at
+    keys.sort()
+    at = keys.astype(np.int32) & ((1 << _POSITION_BITS) - 1)
+    keys >>= _POSITION_BITS
+    counts = np.diff(np.flatnonzero(keys[1:] != keys[:-1]), prepend=-1, append=len(keys) - 1)
+    return at[np.repeat(counts >= least, counts)], counts[counts >= least]
 
 
 def _entropies(neighbours: np.ndarray, counts: np.ndarray) -> np.ndarray:
