@@ -53,8 +53,8 @@ class Ranker:
         asked = units([query], self._fold).values
         if not (len(asked) or vector.any()):
             return np.zeros(0, int), np.zeros(0)
-        share = np.interp(len(asked), (_SHORT_QUERY, _LONG_QUERY), (_SHORT_SHARE, _LONG_SHARE))
-        share, size = np.float32(share), len(self._vectors)
+        lengths, shares = (_SHORT_QUERY, _LONG_QUERY), (_SHORT_SHARE, _LONG_SHARE)
+        share, size = np.float32(np.interp(len(asked), lengths, shares)), len(self._vectors)
         lexical = (1 - share) * self.lexical(asked) if len(asked) else np.zeros(size, np.float32)
         shortlisted = max(_SHORTLIST, _SHORTLIST_PER_HIT * count)
         if size > _ALL_SCORED_UP_TO * shortlisted:
