@@ -150,13 +150,15 @@ class TextEncoder:
                 rows[number], totals[number] = vector, 1
         return rows, totals
 
-    def _tokenized(self, texts: Sequence[Text]) -> tuple[list[str], np.ndarray | None]:
-        """With where each text starts, if some came as words; line ends say so otherwise."""
+    def _words(self, texts: Sequence[Text], known: _KnownTokens) -> tuple[np.ndarray, np.ndarray]:
+        """Every text's words as rows of `known`, and where each text starts."""
         if all(isinstance(text, str) for text in texts):
-            return self._tokens(texts), None
+            numbers = self._numbered(self._tokens(texts), known)
+            return _words_by_text(numbers, known.kinds, len(texts))
         words = self._lexicon.segmenter.words
         lists = [words(text) if isinstance(text, str) else text for text in texts]
-        return list(chain.from_iterable(lists)), np.cumsum([0, *map(len, lists)])
+        numbers = self._numbered(list(chain.from_iterable(lists)), known)
+        return numbers, np.cumsum([0, *map(len, lists)])
 
     def _numbered(self, tokens: Sequence[str], known: _KnownTokens) -> np.ndarray:
         """The tokens' rows in `known`, which gains those that it lacks."""
@@ -170,12 +172,9 @@ class TextEncoder:
         # Taken out meanwhile, so that other threads leave it alone and an error discards it.
         known = vars(self).pop("_known", None)
         for batch in batches(texts):
-            tokens, starts = self._tokenized(texts[batch])
             if known is None or len(known.numbering) > _MOST_KNOWN_TOKENS:
                 known = _KnownTokens(self._model.dim)
-            numbers = self._numbered(tokens, known)
-            if starts is None:
-                numbers, starts = _words_by_text(numbers, known.kinds, batch.stop - batch.start)
+            numbers, starts = self._words(texts[batch], known)
             vectors[batch] = known.means(numbers, starts) @ self.rule["text_projection"]
         self._known = known
         return vectors
