@@ -30,9 +30,10 @@ from glyph_hf.evaluation.metrics import spearman
 from glyph_hf.evaluation.scoring import Scorer
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.significance import compare_cosines
+from glyph_hf.hanzi.character_table import CharacterTable
+from glyph_hf.hanzi.characters import RADICAL_COUNT, radicals
 from glyph_hf.hanzi.fonts import FontChain
-from glyph_hf.hanzi.glyph_features import GlyphFeatures, glyph_features, locate_encoder
-from glyph_hf.hanzi.tables import RADICAL_COUNT, radicals
+from glyph_hf.hanzi.glyph_features import glyph_features, locate_encoder
 from glyph_hf.training.options import TrainOptions
 from glyph_hf.vectors.stored import StoredModel
 
@@ -42,11 +43,11 @@ EPOCHS = 3
 RARE_BELOW = 20
 
 
-def features_for(condition: str, seed: int) -> GlyphFeatures | None:
+def features_for(condition: str, seed: int) -> CharacterTable | None:
     encoder = autoencoder() if condition == "autoencoder" else locate_encoder(None)
     features = glyph_features(FontChain(), encoder)
     if condition == "characters":  # one glyph, which the corpus does not use
-        return GlyphFeatures("\u3105", features.of("\u3105"))
+        return CharacterTable("\u3105", features.of("\u3105"))
     if condition == "radicals":
         numbers = [radicals().get(c, RADICAL_COUNT) for c in features.characters]
         return replace(features, values=np.eye(RADICAL_COUNT + 1, dtype=np.float32)[numbers])

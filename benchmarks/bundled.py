@@ -21,10 +21,10 @@ from common import (
 from rare import share_beside_their_kind, unseen_by
 
 from glyph_hf import WordVectors, bundled_model
-from glyph_hf.hanzi.tables import to_simplified
+from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.training.distill.fusion import evened_out
 from glyph_hf.training.distill.teacher import Teacher
-from glyph_hf.vectors.opening import open_model
+from glyph_hf.vectors.loading import open_model
 
 TASKS = (*PAIRS, "analogy", "wordnet")
 
@@ -38,7 +38,7 @@ def quality() -> None:
     simplified = scores(models["bundled"], TASKS[:-1], "compose", "simplified")
     rows.append(["bundled, simplified sets", *map(simplified.get, TASKS), None])
     words = list(dict.fromkeys([*models["bundled"].lexicon.vocabulary.words, *words_of(PAIRS)]))
-    taught = evened_out(Teacher(TEACHER).vectors(list(map(to_simplified, words))))
+    taught = evened_out(Teacher(TEACHER).vectors(list(map(dictionary_key, words))))
     rows.append(
         ["teacher", *map(scores(as_model(words, taught), TASKS, "compose").get, TASKS), None]
     )

@@ -26,10 +26,10 @@ from glyph_hf.corpus.sources import FileReader
 from glyph_hf.evaluation.lists import Member, read_categories
 from glyph_hf.evaluation.scoring import Scorer
 from glyph_hf.evaluation.sets import SETS
-from glyph_hf.files import writing
-from glyph_hf.hanzi.tables import default_segmenter, text_rules
+from glyph_hf.hanzi.characters import default_segmenter, text_rules
 from glyph_hf.models.lexicon import Lexicon, Vocabulary
-from glyph_hf.options import usable_cores
+from glyph_hf.support.files import writing
+from glyph_hf.support.options import usable_cores
 from glyph_hf.training.run import loop
 from glyph_hf.vectors.stored import StoredModel, word_table
 

@@ -10,14 +10,14 @@ import numpy as np
 import rjieba
 from common import CORPUS, print_table, run_parts, seconds
 
-from glyph_hf.corpus.dictionary import general_dictionary
 from glyph_hf.corpus.encoding import Corpus, WordRules, encode_corpus, lattice_counts
 from glyph_hf.corpus.sources import FileReader
 from glyph_hf.evaluation.scoring import score_segmenter
 from glyph_hf.evaluation.sets import SETS
-from glyph_hf.hanzi.tables import text_rules, to_simplified
+from glyph_hf.hanzi.characters import text_rules
+from glyph_hf.hanzi.jieba_dictionary import dictionary_key, general_dictionary
 from glyph_hf.models.segmentation import Segmenter
-from glyph_hf.options import usable_cores
+from glyph_hf.support.options import usable_cores
 
 
 def read(rules: WordRules, threads: int) -> Corpus:
@@ -29,7 +29,7 @@ def read(rules: WordRules, threads: int) -> Corpus:
 def hidden() -> None:
     """200 of the corpus's 5,000 commonest dictionary words are taken out of the dictionary."""
     dictionary = general_dictionary()
-    common = [to_simplified(word) for word in read(WordRules(), usable_cores()).words]
+    common = [dictionary_key(word) for word in read(WordRules(), usable_cores()).words]
     common = [w for w in dict.fromkeys(common) if len(w) > 1 and w in dictionary][:5000]
     words, jieba = set(random.Random(0).sample(common, 200)), rjieba.Jieba.empty()
     for word, count in dictionary.items():
@@ -37,7 +37,7 @@ def hidden() -> None:
             jieba.add_word(word, count, None)
     with mock.patch.multiple(rjieba, cut=jieba.cut, has_word=jieba.has_word):
         missed = words - set(
-            map(to_simplified, read(WordRules(True, 5, doubtful=True), threads=1).new_words)
+            map(dictionary_key, read(WordRules(True, 5, doubtful=True), threads=1).new_words)
         )
     print(f"{1 - len(missed) / len(words):.3f} came back. Missed:", *sorted(missed))
 

@@ -20,9 +20,10 @@ from common import (
 from rare import RARE, share_beside_their_kind
 
 from glyph_hf.evaluation.metrics import category_precisions
+from glyph_hf.hanzi.character_table import CharacterTable
+from glyph_hf.hanzi.characters import RADICAL_COUNT, character_counts, radicals
 from glyph_hf.hanzi.fonts import FontChain
-from glyph_hf.hanzi.glyph_features import GlyphFeatures, encode_glyphs, load_encoder, locate_encoder
-from glyph_hf.hanzi.tables import RADICAL_COUNT, character_counts, radicals
+from glyph_hf.hanzi.glyph_features import encode_glyphs, load_encoder, locate_encoder
 from glyph_hf.jobs.train_glyphs import train_glyphs
 from glyph_hf.training.finishing.characters import fit_glyph_vectors
 
@@ -94,7 +95,7 @@ def same_category() -> None:
     features["Unihan radical"] = one_hot[[radicals().get(c, -1) for c in fitted + asked]]
     shares = {}
     for name, values in features.items():
-        glyphs = fit_glyph_vectors(GlyphFeatures(fitted + asked, values), targets, counts)
+        glyphs = fit_glyph_vectors(CharacterTable(fitted + asked, values), targets, counts)
         predicted = glyphs.compose(asked, model.dim)
         shares[name] = float(category_precisions(predicted, [m.category for m in members]).mean())
     print_table(["", *shares], [["Same category", *shares.values()]])

@@ -4,7 +4,7 @@ import numpy as np
 from common import CORPUS, WORK, mean_rho, print_table, run_parts, trained
 
 from glyph_hf import WordVectors
-from glyph_hf.linear_algebra import unit
+from glyph_hf.support.linear_algebra import unit
 
 UNSEEN = ("鱸魚湯", "胃癌", "鈦合金", "醫藥學", "鯖魚", "腎炎", "楓樹林", "憂傷感")
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from glyph_hf.hanzi.tables import radicals
-from glyph_hf.linear_algebra import unit
+from glyph_hf.hanzi.characters import radicals
 from glyph_hf.models.lexicon import Lexicon
+from glyph_hf.support.linear_algebra import unit
 
 RARE = {
     "fish": "鱧鯖鰈鱒鯡鰱鱘鮪鰹鯧鱸鯰鰍鱔鯽鮫鯷鰆鱵鰤",

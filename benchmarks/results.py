@@ -30,7 +30,7 @@ from peers import stored_peer, train_fasttext
 import glyph_hf
 from glyph_hf.evaluation.scoring import Scorer
 from glyph_hf.evaluation.sets import SETS
-from glyph_hf.linear_algebra import best_first, unit
+from glyph_hf.support.linear_algebra import best_first, unit
 from glyph_hf.training.finishing.whitening import even_out
 from glyph_hf.training.options import TrainOptions
 from glyph_hf.vectors.stored import StoredModel

@@ -16,15 +16,18 @@ from glyph_hf import SearchIndex, WordVectors
 from glyph_hf.corpus.sources import FileReader
 from glyph_hf.evaluation.lists import Judgement
 from glyph_hf.evaluation.sets import SETS, TUNING_SPLITS
-from glyph_hf.evaluation.text_scoring import Ranker, query_scores
-from glyph_hf.hanzi.tables import default_segmenter, to_simplified
+from glyph_hf.evaluation.text_scoring import Retriever, query_scores
+from glyph_hf.hanzi.characters import default_segmenter
+from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.search import ranking
 from glyph_hf.search.duplicates import DEFAULT_THRESHOLD, near_copies
 
 
 def bm25(passages: list[str], queries: list[str]) -> list[list[int]]:
     def tokens(text: str) -> list[str]:
-        kept = list(filter(str.isalnum, to_simplified(default_segmenter().normalize(text)).lower()))
+        kept = list(
+            filter(str.isalnum, dictionary_key(default_segmenter().normalize(text)).lower())
+        )
         return [*kept, *map("".join, pairwise(kept))]
 
     peer = bm25s.BM25()
@@ -32,10 +35,10 @@ def bm25(passages: list[str], queries: list[str]) -> list[list[int]]:
     return peer.retrieve(list(map(tokens, queries)), k=10, show_progress=False).documents.tolist()
 
 
-def searching(vectors: WordVectors, alikes: bool) -> Ranker:
+def searching(vectors: WordVectors, expand: bool) -> Retriever:
     def rank(passages: list[str], queries: list[str]) -> list[list[int]]:
-        lexical = partialmethod(ranking.Ranker.lexical, alikes=alikes)
-        with mock.patch.object(ranking.Ranker, "lexical", lexical):
+        lexical = partialmethod(ranking.PassageRanker.lexical, expand=expand)
+        with mock.patch.object(ranking.PassageRanker, "lexical", lexical):
             found = SearchIndex.from_texts(passages, vectors).search(queries)
         return [[int(hit.id) for hit in hits] for hits in found]
 
@@ -66,8 +69,8 @@ def quality() -> None:
     sets += [with_ocr_errors(sets[0]), with_ocr_errors(sets[3])]
     rankers = {
         "BM25 on characters and pairs": bm25,
-        "SearchIndex": searching(vectors, alikes=True),
-        "without look-alikes and sound-alikes": searching(vectors, alikes=False),
+        "SearchIndex": searching(vectors, expand=True),
+        "without look-alikes and sound-alikes": searching(vectors, expand=False),
     }
     rows = [
         [name, *(100 * float(query_scores(rank, items).mean()) for items in sets)]
@@ -100,7 +103,7 @@ def scale() -> None:
 
 def duplicates() -> None:
     lines = [text for text, _ in islice(FileReader().source(WIDE).documents(), 200_000)]
-    fold, rows = WordVectors.from_pretrained()._lexicon.plain, []
+    fold, rows = WordVectors.from_pretrained()._lexicon.segmenter.plain, []
     for count in (20_000, 200_000):
         started, texts = time.perf_counter(), random.Random(0).sample(lines, count)
         groups = near_copies(texts, fold, DEFAULT_THRESHOLD)

@@ -34,9 +34,9 @@ from peers import train_peer
 from glyph_hf.corpus.cooccurrence import cooccurrences
 from glyph_hf.corpus.encoding import Corpus, encode_corpus
 from glyph_hf.corpus.sources import FileReader
-from glyph_hf.hanzi.tables import text_rules
+from glyph_hf.hanzi.characters import text_rules
 from glyph_hf.models.segmentation import Segmenter
-from glyph_hf.options import usable_cores
+from glyph_hf.support.options import usable_cores
 from glyph_hf.training.options import CLUSTER_MODES
 from glyph_hf.vectors.stored import StoredModel
 

@@ -26,8 +26,8 @@ from glyph_hf import WordVectors
 from glyph_hf.evaluation.metrics import spearman
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.text_scoring import Encode, by_cosine, query_scores, sentence_cosines
-from glyph_hf.hanzi.tables import to_simplified
-from glyph_hf.linear_algebra import unit
+from glyph_hf.hanzi.jieba_dictionary import dictionary_key
+from glyph_hf.support.linear_algebra import unit
 
 RETRIEVAL = ("cmrc2018", "drcd", "odsqa", "capretrieval")
 NAMES = ("CMRC dev", "DRCD dev", "ODSQA", "CapRetrieval*", "STS-B")
@@ -67,7 +67,7 @@ def teacher() -> None:
 
     def encode(texts: list[str]) -> np.ndarray:
         new = [text for text in dict.fromkeys(texts) if text not in known]
-        known.update(zip(new, model.encode(list(map(to_simplified, new))), strict=True))
+        known.update(zip(new, model.encode(list(map(dictionary_key, new))), strict=True))
         return np.array([known[text] for text in texts])
 
     print_table(["", *NAMES], [["teacher", *text_scores(encode)]])

@@ -22,8 +22,8 @@ from common import (
 )
 
 from glyph_hf import WordVectors
+from glyph_hf.evaluation.downloads import fetch
 from glyph_hf.evaluation.sets import SETS
-from glyph_hf.evaluation.upstream import fetch
 from glyph_hf.vectors.stored import StoredModel
 
 

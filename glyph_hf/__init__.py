@@ -4,8 +4,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from ._auto_classes import register_when_imported
-from .files import bundled_model
 from .models.errors import GlyphError
+from .support.files import bundled_model
 
 if TYPE_CHECKING:
     from .jobs.adapt import adapt

@@ -1,3 +1,3 @@
-from glyph_hf.cli import main
+from .cli import main
 
 raise SystemExit(main())

@@ -1,7 +1,7 @@
 """Text vectors behind LangChain's `Embeddings` interface."""
 
-from .extras import require
-from .vectors.opening import ModelName, open_model
+from .support.extras import require
+from .vectors.loading import ModelName, open_model
 from .word_vectors import WordVectors
 
 __all__ = ["GlyphEmbeddings"]

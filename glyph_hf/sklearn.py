@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from .extras import require
 from .models.errors import GlyphError
-from .vectors.opening import ModelName, open_model
+from .support.extras import require
+from .vectors.loading import ModelName, open_model
 from .word_vectors import WordVectors
 
 __all__ = ["GlyphVectorizer"]

@@ -1,21 +1,72 @@
-"""The public class: queries, and the verbs that write a model somewhere."""
+"""The public class, which adds suggestions, saving and exporting to the queries of `Vectors`."""
 
+import os
 import tempfile
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from glyph_hf.corpus.text_files import refuse_archive
-from glyph_hf.files import writing
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.lazy import lazy
 from glyph_hf.vectors.queries import Vectors
+
+if TYPE_CHECKING:
+    from glyph_hf.correction.suggestions import Suggester
 
 
 class WordVectors(Vectors):
     """Word vectors with gensim's method names. It needs NumPy, not torch.
 
     Open one with `from_pretrained`. `vectors[word]` gives a vector, `word in vectors` says whether
-    the word has a row of its own, and iterating gives the words, commonest first.
+    the word has a row of its own, and iterating gives the words, commonest first. A method
+    raises `KeyError` for a word that has no row and cannot be composed either.
     """
+
+    def suggest(
+        self,
+        word: str,
+        context: str | None = None,
+        errors: str = "any",
+        words: Iterable[str] | str | Path | None = None,
+        topn: int = 5,
+        *,
+        script: str | None = None,
+        column: str | int | None = None,
+    ) -> list[tuple[str, float]]:
+        """The words that a writer most likely meant. A correct word is its own first suggestion.
+
+        Args:
+            word: What was written, of at most 1,000 characters.
+            context: The rest of the sentence.
+            errors: "ocr" expects look-alike characters, "typing" sound-alikes, and "any" both.
+            words: Your own entries, or a UTF-8 file of them, in place of the vocabulary. They come
+                back as you listed them. The last list stays indexed for the next call.
+            topn: How many to give.
+            script: "traditional" or "simplified". By default it is that of the word, else of its
+                context, else the model's own.
+            column: Which column to read if `words` is a table: its name, or its number from 1.
+
+        Returns:
+            `(word, score)` pairs, best first. A score runs from 0 to 1 and is comparable between
+            queries; only a correct word gets 1.
+
+        Raises:
+            GlyphError: `word` is empty or too long, or another argument is not usable.
+        """
+        if column is not None and not isinstance(words, str | os.PathLike):
+            raise GlyphError("`column` goes with a file of `words`")
+        if words is None:
+            return self._suggester.from_vocabulary(word, context or "", errors, topn, script)
+        if script is not None:
+            raise GlyphError("your `words` come back as you listed them; leave out `script`")
+        return self._suggester.from_list(word, context or "", errors, topn, words, column)
+
+    @lazy
+    def _suggester(self) -> "Suggester":
+        from glyph_hf.correction.suggestions import Suggester
+
+        return Suggester(self._stored)
 
     def save_pretrained(
         self,
@@ -37,7 +88,7 @@ class WordVectors(Vectors):
             GlyphError: The folder is in use or cannot be written, or `dtype` cannot hold it.
         """
         from glyph_hf.evaluation.tasks import offline_results
-        from glyph_hf.publishing.output import check_output, model_folder
+        from glyph_hf.publishing.model_folder import check_output, model_folder
         from glyph_hf.vectors.stored import StoredModel, write_record
 
         check_output(Path(folder), overwrite)
@@ -45,9 +96,8 @@ class WordVectors(Vectors):
         with model_folder(Path(folder), overwrite) as draft:
             model.write(draft, dtype)
             if model.record.get("results") and (dtype != "float32" or max_words is not None):
-                write_record(
-                    draft, model.record | {"results": offline_results(StoredModel.load(draft))}
-                )
+                results = offline_results(StoredModel.load(draft))
+                write_record(draft, model.record | {"results": results})
 
     def push_to_hub(
         self,
@@ -76,9 +126,8 @@ class WordVectors(Vectors):
         from glyph_hf.publishing.hub import check_can_push, push_folder
 
         check_can_push(repo_id, token)
-        named = WordVectors(
-            replace(self._stored, record=self._stored.record | {"repository": repo_id})
-        )
+        provenance = replace(self._stored.provenance, repository=repo_id)
+        named = WordVectors(replace(self._stored, provenance=provenance))
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch, repo_id.rpartition("/")[2])
             named.save_pretrained(folder, dtype=dtype, max_words=max_words)
@@ -94,6 +143,9 @@ class WordVectors(Vectors):
     ) -> None:
         """Write the vocabulary's vectors in another tool's format.
 
+        A folder gets a `README.md` with the model's licence and credits. If the model has any, a
+        file gets them too, in `NAME.README.md` beside it.
+
         Args:
             path: A file for word2vec, compressed if its suffix says so; otherwise a folder.
             format: "word2vec", "word2vec-binary", "sentence-transformers" or "projector".
@@ -103,23 +155,10 @@ class WordVectors(Vectors):
         Raises:
             GlyphError: The format is unknown, or the path is in use or cannot be written.
         """
-        from glyph_hf.vectors.exports import WRITERS
+        from glyph_hf.publishing.exporting import export
 
-        if format not in WRITERS:
-            raise GlyphError(f"unknown format {format!r}; choose from {', '.join(WRITERS)}")
-        path = Path(path)
-        refuse_archive(path, "name the export .txt, .bin or .gz")
-        held = {file.name for file in path.iterdir()} if path.is_dir() else set()
-        if (held or path.is_file()) and not overwrite:
-            raise GlyphError(f"{path} exists; choose another path, or pass `overwrite=True`")
-        with writing(path) as draft:
-            WRITERS[format](
-                self._stored if max_words is None else self._stored.pruned(max_words), draft, path
-            )
-            if draft.is_dir() and held and held != {file.name for file in draft.iterdir()}:
-                raise GlyphError(
-                    f"{path} is not an earlier export in this format; choose another path"
-                )
+        model = self._stored if max_words is None else self._stored.pruned(max_words)
+        export(model, Path(path), format, overwrite)
 
     def save_word2vec_format(self, fname: str | Path, *, binary: bool = False) -> None:
         """Write a word2vec file, replacing one that is there, as gensim does.

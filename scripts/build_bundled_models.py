@@ -12,37 +12,57 @@ Both encoders' fonts are listed in model_cards/bundled-glyphs.md.
 import argparse
 import logging
 import os
+import re
 import shutil
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from huggingface_hub import metadata_load
+
 import glyph_hf
 from glyph_hf.corpus.definitions import read_definitions
-from glyph_hf.corpus.dictionary import general_dictionary
 from glyph_hf.corpus.encoding import encode_corpus
 from glyph_hf.corpus.sources import FileReader
 from glyph_hf.evaluation.lists import read_categories
-from glyph_hf.files import bundled_glyph_model
-from glyph_hf.hanzi.confusions import write_shapes
+from glyph_hf.hanzi.characters import radicals, text_rules
+from glyph_hf.hanzi.confusions import SHAPES_FILE
 from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.hanzi.glyph_features import (
+    SHIPPED_FEATURES,
     glyph_features,
     load_encoder,
     locate_encoder,
-    write_shipped_features,
 )
-from glyph_hf.hanzi.tables import radicals, text_rules, to_simplified
+from glyph_hf.hanzi.jieba_dictionary import dictionary_key, general_dictionary
+from glyph_hf.hanzi.scripts import SCRIPTS, TRADITIONAL, written_in
+from glyph_hf.hanzi.spellings import with_spellings
 from glyph_hf.jobs.train_glyphs import train_glyphs
+from glyph_hf.models.lexicon import Lexicon
 from glyph_hf.models.normalization import HAN_WORD
 from glyph_hf.models.segmentation import Segmenter
-from glyph_hf.options import usable_cores
-from glyph_hf.vectors.opening import open_model
+from glyph_hf.models.storage import CONFIG_FILE, FORMAT_VERSION, read_json, write_json
+from glyph_hf.support.files import bundled_glyph_model
+from glyph_hf.support.options import usable_cores
+from glyph_hf.vectors.loading import open_model
+from glyph_hf.vectors.provenance import Credit, Provenance
 from glyph_hf.vectors.stored import copy_code
 
 ROOT = Path(__file__).parent.parent
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFINITION_TEACHER = "sentence-transformers/all-mpnet-base-v2"
 MODEL_WORDS = 62_000
+# Model-labelled. Words that the training text or the dictionary had converted wrongly, or left
+# half converted, each with its right traditional spelling.
+MISSPELT = """
+着眼于 著眼於 着重于 著重於 靠着 靠著 着色器 著色器 附着物 附著物 扮演着 扮演著 天後 天后
+防製法 防制法 易制毒 易製毒 音像制品 音像製品 生物制品 生物製品 制假 製假 鞣制 鞣製 炒制 炒製
+烤制 烤製 押后 押後 后勤保障 後勤保障 富余 富餘 余興 餘興 余弦 餘弦 隻有 只有 數千只 數千隻
+得誌 得志 韻緻 韻致 干辣椒 乾辣椒 包干 包乾 云提供商 雲提供商 關云長 關雲長 石家庄市 石家莊市
+采石 採石 采砂 採砂 超采 超採 長江采砂 長江採砂 征管法 徵管法 台風 颱風 法製 法制 機製 機制
+穀歌 谷歌 麵子 面子 麵板 面板 冷面 冷麵 意大利面 意大利麵 髮包 發包 髮卡行 發卡行 歷法 曆法
+復姓 複姓 復習 複習 複刻 復刻 姦雄 奸雄 巖床 岩床 迴車 回車 陽谷 陽穀 十幾分鍾 十幾分鐘
+"""
 
 
 def corpus_model(data: Path, work: Path) -> str:
@@ -61,12 +81,12 @@ def terms_that_jieba_lacks(data: Path, work: Path) -> Path:
     """The dictionary's words that the wide corpus uses, such as Taiwan's own."""
     known, path = general_dictionary(), work / "terms.txt"
     terms = [
-        word for word in dictionary(data) if len(word) > 1 and to_simplified(word) not in known
+        word for word in dictionary(data) if len(word) > 1 and dictionary_key(word) not in known
     ]
     source = FileReader().source([data / "corpus", data / "general"])
     corpus = encode_corpus(source, Segmenter(text_rules(user_words=terms)), 5, usable_cores())
-    used = set(map(to_simplified, corpus.words))
-    path.write_text("\n".join(t for t in terms if to_simplified(t) in used), encoding="utf-8")
+    used = set(map(dictionary_key, corpus.words))
+    path.write_text("\n".join(t for t in terms if dictionary_key(t) in used), encoding="utf-8")
     return path
 
 
@@ -90,13 +110,14 @@ def bundled_definitions(data: Path, work: Path) -> Path:
     general = set(islice(general_dictionary(), 60_000))
     used = set(
         map(
-            to_simplified, open_model(wide_model(data, work)).lexicon.vocabulary.words[:MODEL_WORDS]
+            dictionary_key,
+            open_model(wide_model(data, work)).lexicon.vocabulary.words[:MODEL_WORDS],
         )
     )
     rows = (
         f"{word}\t{text}\n"
         for word, text in dictionary(data).items()
-        if to_simplified(word) in general or to_simplified(word) in used
+        if dictionary_key(word) in general or dictionary_key(word) in used
     )
     path = work / "definitions.tsv"
     path.write_text("".join(rows), encoding="utf-8")
@@ -136,8 +157,7 @@ def build_shapes(work: Path, fonts: list[Path]) -> None:
     folder = train_glyphs(
         font=fonts, recipe="appearance", epochs=12, output_dir=work / "shapes", overwrite=True
     )
-    features = glyph_features(FontChain(), folder)
-    write_shapes(features.characters, features.values)
+    glyph_features(FontChain(), folder).save(SHAPES_FILE)
 
 
 def build_glyphs(data: Path, work: Path, fonts: list[Path]) -> None:
@@ -158,14 +178,46 @@ def build_glyphs(data: Path, work: Path, fonts: list[Path]) -> None:
 
 
 def build_features() -> None:
-    write_shipped_features(glyph_features(FontChain(), locate_encoder(None)))
+    glyph_features(FontChain(), locate_encoder(None)).save(SHIPPED_FEATURES)
+
+
+def respell(folder: Path) -> None:
+    """Work out the words' written forms again. Rows keep their order, and so their vectors."""
+    old = open_model(folder).lexicon
+    right = dict(zip(MISSPELT.split()[::2], MISSPELT.split()[1::2], strict=True))
+    # Where the right spelling has a row too, the other keeps its key and is only shown as right.
+    renamed = {wrong: word for wrong, word in right.items() if word not in old.index}
+    words, offsets = (
+        [renamed.get(key, key) for key in keys]
+        for keys in (old.vocabulary.words, old.vocabulary.offsets)
+    )
+    forms = {}
+    for script in SCRIPTS:
+        written = written_in(script, [right.get(word, word) for word in words], TRADITIONAL)
+        forms[script] = [form * (form != word) for form, word in zip(written, words, strict=True)]
+    vocabulary = replace(old.vocabulary, words=words, offsets=offsets, written_forms=forms)
+    with_spellings(Lexicon(vocabulary, old.rules)).save(folder)
+
+
+def card_provenance(card: Path) -> Provenance:
+    """The licence, the base model and the table of sources that a bundled card states."""
+    stated, text = metadata_load(card) or {}, card.read_text(encoding="utf-8")
+    rows = re.findall(r"^\| (.+) \| (.+) \| (.+) \|$", text.replace("`", ""), re.MULTILINE)
+    starred = "(the origin's terms as generally known; the copy used does not restate them)"
+    credits = (Credit(*(cell.replace("*", f" {starred}") for cell in row)) for row in rows[1:])
+    name = re.findall("^# (.+)", text, re.MULTILINE)[0]
+    return Provenance(name, None, stated["license"], stated.get("base_model"), tuple(credits))
 
 
 def refresh_copies() -> None:
-    """The bundled folders' cards, and their copies of the code in `models/`."""
+    """All of the bundled folders but their weights: spellings, terms, cards and copies of code."""
+    respell(Path(glyph_hf.bundled_model()))
     for name, module in (("words", "modeling_glyph"), ("glyphs", "modeling_autoencoder")):
         folder = Path(glyph_hf.bundled_model()).with_name(name)
         shutil.copyfile(ROOT / "model_cards" / f"bundled-{name}.md", folder / "README.md")
+        config = read_json(folder / CONFIG_FILE) | {"format_version": FORMAT_VERSION}
+        write_json(folder / CONFIG_FILE, config)
+        card_provenance(folder / "README.md").write(folder)
         for stale in folder.glob("*.py"):
             stale.unlink()
         copy_code([module, *["tokenization_glyph"] * (name == "words")], folder)

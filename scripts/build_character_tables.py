@@ -7,11 +7,14 @@ import bz2
 import json
 import sys
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from opencc import OpenCC
+
+from glyph_hf.hanzi.jieba_dictionary import general_dictionary
+from glyph_hf.hanzi.scripts import marks_of
 
 DATA = Path(__file__).parent.parent / "glyph_hf" / "hanzi" / "data"
 
@@ -74,6 +77,21 @@ def numbered(pinyin: str) -> str:
     return "".join(filter(str.isascii, marks)) + str(tone)
 
 
+def lone_forms() -> dict[str, str]:
+    """The traditional form that each simplified character has in most of a dictionary's words.
+
+    Alone, a character has no phrase to be converted by, and OpenCC takes 钟 for the surname 鍾.
+    """
+    convert = OpenCC("s2tw").convert
+    uses: dict[str, Counter[str]] = defaultdict(Counter)
+    for word in general_dictionary():
+        if 1 < len(word) == len(traditional := convert(word)):
+            for character, form in zip(word, traditional, strict=True):
+                uses[character][form] += 1
+    usual = {character: forms.most_common(1)[0][0] for character, forms in sorted(uses.items())}
+    return {c: f for c, f in usual.items() if f != convert(c) and marks_of("simplified", c)}
+
+
 def main(ucd: Path) -> None:
     members: list[list[str]] = [[] for _ in range(214)]
     for character, values in unihan(ucd / "Unihan_IRGSources.txt.bz2", "kRSUnicode"):
@@ -96,6 +114,7 @@ def main(ucd: Path) -> None:
         "equivalents": radical_equivalents(ucd / "EquivalentUnifiedIdeograph.txt"),
         "simplified": simplified,
         "variants": representatives(links),
+        "lone_forms": lone_forms(),
     }
     packed = {name: ["".join(table), "".join(table.values())] for name, table in tables.items()}
     (DATA / "spellings.json").write_text(

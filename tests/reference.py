@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch.nn.functional import logsigmoid
 
-from glyph_hf.hanzi.glyph_features import GlyphFeatures
-from glyph_hf.linear_algebra import aligned_rows
+from glyph_hf.hanzi.character_table import CharacterTable
+from glyph_hf.support.linear_algebra import aligned_rows
 from glyph_hf.training.architectures import ARCHITECTURES, taking
 from glyph_hf.training.options import TrainOptions
 from glyph_hf.training.word2vec.composition import Layout, Network, compose, make_senses
@@ -19,7 +19,7 @@ WORDS = ["醫生", "醫院", "魚", "鯉魚", "學生", "5G", "圖書館", "生�
 
 def random_features(characters):
     characters = "".join(dict.fromkeys(characters))
-    return GlyphFeatures(characters, np.random.default_rng(0).random((len(characters), 3)))
+    return CharacterTable(characters, np.random.default_rng(0).random((len(characters), 3)))
 
 
 def make_case(arch, length, block, dim=21, window=3, negatives=5, largest_step=1e9, **options):

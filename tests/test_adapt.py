@@ -15,11 +15,10 @@ from transformers import AutoModel, AutoTokenizer
 
 import glyph_hf
 from glyph_hf import WordVectors
-from glyph_hf.corpus.pairs import read_text_pairs
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.text_scoring import by_cosine, query_scores
-from glyph_hf.hanzi.tables import to_simplified
-from glyph_hf.linear_algebra import unit
+from glyph_hf.hanzi.jieba_dictionary import dictionary_key
+from glyph_hf.support.linear_algebra import unit
 from glyph_hf.training.objectives.sparse_sums import weighted_sums
 
 TEXTS = ["醫生，在醫院用 Wi-Fi 查 307 次。", "鱧鉻魚的池塘", "钢铁和铝合金 COVID", "?"]
@@ -65,7 +64,7 @@ def test_the_stock_export_agrees_on_raw_text(bundled, tmp_path):
     from sentence_transformers import SentenceTransformer
 
     texts = real_lines("taiwan-md", 300) + real_lines("drcd", 100)
-    texts += [to_simplified(text) for text in texts]
+    texts += [dictionary_key(text) for text in texts]
     bundled.export(tmp_path, "sentence-transformers")
     found = SentenceTransformer(str(tmp_path)).encode(texts).astype(np.float32)
     assert (unit(found) * bundled.encode(texts, normalize=True)).sum(1).mean() > 0.98
@@ -140,10 +139,3 @@ def test_sparse_sums_and_their_gradients_equal_the_dense_product():
     dense = torch.from_numpy(counts.toarray()) @ (inputs[0][:, None] * inputs[1])
     torch.testing.assert_close(ours, dense)
     torch.testing.assert_close(*(torch.autograd.grad(s.sin().sum(), inputs) for s in (ours, dense)))
-
-
-def test_a_tab_inside_a_cell_does_not_separate_a_csv_file(tmp_path):
-    (tmp_path / "pairs.csv").write_text(
-        "問題,答案\n頭痛\t發燒,看醫生\n口渴,喝水\n", encoding="utf-8"
-    )
-    assert read_text_pairs(tmp_path / "pairs.csv") == [("頭痛\t發燒", "看醫生"), ("口渴", "喝水")]

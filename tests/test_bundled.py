@@ -12,7 +12,7 @@ import glyph_hf
 from glyph_hf import WordVectors
 from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.hanzi.glyph_features import GlyphSource, encode_glyphs, load_encoder, locate_encoder
-from glyph_hf.linear_algebra import FEWEST_WORDS_FOR_REMOVAL
+from glyph_hf.support.linear_algebra import FEWEST_WORDS_FOR_REMOVAL
 
 BUNDLED = Path(glyph_hf.bundled_model())
 

@@ -15,11 +15,11 @@ from pyarrow import parquet
 
 import glyph_hf
 from glyph_hf import GlyphError
-from glyph_hf.corpus import cooccurrence, cutting, encoding, row_files, sources
+from glyph_hf.corpus import cooccurrence, cutting, encoding, sources, text_files
 from glyph_hf.corpus.datasets_source import dataset_source
 from glyph_hf.corpus.sources import FileReader
 from glyph_hf.corpus.text_files import zstd
-from glyph_hf.hanzi.tables import default_segmenter, text_rules
+from glyph_hf.hanzi.characters import default_segmenter, text_rules
 from glyph_hf.models.segmentation import Segmenter
 
 LINES = ["醫生在醫院工作，護士也是。", "null", '學生說："老師好", NA']
@@ -97,7 +97,7 @@ def test_rows_without_text_are_counted_even_from_the_cache(tmp_path, caplog):
         ("a.jsonl", '{"id": 1, "body": "醫生"}', "no column 'text'.*'id', 'body'"),
         ("a.csv", "id,body\n1,醫生", "no column 'text'.*'id', 'body'"),
         ("a.csv", "id,text\n1,醫生,醫院", "line 2: more cells"),
-        ("a.csv", 'id,text\n1,"醫生\n2,醫院', "line 3"),
+        ("a.csv", 'id,text\n1,"醫生\n2,醫院', "line 2: a quote is not closed"),
         ("a.jsonl", '{"text": "醫生"}\n{"text', "line 2"),
         ("a.txt", TEXT.encode("cp950"), "a.txt is not utf-8 text at byte 0.*`encoding`"),
         ("a.txt", TEXT.encode("utf-16"), "`encoding`"),
@@ -122,7 +122,7 @@ def test_skipping_bad_bytes_is_counted(tmp_path, caplog):
 
 
 def test_a_record_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(row_files, "MAX_RECORD", 1000)
+    monkeypatch.setattr(text_files, "MAX_RECORD", 1000)
     with pytest.raises(GlyphError, match="line 1: over 1,000"):
         encode(write(tmp_path / "a.jsonl.gz", gzip.compress(b'{"text": "' + b"a" * 10**7)))
 

@@ -8,7 +8,7 @@ import pytest
 from helpers import python
 
 import glyph_hf
-from glyph_hf.evaluation import upstream as files
+from glyph_hf.evaluation import downloads as files
 
 ROWS = {
     "wordsim240": 240,

@@ -6,7 +6,7 @@ from sentence_transformers import SentenceTransformer
 from glyph_hf import WordVectors
 from glyph_hf.corpus.definitions import read_definitions
 from glyph_hf.hanzi.glyph_features import GlyphSource
-from glyph_hf.hanzi.tables import to_simplified
+from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.training.distill import teacher as teaching
 
 WORDS = [word for topic in TOPICS for word in topic]
@@ -16,7 +16,7 @@ WORDS = [word for topic in TOPICS for word in topic]
 def distill(font, tmp_path, monkeypatch):
     monkeypatch.setattr("glyph_hf.jobs.distill.GlyphSource", lambda: GlyphSource([font]))
     monkeypatch.setenv("GLYPH_HF_CACHE", str(tmp_path / "cache"))
-    groups = [to_simplified("".join(topic)).replace("鲑", "") for topic in TOPICS]
+    groups = [dictionary_key("".join(topic)).replace("鲑", "") for topic in TOPICS]
     teacher = make_teacher(tmp_path / "teacher", [*groups, "".join(teaching._PROBES)])
     (tmp_path / "words.txt").write_text("\n".join(WORDS), encoding="utf-8")
     files = [
@@ -88,7 +88,7 @@ def test_definitions_in_another_language(cli, distill, tmp_path):
     english = make_teacher(tmp_path / "english", ["ab", "cd", "ef", "gh"])
     senses = dict(zip(WORDS, np.repeat(["ab", "cd", "ef", "gh"], 7), strict=True)) | {"藥": "hg"}
     lines = [
-        f"{w} {to_simplified(w)} [yi1] /{s}/CL:個|个[ge4]/" for w, s in senses.items() if w != "蝦"
+        f"{w} {dictionary_key(w)} [yi1] /{s}/CL:個|个[ge4]/" for w, s in senses.items() if w != "蝦"
     ]
     (tmp_path / "cedict.u8").write_text("\r\n".join(["# CC-CEDICT", *lines]), encoding="utf-8")
     options = ["--definitions", tmp_path / "cedict.u8", "--definition-teacher", english]

@@ -13,7 +13,7 @@ from glyph_hf.evaluation.lists import read_analogies, read_categories, read_pair
 from glyph_hf.evaluation.scoring import Scorer
 from glyph_hf.evaluation.sets import JobQuestion
 from glyph_hf.evaluation.significance import steiger
-from glyph_hf.vectors.opening import open_model
+from glyph_hf.vectors.loading import open_model
 
 WORDS = [chr(0x4E00 + 7 * i) for i in range(60)]
 
@@ -167,7 +167,7 @@ def test_lists_from_a_spreadsheet(tmp_path, read, header, rows, separator):
     ("text", "message"),
     [
         ("word1,word2,score\n醫生,護士,8,5", "line 2: more cells"),
-        ('"two\nlines",護士,8\n魚,鐵,0\n魚,馬,1', "line 1: a quote is not closed"),
+        ('"two,護士,8\n魚,鐵,0\n魚,馬,1', "line 1: a quote is not closed"),
     ],
 )
 def test_an_ambiguous_list_is_refused(tmp_path, text, message):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from glyph_hf import GlyphError, WordVectors
-from glyph_hf.linear_algebra import unit
+from glyph_hf.support.linear_algebra import unit
 from glyph_hf.vectors.exports import WRITERS
 
 WORDS = ["醫生", "\u3000", "a\u00a0b", "x\u2028y\u0085", "7"]

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from glyph_hf import GlyphError
 from glyph_hf.corpus.definitions import read_definitions
-from glyph_hf.corpus.gold import read_sentences
-from glyph_hf.corpus.pairs import read_text_pairs
+from glyph_hf.corpus.pairs import read_training_pairs
+from glyph_hf.corpus.segmented_text import read_sentences
 from glyph_hf.corpus.word_lists import read_entries, read_words
 from glyph_hf.evaluation.lists import (
     read_analogies,
@@ -20,7 +20,7 @@ from glyph_hf.evaluation.lists import (
 )
 from glyph_hf.vectors.vector_files import read_vector_file
 
-PIECES = [*'\t\n\r ,;:#"\0\ufeff\u3000１-', "醫生", "nan", "1e99", "9" * 5000, "_", "2 2\n"]
+PIECES = [*'\t\n\r ,;:#"[]{}\0\ufeff\u3000１-', "醫生", "nan", "1e99", "9" * 5000, "_", "2 2\n"]
 EDITS = st.lists(
     st.tuples(
         st.integers(0, 60),
@@ -41,7 +41,10 @@ EDITS = st.lists(
         (read_categories, "魚\t動物\n鐵\t金屬\n"),
         (read_sentences, "# a\n1\t醫生" + "\t_" * 8 + "\n2\t來" + "\t_" * 8 + "\n"),
         (read_entries, "阿莫西林\t12\n台北市 中正區\t3\n"),
-        (read_text_pairs, "問題\t答案\n誰？\t醫生。\n"),
+        (read_training_pairs, "問題\t答案\n誰？\t醫生。\n"),
+        (read_training_pairs, '{"query": "誰", "pos": ["醫生"], "neg": []}\n'),
+        (read_entries, '[\n"醫生",\n"魚"]'),
+        (read_entries, "name\tcount\n醫生\t1\n魚\t2\nTotal\t3\n"),
         (read_definitions, "# CC-CEDICT\n醫生 医生 [yi1 sheng1] /doctor/\n"),
         (read_definitions, "醫生,治病的人\n魚,水裡的動物\n"),
         (read_queries, "誰治病\t醫生治病\t2\n"),

@@ -8,7 +8,7 @@ from reference import WORD2VEC, check_against_reference, check_device_kernel
 from scipy import stats
 
 from glyph_hf.corpus.cooccurrence import ENTRY
-from glyph_hf.linear_algebra import aligned_rows
+from glyph_hf.support.linear_algebra import aligned_rows
 from glyph_hf.training.objectives import glove_kernel
 from glyph_hf.training.word2vec.backends import cpu_kernel, torch_kernel, triton_kernel
 from glyph_hf.training.word2vec.backends.cpu_scratch import make_scratch

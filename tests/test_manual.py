@@ -15,7 +15,7 @@ from helpers import ROOT, TOPICS, make_teacher, python
 
 import glyph_hf
 from glyph_hf.cli import main
-from glyph_hf.hanzi.tables import to_simplified
+from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.training.distill.teacher import _PROBES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -81,7 +81,7 @@ def prepare(page, model, bundled):
     if page.stem in ("README", "adapting", "distilling", "formats"):
         shutil.copytree(model, "my-model")
     if page.stem == "distilling":
-        groups = [to_simplified("".join(topic)) for topic in TOPICS]
+        groups = [dictionary_key("".join(topic)) for topic in TOPICS]
         make_teacher("teacher", [*groups, "".join(_PROBES), *"doctrugpawn"])
     if page.stem == "evaluation":
         bundled.save_pretrained("my-model", max_words=3000)

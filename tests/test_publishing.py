@@ -11,7 +11,7 @@ from huggingface_hub import ModelCard
 from markdown_it import MarkdownIt
 
 from glyph_hf import WordVectors
-from glyph_hf.files import bundled_glyph_model
+from glyph_hf.support.files import bundled_glyph_model
 
 WITHOUT_PACKAGE = "import sys; sys.modules['glyph_hf'] = None\n"
 
@@ -180,12 +180,15 @@ def test_privacy_is_the_owners_choice_and_never_a_surprise(hub, model):
     assert list(hub.repositories["model", "me/open"].commits) == commits
 
 
-def test_a_continued_models_card_names_its_base_and_runs(cli, train, corpus, tmp_path, monkeypatch):
+def test_a_continued_models_card_credits_its_base_and_runs(
+    cli, train, corpus, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(train(license="cc-by-4.0"), "base")
     shutil.copy(corpus, tmp_path)
     assert cli("train --init-from base --threads 1 --corpus", corpus, "--output-dir more")[0] == 0
     card = ModelCard.load("more/README.md")
-    assert (card.data.base_model, card.data.license) == ("base", "cc-by-4.0")
+    assert (card.data.base_model, card.data.license) == (None, "cc-by-4.0")
+    assert "| base | The starting point | cc-by-4.0 |" in card.text
     assert cli(re.search(r"    glyph-hf (.*)", card.text)[1], "--threads 1")[0] == 0
     assert weights(tmp_path / "out") == weights(tmp_path / "more")

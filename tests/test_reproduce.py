@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from scipy import stats
 
 import glyph_hf
-from glyph_hf.evaluation.labels import labels
+from glyph_hf.evaluation.model_names import labels
 from glyph_hf.evaluation.seeds import Measured, p_value
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.jobs import reproduce as job

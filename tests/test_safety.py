@@ -17,9 +17,9 @@ from helpers import CASES, TOPICS, python, real_lines, topic_gap, weights, write
 import glyph_hf
 from glyph_hf import WordVectors
 from glyph_hf.corpus.word_lists import read_dictionary
-from glyph_hf.files import exclusive
 from glyph_hf.hanzi.fonts import FontChain, default_font
 from glyph_hf.jobs import train as job
+from glyph_hf.support.files import exclusive
 
 T = "train --arch skipgram --dim 16 --epochs 1 --min-count 1 --subsample 0 --no-evaluation"
 GRID = [(15, 25, None), *product([2, 30], [2, 60], [0.025, 0.1])]
@@ -187,16 +187,16 @@ def test_a_fork_during_another_threads_first_look_up(model):
     code = f"""
 import os, signal, threading, glyph_hf
 vectors = glyph_hf.WordVectors.from_pretrained({str(model)!r})
-lexicon, inside, parent = vectors._lexicon, threading.Event(), os.getpid()
-fold = lexicon.fold
+segmenter, inside, parent = vectors._lexicon.segmenter, threading.Event(), os.getpid()
+fold = segmenter.fold
 def slow(text):
     if "\\n" in text and os.getpid() == parent:
         inside.set()
         threading.Event().wait()
     return fold(text)
-lexicon.fold = slow
+segmenter.fold = slow
 threading.Thread(target=vectors.get_vector, args=["医生"], daemon=True).start()
-inside.wait()
+assert inside.wait(30)
 if not os.fork():
     signal.alarm(30)
     os._exit(not vectors["医生"].any())

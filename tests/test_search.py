@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from glyph_hf import GlyphError, SearchIndex, WordVectors
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.text_scoring import query_scores
-from glyph_hf.search import duplicates, lexical, ranking, storage
+from glyph_hf.search import bm25, duplicates, ranking, storage
 from glyph_hf.search import index as indexing
 from glyph_hf.search.passages import passage_spans
 from glyph_hf.search.terms import terms
@@ -78,7 +78,7 @@ def test_a_shortlist_finds_what_a_full_scan_finds(bundled, monkeypatch):
         assert [hit.score for hit in shortlisted] == pytest.approx(
             [h.score for h in exact], abs=1e-5
         )
-    assert "_signs" in vars(index._ranker)
+    assert "_sign_bits" in vars(index._ranker)
 
 
 def test_the_lexical_score_equals_bm25s():
@@ -87,11 +87,11 @@ def test_the_lexical_score_equals_bm25s():
     def tokens(text):
         return [*text, *map("".join, pairwise(text))]
 
-    peer = bm25s.BM25(k1=lexical.K1, b=lexical.B)
+    peer = bm25s.BM25(k1=bm25.K1, b=bm25.B)
     peer.index(list(map(tokens, texts)), show_progress=False)
-    shards, asked = [lexical.Shard.of(terms(texts, str))], terms(["醫院的鯉魚魚"], str).values
-    weights = lexical.rarity(lexical.holder_counts(shards, asked), len(texts))
-    found = lexical.lexical_scores(shards, asked, weights)
+    shards, asked = [bm25.Shard.of(terms(texts, str))], terms(["醫院的鯉魚魚"], str).values
+    weights = bm25.rarity(bm25.holder_counts(shards, asked), len(texts))
+    found = bm25.lexical_scores(shards, asked, weights)
     np.testing.assert_allclose(found, peer.get_scores(tokens("醫院的鯉魚魚")), rtol=1e-4)
 
 
@@ -102,7 +102,7 @@ def test_any_history_finds_what_a_fresh_index_finds(small, tmp_path_factory, his
         if sharded:  # where lengths do not count, the shards' mean lengths do not either
             patch.setattr(indexing, "_SMALL_SHARD", 2)
             patch.setattr(indexing, "_LARGEST_SHARD", 5)
-            patch.setattr(lexical, "B", 0)
+            patch.setattr(bm25, "B", 0)
         index, held, chance = SearchIndex.from_texts([], small), {}, random.Random(0)
         for turn, (added, removed) in enumerate(history):
             new = {f"{turn}-{n}": text for n, text in enumerate([*made_up(added, turn), ""])}
@@ -145,7 +145,7 @@ def test_mistakes_change_nothing(small):
     for call, message in [
         (lambda: index.add(["藥", "蝦"], [1, 9]), "id 9 is used twice"),
         (lambda: index.add(["藥"], [1, 2]), "1 texts and 2 `ids`"),
-        (lambda: index.add(["藥", None]), "position 1"),
+        (lambda: index.add(["藥", 5]), "position 1"),
         (lambda: index.add("藥"), "list of texts"),
         (lambda: index.remove([5, 6]), "id 6"),
         (lambda: index.search("藥" * 100_001), "at most 100,000"),

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 import glyph_hf
 from glyph_hf import GlyphError
+from glyph_hf.correction.edit_distance import GAP_COST, SWAP_COST, Entries
 from glyph_hf.hanzi.confusions import ERROR_MODELS, shapes
 from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.hanzi.readings import BLURRED, OTHER_TONE, SAME, UNLIKE, readings
-from glyph_hf.vectors.matching import GAP_COST, SWAP_COST, Entries
 
 DRUGS = ["阿莫西林膠囊", "阿司匹林腸溶片", "布洛芬緩釋膠囊", "維生素 C 咀嚼片", "Panadol 普拿疼"]
 strings = st.text("未末味醫生a", min_size=1, max_size=6)
@@ -23,8 +23,8 @@ strings = st.text("未末味醫生a", min_size=1, max_size=6)
 
 def test_shape_comes_from_the_pictures():
     for alike, unlike in ("未末", "未魚"), ("己已", "己鐵"), ("鱧鱺", "鱧一"):
-        assert np.dot(*shapes().of(alike)) > 0.5 > np.dot(*shapes().of(unlike))
-    assert shapes().of(FontChain().han_characters[::20]).any(1).all()
+        assert np.dot(*shapes(alike)) > 0.5 > np.dot(*shapes(unlike))
+    assert shapes(FontChain().han_characters[::20]).any(1).all()
 
 
 def test_readings_of_both_shores_and_of_characters_with_several():

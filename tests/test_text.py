@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from glyph_hf.corpus.cutting import encode_chunk
 from glyph_hf.corpus.word_lists import read_words
+from glyph_hf.hanzi.characters import default_segmenter, radicals, text_rules
 from glyph_hf.hanzi.fonts import FontChain
-from glyph_hf.hanzi.tables import default_segmenter, radicals, text_rules
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.segmentation import MAX_WORD_LENGTH, Segmenter
 

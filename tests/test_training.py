@@ -8,16 +8,16 @@ from reference import random_features
 from transformers import AutoModel, AutoTokenizer
 
 from glyph_hf import WordVectors
-from glyph_hf.corpus.dictionary import general_dictionary, tagged_as_names
 from glyph_hf.hanzi.fonts import FontChain
+from glyph_hf.hanzi.jieba_dictionary import general_dictionary, tagged_as_names
 from glyph_hf.training.architectures import ARCHITECTURES
 from glyph_hf.training.finishing.blending import blend, name_likelihoods
 from glyph_hf.training.finishing.whitening import even_out
-from glyph_hf.training.objectives.cw import Ranker
+from glyph_hf.training.objectives.cw import NgramScorer
 from glyph_hf.training.options import CLUSTER_MODES, TrainOptions
 from glyph_hf.training.word2vec.composition import Layout, compose
 from glyph_hf.training.word2vec.objective import Word2VecObjective
-from glyph_hf.vectors.reader import read_glyphs
+from glyph_hf.vectors.glyph_rnn import read_glyphs
 from glyph_hf.vectors.stored import StoredModel
 
 
@@ -173,7 +173,7 @@ def test_whitening_evens_out_the_axes():
 
 
 def test_an_rnn_reads_unknown_words_into_the_evened_out_space(train, monkeypatch):
-    monkeypatch.setattr("glyph_hf.linear_algebra.FEWEST_WORDS_FOR_REMOVAL", 0)
+    monkeypatch.setattr("glyph_hf.support.linear_algebra.FEWEST_WORDS_FOR_REMOVAL", 0)
     folder = train("rnn-glove", dim=6, whiten=0.9)
     stored = StoredModel.load(folder)
     assert np.linalg.matrix_rank(stored.words, tol=1e-3 * np.abs(stored.words).max()) == 5
@@ -229,11 +229,11 @@ def test_paper_preset(train):
 @pytest.mark.parametrize("alpha", [0.0, 0.3, 1.0])
 def test_ranking_loss_equals_its_formula(alpha):
     torch.manual_seed(0)
-    ranker = Ranker(list("河海松柏A"), dim=4, window=1)
+    scorer = NgramScorer(list("河海松柏A"), dim=4, window=1)
     ngrams, wrong = torch.tensor([[0, 1, 2], [5, 3, 4], [0, 0, 1]]), torch.tensor([3, 0, 2])
 
     def score(ngram):
-        return ranker.score(ranker.hidden(ranker.vectors(ngram).flatten()).clamp(-1, 1))[0]
+        return scorer.score(scorer.hidden(scorer.vectors(ngram).flatten()).clamp(-1, 1))[0]
 
     expected = 0
     for true, middle in zip(ngrams, wrong, strict=True):
@@ -241,9 +241,9 @@ def test_ranking_loss_equals_its_formula(alpha):
         expected += alpha * max(0, 1 - score(true) + score(corrupt))
         for character in torch.cat([true, corrupt]).tolist():
             if character < 4:
-                logits = ranker.radical(ranker.vectors.weight[character])
+                logits = scorer.radical(scorer.vectors.weight[character])
                 expected -= (1 - alpha) * logits.log_softmax(0)[[84, 84, 74, 74][character]]
-    assert ranker(ngrams, wrong, alpha).item() == pytest.approx(expected.item(), 1e-5)
+    assert scorer(ngrams, wrong, alpha).item() == pytest.approx(expected.item(), 1e-5)
 
 
 def test_init_from_adds_words_and_keeps_old_ones(train, model, tmp_path):

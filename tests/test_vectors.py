@@ -10,7 +10,7 @@ from helpers import TOPICS, plant_corpus, topic_gap
 from transformers import AutoModel
 
 from glyph_hf import GlyphError, WordVectors
-from glyph_hf.vectors import pooling
+from glyph_hf.vectors import text_encoder
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +72,7 @@ def test_odd_arguments(vectors):
         (lambda: vectors.most_similar(np.ones(3)), GlyphError),
         (lambda: vectors.similarity(["醫生"], "藥"), TypeError),
         (lambda: vectors.doesnt_match("醫生"), TypeError),
-        (lambda: vectors.encode([None]), TypeError),
+        (lambda: vectors.encode([5]), TypeError),
         (lambda: vectors["醫" * 1000], GlyphError),
     ]:
         with pytest.raises(error):
@@ -120,7 +120,7 @@ LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9
         ("model.safetensors", lambda data: data[:-9], "truncated"),
         ("model.safetensors", lambda data: LFS_POINTER, "git lfs pull"),
         ("model.safetensors", None, "is missing"),
-        ("config.json", lambda data: data.replace(b'version": 2', b'version": 99'), "upgrade"),
+        ("config.json", lambda data: data.replace(b'version": 3', b'version": 99'), "upgrade"),
         ("config.json", lambda data: data.replace(b'size": 24', b'size": 12'), "not match"),
         ("model.safetensors", lambda data: data[:-4] + np.float32("nan").tobytes(), "NaN"),
         ("vocab.json", lambda data: data[:50], "vocab.json is truncated"),
@@ -150,12 +150,12 @@ def test_a_folders_code_is_never_run_unasked(model, tmp_path):
 def test_a_text_has_one_vector_whatever_was_encoded_before_or_beside_it(bundled, monkeypatch):
     chance, words = random.Random(0), [*bundled.index_to_key[:3000], "鯖鱷", "H5N2", "，", "\n"]
     texts = ["醫生" + "".join(chance.choices(words, k=30)) for _ in range(2500)]
-    alone = np.vstack([pooling.TextEncoder(bundled._stored).encode([t]) for t in texts[::500]])
-    monkeypatch.setattr(pooling, "_MOST_KNOWN_TOKENS", 1000)
-    monkeypatch.setattr(pooling, "_CHARACTERS_AT_ONCE", 10_000)
+    alone = np.vstack([text_encoder.TextEncoder(bundled._stored).encode([t]) for t in texts[::500]])
+    monkeypatch.setattr(text_encoder, "_MOST_KNOWN_TOKENS", 1000)
+    monkeypatch.setattr(text_encoder, "_CHARACTERS_AT_ONCE", 10_000)
     with pytest.raises(GlyphError, match="at most"):
         bundled.encode([["鱷鯖", "!" * 100]])
-    assert len(pooling.batches(texts)) > 2
+    assert len(text_encoder.batches(texts)) > 2
     with ThreadPoolExecutor(2) as pool:
         for together in pool.map(bundled.encode, [texts] * 3):
             np.testing.assert_allclose(together[::500], alone, atol=1e-5)

@@ -5,16 +5,15 @@ import random
 
 import numpy as np
 import pytest
-from helpers import CASES, TOPICS, plant_corpus, python, real_lines
+from helpers import CASES, TOPICS, python, real_lines
 from transformers import AutoModel, AutoTokenizer
 
 import glyph_hf
 from glyph_hf import WordVectors
 from glyph_hf.corpus.word_lists import read_dictionary
-from glyph_hf.hanzi.conversion import convert_mixed
-from glyph_hf.hanzi.spellings import word_keys
-from glyph_hf.hanzi.tables import text_rules, to_simplified
+from glyph_hf.hanzi.characters import text_rules
 from glyph_hf.models.segmentation import Segmenter
+from glyph_hf.models.subwords import subwords_of_word
 
 
 @pytest.mark.parametrize(
@@ -45,7 +44,7 @@ def test_plain_and_han_models_have_no_such_vectors(train):
 
 def test_a_word_is_composed_from_the_known_words_in_it(bundled):
     lexicon = bundled._lexicon
-    parts = lexicon.subword_ids("醫院鋼鐵")
+    parts = subwords_of_word(lexicon, "醫院鋼鐵")
     assert {lexicon.first_word + bundled.get_index(w) for w in ("醫院", "鋼鐵")} <= set(parts)
     characters = sum(map(bundled._stored.subword_vector, parts[:4]))
     expected = (characters + 2 * bundled["醫院"] + 2 * bundled["鋼鐵"]) / 8
@@ -85,43 +84,6 @@ def test_a_dictionary_competes_in_the_lattice(segmenter):
 def test_segment_takes_a_dictionary():
     command = ["-m", "glyph_hf", "segment", "--user-dict", CASES / "d-upper.txt"]
     assert "甲乙丙鸡排" in python(*command, input="我们去吃甲乙丙鸡排。").stdout.split()
-
-
-def test_which_spellings_are_one_word():
-    for group in ("治疗 治療", "身分證 身份證 身份证", "臺灣 台湾", "GOOGLE Google"):
-        assert len(set(word_keys(group.split()))) == 1, group
-    assert len(set(word_keys(list("乾幹干鐘鍾")))) == 5
-
-
-def test_mixed_scripts_train_one_row(train, tmp_path):
-    topics = [[*TOPICS[0], "治療", "治疗", "医院"], *TOPICS[1:]]
-    corpus = plant_corpus(tmp_path / "a.txt", topics)
-    vectors = WordVectors.from_pretrained(train(None, corpus=corpus))
-    assert vectors.get_index("治疗") == vectors.key_to_index["治療"]
-    assert "医院" in dict(vectors.most_similar("治疗"))
-    assert "醫院" in dict(vectors.most_similar("治療"))
-    apart = WordVectors.from_pretrained(train(None, corpus=corpus, separate_scripts=True))
-    assert len(apart) == len(vectors) + 2
-
-
-def test_continuing_on_the_other_script_keeps_the_rows(bundled, tmp_path):
-    texts = [to_simplified("".join(topic) + "治療關係") for topic in TOPICS] * 20
-    small = WordVectors(bundled._stored.pruned(20_000))
-    more = glyph_hf.train(texts=texts, init_from=small, output_dir=tmp_path, no_evaluation=True)
-    assert more.get_index("治疗") == more.get_index("治療")
-    assert not [word for word in set(more) - set(small) if word in small]
-
-
-def test_no_word_is_its_own_neighbour(bundled):
-    for word in [*map(to_simplified, bundled.index_to_key[200:300]), "关系"]:
-        nearest = [other for other, _ in bundled.most_similar(word)]
-        assert len({word, *nearest}) == 11, word
-    assert bundled.get_index("钟") == bundled.get_index("鐘")
-
-
-def test_conversion_leaves_the_target_script_alone():
-    text = "干擾萬里之外的岳飛。这个问题很难。"
-    assert convert_mixed(text, "traditional") == "干擾萬里之外的岳飛。這個問題很難。"
 
 
 def test_composed_words_are_counted(model, tmp_path):

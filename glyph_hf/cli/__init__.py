@@ -1,41 +1,46 @@
-"""The `glyph-hf` command. Each subcommand is a module with `add_arguments` and `run`."""
+"""The `glyph-hf` command.
+
+A subcommand is a function, named after it, that adds its arguments to a parser and returns what
+to run. It imports what it needs itself, so that no command pays for another's libraries.
+"""
 
 import argparse
-import importlib
 import io
 import logging
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from glyph_hf import __version__
 from glyph_hf.models.errors import GlyphError, UnknownWordError
 
+from . import jobs, publishing, scores, texts, words
+from .arguments import Parser, Run
 from .messages import FlagFormatter, with_flags
 
-_COMMANDS = {
-    "train": "train word or character vectors",
-    "distill": "make a model from a sentence-transformers teacher",
-    "adapt": "train a model's text vectors on your own documents",
-    "discover": "list a corpus's words that the segmenter lacks",
-    "similar": "words' nearest neighbours, or a list of synonyms",
-    "analogy": "A is to B as C is to what?",
-    "suggest": "the words that a writer most likely meant",
-    "index": "make documents searchable",
-    "search": "find the documents of an index that match a query",
-    "duplicates": "group the texts that are near-copies",
-    "reproduce": "train a paper's models, and write its tables",
-    "evaluate": "score a model",
-    "compare": "whether two models really differ",
-    "train-glyphs": "train a glyph encoder",
-    "train-segmenter": "train a word segmenter",
-    "segment": "put spaces between the words of standard input",
-    "export": "write a model in another format, or smaller",
-    "report": "write an HTML report on models",
-    "push": "upload a model or dataset folder to the Hub",
-    "datasets": "write the test sets as parquet repositories",
+_COMMANDS: dict[Callable[[Parser], Run], str] = {
+    jobs.train: "train word or character vectors",
+    jobs.distill: "make a model from a sentence-transformers teacher",
+    jobs.adapt: "train a model's text vectors on your own documents",
+    jobs.discover: "list a corpus's words that the segmenter lacks",
+    words.similar: "words' nearest neighbours, or a list of synonyms",
+    words.analogy: "A is to B as C is to what?",
+    words.suggest: "the words that a writer most likely meant",
+    texts.index: "make documents searchable",
+    texts.search: "find the documents of an index that match a query",
+    texts.duplicates: "group the texts that are near-copies",
+    jobs.reproduce: "train a paper's models, and write its tables",
+    scores.evaluate: "score a model",
+    scores.compare: "whether two models really differ",
+    jobs.train_glyphs: "train a glyph encoder",
+    jobs.train_segmenter: "train a word segmenter",
+    texts.segment: "put spaces between the words of standard input",
+    publishing.export: "write a model in another format, or smaller",
+    scores.report: "write an HTML report on models",
+    publishing.push: "upload a model or dataset folder to the Hub",
+    publishing.datasets: "write the test sets as parquet repositories",
 }
 
 
@@ -50,20 +55,25 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, summary in _COMMANDS.items():
+    for define, summary in _COMMANDS.items():
+        name = define.__name__.replace("_", "-")
         # An abbreviation that works today could be ambiguous in a later release.
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if arguments[:1] == [name]:
-            module = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
-            module.add_arguments(command)
+            run = define(command)
             flags = set(re.findall(r"--[a-z-]+", command.format_usage()))
-            command.set_defaults(run=module.run, flags=flags)
+            command.set_defaults(run=run, flags=flags)
     return parser.parse_args(list(map(_dashed, arguments)))
 
 
 def _dashed(argument: str) -> str:
     name, equals, value = argument.partition("=")
     return name.replace("_", "-") + equals + value if name.startswith("--") else argument
+
+
+def _refused(message: str) -> int:
+    print("glyph-hf: error:", *message.splitlines(), file=sys.stderr)
+    return 2
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -85,18 +95,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (GlyphError, UnknownWordError, OSError) as error:
-        print(
-            "glyph-hf: error:",
-            *with_flags(str(error), formatter.flags).splitlines(),
-            file=sys.stderr,
-        )
-        return 2
+        return _refused(with_flags(str(error), formatter.flags))
     except MemoryError:
-        print(
-            "glyph-hf: error: out of memory; use less text, a smaller model or a larger machine",
-            file=sys.stderr,
-        )
-        return 2
+        return _refused("out of memory; use less text, a smaller model or a larger machine")
     except KeyboardInterrupt:
         return 130
     finally:

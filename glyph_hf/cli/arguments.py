@@ -1,60 +1,79 @@
-"""Arguments and output that several commands share."""
+"""Arguments that several commands share."""
 
 import argparse
 import sys
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from glyph_hf.options import describe_option, flag, own_fields_first
+from glyph_hf.support.options import describe_option, flag, own_fields_first
 
 from .messages import with_flags
 
 if TYPE_CHECKING:
     from glyph_hf.word_vectors import WordVectors
 
+Parser, Arguments = argparse.ArgumentParser, argparse.Namespace
+Run = Callable[[Arguments], None]
 MODEL_HELP = "bundled, a model folder, a Hub id (perhaps with @REVISION) or a vector file"
-_LISTS = ("pairs", "analogies", "categories", "queries")
+TOP_FLAGS = "--top", "--topn"
 
 
-def add_options(parser: argparse.ArgumentParser, options: Any) -> None:
+def add_options(parser: Parser, options: Any) -> None:
     """An argument for each field of an options class, its own before those that it inherits."""
     for item in own_fields_first(options):
-        rules = item.metadata
+        rules, kind = item.metadata, item.metadata["kind"]
         if rules.get("python_only"):
             continue
-        settings: dict[str, Any] = {
-            "help": with_flags(describe_option(item)),
-            "default": argparse.SUPPRESS,
-        }
-        if rules["kind"] is bool:
-            settings["action"] = "store_true"
-        else:
-            settings |= {
-                "type": rules["kind"] if rules["kind"] in (int, float) else str,
-                "required": rules.get("required", False),
-            }
+        settings: dict[str, Any] = {"action": "store_true"}
+        if kind is not bool:
+            settings = {"type": kind if kind in (int, float) else str}
+            settings["required"] = rules.get("required", False)
         if rules.get("many"):
             settings |= {"nargs": "+", "action": "extend"}
-        parser.add_argument(flag(item.name), **settings)
+        flags = TOP_FLAGS if item.name == "top" else [flag(item.name)]
+        text = with_flags(describe_option(item))
+        parser.add_argument(*flags, help=text, default=argparse.SUPPRESS, **settings)
 
 
-def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {name: value for name, value in vars(arguments).items() if name not in ("run", "flags")}
+def given_options(arguments: Arguments, *others: str) -> dict[str, Any]:
+    """As keywords for a job, without the `others`, which are the command's own."""
+    return {n: value for n, value in vars(arguments).items() if n not in ("run", "flags", *others)}
 
 
-def add_model(parser: argparse.ArgumentParser, many: bool = False) -> None:
+def add_model(parser: Parser, many: bool = False) -> None:
     several: dict[str, Any] = {"nargs": "+", "action": "extend"} if many else {}
     parser.add_argument("--model", help=f"{MODEL_HELP} (default: the bundled model)", **several)
     parser.add_argument("--revision", help="the Hub model's branch, tag or commit")
-    parser.add_argument(
-        "--encoding", default="utf-8", help="of a vector file or list (default utf-8)"
-    )
+    add_encoding(parser)
 
 
-def open_vectors(arguments: argparse.Namespace) -> "WordVectors":
+def add_encoding(parser: Parser, of: str = "a vector file or list") -> None:
+    parser.add_argument("--encoding", default="utf-8", help=f"of {of} (default utf-8)")
+
+
+def add_top(parser: Parser, default: int, what: str) -> None:
+    parser.add_argument(*TOP_FLAGS, type=positive, default=default, help=f"how many {what}")
+
+
+def add_switch(parser: Parser, name: str, text: str) -> None:
+    parser.add_argument(name, action="store_true", help=text)
+
+
+def add_choice(parser: Parser, name: str, choices: str, text: str, **settings: Any) -> None:
+    parser.add_argument(name, type=str.lower, choices=choices.split(), help=text, **settings)
+
+
+def add_errors(parser: Parser) -> None:
+    text = "ocr expects look-alike characters, and typing sound-alikes"
+    add_choice(parser, "--errors", "any ocr typing", text, default="any")
+
+
+def add_script(parser: Parser, default: str) -> None:
+    add_choice(parser, "--script", "traditional simplified", f"default: {default}")
+
+
+def open_vectors(arguments: Arguments) -> "WordVectors":
     from glyph_hf.word_vectors import WordVectors
 
     return WordVectors.from_pretrained(
@@ -82,16 +101,6 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def add_errors(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--errors",
-        type=str.lower,
-        choices=("any", "ocr", "typing"),
-        default="any",
-        help="ocr confuses shapes, and typing sounds",
-    )
-
-
 def between(low: float, high: float) -> Callable[[str], float]:
     def number(text: str) -> float:
         if not low <= float(text) <= high:
@@ -99,44 +108,3 @@ def between(low: float, high: float) -> Callable[[str], float]:
         return float(text)
 
     return number
-
-
-def add_selection(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--tasks", nargs="+", default=[], metavar="NAME", type=str.lower, help="test sets by name"
-    )
-    for name in _LISTS:
-        parser.add_argument(f"--{name}", type=Path, metavar="FILE", help=f"your own list of {name}")
-    parser.add_argument(
-        "--oov",
-        choices=("drop", "compose"),
-        default="drop",
-        help="drop items with unknown words, or score them all",
-    )
-
-
-def add_json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
-
-
-def selection(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(arguments, name) for name in ("tasks", "oov", "encoding", *_LISTS)}
-
-
-def print_cells(*cells: object) -> None:
-    """One line, with tabs between the cells alone."""
-    print(*(" ".join(str(cell).split()) for cell in cells), sep="\t")
-
-
-def print_table(rows: Sequence[Sequence[object]]) -> None:
-    def width(cell: object) -> int:
-        return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in str(cell))
-
-    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print(
-            "  ".join(
-                f"{cell}{' ' * (most - width(cell))}"
-                for cell, most in zip(row, widths, strict=True)
-            ).rstrip()
-        )

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Container
 
-from glyph_hf.options import flag
+from glyph_hf.support.options import flag
 
 _ARGUMENT = re.compile(r"`([a-z_]+)(?:=(True|'[^'`]*'|[\d.e-]+))?`")
 

@@ -1,75 +1,192 @@
-"""Tables as people save them: the separator, the cells, and columns found by their header."""
+"""Picking the wanted columns from a list or a small table: by their names, or else in order."""
 
-import csv
+import ast
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.progress import logger
+from glyph_hf.models.normalization import HAN_CHARACTER
+from glyph_hf.support.progress import logger
 
-MOST_HEADING_ROWS = 5
-WORD_NAME = r"(word|term|[詞词][語语彙汇]?|[單单][詞词])"
-_QUOTED = re.compile(r'"[^"]*"')
-Row = tuple[int, list[str]]  # the line's number, and its cells
+from .in_memory import is_null
+from .rows import DELIMITED_SUFFIXES, Layout, Row, read_rows
+from .text_files import plain_suffix
 
-
-def guess_separator(lines: Sequence[str], marks: str = "\t;,|") -> str | None:
-    """The first of `marks` that most of the lines have outside quotes."""
-    bare = [_QUOTED.sub("", line) for line in lines]
-    return next(
-        (mark for mark in marks if 2 * sum(mark in line for line in bare) > len(bare)), None
-    )
-
-
-def split_cells(line: str, separator: str) -> list[str]:
-    """One line's cells, without their quotes and surrounding blanks."""
-    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    return [cell.strip() for cell in cells]
-
-
-def report_heading(path: Path, number: int, cells: list[str]) -> None:
-    logger.info("%s, line %d is read as a heading: %s", path.name, number, " ".join(cells)[:60])
+MOST_TITLE_ROWS = 5
+WORD_NAME = r"(words?|terms?|[詞词][語语彙汇]?|[單单][詞词])"
+_ID_NAME = r"|#|no\.?|i(nde|d)x|unnamed: 0|(.*[ _])?(id|code)|.{0,6}([編编序代][號号碼码])"
+# Other words that head columns, by which a header is known when it lacks the wanted names.
+_USUAL_NAME = (
+    rf"{_ID_NAME}|({WORD_NAME}|char(acter)?|count|freq(uency)?|category|class|label|score|section"
+    r"|question|answer|expected|target|text|[abcdw]|.{0,6}名[稱称]|[漢汉]?字元?|[類类][別别型]|分[類类]"
+    r"|[詞词][頻频性]|.{0,4}([問问][題题句]?|答[案覆复]?|回[覆复答]))[ _]?[0-9a-d一二三四]?"
+)
+_TOTAL = re.compile(r"(grand )?totals?|sum|[合總总共小][計计]|[總总][數数和]", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?[$¥￥]?\d[\d.,]*%?")
+_CODE = re.compile(r"[A-Za-z_-]{0,20}\d[\w.-]*", re.ASCII)
+_IDENTIFIER = re.compile(r"[A-Za-z][\w -]{0,30}", re.ASCII)
 
 
-def _position(header: list[str], name: str) -> int | None:
-    return next((i for i, cell in enumerate(header) if re.fullmatch(name, cell, re.I)), None)
+class Column(NamedTuple):
+    names: str  # a pattern for what may head it, in any letter case
+    required: bool = True
+    many: bool = False  # a cell may be a list, and gives one; so do several such columns together
+
+    def positions(self, header: Sequence[str]) -> list[int]:
+        return [i for i, name in enumerate(header) if re.fullmatch(self.names, name.strip(), re.I)]
 
 
-def named_columns(
-    path: Path, rows: list[Row], names: Sequence[str], optional: Sequence[str] = ()
-) -> list[Row]:
-    """The filled cells. Under a header that matches all `names`, only those columns, in order."""
-    for index, (_, header) in enumerate(rows[: MOST_HEADING_ROWS + 1]):
-        positions = [_position(header, name) for name in (*names, *optional)]
-        # A word and its frequency are data, even if the word is "word".
-        if None in positions[: len(names)] or len(header) < 2 or any(map(str.isdecimal, header)):
-            continue
-        for heading in rows[: index + 1]:
-            report_heading(path, *heading)
-        chosen = [position for position in positions if position is not None]
-        rows = [_chosen_cells(path, row, chosen, len(header)) for row in rows[index + 1 :]]
-        break
-    return [(number, list(filter(None, cells))) for number, cells in rows]
+class Table(NamedTuple):
+    """A file's rows, all of one width. `names` is its header, if it has one."""
 
+    path: Path
+    names: list[str] | None
+    rows: list[Row]
 
-def _chosen_cells(path: Path, row: Row, chosen: list[int], width: int) -> Row:
-    number, cells = row
-    if any(cells[width:]):
-        raise GlyphError(
-            f"{path}, line {number}: more cells than the header has; quote those that hold a comma"
+    @property
+    def width(self) -> int:
+        return len(self.rows[0].cells) if self.rows else 0
+
+    def holds_ids(self, position: int) -> bool:
+        """Whether a column is headed as ids, or has numbers or codes where another has the text."""
+        if self.names and re.fullmatch(_ID_NAME, self.names[position].strip(), re.I):
+            return self.width > 1
+        cells = [str(row.cells[position]).strip() for row in self.rows if row.cells[position]]
+        if self.width == 1 or not cells or not all(map(_CODE.fullmatch, cells[-1000:])):
+            return False
+        others = "".join(str(cell) for row in self.rows[-20:] for cell in row.cells)
+        return all(map(_NUMBER.fullmatch, cells)) or bool(HAN_CHARACTER.search(others))
+
+    def select(self, columns: Sequence[Column], unused: bool = True) -> list[Row]:
+        """Each row's cells for these columns, as text. An optional one that is absent is empty.
+
+        Unless the header has all the required names, they are taken in order, after any ids. With
+        no header, so are the optional ones. `unused` says whether columns may be left over then.
+        """
+        found = [column.positions(self.names or ()) for column in columns]
+        required = [i for i, column in enumerate(columns) if column.required]
+        if self.rows and not all(found[i] for i in required):
+            named = {at for i, places in enumerate(found) if i not in required for at in places}
+            free = [at for at in range(self.width) if at not in named]
+            if len(free) > len(required) and self._starts_with_ids():
+                logger.info("%s: the first column is read as ids", self.path.name)
+                free = free[1:]
+            in_order = required if self.names else range(len(columns))
+            if len(free) < len(required) or (len(free) > len(in_order) and not unused):
+                raise self._unclear([columns[i] for i in required], len(free))
+            for i, position in zip(in_order, free, strict=False):
+                found[i] = [position]
+        pairs = list(zip(columns, found, strict=True))
+        return [Row(r.line, [self.cell(r, at, c.many) for c, at in pairs]) for r in self.rows]
+
+    def _starts_with_ids(self) -> bool:
+        values = Counter(str(row.cells[0]).strip() for row in self.rows)
+        return self.holds_ids(0) and bool(self.names or values.keys() - {"0", "1"})
+
+    def _unclear(self, required: Sequence[Column], count: int) -> GlyphError:
+        widest = max(self.rows, key=lambda row: sum(map(bool, row.cells)))
+        header = ", ".join(re.findall("[a-z]+", column.names)[0] for column in required)
+        return GlyphError(
+            f"{self.path}, line {widest.line}: expected {len(required)} cells, not {count}; "
+            f"put tabs between them, or name the ones to use with a header such as: {header}"
         )
-    if len(cells) <= max(chosen) or not any(cells[1:]):  # such as the title of a section
-        return row
-    return number, [cells[position] for position in chosen]
+
+    def cell(self, row: Row, positions: list[int], many: bool) -> Any:
+        """The text at the first of these positions, or with `many` a list of all their texts."""
+        cells = [row.cells[at] for at in (positions if many else positions[:1])]
+        values = [value for cell in cells for value in _listed(cell)] if many else cells
+        if any(isinstance(value, list | dict) for value in values):
+            raise GlyphError(f"{self.path}, line {row.line}: expected text, not {values[0]!r:.40}")
+        texts = ["" if is_null(value) else str(value).strip() for value in values]
+        return list(filter(None, texts)) if many else "".join(texts)
 
 
-def find_column(names: Iterable[str], column: str) -> str | None:
-    return next((name for name in names if name.strip().casefold() == column.casefold()), None)
+def _listed(cell: Any) -> list[Any]:
+    """pandas writes a list into a CSV file as its `repr`."""
+    if isinstance(cell, str) and re.fullmatch(r"""\[(["'].*["'])?\]""", cell.strip(), re.DOTALL):
+        with suppress(ValueError, SyntaxError):
+            return ast.literal_eval(re.sub(r"'\s+'", "', '", cell.strip()))
+    return cell if isinstance(cell, list) else [cell]
 
 
-def no_column(
-    origin: object, column: str, names: Iterable[str], option: str = "text_column"
-) -> GlyphError:
-    listed = ", ".join(repr(name[:40]) for name in list(names)[:30])
-    return GlyphError(f"{origin} has no column {column!r}; pass `{option}` with one of {listed}")
+def read_table(path: Path, columns: Sequence[Column], encoding: str, **layout: Any) -> Table:
+    """The whole file, without a last row of totals. `layout` has fields of `Layout`."""
+    alone = plain_suffix(path) in DELIMITED_SUFFIXES
+    layout.setdefault("find_header", partial(find_header, columns=columns, alone=alone))
+    rows = list(read_rows(path, Layout(**layout), encoding))
+    headers = {id(row.names): row.names for row in rows if row.names}.values()
+    names = next(iter(headers), None)
+    if len(headers) > 1:  # JSON objects, which may each have other keys
+        names = list(dict.fromkeys(name for header in headers for name in header))
+        records = (dict(zip(row.names or names, row.cells, strict=False)) for row in rows)
+        rows = [
+            Row(row.line, list(map(r.get, names))) for row, r in zip(rows, records, strict=True)
+        ]
+    width = len(names) if names else max(map(_filled_width, rows), default=0)
+    for row in rows:
+        row.cells[:] = (row.cells + [""] * width)[:width]
+    return Table(path, names, rows[:-1] if _ends_with_totals(path, rows) else rows)
+
+
+def _filled_width(row: Row) -> int:
+    return next((i + 1 for i in reversed(range(len(row.cells))) if row.cells[i] != ""), 0)
+
+
+def find_header(rows: Sequence[list[str]], columns: Sequence[Column], alone: bool) -> int | None:
+    """Which of a file's first rows is its header. `alone` lets it be one cell, in the first row."""
+    width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
+    for at, cells in enumerate(rows[: MOST_TITLE_ROWS + 1]):
+        if any(map(_NUMBER.fullmatch, cells)) or (len(cells) == 1 and (at or not alone)):
+            continue  # a word and its frequency are data, even if the word is "word"
+        if all(column.positions(cells) for column in columns if column.required):
+            return at
+    full = (at for at, cells in enumerate(rows) if sum(map(bool, cells)) >= max(2, width - 1))
+    at = next(full, len(rows))
+    if at <= MOST_TITLE_ROWS and rows[at + 1 :] and _heads(rows[at], rows[at + 1 :]):
+        return at
+    return None
+
+
+def _heads(cells: list[str], below: Sequence[list[str]]) -> bool:
+    """Whether a row is made of names for columns, or is plainly unlike the rows below it."""
+    if any(map(_NUMBER.fullmatch, cells)) or max(map(len, cells)) > 30:
+        return False
+    filled = list(filter(None, cells))
+    usual = [cell for cell in filled if re.fullmatch(_USUAL_NAME, cell, re.I)]
+    if 2 * len(usual) > len(filled) or re.fullmatch(_ID_NAME, cells[0] or "?", re.I):
+        return True
+    columns = [[row[i] for row in below if row[i:] and row[i]] for i in range(len(cells))]
+    named = [column for cell, column in zip(cells, columns, strict=True) if cell and column]
+    numbers = any(all(map(_NUMBER.fullmatch, column)) for column in named)
+    if all(map(_IDENTIFIER.fullmatch, filled)):
+        return numbers or any(all(map(HAN_CHARACTER.search, column)) for column in named)
+    return numbers and all(map(HAN_CHARACTER.search, filled))
+
+
+def _ends_with_totals(path: Path, rows: list[Row]) -> bool:
+    """合計 is also a word, so its row is left out only if its numbers add up, or it has none."""
+    if len(rows) < 3 or len(rows[-1].cells) < 2:
+        return False
+    last = [str(cell or "").strip(" :：") for cell in rows[-1].cells]
+    label, *others = [at for at, cell in enumerate(last) if cell] or [0]
+    if not _TOTAL.fullmatch(last[label]) or not all(_NUMBER.fullmatch(last[at]) for at in others):
+        return False
+
+    def adds_up(at: int) -> bool:
+        *amounts, total = (_amount(row.cells[at]) for row in rows)
+        return total == len(amounts) or abs(sum(amounts) - total) <= 1e-3 * abs(total)
+
+    totals = not others or any(map(adds_up, others))
+    verdict = "is left out as a row of totals" if totals else "does not add up, and is read as data"
+    logger.warning("%s, line %d (%s) %s", path.name, rows[-1].line, last[label], verdict)
+    return totals
+
+
+def _amount(cell: Any) -> float:
+    number = re.search(r"-?\d+(\.\d+)?", str(cell).replace(",", ""))
+    return float(number[0]) if number else 0.0

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numba import uint64
 
-from glyph_hf.files import cache_entry
-from glyph_hf.jit import kernel, mix
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.progress import Progress
+from glyph_hf.support.files import cache_entry
+from glyph_hf.support.jit import kernel, mix
+from glyph_hf.support.progress import Progress
 
 from .cutting import BREAK
 from .encoding import Corpus

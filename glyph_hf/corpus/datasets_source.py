@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from glyph_hf.hanzi.conversion import SCRIPTS, convert_mixed
+from glyph_hf.hanzi.scripts import SCRIPTS, convert_mixed
 from glyph_hf.models.errors import GlyphError, first_line
 
 from . import gigaword, wikipedia

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from glyph_hf.hanzi.tables import default_segmenter
+from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN
 from glyph_hf.models.segmentation import MAX_WORD_LENGTH

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glyph_hf.hanzi.tables import character_counts, to_simplified
+from glyph_hf.hanzi.characters import character_counts
+from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.models.normalization import HAN_WORD
 
 from .cutting import BREAK, GAP
@@ -53,8 +54,8 @@ def known_words(user_words: Iterable[str]) -> Callable[[str], bool]:
     """Whether jieba's dictionary or the user's has a word, in either script."""
     import rjieba
 
-    listed = set(map(to_simplified, user_words))
-    return lambda word: rjieba.has_word(plain := to_simplified(word)) or plain in listed
+    listed = set(map(dictionary_key, user_words))
+    return lambda word: rjieba.has_word(plain := dictionary_key(word)) or plain in listed
 
 
 def sample_of(path: Path) -> np.ndarray:

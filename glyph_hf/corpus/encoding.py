@@ -5,27 +5,28 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from glyph_hf.files import cache_dir, cache_entry
-from glyph_hf.hanzi.spellings import merged_spellings, usual_script
+from glyph_hf.hanzi.scripts import written_in
+from glyph_hf.hanzi.spellings import Conversion, merged_spellings, usual_script
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN
 from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.models.storage import read_json, write_json
-from glyph_hf.progress import Progress, logger
+from glyph_hf.support.files import cache_dir, cache_entry
+from glyph_hf.support.progress import Progress, logger
 
 from .cutting import BREAK, GAP, cut_texts
 from .discovery import Joiner, NewWord, find_new_words, known_words, sample_of
-from .plausibility import UnusableTextError, looks_chinese, not_chinese
+from .language_check import UnusableTextError, looks_chinese, not_chinese
 from .sources import Source, report_skipped
 
 MAX_WORD_TYPES = 100_000_000
-_CACHE_VERSION = 2
+_CACHE_VERSION = 3
 _JIEBA_TOTAL = 60_000_000
 _MOST_SCALING = 10  # a few uses in a short text do not make a word common everywhere
 _REWRITE_BLOCK = 1 << 22
@@ -40,6 +41,7 @@ class WordRules:
     discover_from: int = 0  # new words seen this often are joined; 0 finds none
     doubtful: bool = False  # and so are those that are only likely
     known: Sequence[str] = ()  # an earlier model's words, whose spellings are kept
+    conversion: Conversion = written_in  # between the scripts, when they are merged
 
 
 @dataclass
@@ -71,11 +73,8 @@ def encode_corpus(
     rules: WordRules | None = None,
 ) -> Corpus:
     rules = rules or WordRules()
-    key = hashlib.sha256(
-        json.dumps(
-            [_CACHE_VERSION, source.fingerprint(), vars(segmenter.rules), vars(rules)]
-        ).encode()
-    )
+    inputs = [_CACHE_VERSION, source.fingerprint(), vars(segmenter.rules), vars(rules)]
+    key = hashlib.sha256(json.dumps(inputs, default=lambda function: function.__name__).encode())
     if segmenter.counts:
         key.update(json.dumps(segmenter.counts()).encode())
     for _, tensor in sorted(segmenter.crf.tensors.items()) if segmenter.crf else ():
@@ -165,12 +164,8 @@ def _merged(
     order = np.argsort(-counts, kind="stable")
     ranked = names = [words[i] for i in order.tolist()]
     if rules.merge_scripts:
-        script = (
-            usual_script(rules.known[:5000], [1] * len(rules.known[:5000]))
-            if rules.known
-            else usual_script(ranked[:5000], counts[order[:5000]].tolist())
-        )
-        names = merged_spellings(ranked, script, rules.known)
+        usage = (rules.known, repeat(1)) if rules.known else (ranked, map(int, counts[order]))
+        names = merged_spellings(ranked, usual_script(*usage), rules.known, rules.conversion)
     elif segmenter.rules.open_vocabulary:
         cases = {word.casefold(): word for word in reversed([*rules.known, *ranked])}
         names = [cases[word.casefold()] for word in ranked]
@@ -184,16 +179,15 @@ def _build(
 ) -> None:
     path = folder / "ids.bin"
     words, counts, sample = _write_tokens(source, segmenter, threads, path)
+    uncut = 0
+    if segmenter.rules.segmenter == "whitespace":
+        uncut = counts[[bool(_UNCUT.search(word)) for word in words]].sum()
     facts: dict[str, Any] = {
         "skipped": source.skipped,
         "sample": sample.encode(errors="replace").decode(),
-        "uncut": False,
+        "chinese": looks_chinese(words, counts),
+        "uncut": bool(uncut > 0.2 * counts.sum()),
     }
-    facts["chinese"] = looks_chinese(words, counts)
-    if segmenter.rules.segmenter == "whitespace":
-        facts["uncut"] = bool(
-            counts[[bool(_UNCUT.search(w)) for w in words]].sum() > 0.2 * counts.sum()
-        )
     words, numbers = _merged(words, counts, segmenter, rules)
     found: list[NewWord] = []
     if rules.discover_from and words:

@@ -1,84 +1,90 @@
-"""Files whose cells are whole texts, such as questions and their answers."""
+"""Files of texts that belong together, such as questions and their answers."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.support.progress import logger
 
-from .columns import MOST_HEADING_ROWS, Row, guess_separator, named_columns, report_heading
-from .row_files import json_rows, numbered_cells
-from .text_files import MAX_RECORD, bounded_lines, open_text, plain_suffix
+from .columns import MOST_TITLE_ROWS, Column, read_table
+from .rows import Row, report_heading
 
-QUERY_NAME = (
-    "query|question|q|anchor|title|(text|sentence)[ _]?[1a]|[問问][題题]|查[詢询]|[標标][題题]"
+QUERY = Column(
+    "query|question|q|anchor|title|prompt|instruction|(text|sentence)[ _]?[1a]"
+    "|[問问][題题]|查[詢询]|[標标][題题]"
 )
-PASSAGE_NAME = (
-    "passage|answer|a|positive|document|text|(text|sentence)[ _]?[2b]|答案|回答|段落|[內内]容"
+PASSAGE = Column(
+    "passage|answers?|a|pos|positives?|document|text|response|output|(text|sentence)[ _]?[2b]"
+    "|答案|回答|段落|[內内]容"
 )
+_LABEL = Column(
+    "labels?|score|(is_)?(match|duplicate|similar|relevant)|[標标][籤签]|是否.{1,4}", required=False
+)
+_NEGATIVES = Column(
+    r"(hard[ _])?neg(atives?)?[ _]?\d*|rejected|[負负]例", required=False, many=True
+)
+_MATCHES = dict.fromkeys(("1", "1.0", "true", "yes", "是"), True)
+_MATCHES |= dict.fromkeys(("0", "0.0", "-1", "false", "no", "否"), False)
 
 
-def _separator(lines: list[str], is_csv: bool) -> str:
-    """Texts hold commas, so a tab wins, unless it is a stray one in a CSV file."""
-    tabbed = ["\t" in line for line in lines[:20]]
-    if any(tabbed) and (not is_csv or 2 * sum(tabbed) >= len(tabbed)):
-        return "\t"
-    return guess_separator(lines, ";,|，") or ("," if is_csv else "\t")
+class TrainingPairs(NamedTuple):
+    matches: list[tuple[str, str]]  # a query, and an answer to it
+    negatives: list[tuple[str, str]]  # a query, and a text that does not answer it
 
 
-def text_rows(
-    path: Path, encoding: str, names: Sequence[str], optional: Sequence[str] = ()
-) -> list[Row]:
-    """The cells of each row of a TSV, CSV or JSON Lines file; by `names` if it has a header."""
-    with open_text(path, encoding) as file:
-        if plain_suffix(path) in (".jsonl", ".ndjson", ".json"):
-            records = list(json_rows(file, path, "text"))
-            header = list(dict.fromkeys(name for record in records for name in record))
-            rows = [
-                (0, header),
-                *(
-                    (n, [str(r.get(name) or "") for name in header])
-                    for n, r in enumerate(records, 1)
-                ),
-            ]
-            if len(header) == len(names):
-                rows = (
-                    rows
-                    if all(any(re.fullmatch(n, cell, re.I) for cell in header) for n in names)
-                    else rows[1:]
-                )
-        else:
-            lines = list(bounded_lines(file, path, MAX_RECORD))
-            filled = [line for line in lines if line.strip()]
-            separator = _separator(filled, plain_suffix(path) == ".csv")
-            rows = list(numbered_cells(iter(lines), path, separator, len(names)))
-    rows = [(number, [cell.strip() for cell in cells]) for number, cells in rows]
-    return [
-        row
-        for row in named_columns(path, [row for row in rows if any(row[1])], names, optional)
-        if row[1]
-    ]
+def text_rows(path: Path, encoding: str, columns: Sequence[Column]) -> list[Row]:
+    """The rows of a file whose cells are whole texts, below any title."""
+    table = read_table(path, columns, encoding)
+    if table.width == 1 and all(len(str(row.cells[0]).split()) == 2 for row in table.rows):
+        table = read_table(path, columns, encoding, spaces=True)
+    for _ in range(0 if table.names or table.width < 2 else MOST_TITLE_ROWS):
+        if table.rows[1:] and not any(table.rows[0].cells[1:]):
+            report_heading(path, table.rows.pop(0))
+    filled = [[cell for cell in row.cells if cell != ""] for row in table.rows]
+    if not table.names and max(map(len, filled), default=0) == 2:  # as where tabs line texts up
+        table.rows[:] = [
+            row._replace(cells=cells if cells[1:] else row.cells[:2])
+            for row, cells in zip(table.rows, filled, strict=True)
+        ]
+    return table.select(columns, unused=False)
 
 
-def read_text_pairs(
-    path: Path, encoding: str = "utf-8", names: Sequence[str] = (QUERY_NAME, PASSAGE_NAME)
-) -> list[tuple[str, str]]:
-    pairs: list[tuple[str, str]] = []
-    rows = text_rows(path, encoding, names)
-    spaced = all(len(cells) == 1 and len(cells[0].split()) == 2 for _, cells in rows)
-    for index, (number, cells) in enumerate(rows):
-        cells = cells[0].split() if spaced else cells
-        if len(cells) == 1 and not pairs and index < MOST_HEADING_ROWS:
-            report_heading(path, number, cells)
-        elif len(cells) == 2:
-            pairs.append((cells[0], cells[1]))
-        else:
+def _complete(path: Path, rows: list[Row]) -> list[Row]:
+    """Without the rows that lack one of their two texts, which are counted."""
+    complete = [row for row in rows if all(row.cells[:2])]
+    if not complete:
+        raise GlyphError(f"{path} has no pairs; put two texts on each line, with a tab between")
+    if len(complete) < len(rows):
+        first = next(row.line for row in rows if not all(row.cells[:2]))
+        message = "%s: skipped %d rows that lack one of the two texts, the first at line %d"
+        logger.warning(message, path.name, len(rows) - len(complete), first)
+    return complete
+
+
+def read_text_pairs(path: Path, encoding: str, names: Sequence[str]) -> list[tuple[str, str]]:
+    rows = _complete(path, text_rows(path, encoding, list(map(Column, names))))
+    return [(first, second) for _, (first, second), _ in rows]
+
+
+def read_training_pairs(path: Path, encoding: str = "utf-8") -> TrainingPairs:
+    """A row has a query and its answers, and perhaps a 0/1 label or some hard negatives."""
+    rows = text_rows(path, encoding, [QUERY, PASSAGE._replace(many=True), _LABEL, _NEGATIVES])
+    rows, pairs = _complete(path, rows), TrainingPairs([], [])
+    labels = {row.cells[2].casefold() for row in rows}
+    labelled = labels != {""}
+    for line, (query, answers, label, negatives), _ in rows:
+        if labelled and label.casefold() not in _MATCHES:
             raise GlyphError(
-                f"{path}, line {number}: expected two texts, not {len(cells)}; "
-                f"put a tab between them"
+                f"{path}, line {line}: a label is 1 for a match and 0 for none, not "
+                f"{label[:20]!r}; if that column is something else, remove or rename it"
             )
-    if not pairs:
-        raise GlyphError(
-            f"{path} has no pairs; put two texts on each line, with a tab between them"
-        )
+        if labelled and not _MATCHES[label.casefold()]:
+            answers, negatives = [], answers + negatives
+        pairs.matches.extend((query, answer) for answer in answers)
+        pairs.negatives.extend((query, negative) for negative in negatives)
+    if not pairs.matches:
+        raise GlyphError(f"{path} has no pair labelled 1, and so no match to learn from")
+    counts = (f"{len(found):,}" for found in pairs)
+    logger.info("%s: %s pairs and %s hard negatives", path.name, *counts)
     return pairs

@@ -5,38 +5,34 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN_CHARACTER
-from glyph_hf.progress import logger
+from glyph_hf.support.progress import logger
 
-from .columns import find_column, no_column
-from .row_files import Record, csv_rows, json_rows, parquet_rows, wiki_rows
+from .rows import DELIMITED_SUFFIXES, JSON_SUFFIXES, Layout, Row, parquet_rows, read_rows
 from .text_files import (
     SKIP,
+    SKIPPING_ADVICE,
     SkippedBytes,
+    looks_like_utf_16,
     open_text,
     plain_suffix,
     refuse_archive,
     wrong_encoding,
 )
+from .wikipedia import extracted_pages
 
 _BLOCK = 1 << 18
 _ROWS_WITHOUT_COLUMN = 10_000
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
-_READERS = {
-    ".jsonl": json_rows,
-    ".ndjson": json_rows,
-    ".json": json_rows,
-    ".csv": csv_rows,
-    ".tsv": csv_rows,
-}
-# WikiExtractor's files have no suffix, and start in one of these ways.
-_WIKI_LAYOUTS = {'<doc id="': wiki_rows, '{"id": "': json_rows}
+_ROWS_ABOVE_HEADER = 20
+EMPTY_ROWS = "rows with null, empty or numeric text"
+Record = Mapping[str, Any]
 
 
 @dataclass
@@ -104,6 +100,17 @@ def describe(files: Sequence[Path]) -> str:
     return ", ".join(file.name for file in files[:4]) + more
 
 
+def find_column(names: Iterable[str], column: str) -> str | None:
+    return next((name for name in names if name.strip().casefold() == column.casefold()), None)
+
+
+def no_column(
+    origin: object, column: str, names: Iterable[str], option: str = "text_column"
+) -> GlyphError:
+    listed = ", ".join(repr(name[:40]) for name in list(names)[:30])
+    return GlyphError(f"{origin} has no column {column!r}; pass `{option}` with one of {listed}")
+
+
 def column_texts(
     rows: Iterable[Record], column: str, origin: object, skipped: dict[str, int]
 ) -> Iterator[str]:
@@ -137,8 +144,7 @@ def column_documents(
         if isinstance(text, str) and text.strip() and not _NUMBER.fullmatch(text.strip()):
             yield text, row
         else:
-            reason = "rows with null, empty or numeric text"
-            skipped[reason] = skipped.get(reason, 0) + 1
+            skipped[EMPTY_ROWS] = skipped.get(EMPTY_ROWS, 0) + 1
     if seen and column not in seen:
         raise no_column(origin, column, seen)
 
@@ -185,48 +191,55 @@ class FileReader:
             if (rows := self._rows(path, whole=True)) is not None:
                 yield from column_documents(rows, self.column, path, self.skipped)
             else:
-                yield from (
-                    (line.strip(), {}) for line in lines_of(self._plain(path)) if line.strip()
-                )
+                lines = filter(None, map(str.strip, lines_of(self._plain(path))))
+                yield from ((line, {}) for line in lines)
         if SkippedBytes.total > before:
             self.skipped["undecodable bytes"] = SkippedBytes.total - before
 
     def read(self, path: Path) -> Iterator[str]:
         rows = self._rows(path, whole=False)
-        return (
-            self._plain(path)
-            if rows is None
-            else column_texts(rows, self.column, path, self.skipped)
-        )
+        if rows is None:
+            return self._plain(path)
+        return column_texts(rows, self.column, path, self.skipped)
 
     def _rows(self, path: Path, whole: bool) -> Iterator[Record] | None:
-        """None for plain text."""
+        """None for plain text. Without `whole`, only the column of text has to be read."""
         refuse_archive(path)
-        if plain_suffix(path) == ".parquet":
-            return parquet_rows(path, self.column, whole)
-        if not (reader := _READERS.get(plain_suffix(path))):
+        suffix, decoding = plain_suffix(path), (self.encoding, self.skip_bad_bytes)
+        if suffix == ".parquet":
+            rows = parquet_rows(path, list if whole else self._text_column_of)
+            return (self._record(row, path) for row in rows)
+        if suffix not in (*JSON_SUFFIXES, *DELIMITED_SUFFIXES):
             with open_text(path, self.encoding, "replace") as file:
                 start = file.read(16).lstrip()
-            if not (
-                reader := next((r for s, r in _WIKI_LAYOUTS.items() if start.startswith(s)), None)
-            ):
+            # WikiExtractor's files have no suffix, and start in one of two ways.
+            if start.startswith('<doc id="'):
+                return ({"id": id, self.column: t} for id, t in extracted_pages(path, *decoding))
+            if not start.startswith('{"id": "'):
                 return None
+        return (self._record(row, path) for row in read_rows(path, Layout(self._header), *decoding))
 
-        def rows() -> Iterator[Record]:
-            with self.open(path) as file:
-                yield from reader(file, path, self.column)
+    def _text_column_of(self, names: list[str]) -> list[str]:
+        return [found] if (found := find_column(names, self.column)) else names
 
-        return rows()
+    def _header(self, rows: Sequence[list[str]]) -> int | None:
+        """The first row that names the column of text, under any title."""
+        top = enumerate(rows[:_ROWS_ABOVE_HEADER])
+        return next((at for at, cells in top if find_column(cells, self.column)), None)
 
-    def open(self, path: Path) -> AbstractContextManager[IO[str]]:
-        advice = ". For a few bad bytes, pass `skip_bad_bytes=True`"
-        return open_text(path, self.encoding, SKIP if self.skip_bad_bytes else "strict", advice)
+    def _record(self, row: Row, path: Path) -> Record:
+        if row.names is not None:
+            return dict(zip(row.names, row.cells, strict=True))
+        if plain_suffix(path) in DELIMITED_SUFFIXES:
+            first = islice(read_rows(path, Layout(self._header), self.encoding, True), 3)
+            raise no_column(path, self.column, max((row.cells for row in first), key=len))
+        return {self.column: row.cells if row.cells[1:] else next(iter(row.cells), None)}
 
     def _plain(self, path: Path) -> Iterator[str]:
-        with self.open(path) as file:
+        errors = SKIP if self.skip_bad_bytes else "strict"
+        with open_text(path, self.encoding, errors, SKIPPING_ADVICE) as file:
             while block := file.read(_BLOCK):
-                # UTF-16 without a BOM can pass for UTF-8.
-                if "\0" in block and not HAN_CHARACTER.search(block):
+                if looks_like_utf_16(block):
                     raise wrong_encoding(path, self.encoding, " (it holds zero bytes)")
                 yield block
         yield "\n"

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.normalization import HAN_CHARACTER
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -26,8 +27,8 @@ _PIPE_BLOCK = 1 << 18
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zst": zstd.open}
 _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar", ".xlsx", ".xls", ".docx", ".pdf")
 SKIP = "glyph-hf-skip"
-# An escaped bad byte, or the zero bytes of UTF-16, which can pass for UTF-8.
-_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+SKIPPING_ADVICE = ". If a corpus has only a few bad bytes, pass `skip_bad_bytes=True`"
+_BAD_BYTE = re.compile("[\udc80-\udcff]")  # as `surrogateescape` gives it
 
 
 class WrongEncodingError(GlyphError):
@@ -116,14 +117,21 @@ def bounded_lines(file: IO[str], path: Path, limit: int) -> Iterator[str]:
         yield line
 
 
-def numbered_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+def numbered_lines(
+    path: Path, encoding: str = "utf-8", skip_bad_bytes: bool = False
+) -> Iterator[tuple[int, str]]:
     """Every line with its number, from 1, and without its ending."""
     refuse_archive(path)
-    with open_text(path, encoding, errors="surrogateescape") as file:
-        for number, line in enumerate(bounded_lines(file, path, MAX_LIST_LINE), 1):
-            if _NOT_TEXT.search(line):
-                raise wrong_encoding(path, encoding, f" at line {number}")
+    with open_text(path, encoding, SKIP if skip_bad_bytes else "surrogateescape") as file:
+        for number, line in enumerate(bounded_lines(file, path, MAX_RECORD), 1):
+            if _BAD_BYTE.search(line) or (number <= 2 and looks_like_utf_16(line)):
+                raise wrong_encoding(path, encoding, f" at line {number}", SKIPPING_ADVICE)
             yield number, line.removesuffix("\n").removeprefix("\ufeff")
+
+
+def looks_like_utf_16(text: str) -> bool:
+    """Without a byte-order mark it can pass for UTF-8, but with zero bytes and no Chinese."""
+    return "\0" in text and not HAN_CHARACTER.search(text)
 
 
 def available_lines(stream: Any, encoding: str) -> Iterator[str]:

@@ -1,14 +1,16 @@
-"""Chinese Wikipedia's articles as plain text, from a MediaWiki XML dump."""
+"""Chinese Wikipedia's articles as plain text, from an XML dump or WikiExtractor's output."""
 
+import html
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from xml.etree import ElementTree
 
-from glyph_hf.extras import require
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.support.extras import require
 
-from .text_files import open_bytes
+from .text_files import numbered_lines, open_bytes
 
 HUB_COPY = ("wikimedia/wikipedia", "20231101.zh")
 _VARIANTS = re.compile(r"-\{(.{0,500}?)\}-", re.DOTALL)
@@ -33,6 +35,19 @@ def plain_text(wikitext: str) -> str:
             code.remove(node)
     lines = _VARIANTS.sub(_one_variant, code.strip_code()).splitlines()
     return "\n".join(line.strip() for line in lines if line.strip())
+
+
+def extracted_pages(path: Path, encoding: str, skip_bad_bytes: bool) -> Iterator[tuple[str, str]]:
+    """The id and the text of each `<doc>` element that WikiExtractor wrote."""
+    page, lines = "", list[str]()
+    for _, line in chain(numbered_lines(path, encoding, skip_bad_bytes), [(0, "</doc>")]):
+        if start := re.match(r'<doc id="([^"]*)"', line):
+            page = start[1]
+        elif line.strip() != "</doc>":
+            lines.append(line)
+        elif text := html.unescape("\n".join(lines)).strip():
+            yield page, text
+            lines = []
 
 
 def articles(path: Path) -> Iterator[dict[str, str]]:

@@ -1,20 +1,21 @@
-"""Lists of words, and dictionaries as jieba, HanLP, pkuseg, LTP and others write them."""
+"""Lists of entries, and dictionaries as jieba, HanLP, pkuseg, LTP and others write them."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from glyph_hf.hanzi.tables import default_segmenter
+from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.models.normalization import HAN, HAN_CHARACTER
+from glyph_hf.models.normalization import HAN, HAN_CHARACTER, HAN_WORD
 from glyph_hf.models.segmentation import MAX_WORD_LENGTH
-from glyph_hf.options import PathName
+from glyph_hf.support.options import PathName
+from glyph_hf.support.progress import logger
 
-from .columns import WORD_NAME, Row, guess_separator, named_columns, split_cells
-from .pairs import text_rows
-from .text_files import WrongEncodingError, numbered_lines, plain_suffix
+from .columns import WORD_NAME, Column, Table, find_header, read_table
+from .rows import DELIMITED_SUFFIXES
+from .sources import EMPTY_ROWS, no_column, report_skipped
+from .text_files import WrongEncodingError, plain_suffix
 
 _NUMBER = r"\d+(?:\.\d+)?"
 _TAG = r"[A-Za-z][A-Za-z_]{0,15}\d{0,2}"
@@ -23,26 +24,68 @@ _EXTRAS = re.compile(rf"(?: (?:{_NUMBER}|{_TAG}))+$|(?<=[{HAN}])/[a-z]{{1,4}}$")
 # What jieba itself reads: a frequency, a short lower-case tag, or both.
 _JIEBA_EXTRAS = re.compile(rf"(?: {_NUMBER})?(?: [a-z]{{1,4}})?$")
 _FULL_EXTRAS = re.compile(rf" {_NUMBER} [a-z]{{1,4}}$")
-_COUNTED_WORD = re.compile(rf"\S+ \d+(?: {_TAG})?")
-_ENTRY_NAME = f"{WORD_NAME}|name|名[稱称]|品名"
-_LOCANTS = re.compile(r"(?:[A-Za-z0-9]'?,)+[A-Za-z0-9]'?-")  # as in 1,2-二氯乙烷
+# A noun's, verb's or adjective's tag, which the unit in 布洛芬 200 mg cannot pass for.
+_TAGGED_WORD = re.compile(r"\S+ \d+ (n[rstz]?|nr[tf]g?|v[nd]?|a[nd]?|eng)")
+_ENTRY = Column(rf"{WORD_NAME}|names?|entry|entries|名[稱称]|品名")
+_ENTRY_BY_ITS_ENDING = Column(r".*[ _]name|.{1,8}(名[稱称]?|全[稱称])")
+ColumnName = str | int | None
 
 
-def _rows(path: Path, encoding: str) -> Iterator[Row]:
-    normalize = default_segmenter().normalize
-    for number, line in numbered_lines(path, encoding):
-        line = normalize(line).strip()
-        separator = guess_separator([_LOCANTS.sub("", line)]) or "\t"
-        try:
-            cells = [" ".join(cell.split()) for cell in split_cells(line, separator)]
-        except csv.Error as error:
-            raise GlyphError(f"{path}, line {number}: {error}") from None
-        if any(cells) and not line.startswith("# "):
-            yield number, cells
+def _read_list(path: Path, encoding: str, column: ColumnName, **layout: str) -> tuple[Table, int]:
+    """The table, and which column holds its entries."""
+    numbered = column is not None and str(column).isdecimal()
+    wanted = _ENTRY if column is None or numbered else Column(re.escape(str(column).strip()))
+    alone = wanted is not _ENTRY or plain_suffix(path) in DELIMITED_SUFFIXES
+    finding = partial(find_header, columns=[wanted], alone=alone)
+    table = read_table(path, [wanted], encoding, find_header=finding, **layout)
+    if not table.width:
+        raise GlyphError(f"{path} has no entries; put one on each line")
+    header = table.names or []
+    choices = header or [str(number + 1) for number in range(table.width)]
+    if column is not None:
+        found = Column(re.escape(str(column).strip())).positions(header)
+        found += [int(column) - 1] if numbered and 0 < int(column) <= table.width else []
+        if not found:
+            raise no_column(path, str(column), choices, "column")
+        return table, found[0]
+    position = [*_ENTRY.positions(header), *_ENTRY_BY_ITS_ENDING.positions(header), 0][0]
+    if table.holds_ids(position):
+        raise GlyphError(
+            f"{path} starts with a column of ids; head the one to read with the word name, "
+            f"or pass `column` with one of {', '.join(choices[:30])}"
+        )
+    if table.width > 1:
+        logger.info("%s: reading the column %s of %d", path.name, choices[position], table.width)
+    return table, position
+
+
+def _entries(table: Table, position: int) -> list[tuple[int, str]]:
+    """The column's texts with their lines. A JSON cell may hold a list of them."""
+    rows = [(row.line, table.cell(row, [position], many=True)) for row in table.rows]
+    if empty := sum(not texts for _, texts in rows):
+        report_skipped({f"{EMPTY_ROWS} in {table.path.name}": empty})
+    if empty == len(rows):
+        raise GlyphError(f"{table.path} has no entries; put one on each line")
+    return [(line, text) for line, texts in rows for text in texts]
+
+
+def read_entries(path: Path, encoding: str = "utf-8", column: ColumnName = None) -> list[str]:
+    """Names of any length, as they are written. A number at the end of one is part of it."""
+    # In plain text, commas belong to the entries unless a header or `column` says otherwise.
+    is_table = column is not None or plain_suffix(path) in DELIMITED_SUFFIXES
+    found = _read_list(path, encoding, column, separators="\t;,|" if is_table else "\t")
+    entries = [entry for _, entry in _entries(*found)]
+    numbers = [re.match(r"\d+(?=[,;|][^\d\s]|[,;|] \D)", entry) for entry in entries[:100]]
+    if not is_table and len(entries) > 1 and all(numbers):
+        _read_list(path, encoding, column)  # which refuses a first column of ids
+    if all(map(_TAGGED_WORD.fullmatch, entries)):
+        logger.info("%s is read as a dictionary of words, counts and tags", path.name)
+        return [entry.split()[0] for entry in entries]
+    return entries
 
 
 def _split_extras(line: str, usual: int) -> tuple[str, str]:
-    """A line's word and the rest. `usual` is how many extras most of the Chinese words have."""
+    """A line's word, and the frequencies and tags after it. Most lines have `usual` of those."""
     extras = _EXTRAS.search(line)
     if not extras:
         return line, ""
@@ -60,51 +103,56 @@ def _split_extras(line: str, usual: int) -> tuple[str, str]:
     return line[:start], line[start:]
 
 
+def _dictionary_rows(path: Path, encoding: str, column: ColumnName) -> list[tuple[str, str]]:
+    """Each word, normalised, with what follows it on its line or in the cells after it."""
+    table, position = _read_list(path, encoding, column, comment="# ")
+    normalize = default_segmenter().normalize
+    texts = [(line, " ".join(normalize(text).split())) for line, text in _entries(table, position)]
+    # Only a few of a file's lines may have a comma before their count.
+    texts = [(line, re.sub(r"(?<=\D) ?[,;|] ?(?=\d+( |,|$))", " ", text)) for line, text in texts]
+    others = {} if table.names else {row.line: row.cells[position + 1 :] for row in table.rows}
+    extras_found = (_EXTRAS.search(text) for _, text in texts if HAN_CHARACTER.search(text))
+    widths = Counter(len(found[0].split()) if found else 0 for found in extras_found)
+    usual = max(sorted(widths), key=widths.__getitem__) if 2 * widths[0] < widths.total() else 0
+    rows = []
+    for line, text in texts:
+        cells = normalize(" ".join(str(cell or "") for cell in others.get(line, ()))).strip()
+        word, extras = (text, "\t" + cells) if cells or table.names else _split_extras(text, usual)
+        problem = None
+        if (column is None and not extras.isascii()) or re.search(f"[{HAN}][ ,;|]+[{HAN}]", word):
+            problem = "several words; put one on each line, or pass `column`"
+        elif not cells and re.search(rf"[{HAN}] {_NUMBER} ", word):
+            problem = "cannot tell where the word ends; put a tab after it"
+        elif len(word) > MAX_WORD_LENGTH:
+            problem = f"a word has at most {MAX_WORD_LENGTH} characters"
+        if problem:
+            raise GlyphError(f"{path}, line {line}: {problem}")
+        rows.append((word, extras))
+    return rows
+
+
 def read_dictionary(path: PathName, encoding: str = "utf-8") -> dict[str, int]:
-    """The first column, or the one headed `word`, normalised, and each word's frequency or 0."""
-    path = Path(path)
-    rows = [row for row in named_columns(path, list(_rows(path, encoding)), [WORD_NAME]) if row[1]]
-    lines = [cells[0] for _, cells in rows if len(cells) == 1 and HAN_CHARACTER.search(cells[0])]
-    widths = Counter(
-        len(found[0].split()) if (found := _EXTRAS.search(line)) else 0 for line in lines
-    )
-    usual = max(sorted(widths), key=widths.__getitem__) if 2 * widths[0] < len(lines) else 0
+    """Words for a segmenter, each with its frequency or 0."""
     words: dict[str, int] = {}
-    for number, cells in rows:
-        word, extras = (
-            _split_extras(cells[0], usual) if len(cells) == 1 else (cells[0], " ".join(cells[1:]))
-        )
-        if not extras.isascii() or re.search(f"[{HAN}] +[{HAN}]", word):
-            raise GlyphError(f"{path}, line {number}: several words; put one on each line")
-        if len(cells) == 1 and re.search(rf"[{HAN}] {_NUMBER} ", word):
-            raise GlyphError(
-                f"{path}, line {number}: cannot tell where the word ends; put a tab after it"
-            )
-        if len(word) > MAX_WORD_LENGTH:
-            raise GlyphError(
-                f"{path}, line {number}: a word has at most {MAX_WORD_LENGTH} characters"
-            )
+    for word, extras in _dictionary_rows(Path(path), encoding, None):
         count = re.search(r"(?<!\S)\d{1,12}(?!\S)", extras)
         words[word] = max(words.get(word, 0), int(count[0]) if count else 0)
-    if not words:
-        raise GlyphError(f"{path} has no words; put one on each line")
     return words
 
 
-def read_words(path: PathName, encoding: str = "utf-8") -> list[str]:
-    return list(read_dictionary(path, encoding))
+def read_words(path: PathName, encoding: str = "utf-8", column: ColumnName = None) -> list[str]:
+    """Words to look up. A number after a space is part of its word, as in iPhone 16.
 
-
-def read_entries(path: Path, encoding: str = "utf-8") -> list[str]:
-    """Names of any length, as written: each line, or a table's first or `word` column."""
-    entries = [line.strip() for _, line in numbered_lines(path, encoding) if line.strip()]
-    if plain_suffix(path) in (".csv", ".tsv", ".jsonl") or any("\t" in e for e in entries):
-        entries = [cells[0] for _, cells in text_rows(path, encoding, [_ENTRY_NAME])]
-    elif all(map(_COUNTED_WORD.fullmatch, entries)):  # a segmenter's dictionary
-        entries = [entry.split()[0] for entry in entries]
-    if not entries:
-        raise GlyphError(f"{path} has no entries; put one on each line")
-    return entries
+    The exception is what `discover` prints: different Chinese words that all have one.
+    """
+    rows = _dictionary_rows(Path(path), encoding, column)
+    numbered = [bool(re.fullmatch(f" {_NUMBER}", extras)) for _, extras in rows]
+    words = list(dict(rows))
+    if all(numbered) and len(words) == len(rows) and all(map(HAN_WORD.fullmatch, words)):
+        logger.info("%s is read as words with their counts", Path(path).name)
+        return words
+    whole = (word + extras * kept for (word, extras), kept in zip(rows, numbered, strict=True))
+    return list(dict.fromkeys(whole))
 
 
 def listed_words(path: PathName | None, encoding: str) -> dict[str, int]:

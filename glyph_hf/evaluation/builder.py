@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import datasets
 
-from glyph_hf.hanzi.conversion import SCRIPTS
+from glyph_hf.hanzi.scripts import SCRIPTS
 
 from .sets import SETS
 

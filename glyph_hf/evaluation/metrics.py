@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from glyph_hf.linear_algebra import unit
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.support.linear_algebra import unit
 
 FEWEST_ITEMS = 3
 _TIE = 1e-6  # rounding error in a float32 cosine

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from glyph_hf.linear_algebra import unit
+from glyph_hf.hanzi.scripts import script_of
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.segmentation import MAX_WORD_LENGTH
-from glyph_hf.options import listed
+from glyph_hf.support.linear_algebra import unit
+from glyph_hf.support.options import listed
 from glyph_hf.vectors.stored import StoredModel
 
 from . import metrics
@@ -22,7 +23,7 @@ Result = dict[str, Any]
 def suited_script(model: StoredModel) -> str:
     """Traditional, unless fewer than a twentieth of the commonest words are spelled so."""
     common = model.lexicon.vocabulary.words[:5000]
-    traditional = sum(model.lexicon.simplify(word) != word for word in common)
+    traditional = sum(script_of(word) == "traditional" for word in common)
     return "traditional" if traditional >= 0.05 * len(common) else "simplified"
 
 

@@ -7,14 +7,14 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from glyph_hf.corpus.gold import read_sentences
-from glyph_hf.files import shipped
-from glyph_hf.hanzi.conversion import convert
+from glyph_hf.corpus.segmented_text import read_sentences
+from glyph_hf.hanzi.scripts import convert
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.support.files import shipped
 
-from .lists import Analogy, Member, Pair, read_analogies, read_pairs, rows
+from .downloads import fetch
+from .lists import Analogy, Member, Pair, read_analogies, read_pairs, word_rows
 from .text_sets import captions, counted_typos, ocr_typos, parallel_typos, questions, sentence_pairs
-from .upstream import fetch
 
 _GWE, _CWE = "ray1007/GWE/data/", "Leonard-Xu/CWE/data/"
 _CA8 = "Embedding/Chinese-Word-Vectors/testsets/CA8/"
@@ -60,13 +60,13 @@ def _ca8(*paths: Path) -> list[Analogy]:
 
 
 def _job_questions(path: Path) -> list[JobQuestion]:
-    jobs = [list(filter(None, cells)) for _, cells in rows(path)]
+    jobs = [row.cells for row in word_rows(path)]
     return [JobQuestion(a[0], a[1:], b[0], b[1:]) for a, b in permutations(jobs, 2)]
 
 
 def _own_categories() -> list[Member]:
-    lines = rows(shipped("dataset_scripts") / "character_categories.tsv")
-    return [Member(c, category) for _, (category, characters) in lines for c in characters]
+    lines = word_rows(shipped("dataset_scripts") / "character_categories.tsv")
+    return [Member(c, category) for _, (category, characters), _ in lines for c in characters]
 
 
 def _sentences(path: Path) -> list[Sentence]:

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from glyph_hf.hanzi.conversion import SCRIPTS
+from glyph_hf.hanzi.scripts import SCRIPTS
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.progress import logger
+from glyph_hf.support.progress import logger
 from glyph_hf.vectors.segmenters import open_cutter
 from glyph_hf.vectors.stored import StoredModel
 
+from .downloads import OutOfReachError
 from .lists import read_analogies, read_categories, read_pairs, read_queries, read_typos
 from .metrics import TooFewItemsError
 from .scoring import Result, Scorer, score_segmenter, suited_script
 from .sets import TEXT_KINDS, WORD_TASKS, EvaluationSet, named_set
 from .text_scoring import TextScorer
-from .upstream import OutOfReachError
 
 Outcome = TypeVar("Outcome")
 LIST_READERS: dict[str, Callable[[Path, str], list[Any]]] = {

@@ -1,16 +1,16 @@
 """Scoring a model on texts: retrieval, sentence similarity and misspelt words."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from glyph_hf.linear_algebra import best_first, unit
+from glyph_hf.correction.suggestions import Suggester
 from glyph_hf.models.lexicon import Lexicon
 from glyph_hf.models.normalization import HAN_WORD
-from glyph_hf.vectors.queries import Vectors
+from glyph_hf.support.linear_algebra import best_first, unit
 from glyph_hf.vectors.stored import StoredModel
+from glyph_hf.vectors.text_encoder import TextEncoder
 
 from . import metrics
 from .lists import Judgement, Typo
@@ -18,12 +18,12 @@ from .scoring import Result
 from .text_sets import SentencePair
 
 # From the passages and the queries, each query's best passages as positions.
-Ranker = Callable[[list[str], list[str]], Iterable[Sequence[int]]]
+Retriever = Callable[[list[str], list[str]], Iterable[Sequence[int]]]
 Encode = Callable[[list[str]], np.ndarray]
 _WORD_LENGTHS = range(2, 5)
 
 
-def by_cosine(encode: Encode) -> Ranker:
+def by_cosine(encode: Encode) -> Retriever:
     def rank(passages: list[str], queries: list[str]) -> Iterator[list[int]]:
         table, asked = unit(encode(passages)), encode(queries)
         for start in range(0, len(asked), 256):
@@ -35,7 +35,7 @@ def by_cosine(encode: Encode) -> Ranker:
     return rank
 
 
-def query_scores(rank: Ranker, judgements: Sequence[Judgement]) -> np.ndarray:
+def query_scores(rank: Retriever, judgements: Sequence[Judgement]) -> np.ndarray:
     """Each query's nDCG@10, with every passage a candidate."""
     passages = {text: i for i, text in enumerate(dict.fromkeys(j.passage for j in judgements))}
     grades: dict[str, dict[int, float]] = {}
@@ -88,11 +88,8 @@ def suggestion_ranks(
 
 class TextScorer:
     def __init__(self, model: StoredModel, errors: str = "any") -> None:
-        self._vectors, self._lexicon, self._errors = Vectors(model), model.lexicon, errors
-
-    def _encode(self, texts: list[str]) -> np.ndarray:
-        with warnings.catch_warnings(action="ignore"):  # a text of zeros just scores badly
-            return self._vectors.encode(texts)
+        self._lexicon, self._errors = model.lexicon, errors
+        self._encode, self._suggester = TextEncoder(model).encode, Suggester(model)
 
     def per_item(self, kind: str, items: Sequence[Any]) -> np.ndarray:
         if kind == "queries":
@@ -114,7 +111,7 @@ class TextScorer:
 
     def _typos(self, typos: Sequence[Typo]) -> Result:
         def suggest(word: str, context: str) -> list[str]:
-            return list(dict(self._vectors.suggest(word, context, self._errors)))
+            return list(dict(self._suggester.from_vocabulary(word, context, self._errors, 5)))
 
         ranks = suggestion_ranks(suggest, misspellings(typos, self._lexicon), self._lexicon)
         return metrics.mean_score(ranks == 1) | {

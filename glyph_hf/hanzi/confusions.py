@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glyph_hf.linear_algebra import unit
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.support.linear_algebra import unit
 
-from .conversion import convert
+from .character_table import CharacterTable
 from .readings import readings
-from .tables import to_simplified
+from .scripts import SIMPLIFIED, TRADITIONAL, written_in
 
 SHAPES_FILE = Path(__file__).parent / "data" / "shapes.npz"
 
 
 class ErrorModel(NamedTuple):
-    """Costs are negative log chances, fitted on the tuning splits of real errors."""
+    """Costs are negative log chances. `scripts/fit_error_models.py` fits them to real errors."""
 
     same_shape: float  # the cost of a character whose picture has a cosine of 1
     shape_slope: float  # and what is added as the cosine falls by 1
@@ -46,56 +46,40 @@ def substitution_costs(cosines: np.ndarray, sounds: np.ndarray, errors: ErrorMod
     return -np.log(np.exp(-by_shape) + np.exp(-by_sound))
 
 
-class Shapes:
-    """A vector for each character, whose cosines say how alike the pictures are."""
-
-    def __init__(self, characters: str, codes: np.ndarray) -> None:
-        self._rows = {character: row for row, character in enumerate(characters)}
-        self._codes = np.pad(codes, [(0, 1), (0, 0)])
-
-    def of(self, characters: str) -> np.ndarray:
-        """Unit rows; zeros where no font has the character."""
-        return unit(self._codes[[self._rows.get(c, -1) for c in characters]].astype(np.float32))
-
-
 @cache
-def shapes() -> Shapes:
-    with np.load(SHAPES_FILE) as stored:
-        return Shapes("".join(map(chr, stored["points"])), stored["codes"])
+def _shape_codes() -> CharacterTable:
+    return CharacterTable.load(SHAPES_FILE)
 
 
-def write_shapes(characters: str, codes: np.ndarray) -> None:
-    scaled = np.rint(codes * 127 / np.abs(codes).max(1, keepdims=True)).astype(np.int8)
-    points = np.array(list(map(ord, characters)), np.int32)
-    np.savez_compressed(SHAPES_FILE, points=points, codes=scaled)
+def shapes(characters: str) -> np.ndarray:
+    """A unit row for each, or zeros if no font has it. Cosines say how alike the pictures are."""
+    return unit(_shape_codes().of(characters))
 
 
 class Alphabet:
-    """Some characters, ready to be compared with any other. Each stands for both its scripts."""
+    """A set of characters to compare written ones with. Each counts in both of its scripts."""
 
     def __init__(self, characters: str) -> None:
         self.characters = characters
-        others = [
-            simplified if (simplified := to_simplified(c)) != c else _traditional(c)
-            for c in characters
-        ]
-        self._twofold = np.flatnonzero([a != b for a, b in zip(characters, others, strict=True)])
-        self._shapes = shapes().of(characters + "".join(others[i] for i in self._twofold))
+        simplified = written_in(SIMPLIFIED, characters, TRADITIONAL)
+        traditional = written_in(TRADITIONAL, characters, SIMPLIFIED)
+        forms = zip(characters, simplified, traditional, strict=True)
+        others = [(simple if simple != c else full)[0] for c, simple, full in forms]
+        self._with_two_forms = np.flatnonzero(
+            [a != b for a, b in zip(characters, others, strict=True)]
+        )
+        self._shapes = shapes(characters + "".join(others[i] for i in self._with_two_forms))
         self._readings = readings().table(characters)
 
     def likeness(self, written: str) -> tuple[np.ndarray, np.ndarray]:
         """For each written character, a row of cosines and a row of distances in sound."""
         # A row at a time, since BLAS copies the whole table to multiply it by a few.
-        both = np.array([self._shapes @ shape for shape in shapes().of(written)])
+        both = np.array([self._shapes @ shape for shape in shapes(written)])
         cosines, others = np.split(both, [len(self.characters)], 1)
-        cosines[:, self._twofold] = np.maximum(cosines[:, self._twofold], others)
+        cosines[:, self._with_two_forms] = np.maximum(cosines[:, self._with_two_forms], others)
         sounds = np.array([readings().distances(c, self._readings) for c in written])
         return cosines.clip(min=0), sounds
 
     def costs(self, written: str, errors: ErrorModel) -> np.ndarray:
         """A row for each written character: what it costs if each of these was meant."""
         return substitution_costs(*self.likeness(written), errors)
-
-
-def _traditional(character: str) -> str:
-    return convert(character, "traditional")[0] if character.isalpha() else character

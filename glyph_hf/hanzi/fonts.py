@@ -12,7 +12,7 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lazy import lazy
 from glyph_hf.models.normalization import HAN_CHARACTER
 
-from .tables import default_segmenter
+from .characters import default_segmenter
 
 SIDE = 60
 _EM = 54

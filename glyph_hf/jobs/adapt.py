@@ -1,9 +1,8 @@
 """`adapt` from start to end."""
 
-import heapq
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -11,26 +10,33 @@ from xxhash import xxh3_128_hexdigest
 
 from glyph_hf.corpus.discovery import FEWEST_USES
 from glyph_hf.corpus.encoding import Corpus, WordRules, encode_corpus, lattice_counts
-from glyph_hf.corpus.pairs import read_text_pairs
+from glyph_hf.corpus.pairs import TrainingPairs, read_training_pairs
 from glyph_hf.corpus.sources import Source
-from glyph_hf.hanzi.tables import character_counts, to_simplified
-from glyph_hf.linear_algebra import unit
+from glyph_hf.hanzi.characters import character_counts
+from glyph_hf.hanzi.scripts import SIMPLIFIED, convert_mixed
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import Lexicon
 from glyph_hf.models.normalization import HAN_CHARACTER
-from glyph_hf.options import paths, takes
-from glyph_hf.progress import logger
-from glyph_hf.training.finishing.growing import opened, with_offsets, with_words
-from glyph_hf.training.objectives.spans import SHORTEST_PARAGRAPH, Runs, TrainingTexts
+from glyph_hf.support.linear_algebra import unit
+from glyph_hf.support.options import paths, portable, takes
+from glyph_hf.support.progress import logger
+from glyph_hf.training.finishing.extending import with_offsets, with_open_vocabulary, with_words
+from glyph_hf.training.objectives.spans import (
+    SHORTEST_PARAGRAPH,
+    NumberedPairs,
+    TokenRanges,
+    TrainingTexts,
+)
 from glyph_hf.training.options import AdaptOptions
 from glyph_hf.training.run.loop import run
 from glyph_hf.training.run.ranks import Ranks
-from glyph_hf.vectors.opening import open_model
-from glyph_hf.vectors.pooling import Numbering, TextEncoder
+from glyph_hf.vectors.loading import open_model
+from glyph_hf.vectors.provenance import Credit
 from glyph_hf.vectors.stored import StoredModel
+from glyph_hf.vectors.text_encoder import Numbering, TextEncoder
 from glyph_hf.word_vectors import WordVectors
 
-from .saving import claimed_run, finish_run, lineage
+from .saving import claimed_run, finish_run, made_from
 
 _FEWEST_PARAGRAPHS = 20
 _HELD_OUT_SHARE, _FEWEST_HELD_OUT, _MOST_HELD_OUT = 0.1, 5, 500
@@ -62,11 +68,12 @@ def _adapt(options: AdaptOptions) -> WordVectors:
     earlier = open_model(options.model).detached()
     if earlier.lexicon.vocabulary.composition == "rnn":
         raise GlyphError("`adapt` needs a table of words, and this model reads glyphs with an RNN")
-    pairs = [
-        pair for path in paths(options.pairs) for pair in read_text_pairs(path, options.encoding)
-    ]
+    pairs = TrainingPairs([], [])
+    for path in paths(options.pairs):
+        for known, more in zip(pairs, read_training_pairs(path, options.encoding), strict=True):
+            known += more
     source, ranks = options.source(), Ranks(options)
-    model, corpus = _read(opened(earlier), source, options)
+    model, corpus = _read(with_open_vocabulary(earlier), source, options)
     texts = _training_texts(model, corpus, pairs, source, options)
 
     from glyph_hf.training.objectives.sentences import SentenceObjective
@@ -75,7 +82,7 @@ def _adapt(options: AdaptOptions) -> WordVectors:
     digests = {
         "the corpus": corpus.digest,
         "the model or the pairs": xxh3_128_hexdigest(model.words.data)
-        + xxh3_128_hexdigest(ascii(pairs).encode()),
+        + xxh3_128_hexdigest(ascii(pairs if pairs.negatives else pairs.matches).encode()),
     }
     loss = run(objective, options, ranks, digests)
     before, after = objective.held_out.tolist()
@@ -87,12 +94,13 @@ def _adapt(options: AdaptOptions) -> WordVectors:
             before,
         )
     model = objective.result()
-    model.record = {"command": "adapt", "inputs": options.inputs(), "loss": loss} | lineage(
-        options.model, earlier
-    )
+    model.record = {"command": "adapt", "inputs": options.inputs(), "loss": loss}
     model.record["corpus"] = {"name": source.name, "size": corpus.size, "unit": "words"}
     model.record["held_out"] = {"paragraphs": texts.held_out, "before": before, "after": after}
-    finish_run(options, ranks, model.record, partial(model.write, dtype=earlier.dtype))
+    provenance = made_from(options.model, earlier)
+    if options.teacher:
+        provenance = provenance.crediting(Credit(portable(options.teacher), "The teacher"))
+    finish_run(options, ranks, model.record, provenance, partial(model.write, dtype=earlier.dtype))
     return WordVectors(open_model(options.folder).detached())
 
 
@@ -135,11 +143,11 @@ def _rarity(share: float) -> float:
 def _training_texts(
     model: StoredModel,
     corpus: Corpus,
-    pairs: Sequence[tuple[str, str]],
+    pairs: TrainingPairs,
     source: Source,
     options: AdaptOptions,
 ) -> TrainingTexts:
-    paragraphs = Runs.of_paragraphs(corpus.ids)
+    paragraphs = TokenRanges.of_paragraphs(corpus.ids)
     usable = np.flatnonzero(paragraphs.lengths >= SHORTEST_PARAGRAPH)
     total = np.count_nonzero(paragraphs.lengths)
     if len(usable) < _FEWEST_PARAGRAPHS:
@@ -153,28 +161,18 @@ def _training_texts(
             "%s of %s paragraphs are too short for a span", f"{total - len(usable):,}", f"{total:,}"
         )
     held_out = int(np.clip(_HELD_OUT_SHARE * len(usable), _FEWEST_HELD_OUT, _MOST_HELD_OUT))
-    numbering, encoder = (
-        Numbering(zip(corpus.words, range(len(corpus.words)), strict=True)),
-        TextEncoder(model),
-    )
+    numbering, encoder = Numbering(), TextEncoder(model)
+    numbering.of(corpus.words)
 
-    def runs(texts: Sequence[str]) -> Runs:
-        words, numbers, starts = encoder.cut(texts)
-        ids = np.array([numbering[word] for word in words], np.int32)[numbers]
-        return Runs(ids, starts[:-1], np.diff(starts))
+    def tokens(texts: Iterable[str]) -> TokenRanges:
+        words, numbers, starts = encoder.cut(list(texts))
+        return TokenRanges(numbering.of(words)[numbers], starts[:-1], np.diff(starts))
 
-    answers = Numbering()
-    answer_of = np.array([answers[answer] for _, answer in pairs], int)
+    numbered = NumberedPairs.of(pairs, tokens)
     sentences, taught = _taught_sentences(source, options)
-    others = (
-        runs([query for query, _ in pairs]),
-        runs(list(answers)),
-        answer_of,
-        runs(sentences),
-        taught,
-    )
+    taught_on = tokens(sentences)
     shuffled = paragraphs[np.random.default_rng(options.seed).permutation(usable)]
-    return TrainingTexts(list(numbering), shuffled, held_out, *others)
+    return TrainingTexts(list(numbering), shuffled, held_out, numbered, taught_on, taught)
 
 
 def _taught_sentences(source: Source, options: AdaptOptions) -> tuple[list[str], np.ndarray]:
@@ -182,12 +180,10 @@ def _taught_sentences(source: Source, options: AdaptOptions) -> tuple[list[str],
         return [], np.zeros((0, 0), np.float32)
     from glyph_hf.training.distill.teacher import Teacher
 
-    found = (to_simplified(s.strip()) for block in source.texts() for s in _SENTENCE.findall(block))
-    sentences = heapq.nsmallest(
-        options.teacher_sentences,
-        set(found),
-        key=lambda s: xxh3_128_hexdigest(s.encode(errors="replace")),
-    )
+    found = {sentence.strip() for block in source.texts() for sentence in _SENTENCE.findall(block)}
+    # A sample that does not depend on the order of the text.
+    ranked = sorted(found, key=lambda text: xxh3_128_hexdigest(text.encode(errors="replace")))
+    sentences = [convert_mixed(text, SIMPLIFIED) for text in ranked[: options.teacher_sentences]]
     if len(sentences) < 2:
         raise GlyphError("the corpus has no short sentences to ask `teacher` for; leave it out")
     vectors = unit(Teacher(str(options.teacher)).check_knows_chinese().vectors(sentences))

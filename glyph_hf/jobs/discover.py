@@ -5,12 +5,12 @@ from pathlib import Path
 
 from glyph_hf.corpus.discovery import FEWEST_USES
 from glyph_hf.corpus.encoding import WordRules, encode_corpus
-from glyph_hf.corpus.reading import ReadingOptions
+from glyph_hf.corpus.reading_options import ReadingOptions
 from glyph_hf.corpus.word_lists import listed_words
-from glyph_hf.hanzi.tables import text_rules
+from glyph_hf.hanzi.characters import text_rules
 from glyph_hf.models.segmentation import Segmenter
-from glyph_hf.options import PathName, option, takes, usable_cores
-from glyph_hf.progress import logger
+from glyph_hf.support.options import PathName, option, takes, usable_cores
+from glyph_hf.support.progress import logger
 
 
 @dataclass(kw_only=True)

@@ -1,5 +1,7 @@
 """`distill` from start to end."""
 
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -7,16 +9,17 @@ from glyph_hf.corpus.definitions import read_definitions
 from glyph_hf.corpus.word_lists import read_words
 from glyph_hf.evaluation.tasks import offline_results
 from glyph_hf.hanzi.glyph_features import GlyphSource
-from glyph_hf.options import paths, portable, takes
+from glyph_hf.support.options import paths, portable, takes
 from glyph_hf.training.distill.fusion import Sources, distilled
 from glyph_hf.training.distill.teacher import Teacher
 from glyph_hf.training.distill.vocabulary import choose_words
 from glyph_hf.training.options import DistillOptions
-from glyph_hf.vectors.opening import open_model
+from glyph_hf.vectors.loading import open_model
+from glyph_hf.vectors.provenance import Credit
 from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.word_vectors import WordVectors
 
-from .saving import claimed, lineage, push, save
+from .saving import claimed, made_from, push, save
 
 
 @takes(DistillOptions)
@@ -39,18 +42,22 @@ def _distill(options: DistillOptions) -> None:
     definitions: dict[str, str] = {}
     for path in paths(options.definitions):
         definitions |= read_definitions(path, options.encoding)
-    listed = [word for path in paths(options.words) for word in read_words(path, options.encoding)]
-    vocabulary = choose_words(options, own, [*listed, *definitions])
+    lists = (read_words(path, options.encoding, options.column) for path in paths(options.words))
+    vocabulary = choose_words(options, own, [*chain(*lists), *definitions])
     teacher = Teacher(str(options.teacher)).check_knows_chinese() if options.teacher else None
     reader = teacher
     if options.definition_teacher not in (None, options.teacher):
         reader = Teacher(str(options.definition_teacher))
     sources = Sources(teacher, own, definitions, reader)
     model = distilled(options, sources, vocabulary, GlyphSource().features())
-    teachers = filter(None, (options.teacher, options.definition_teacher))
-    record: dict[str, Any] = {"command": "distill", "teacher": ", ".join(map(portable, teachers))}
-    if own:
-        record |= lineage(options.model, own)
+    teachers = [portable(name) for name in (options.teacher, options.definition_teacher) if name]
+    record: dict[str, Any] = {"command": "distill", "teacher": ", ".join(teachers)}
+    provenance = made_from(options.model, own).crediting(
+        *(Credit(name, "The teacher") for name in teachers),
+        *(Credit(path.name, "Definitions") for path in paths(options.definitions)),
+        Credit("jieba's dictionary", "Words, counts and tags", "MIT"),
+    )
+    provenance = replace(provenance, base_model=provenance.base_model or teachers[0])
     if own and "corpus" in own.record:
         record["corpus"] = own.record["corpus"]
     model.record = record
@@ -59,5 +66,5 @@ def _distill(options: DistillOptions) -> None:
         model.write(folder, options.dtype)
         record["results"] = offline_results(StoredModel.load(folder))  # as quantised
 
-    save(options, record, write)
+    save(options, record, provenance, write)
     push(options)

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from glyph_hf.evaluation.labels import labels
+from glyph_hf.evaluation.model_names import labels
 from glyph_hf.evaluation.significance import compare_models
 from glyph_hf.evaluation.tasks import Selection, evaluate_segmenter, evaluate_words
-from glyph_hf.hanzi.conversion import SCRIPTS
-from glyph_hf.locating import locate
+from glyph_hf.hanzi.scripts import checked_script
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.options import PathName, listed
-from glyph_hf.vectors.opening import ModelName, open_model
+from glyph_hf.support.model_paths import locate
+from glyph_hf.support.options import PathName, listed
+from glyph_hf.vectors.loading import ModelName, open_model
 from glyph_hf.vectors.segmenters import is_segmenter
 from glyph_hf.vectors.stored import read_record
 
@@ -61,8 +61,7 @@ def evaluate(
     Raises:
         GlyphError: The model or a chosen set cannot be read or scored.
     """
-    if script not in (None, *SCRIPTS):
-        raise GlyphError(f"unknown `script` {script!r}; choose from {', '.join(SCRIPTS)}")
+    script = checked_script(script)
     selection = chosen_sets(
         tasks,
         encoding,

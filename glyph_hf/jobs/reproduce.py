@@ -9,25 +9,24 @@ from typing import Any
 
 import numpy as np
 
-from glyph_hf.corpus.reading import ReadingOptions
+from glyph_hf.corpus.reading_options import ReadingOptions
+from glyph_hf.evaluation.downloads import OutOfReachError, fetch
 from glyph_hf.evaluation.lists import read_categories
 from glyph_hf.evaluation.metrics import TooFewItemsError, segmentation_scores, sentence_f1
-from glyph_hf.evaluation.published import PUBLISHED
+from glyph_hf.evaluation.published_scores import PUBLISHED
 from glyph_hf.evaluation.scoring import OOV_RULES, Scorer, suited_script
 from glyph_hf.evaluation.seeds import Measured, over_seeds, p_value
 from glyph_hf.evaluation.sets import SETS, ud_gsd_file
 from glyph_hf.evaluation.tasks import Selection
-from glyph_hf.evaluation.upstream import OutOfReachError, fetch
-from glyph_hf.files import exclusive, writing
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.storage import read_json, write_json
-from glyph_hf.options import PathName, Paths, listed, option, portable, takes
-from glyph_hf.progress import logger
-from glyph_hf.publishing.output import is_model
-from glyph_hf.publishing.tables import SIGNIFICANT, Cell, write_tables
+from glyph_hf.publishing.model_folder import is_model
+from glyph_hf.publishing.paper_tables import SIGNIFICANT, Cell, write_tables
+from glyph_hf.support.files import exclusive, writing
+from glyph_hf.support.options import PathName, Paths, listed, option, portable, takes
+from glyph_hf.support.progress import logger
 from glyph_hf.training.architectures import ARCHITECTURES
 from glyph_hf.training.options import MAX_DIM, TrainOptions
-from glyph_hf.training.run.checkpoints import checkpoint_path
 from glyph_hf.vectors.segmenters import open_cutter
 from glyph_hf.vectors.stored import StoredModel, read_record
 
@@ -37,7 +36,7 @@ from .train_segmenter import train_segmenter
 
 _PLAN = "reproduce.json"
 _FOR_TRAIN = ("dim", "epochs", "min_count", "subsample", "segmenter", "font", "glyph_model")
-Runs = dict[str, list[Path]]  # each row's folders, a seed each
+ModelFolders = dict[str, list[Path]]  # each row's folders, a seed each
 
 
 @dataclass(kw_only=True)
@@ -123,11 +122,8 @@ def _claim(folder: Path, options: ReproduceOptions) -> None:
 def _finished(job: Callable[..., object], folder: Path, **options: Any) -> Path:
     if not is_model(folder):
         logger.info("training %s", folder.name)
-        job(
-            output_dir=folder,
-            resume=checkpoint_path(TrainOptions(output_dir=folder)).exists(),
-            **options,
-        )
+        stopped = TrainOptions(output_dir=folder).checkpoint_path.exists()
+        job(output_dir=folder, resume=stopped, **options)
     return folder
 
 
@@ -172,7 +168,9 @@ def _cells(
         )
 
 
-def _word_cells(paper: Paper, runs: Runs, oov: str, own: list[Any] | None) -> Iterator[Cell]:
+def _word_cells(
+    paper: Paper, runs: ModelFolders, oov: str, own: list[Any] | None
+) -> Iterator[Cell]:
     script = suited_script(StoredModel.load(next(iter(runs.values()))[0]))
     columns: list[tuple[str, str, str, list[Any]]] = []
     for table, tasks in paper.tables.items():
@@ -203,7 +201,7 @@ def _word_cells(paper: Paper, runs: Runs, oov: str, own: list[Any] | None) -> It
         yield from _cells(table, task, len(items), found, baselines)
 
 
-def _segmenter_cells(paper: Paper, runs: Runs, options: ReproduceOptions) -> Iterator[Cell]:
+def _segmenter_cells(paper: Paper, runs: ModelFolders, options: ReproduceOptions) -> Iterator[Cell]:
     starts: dict[str, Sequence[Path | None]] = {n: runs[n] for n in paper.segmenters if n in runs}
     if not starts:
         return

@@ -3,20 +3,18 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from glyph_hf.corpus.columns import find_column, no_column
-from glyph_hf.corpus.plausibility import check_documents
-from glyph_hf.corpus.reading import ReadingOptions
-from glyph_hf.corpus.sources import report_skipped
-from glyph_hf.files import exclusive
-from glyph_hf.hanzi.tables import text_rules
+from glyph_hf.corpus.language_check import check_documents
+from glyph_hf.corpus.reading_options import ReadingOptions
+from glyph_hf.corpus.sources import find_column, no_column, report_skipped
+from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.models.lexicon import Lexicon, Vocabulary
-from glyph_hf.options import PathName, option
-from glyph_hf.progress import logger
 from glyph_hf.search.duplicates import DEFAULT_THRESHOLD, near_copies
 from glyph_hf.search.index import SearchIndex
 from glyph_hf.search.storage import Id, check_replaceable, is_index
-from glyph_hf.vectors.opening import ModelName
+from glyph_hf.support.files import exclusive
+from glyph_hf.support.options import PathName, option
+from glyph_hf.support.progress import logger
+from glyph_hf.vectors.loading import ModelName
 
 
 @dataclass(kw_only=True)
@@ -81,6 +79,6 @@ def write_index(options: IndexOptions) -> None:
 
 def duplicates(options: DuplicateOptions) -> list[list[tuple[Id, str]]]:
     """Each group's ids and texts."""
-    (texts, ids), lexicon = options.documents(), Lexicon(Vocabulary([], []), text_rules())
-    groups = near_copies(texts, lexicon.plain, options.threshold)
+    texts, ids = options.documents()
+    groups = near_copies(texts, default_segmenter().plain, options.threshold)
     return [[(ids[n] if ids else n, texts[n]) for n in group] for group in groups]

@@ -13,27 +13,27 @@ from glyph_hf.corpus.discovery import FEWEST_USES
 from glyph_hf.corpus.encoding import WordRules, encode_corpus, lattice_counts
 from glyph_hf.corpus.word_lists import listed_words
 from glyph_hf.evaluation.tasks import offline_results
-from glyph_hf.hanzi.glyph_features import GlyphSource
-from glyph_hf.hanzi.tables import han_characters, text_rules
-from glyph_hf.locating import locate
+from glyph_hf.hanzi.characters import han_characters, text_rules
+from glyph_hf.hanzi.glyph_features import GlyphSource, report_missing
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.segmentation import Segmenter
-from glyph_hf.options import paths, takes
-from glyph_hf.progress import logger
-from glyph_hf.training.architectures import as_in_format_1, continued_as
+from glyph_hf.support.model_paths import locate
+from glyph_hf.support.options import paths, takes
+from glyph_hf.support.progress import logger
+from glyph_hf.training.architectures import continued_as
 from glyph_hf.training.inputs import TrainingInputs
 from glyph_hf.training.options import TrainOptions
-from glyph_hf.training.run.checkpoints import format_1_settings
 from glyph_hf.training.run.loop import run
+from glyph_hf.training.run.old_checkpoints import BegunRun
 from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.training.word2vec.backends.choice import choose_backend
-from glyph_hf.vectors.opening import open_model
+from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.segmenters import open_cutter
 from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.vectors.vector_files import IMPORTED
 from glyph_hf.word_vectors import WordVectors
 
-from .saving import claimed_run, finish_run, lineage
+from .saving import claimed_run, finish_run, made_from, with_given_terms
 
 _SAMPLE = Path(__file__).parent.parent / "bundled" / "sample.txt"
 # The sample is so short that the usual settings would learn nothing from it.
@@ -69,20 +69,17 @@ def train(given: TrainOptions) -> WordVectors:
 
 def _train(given: TrainOptions) -> WordVectors:
     earlier = open_model(given.init_from).detached() if given.init_from else None
-    if format_1 := format_1_settings(given):
-        recorded = as_in_format_1(format_1)
-        given = given.with_defaults({"arch": recorded["arch"]} if earlier else recorded)
+    begun = BegunRun(given)
+    given = begun.options(given)
     chosen = _resolve(given, earlier)
     source = (chosen if chosen.names_text else replace(chosen, corpus=_SAMPLE)).source()
     if source.segmented and given.segmenter is None and chosen.segmenter:
         chosen, given = (replace(options, segmenter="whitespace") for options in (chosen, given))
-    segmenter = _segmenter(given, chosen, earlier, bool(format_1))
+    segmenter = _segmenter(given, chosen, earlier, begun)
     non_compositional = set(listed_words(chosen.non_compositional, chosen.encoding))
-    glyphs = (
-        GlyphSource(paths(chosen.font), chosen.glyph_model)
-        if chosen.architecture.composes and not earlier
-        else None
-    )
+    glyphs = None
+    if chosen.architecture.composes and not earlier:
+        glyphs = GlyphSource(paths(chosen.font), chosen.glyph_model)
     if chosen.preset and "glyph_scale" in chosen.architecture.options and not chosen.glyph_model:
         logger.warning("for the paper's glyph features, pass a `glyph_model` of the paper's recipe")
     ranks = Ranks(chosen)
@@ -90,28 +87,17 @@ def _train(given: TrainOptions) -> WordVectors:
 
     # One rank on each machine encodes, with all their threads, while the others wait for it.
     workers = chosen.threads * int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-    rules = WordRules() if format_1 else _word_rules(chosen, segmenter, earlier)
+    rules = begun.word_rules(_word_rules(chosen, segmenter, earlier))
     corpus = encode_corpus(source, segmenter, chosen.min_count, workers, rules)
     if corpus.new_words:
-        logger.info(
-            "found %s new words, such as %s",
-            f"{len(corpus.new_words):,}",
-            " ".join(islice(corpus.new_words, 5)),
-        )
+        examples = " ".join(islice(corpus.new_words, 5))
+        logger.info("found %s new words, such as %s", f"{len(corpus.new_words):,}", examples)
         segmenter = Segmenter(segmenter.rules.with_words(lattice_counts(corpus)), segmenter.crf)
     unit = chosen.architecture.unit
     logger.info(
         "%s: %s %s, %s different", chosen.arch, f"{corpus.size:,}", unit, f"{len(corpus.words):,}"
     )
-    inputs = TrainingInputs(
-        chosen,
-        corpus,
-        segmenter,
-        ranks,
-        backend,
-        non_compositional=non_compositional,
-        earlier=earlier,
-    )
+    inputs = TrainingInputs(chosen, corpus, segmenter, ranks, backend, non_compositional, earlier)
     inputs.check_memory(2 * len(corpus.words))
     data = {
         "the corpus": corpus.digest,
@@ -119,7 +105,7 @@ def _train(given: TrainOptions) -> WordVectors:
     }
     if glyphs:
         inputs.features = glyphs.features()
-        inputs.features.report_missing(han_characters(corpus.words))
+        report_missing(inputs.features, han_characters(corpus.words))
         data["the fonts' coverage"] = _digest([inputs.features.characters.encode()])
     module, _, name = chosen.architecture.objective.rpartition(".")
     objective = getattr(importlib.import_module(f"glyph_hf.training.{module}"), name)(inputs)
@@ -132,14 +118,15 @@ def _train(given: TrainOptions) -> WordVectors:
         )
     model.record = {"command": "train", "inputs": chosen.inputs(), "loss": loss}
     if earlier:
-        model.record |= lineage(given.init_from, earlier)
         model.record["settings"] = {
             n: v for n, v in chosen.settings().items() if n not in _FIXED_BY_EARLIER
         }
     model.record["corpus"] = {"name": source.name, "size": corpus.size, "unit": unit}
     if ranks.is_main and not chosen.no_evaluation:
         model.record["results"] = offline_results(model)
-    finish_run(chosen, ranks, model.record, model.write)
+    provenance = made_from(given.init_from, earlier)
+    finish_run(chosen, ranks, model.record, provenance, model.write)
+    model.provenance = with_given_terms(provenance, chosen)
     return WordVectors(model)
 
 
@@ -153,12 +140,8 @@ def _resolve(given: TrainOptions, earlier: StoredModel | None) -> TrainOptions:
     chosen = given.resolved()
     if not given.names_text:
         logger.warning("no `corpus` was given, so this trains on a small model-written sample")
-        unset = [
-            n
-            for n in _SAMPLE_SETTINGS
-            if getattr(given, n) is None and getattr(chosen, n) is not None
-        ]
-        settings: dict[str, Any] = {name: _SAMPLE_SETTINGS[name] for name in unset}
+        unset = (name for name in _SAMPLE_SETTINGS if getattr(given, name) is None)
+        settings: dict[str, Any] = {n: _SAMPLE_SETTINGS[n] for n in unset if getattr(chosen, n)}
         return replace(chosen, **settings)
     return chosen
 
@@ -205,7 +188,7 @@ def _word_rules(
 
 
 def _segmenter(
-    given: TrainOptions, chosen: TrainOptions, earlier: StoredModel | None, format_1: bool
+    given: TrainOptions, chosen: TrainOptions, earlier: StoredModel | None, begun: BegunRun
 ) -> Segmenter:
     words = earlier.lexicon.rules.dictionary if earlier else {}
     words |= listed_words(chosen.user_dict, chosen.encoding)
@@ -220,7 +203,5 @@ def _segmenter(
                 f"choose {', '.join(_NAMED_SEGMENTERS)} or a segmenter model"
             )
         name, cutter = "crf", open_cutter(locate(name))
-    rules = text_rules(
-        name.lower(), chosen.keep, words, chosen.architecture.composes and not format_1
-    )
-    return Segmenter(replace(rules, user_counts=None) if format_1 else rules, cutter)
+    rules = text_rules(name.lower(), chosen.keep, words, chosen.architecture.composes)
+    return Segmenter(begun.text_rules(rules), cutter)

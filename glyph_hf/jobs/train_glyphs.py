@@ -7,12 +7,12 @@ from typing import Any
 from glyph_hf.corpus.text_files import numbered_lines
 from glyph_hf.hanzi.fonts import FontChain, default_font
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.options import paths, takes
+from glyph_hf.support.options import paths, takes
 from glyph_hf.training.options import GlyphOptions
 from glyph_hf.training.run.loop import run
-from glyph_hf.vectors.opening import open_model
+from glyph_hf.vectors.loading import open_model
 
-from .saving import claimed_run, finish_run
+from .saving import claimed_run, finish_run, made_from
 
 
 @takes(GlyphOptions)
@@ -64,4 +64,6 @@ def _train(options: GlyphOptions) -> None:
         {"the fonts or `exclude`": hashlib.sha256(content.encode()).hexdigest()},
     )
     model = objective.model.to(memory_format=torch.contiguous_format)
-    finish_run(options, ranks, {"command": "train-glyphs", "loss": loss}, model.save_pretrained)
+    provenance = made_from(options.model, words, "The vectors that it predicts")
+    record = {"command": "train-glyphs", "loss": loss}
+    finish_run(options, ranks, record, provenance, model.save_pretrained)

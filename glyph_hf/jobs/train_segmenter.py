@@ -3,17 +3,17 @@
 from pathlib import Path
 from typing import Any
 
-from glyph_hf.corpus.gold import read_sentences
+from glyph_hf.corpus.segmented_text import read_sentences
 from glyph_hf.corpus.sources import digest_files
 from glyph_hf.evaluation.scoring import score_segmenter
 from glyph_hf.evaluation.sets import Sentence
 from glyph_hf.models.crf import CrfCutter
-from glyph_hf.options import takes
+from glyph_hf.support.options import takes
 from glyph_hf.training.options import SegmenterOptions
 from glyph_hf.training.run.loop import run
-from glyph_hf.vectors.opening import open_model
+from glyph_hf.vectors.loading import open_model
 
-from .saving import claimed_run, finish_run
+from .saving import claimed_run, finish_run, made_from
 
 
 @takes(SegmenterOptions)
@@ -67,4 +67,4 @@ def _train(options: SegmenterOptions) -> None:
         objective.model.save_pretrained(folder)
         objective.tokenizer().save_pretrained(folder)
 
-    finish_run(options, ranks, record, write)
+    finish_run(options, ranks, record, made_from(options.init_from, start), write)

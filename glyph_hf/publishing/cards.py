@@ -5,11 +5,13 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from glyph_hf.files import shipped
 from glyph_hf.models.storage import CONFIG_FILE, read_json
-from glyph_hf.options import flag
-from glyph_hf.vectors.stored import read_record
+from glyph_hf.support.files import shipped
+from glyph_hf.support.options import flag
+from glyph_hf.vectors.provenance import CARD_KEY, Provenance
+from glyph_hf.vectors.stored import StoredModel, read_record
 
+Json = dict[str, Any]
 _KINDS = {
     "glyph": ("words", "feature-extraction", "word-embeddings"),
     "glyph-autoencoder": ("glyphs", "image-feature-extraction", "autoencoder"),
@@ -24,7 +26,7 @@ def as_text(value: object) -> str:
     )
 
 
-def command_line(record: dict[str, Any]) -> str:
+def command_line(record: Json) -> str:
     parts = ["glyph-hf", record["command"]]
     for name, value in (record.get("inputs", {}) | record.get("settings", {})).items():
         values = [] if value is True else value if isinstance(value, list) else [value]
@@ -32,50 +34,47 @@ def command_line(record: dict[str, Any]) -> str:
     return shlex.join([*parts, "--output-dir", "out"])
 
 
+def _card(templates: list[str], name: str, origin: Provenance, data: Json, **values: Any) -> Any:
+    """`data` is for the front matter, and `values` for the templates."""
+    from huggingface_hub import ModelCard, ModelCardData
+
+    name, folder = " ".join(name.split()), shipped("model_cards")
+    stated = {"license": origin.license, "base_model": origin.base_model, "model_name": name}
+    template = "".join((folder / f"{part}.md").read_text(encoding="utf-8") for part in templates)
+    values |= {"text": as_text, "name": name, "provenance": origin}
+    data_block = ModelCardData(language="zh", **stated, **data)
+    return ModelCard.from_template(data_block, template_str=template, **values)
+
+
+def export_card(model: StoredModel, name: str, format: str) -> Any:
+    data: Json = {"tags": ["glyph-hf", "chinese"], CARD_KEY: model.provenance.as_json()}
+    if format == "sentence-transformers":
+        data |= {"library_name": format, "pipeline_tag": "sentence-similarity"}
+    return _card(["export", "terms"], name, model.provenance, data, format=format, dim=model.dim)
+
+
 def write_card(folder: Path, name: str) -> None:
-    from huggingface_hub import EvalResult, ModelCard, ModelCardData
+    from huggingface_hub import EvalResult
 
     config, record = read_json(folder / CONFIG_FILE), read_record(folder)
+    origin = Provenance.from_json(config["provenance"], folder / CONFIG_FILE)
     template, task, tag = _KINDS[config["model_type"]]
-    results = record.get("results", {})
-    name = " ".join(name.split())
-    data = ModelCardData(
-        language="zh",
-        library_name="transformers",
-        license=record.get("license") and " ".join(record["license"].split()),
-        base_model=base
-        if re.fullmatch(r"[\w.-]+(/[\w.-]+)?", base := record.get("base_model", ""), re.ASCII)
-        else None,
-        pipeline_tag=task,
-        tags=["glyph-hf", "chinese", tag],
-        model_name=name,
-        eval_results=[
-            EvalResult(
-                task_type=task,
-                dataset_type=key,
-                dataset_name=key,
-                dataset_config=result.get("script"),
-                metric_type=result["metric"],
-                metric_value=round(float(result["score"]), 4),
-                metric_name=f"{result['metric']} ({result['used']} of {result['total']} items)",
-            )
-            for key, result in results.items()
-        ]
-        or None,
-    )
-    folder_of_templates = shipped("model_cards")
-    card = ModelCard.from_template(
-        data,
-        template_str="".join(
-            (folder_of_templates / f"{part}.md").read_text(encoding="utf-8")
-            for part in (template, "shared")
-        ),
-        text=as_text,
-        name=name,
-        # A backtick could close the code block around it.
-        location=repr(record.get("repository") or name).replace("`", r"\x60"),
-        config=config,
-        record=record,
-        command="command" in record and command_line(record),
-    )
-    card.save(folder / "README.md")
+    results = [
+        EvalResult(
+            task_type=task,
+            dataset_type=key,
+            dataset_name=key,
+            dataset_config=result.get("script"),
+            metric_type=result["metric"],
+            metric_value=round(float(result["score"]), 4),
+            metric_name=f"{result['metric']} ({result['used']} of {result['total']} items)",
+        )
+        for key, result in record.get("results", {}).items()
+    ]
+    data: Json = {"library_name": "transformers", "pipeline_tag": task}
+    data |= {"tags": ["glyph-hf", "chinese", tag], "eval_results": results or None}
+    # A backtick could close the code block around it.
+    location = repr(origin.repository or " ".join(name.split())).replace("`", r"\x60")
+    command = "command" in record and command_line(record)
+    values = {"location": location, "config": config, "record": record, "command": command}
+    _card([template, "training", "terms"], name, origin, data, **values).save(folder / "README.md")

@@ -11,9 +11,9 @@ from typing import Any
 
 from glyph_hf.corpus.sources import digest_files, expand
 from glyph_hf.evaluation.sets import SETS, named_set
-from glyph_hf.files import cache_dir, shipped, writing
-from glyph_hf.hanzi.conversion import SCRIPTS
+from glyph_hf.hanzi.scripts import SCRIPTS
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.support.files import cache_dir, shipped, writing
 
 
 def metric_path(name: str) -> str:

@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 from glyph_hf.models.errors import GlyphError, first_line
-from glyph_hf.progress import logger
+from glyph_hf.support.progress import logger
 
 
 def check_can_push(repository: str, token: str | None = None) -> None:

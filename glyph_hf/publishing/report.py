@@ -12,19 +12,19 @@ from PIL import Image
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from glyph_hf.evaluation.labels import differences, labels
-from glyph_hf.evaluation.published import PUBLISHED
+from glyph_hf.evaluation.model_names import differences, labels
+from glyph_hf.evaluation.published_scores import PUBLISHED
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.significance import compare_models
 from glyph_hf.evaluation.tasks import Selection, evaluate_words
-from glyph_hf.extras import require
-from glyph_hf.files import writing
+from glyph_hf.hanzi.characters import character_counts, radicals
 from glyph_hf.hanzi.fonts import SIDE, FontChain
 from glyph_hf.hanzi.glyph_features import load_encoder, locate_encoder
-from glyph_hf.hanzi.tables import character_counts, radicals
-from glyph_hf.linear_algebra import principal_axes, unit
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.vectors.opening import open_model
+from glyph_hf.support.extras import require
+from glyph_hf.support.files import writing
+from glyph_hf.support.linear_algebra import principal_axes, unit
+from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.stored import StoredModel
 
 from .cards import command_line

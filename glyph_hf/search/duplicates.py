@@ -10,10 +10,10 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from glyph_hf.hanzi.confusions import shapes
+from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.hanzi.readings import BLURRED, readings
-from glyph_hf.hanzi.tables import to_simplified
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.vectors.pooling import batches
+from glyph_hf.vectors.text_encoder import batches
 
 from .terms import WORD, Fold, terms
 
@@ -119,17 +119,15 @@ def _similarity(first: str, second: str, threshold: float) -> float:
 
 @lru_cache(1 << 16)
 def _alike(first: str, second: str) -> bool:
-    pictures = (
-        shapes().of(first + to_simplified(first)) @ shapes().of(second + to_simplified(second)).T
-    )
+    pictures = shapes(first + dictionary_key(first)) @ shapes(second + dictionary_key(second)).T
     sound = readings().distances(first, readings().table(second))[0]
     return bool(pictures.max() >= _LOOK_ALIKE_COSINE or sound <= BLURRED)
 
 
 def _changes_a_fact(first: tuple[str, int, int], second: tuple[str, int, int], typo: bool) -> bool:
     sides = first, second
-    numerals = [bool(_NUMERAL.search(to_simplified(text[a:b]))) for text, a, b in sides]
-    nearby = (to_simplified(text[max(a - 1, 0) : b + 1]) for text, a, b in sides)
+    numerals = [bool(_NUMERAL.search(dictionary_key(text[a:b]))) for text, a, b in sides]
+    nearby = (dictionary_key(text[max(a - 1, 0) : b + 1]) for text, a, b in sides)
     if any(numerals) and all(map(_NUMERAL.search, nearby)):
         return True
     if first[1] == first[2] or second[1] == second[2]:  # something was added, as a byline is
@@ -143,7 +141,7 @@ def _in_name(text: str, start: int, end: int, guess: bool) -> bool:
     import rjieba
 
     offset = max(start - _AROUND, 0)
-    tagged = rjieba.tag(to_simplified(text[offset : end + _AROUND]), guess)
+    tagged = rjieba.tag(dictionary_key(text[offset : end + _AROUND]), guess)
     ends = accumulate((len(word) for word, _ in tagged), initial=offset)
     return any(
         tag.startswith(_NAME_TAGS) and len(word) > 1 and begin < end and start < begin + len(word)

@@ -10,17 +10,17 @@ from typing import Any, NamedTuple, Self, overload
 
 import numpy as np
 
-from glyph_hf.corpus.memory import each_text
-from glyph_hf.linear_algebra import row_blocks, unit
+from glyph_hf.corpus.in_memory import each_text
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.progress import Progress, logger
-from glyph_hf.vectors.opening import ModelName, open_model
-from glyph_hf.vectors.pooling import TextEncoder
+from glyph_hf.support.linear_algebra import row_blocks, unit
+from glyph_hf.support.progress import Progress, logger
+from glyph_hf.vectors.loading import ModelName, open_model
+from glyph_hf.vectors.text_encoder import TextEncoder
 
+from .bm25 import Shard
 from .duplicates import DEFAULT_THRESHOLD, near_copies
-from .lexical import Shard
 from .passages import passage_spans
-from .ranking import MAX_QUERY_LENGTH, Ranker
+from .ranking import MAX_QUERY_LENGTH, PassageRanker
 from .storage import Contents, Id, read_index, write_index
 from .terms import terms
 
@@ -45,8 +45,8 @@ class SearchIndex:
 
     def __init__(self, contents: Contents) -> None:
         self._contents, self._encoder = contents, TextEncoder(contents.model)
-        self._known, self._fold = set(contents.ids), contents.model.lexicon.plain
-        self._ranker: Ranker | None = None
+        self._known, self._fold = set(contents.ids), contents.model.lexicon.segmenter.plain
+        self._ranker: PassageRanker | None = None
 
     @classmethod
     def from_texts(
@@ -177,7 +177,7 @@ class SearchIndex:
             contents.shards = contents.shards[:-1]
         self._contents, self._ranker = contents, None
 
-    def _ranking(self) -> Ranker:
+    def _ranking(self) -> PassageRanker:
         """Shards are built only when they are needed, so that many small additions are cheap."""
         if self._ranker is None:
             contents, shards = self._contents, list(self._contents.shards)
@@ -189,7 +189,7 @@ class SearchIndex:
                     "indexed %s of %s passages", f"{start + len(texts):,}", f"{len(waiting):,}"
                 )
             contents.shards = shards
-            self._ranker = Ranker(shards, contents.vectors, self._fold)
+            self._ranker = PassageRanker(shards, contents.vectors, self._fold)
         return self._ranker
 
     @overload

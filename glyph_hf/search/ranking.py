@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from glyph_hf.linear_algebra import best_first, highest, row_blocks
 from glyph_hf.models.lazy import lazy
+from glyph_hf.support.linear_algebra import best_first, highest, row_blocks
 
-from .alikes import Alikes
-from .lexical import Shard, holder_counts, lexical_scores, rarity
+from .bm25 import Shard, holder_counts, lexical_scores, rarity
+from .query_expansion import QueryExpansion
 from .terms import Fold, paired, units
 
 MAX_QUERY_LENGTH = 100_000
@@ -21,27 +21,27 @@ _SHORTLIST, _SHORTLIST_PER_HIT = 10_000, 100
 _ALL_SCORED_UP_TO = 10  # shortlists
 
 
-class Ranker:
+class PassageRanker:
     def __init__(self, shards: Sequence[Shard], vectors: np.ndarray, fold: Fold) -> None:
         self._shards, self._vectors, self._fold = shards, vectors, fold
 
     @lazy
-    def _alikes(self) -> Alikes:
-        return Alikes(self._shards)
+    def _expansion(self) -> QueryExpansion:
+        return QueryExpansion(self._shards)
 
     @lazy
-    def _signs(self) -> "_Signs":
-        return _Signs(self._vectors)
+    def _sign_bits(self) -> "_SignBits":
+        return _SignBits(self._vectors)
 
-    def lexical(self, asked: np.ndarray, alikes: bool = True) -> np.ndarray:
+    def lexical(self, asked: np.ndarray, expand: bool = True) -> np.ndarray:
         """BM25 as a share of the most that the query's terms could score."""
         terms = np.append(asked, paired(asked[:-1], asked[1:]))
         holders = holder_counts(self._shards, terms)
         weights = rarity(holders.clip(min=1), len(self._vectors))
         weights[len(asked) :] *= _PAIR_WEIGHT
         most = weights.sum()
-        if alikes:
-            others, holders, shares = self._alikes.pairs(asked)
+        if expand:
+            others, holders, shares = self._expansion.pairs(asked)
             terms = np.append(terms, others)
             weights = np.append(
                 weights, _PAIR_WEIGHT * shares * rarity(holders, len(self._vectors))
@@ -58,7 +58,7 @@ class Ranker:
         lexical = (1 - share) * self.lexical(asked) if len(asked) else np.zeros(size, np.float32)
         shortlisted = max(_SHORTLIST, _SHORTLIST_PER_HIT * count)
         if size > _ALL_SCORED_UP_TO * shortlisted:
-            rows = highest(lexical + share * self._signs.cosines(vector), shortlisted)
+            rows = highest(lexical + share * self._sign_bits.cosines(vector), shortlisted)
             scores = lexical[rows] + share * (self._vectors[rows] @ vector)
         else:
             rows, scores = np.arange(size), lexical + share * (self._vectors @ vector)
@@ -68,7 +68,7 @@ class Ranker:
         return rows[best], scores[best].clip(max=1)  # look-alikes can add to a full match
 
 
-class _Signs:
+class _SignBits:
     """A bit for each dimension, from which cosines are estimated at a 32nd of the reading."""
 
     def __init__(self, vectors: np.ndarray) -> None:

@@ -8,12 +8,12 @@ import numpy as np
 from safetensors.numpy import save_file
 from scipy import sparse
 
-from glyph_hf.files import writing
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.storage import check_finite, damaged, map_tensors, read_json
+from glyph_hf.support.files import writing
 from glyph_hf.vectors.stored import StoredModel
 
-from .lexical import Shard
+from .bm25 import Shard
 
 FORMAT_VERSION = 1
 _FACTS, _DOCUMENTS, _TENSORS, _MODEL = "index.json", "documents.json", "index.safetensors", "model"

@@ -18,14 +18,14 @@ _UNSPACED_ALONE = LazyTable(lambda c: c if _IS_UNSPACED(c) else " ")
 Fold = Callable[[str], str]  # to one script, form and letter case
 
 
-class Runs(NamedTuple):
+class TermLists(NamedTuple):
     """Text i has `values[starts[i]:starts[i + 1]]`."""
 
     values: np.ndarray
     starts: np.ndarray
 
 
-def units(texts: Sequence[str], fold: Fold) -> Runs:
+def units(texts: Sequence[str], fold: Fold) -> TermLists:
     """A number for each character, and for each Latin word or number. Punctuation is left out."""
     joined = fold("".join(text.replace("\n", " ") + "\n" for text in texts))
     values = code_points(_UNSPACED_ALONE.translate(joined)).astype(np.int64)
@@ -33,18 +33,18 @@ def units(texts: Sequence[str], fold: Fold) -> Runs:
         values[word.start()] = FIRST_WORD + (xxh32_intdigest(word[0].encode()) >> 2)
     kept = np.flatnonzero(values != ord(" "))
     ends = np.flatnonzero(code_points(joined) == ord("\n"))
-    return Runs(values[kept], np.append(0, np.searchsorted(kept, ends)))
+    return TermLists(values[kept], np.append(0, np.searchsorted(kept, ends)))
 
 
 def paired(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return first << 31 | second
 
 
-def terms(texts: Sequence[str], fold: Fold) -> Runs:
+def terms(texts: Sequence[str], fold: Fold) -> TermLists:
     """Each unit, and each pair of neighbouring ones."""
     values, starts = units(texts, fold)
     both = np.stack([values, paired(values, np.roll(values, -1))], 1)
     kept = np.ones(both.shape, bool)
     lengths = np.diff(starts)
     kept[starts[1:][lengths > 0] - 1, 1] = False
-    return Runs(both[kept], np.append(0, np.maximum(2 * lengths - 1, 0).cumsum()))
+    return TermLists(both[kept], np.append(0, np.maximum(2 * lengths - 1, 0).cumsum()))

@@ -110,9 +110,3 @@ def continued_as(name: str, characters: bool) -> str:
     if name in taking("init_from"):
         return name
     return DEFAULT_ARCHITECTURE if characters else "skipgram"
-
-
-def as_in_format_1(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The options to resume a format 1 checkpoint with, given those that it recorded."""
-    names = ("arch", "learning_rate", *_RECIPE)
-    return {name: settings[name] for name in names if settings.get(name) is not None}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import psutil
 
 from glyph_hf.corpus.encoding import Corpus
-from glyph_hf.hanzi.glyph_features import GlyphFeatures
+from glyph_hf.hanzi.character_table import CharacterTable
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import Vocabulary
 from glyph_hf.models.segmentation import Segmenter
@@ -25,15 +25,14 @@ class TrainingInputs:
     segmenter: Segmenter
     ranks: Ranks
     backend: str | None = None  # for the architectures that have a choice
-    features: GlyphFeatures | None = None
-    non_compositional: Collection[str] = ()  # the non-compositional words
+    non_compositional: Collection[str] = ()  # words that take nothing from their characters
     earlier: StoredModel | None = None  # the model to continue
+    features: CharacterTable | None = None  # of the glyphs
 
     def vocabulary(self) -> Vocabulary:
         corpus = self.corpus
-        return Vocabulary(
-            list(corpus.words), corpus.counts.tolist(), both_scripts=corpus.both_scripts, offsets=[]
-        )
+        words, counts = list(corpus.words), corpus.counts.tolist()
+        return Vocabulary(words, counts, both_scripts=corpus.both_scripts)
 
     def check_memory(self, rows: int, copies: int = 1) -> None:
         needed = 4 * rows * self.options.dim * copies

@@ -6,10 +6,10 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from glyph_hf.corpus.reading import ReadingOptions
+from glyph_hf.corpus.reading_options import ReadingOptions
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.options import Options, PathName, Paths, option, portable, usable_cores
-from glyph_hf.vectors.opening import ModelName
+from glyph_hf.support.options import Options, PathName, Paths, option, portable, usable_cores
+from glyph_hf.vectors.loading import ModelName
 
 from .architectures import (
     ARCHITECTURES,
@@ -93,6 +93,10 @@ class RunOptions(OutputOptions):
     report_to: str | Sequence[str] = option(
         "Accelerate trackers, such as tensorboard", many=True, free=True
     )
+
+    @property
+    def checkpoint_path(self) -> Path:
+        return Path(f"{self.folder.resolve()}.checkpoint")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -246,6 +250,7 @@ class DistillOptions(OutputOptions):
     teacher: PathName = option("a sentence-transformers model: a Hub id or a folder")
     model: ModelName = option("a model trained on your own text, to fuse with the teacher", object)
     words: Paths = option("files of words to add, one a line", Path, many=True)
+    column: str = option("which column of them, if they are tables: a name, or a number from 1")
     definitions: Paths = option(
         "files of a word and its definition a row, in any language, or CC-CEDICT", Path, many=True
     )
@@ -283,7 +288,7 @@ class DistillOptions(OutputOptions):
 class AdaptOptions(RunOptions, ReadingOptions):
     model: ModelName = option("the model to adapt (default: bundled)", object)
     pairs: Paths = option(
-        "files of two texts that belong together, such as a question and its answer",
+        "files of questions and their answers, perhaps with 0/1 labels or hard negatives",
         Path,
         many=True,
     )

@@ -1,20 +1,19 @@
 """What a character adds to a word beside its own vector: each function here is one term."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from glyph_hf.hanzi.tables import RADICAL_COUNT, radicals
-from glyph_hf.linear_algebra import unit
-
-if TYPE_CHECKING:
-    from glyph_hf.hanzi.glyph_features import GlyphFeatures
+from glyph_hf.hanzi.character_table import CharacterTable
+from glyph_hf.hanzi.characters import RADICAL_COUNT, radicals
+from glyph_hf.hanzi.glyph_features import reduced
+from glyph_hf.support.linear_algebra import unit
 
 
 class TermInputs(NamedTuple):
     characters: str  # of the vocabulary
-    features: "GlyphFeatures | None"
+    features: CharacterTable | None
     dim: int
     glyph_scale: float | None  # None leaves the features raw, as the paper does
 
@@ -38,11 +37,11 @@ def radical_term(inputs: TermInputs) -> Section:
 def glyph_term(inputs: TermInputs) -> Section:
     """The frozen features of each character's picture."""
     features = inputs.features
-    drawn = "".join(c for c in inputs.characters if features and c in features.index)
+    drawn = features.known(inputs.characters) if features else ""
     if not features or not drawn:
         return Section(0, {})
     if inputs.glyph_scale is None:
         values = features.of(drawn)
     else:
-        values = inputs.glyph_scale * unit(features.reduced(inputs.dim, drawn).of(drawn))
+        values = inputs.glyph_scale * unit(reduced(features, inputs.dim, drawn).of(drawn))
     return Section(len(drawn), {c: row for row, c in enumerate(drawn)}, values)

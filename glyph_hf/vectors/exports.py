@@ -8,16 +8,27 @@ import numpy as np
 
 from glyph_hf.corpus.text_files import create_bytes
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.progress import logger
+from glyph_hf.support.progress import logger
 
-from .static_embedding import spellings, write_static_embedding
+from .static_embedding import write_static_embedding
 from .stored import StoredModel
 
 _SEPARATORS = re.compile("[ \t\r\n]")
 
 
+def _spelled_rows(model: StoredModel) -> dict[str, int]:
+    """Other tools do not convert scripts, so a model with both gives each spelling a row."""
+    lexicon, rows = model.lexicon, dict(model.lexicon.index)
+    for row in range(len(rows) * lexicon.vocabulary.both_scripts):
+        for spelling in model.spellings.of_row(row):
+            if spelling not in rows:
+                found = lexicon.find(spelling)
+                rows[spelling] = row if found is None else found
+    return rows
+
+
 def _unspaced(model: StoredModel) -> dict[str, int]:
-    known = spellings(model)
+    known = _spelled_rows(model)
     rows = {_SEPARATORS.sub("_", word): row for word, row in known.items()}
     if len(rows) < len(known):
         raise GlyphError(
@@ -40,11 +51,8 @@ def _write_word2vec(model: StoredModel, path: Path, name: Path, binary: bool = F
         file.write(f"{len(rows)} {model.dim}\n".encode())
         for word, row in rows.items():
             vector = model.words[row]
-            file.write(
-                f"{word} ".encode()
-                + (vector.astype("<f4").tobytes() if binary else _numbers(vector, " ").encode())
-                + b"\n"
-            )
+            values = vector.astype("<f4").tobytes() if binary else _numbers(vector, " ").encode()
+            file.write(f"{word} ".encode() + values + b"\n")
 
 
 def _write_projector(model: StoredModel, folder: Path, name: Path) -> None:

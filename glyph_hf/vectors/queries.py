@@ -7,19 +7,17 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from glyph_hf.corpus.memory import each_text
-from glyph_hf.extras import require
-from glyph_hf.hanzi.spellings import speller
-from glyph_hf.linear_algebra import best_first, unit
+from glyph_hf.corpus.in_memory import each_text
 from glyph_hf.models.errors import GlyphError, UnknownWordError
 from glyph_hf.models.lazy import lazy
+from glyph_hf.support.extras import require
+from glyph_hf.support.linear_algebra import best_first, unit
 
-from .opening import open_model
+from .loading import open_model
 from .stored import StoredModel
 
 if TYPE_CHECKING:
-    from .pooling import TextEncoder
-    from .suggestions import Suggester
+    from .text_encoder import TextEncoder
 
 Key = str | np.ndarray
 
@@ -126,9 +124,6 @@ class Vectors:
 
         Returns:
             A float32 vector.
-
-        Raises:
-            KeyError: A word has no vector.
         """
         if not isinstance(key, str):
             raise TypeError(f"expected one word as a string, not {type(key).__name__}")
@@ -147,9 +142,6 @@ class Vectors:
 
         Returns:
             Their cosine, from -1 to 1.
-
-        Raises:
-            KeyError: A word has no vector.
         """
         return float(self._direction(w1) @ self._direction(w2))
 
@@ -162,9 +154,6 @@ class Vectors:
 
         Returns:
             One less their cosine.
-
-        Raises:
-            KeyError: A word has no vector.
         """
         return 1 - self.similarity(w1, w2)
 
@@ -177,9 +166,6 @@ class Vectors:
 
         Returns:
             The cosine between their means.
-
-        Raises:
-            KeyError: A word has no vector.
         """
         first, second = (self._direction(self[_listed(words)].mean(0)) for words in (ws1, ws2))
         return float(first @ second)
@@ -192,9 +178,6 @@ class Vectors:
 
         Returns:
             The one furthest from their mean.
-
-        Raises:
-            KeyError: A word has no vector.
         """
         if isinstance(words, str):
             raise TypeError("doesnt_match takes a list of words, not one string")
@@ -208,6 +191,8 @@ class Vectors:
         negative: Any = None,
         topn: int | None = 10,
         restrict_vocab: int | None = None,
+        *,
+        script: str | None = None,
     ) -> Any:
         """The words nearest to the sum of `positive` less `negative`.
 
@@ -216,12 +201,11 @@ class Vectors:
             negative: The same.
             topn: How many to give; None gives every word's cosine as an array.
             restrict_vocab: Look only among this many of the commonest words.
+            script: "traditional" or "simplified". By default it is the query's, or the model's own
+                if the query reads the same in both.
 
         Returns:
-            `(word, cosine)` pairs, best first, in the script asked in.
-
-        Raises:
-            KeyError: A word has no vector.
+            `(word, cosine)` pairs, best first.
         """
         terms = [*_weighted(positive, 1.0), *_weighted(negative, -1.0)]
         if not terms:
@@ -229,62 +213,57 @@ class Vectors:
         query = self._direction(np.sum([weight * self._direction(key) for key, weight in terms], 0))
         cosines = self.vectors[:restrict_vocab] @ query
         cosines *= self._inverse_lengths[:restrict_vocab]
-        if topn is None:
-            return cosines
         words = [key for key, _ in terms if isinstance(key, str)]
-        return self._nearest(cosines, words, max(topn, 0))
+        script = self._stored.spellings.answer_script(script, words)
+        return cosines if topn is None else self._nearest(cosines, words, max(topn, 0), script)
 
     def _nearest(
-        self, cosines: np.ndarray, asked: Sequence[str], topn: int
+        self, cosines: np.ndarray, asked: Sequence[str], topn: int, script: str | None
     ) -> list[tuple[str, float]]:
-        """In the script asked in, where two rows may be spelled alike, or like a word asked."""
+        """Two rows may be spelt alike in `script`, or like a word asked, so more are read."""
         rows, wanted = set(map(self._lexicon.find, asked)), topn + len(asked)
-        spell = speller(self._lexicon, asked)
+        written = self._stored.spellings.written
         while True:
             wanted = min(wanted + 8, len(cosines))
             found: dict[str, float] = {}
             for row in best_first(cosines, wanted).tolist():
-                if row not in rows and (word := spell(self.index_to_key[row])) not in asked:
+                if row not in rows and (word := written(row, script)) not in asked:
                     found.setdefault(word, float(cosines[row]))
             if len(found) >= topn or wanted == len(cosines):
                 return list(found.items())[:topn]
             wanted *= 2
 
     def similar_by_word(
-        self, word: str, topn: int | None = 10, restrict_vocab: int | None = None
+        self, word: str, topn: int | None = 10, restrict_vocab: int | None = None, **options: Any
     ) -> Any:
-        """`most_similar` for one word.
+        """gensim's name for `most_similar` with one word.
 
         Args:
             word: The word.
             topn: How many to give; None gives every word's cosine as an array.
             restrict_vocab: Look only among this many of the commonest words.
+            **options: `script`, as in `most_similar`.
 
         Returns:
             `(word, cosine)` pairs, best first.
-
-        Raises:
-            KeyError: A word has no vector.
         """
-        return self.most_similar([word], topn=topn, restrict_vocab=restrict_vocab)
+        return self.most_similar([word], None, topn, restrict_vocab, **options)
 
     def similar_by_vector(
-        self, vector: np.ndarray, topn: int | None = 10, restrict_vocab: int | None = None
+        self, vector: Any, topn: int | None = 10, restrict_vocab: int | None = None, **options: Any
     ) -> Any:
-        """`most_similar` for one vector.
+        """gensim's name for `most_similar` with one vector.
 
         Args:
-            vector: Of `vector_size` numbers.
+            vector: Of `vector_size` numbers, not all zero.
             topn: How many to give; None gives every word's cosine as an array.
             restrict_vocab: Look only among this many of the commonest words.
+            **options: `script`, as in `most_similar`.
 
         Returns:
             `(word, cosine)` pairs, best first.
-
-        Raises:
-            GlyphError: The vector is zero or of another size.
         """
-        return self.most_similar([np.asarray(vector)], topn=topn, restrict_vocab=restrict_vocab)
+        return self.most_similar([np.asarray(vector)], None, topn, restrict_vocab, **options)
 
     def encode(
         self, texts: str | Iterable[str | Sequence[str]], normalize: bool = False
@@ -296,13 +275,14 @@ class Vectors:
             normalize: Whether each row has length one.
 
         Returns:
-            A float32 row for each text, or one vector for one string. A text with no usable word
-            gives zeros and a warning.
+            A float32 row for each text, or one vector for one string. A text that is null or has no
+            usable word gives zeros and a warning.
 
         Raises:
             GlyphError: `texts` is a whole table rather than a column.
         """
-        batch = [texts] if isinstance(texts, str) else list(each_text(texts))
+        alone = isinstance(texts, str)
+        batch = list(each_text([texts] if alone else texts))
         if odd := [text for text in batch if not isinstance(text, str | list)]:
             raise TypeError(f"a text is a string or a list of words, not {odd[0]!r}")
         rows = self._encoder.encode(batch)
@@ -313,39 +293,7 @@ class Vectors:
                 stacklevel=2,
             )
         rows = unit(rows) if normalize else rows
-        return rows[0] if isinstance(texts, str) else rows
-
-    def suggest(
-        self,
-        word: str,
-        context: str | None = None,
-        errors: str = "any",
-        words: Iterable[str] | str | Path | None = None,
-        topn: int = 5,
-    ) -> list[tuple[str, float]]:
-        """The words that a writer most likely meant. A correct word is its own first suggestion.
-
-        Args:
-            word: What was written, of at most 1,000 characters.
-            context: The rest of the sentence.
-            errors: "ocr" confuses shapes, "typing" sounds, and "any" both.
-            words: Your own entries, or a UTF-8 file of them, in place of the vocabulary. They come
-                back as listed. The last list is kept indexed.
-            topn: How many to give.
-
-        Returns:
-            `(word, score)` pairs, best first, in the script asked in. A score runs from 0 to 1
-            and is comparable between queries; only a correct word gets 1.
-
-        Raises:
-            GlyphError: `word` is empty or too long, or `errors` or `words` is not usable.
-        """
-        from glyph_hf.hanzi.confusions import error_model
-
-        asked = word, context or "", error_model(errors), max(topn, 0)
-        if words is None:
-            return self._suggester.from_vocabulary(*asked)
-        return self._suggester.from_list(*asked, words)
+        return rows[0] if alone else rows
 
     def to_gensim(self) -> Any:
         """Hand the vocabulary's vectors to gensim.
@@ -363,9 +311,7 @@ class Vectors:
         return keyed
 
     def _direction(self, key: Key) -> np.ndarray:
-        vector = (
-            np.asarray(key, np.float32) if isinstance(key, np.ndarray) else self.get_vector(key)
-        )
+        vector = key.astype(np.float32) if isinstance(key, np.ndarray) else self.get_vector(key)
         if vector.shape != (self.vector_size,):
             raise GlyphError(f"expected a vector of {self.vector_size} numbers, not {vector.shape}")
         if not vector.any() or not np.isfinite(vector).all():
@@ -375,15 +321,9 @@ class Vectors:
 
     @lazy
     def _encoder(self) -> "TextEncoder":
-        from .pooling import TextEncoder  # SciPy takes a while to import
+        from .text_encoder import TextEncoder  # SciPy takes a while to import
 
         return TextEncoder(self._stored)
-
-    @lazy
-    def _suggester(self) -> "Suggester":
-        from .suggestions import Suggester
-
-        return Suggester(self._stored)
 
     @lazy
     def _inverse_lengths(self) -> np.ndarray:

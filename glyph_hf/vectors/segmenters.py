@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from glyph_hf.hanzi.tables import text_rules
+from glyph_hf.hanzi.characters import text_rules
 from glyph_hf.models.crf import CrfCutter
 from glyph_hf.models.lexicon import Lexicon
 from glyph_hf.models.segmentation import Segmenter
@@ -19,7 +19,7 @@ from glyph_hf.models.storage import (
     read_json,
 )
 
-from .opening import open_model
+from .loading import open_model
 
 SEGMENTER_TYPE = "glyph-segmenter"
 
@@ -47,13 +47,10 @@ def cutting_function(path: Path | None, words: Mapping[str, int]) -> Callable[[s
         return Segmenter(text_rules(user_words=words)).cut_as_given
     if is_segmenter(path):
         cutter = open_cutter(path)
-        return (
-            Segmenter(text_rules("crf", user_words=words), cutter).cut_as_given
-            if words
-            else cutter.cut
-        )
+        segmenter = Segmenter(text_rules("crf", user_words=words), cutter)
+        return segmenter.cut_as_given if words else cutter.cut
     lexicon = open_model(path).lexicon
     if words:
-        rules = replace(lexicon.rules, user_counts=list(lexicon.rules.dictionary.values()))
+        rules = replace(lexicon.rules, dictionary_overrules=False)
         lexicon = Lexicon(lexicon.vocabulary, rules.with_words(words), lexicon.crf)
     return lexicon.segmenter.cut_as_given

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -10,36 +10,18 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import save_file
 
-from glyph_hf.hanzi.tables import is_common
-from glyph_hf.linear_algebra import row_blocks
+from glyph_hf.hanzi.characters import is_common
 from glyph_hf.models.normalization import HAN_CHARACTER
 from glyph_hf.models.storage import WEIGHTS_FILE, write_json
-from glyph_hf.progress import logger
+from glyph_hf.support.linear_algebra import row_blocks
+from glyph_hf.support.progress import logger
 
-from .pooling import TextEncoder
-from .stored import StoredModel, rarity_weights
+from .stored import StoredModel
+from .text_encoder import TextEncoder
+from .vector_files import WORDS_FILE
 
 _UNKNOWN = "[UNK]"
-_BYTES_PER_TOKEN = 30  # in tokenizer.json
-
-
-def spellings(model: StoredModel) -> dict[str, int]:
-    """Other tools do not convert scripts, so a model with both gives each spelling a row."""
-    lexicon = model.lexicon
-    others = lexicon.simplified_index | lexicon.vocabulary.aliases
-    return lexicon.index | {word: row for word, row in others.items() if word not in lexicon.index}
-
-
-def _format_1_rows(model: StoredModel) -> Iterator[tuple[str, int, np.ndarray]]:
-    """Every word weighted by rarity, then every other character."""
-    vocabulary, rows = model.lexicon.vocabulary, spellings(model)
-    weights = rarity_weights(vocabulary.counts)
-    for word, row in rows.items():
-        yield word, vocabulary.counts[row], model.words[row] * weights[row]
-    characters = vocabulary.characters
-    for c in dict.fromkeys(characters + vocabulary.glyphs + model.lexicon.simplify(characters)):
-        if c not in rows and HAN_CHARACTER.match(c) and (vector := model.vector(c)) is not None:
-            yield c, 1, vector
+_BYTES_PER_TOKEN = 42  # in the JSON files
 
 
 def _unigram(counts: dict[str, int]) -> Any:
@@ -49,17 +31,6 @@ def _unigram(counts: dict[str, int]) -> Any:
     total = math.log(sum(counts.values()) + 1)
     scores = [(word, math.log(max(count, 1)) - total) for word, count in counts.items()]
     return Tokenizer(models.Unigram([(_UNKNOWN, -total), *scores], unk_id=0))
-
-
-def _format_1(model: StoredModel) -> tuple[Any, np.ndarray]:
-    from tokenizers import Regex, normalizers, pre_tokenizers
-
-    words, counts, vectors = zip(*_format_1_rows(model), strict=True)
-    tokenizer = _unigram(dict(zip(words, counts, strict=True)))
-    tokenizer.normalizer = normalizers.NFKC()
-    # sentence-transformers would average punctuation in as the unknown token.
-    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(r"[^\p{L}\p{N}+#.&-]+"), "removed")
-    return tokenizer, np.pad(np.array(vectors, np.float32), [(1, 0), (0, 0)])
 
 
 def _normalizer(model: StoredModel) -> Any:
@@ -88,23 +59,31 @@ def _stored_bytes(model: StoredModel) -> int:
     return sum(tensor.size for tensor in model.tensors.values()) * np.dtype(model.dtype).itemsize
 
 
-def _by_text_rule(model: StoredModel) -> tuple[Any, np.ndarray]:
-    """Each row is all that the word adds to a text's vector."""
+def _tokens(model: StoredModel, normalizer: Any) -> tuple[dict[str, str], Counter[str], int]:
+    """Each token's word and count, and how many tokens come before the rare characters."""
+    vocabulary, words, counts = model.lexicon.vocabulary, dict[str, str](), Counter[str]()
+
+    def add(spellings: Iterable[str], uses: Iterable[int] = ()) -> None:
+        for word, count in zip_longest(spellings, uses):
+            token = normalizer.normalize_str(word).strip()
+            words.setdefault(token, word)
+            counts[token] += count or 0
+
+    add(vocabulary.words, vocabulary.counts)
+    aliases = [a for a in vocabulary.aliases if normalizer.normalize_str(a).strip() not in words]
+    add(aliases, (vocabulary.counts[vocabulary.aliases[alias]] for alias in aliases))
+    add(vocabulary.characters)
+    needed = len(words)
+    add(sorted(filter(HAN_CHARACTER.match, vocabulary.glyphs), key=is_common, reverse=True))
+    return words, counts, needed
+
+
+def write_static_embedding(model: StoredModel, folder: Path, name: Path) -> None:
+    """Each token's row is all that its word adds to a text's vector."""
     from tokenizers import pre_tokenizers
 
-    vocabulary, normalizer = model.lexicon.vocabulary, _normalizer(model)
-    rare = sorted(filter(HAN_CHARACTER.match, vocabulary.glyphs), key=is_common, reverse=True)
-    words, counts, needed = dict[str, str](), Counter[str](), 0
-    for listed, uses in (
-        (vocabulary.words, vocabulary.counts),
-        (vocabulary.characters, ()),
-        (rare, ()),
-    ):
-        needed = len(words)
-        for word, count in zip_longest(listed, uses):
-            key = normalizer.normalize_str(word).strip()
-            words.setdefault(key, word)
-            counts[key] += count or 0
+    normalizer = _normalizer(model)
+    words, counts, needed = _tokens(model, normalizer)
     # At most twice the model's size: in half precision if need be, then without the rarest glyphs.
     budget = 2 * _stored_bytes(model)
     dtype = np.dtype("f4" if len(words) * (4 * model.dim + _BYTES_PER_TOKEN) <= budget else "f2")
@@ -120,16 +99,10 @@ def _by_text_rule(model: StoredModel) -> tuple[Any, np.ndarray]:
         table /= max(table.max(), -table.min(), 1e-30)
     tokenizer = _unigram({key: counts[key] for key in keys})
     tokenizer.normalizer, tokenizer.pre_tokenizer = normalizer, pre_tokenizers.WhitespaceSplit()
-    return tokenizer, table.astype(dtype)
-
-
-def write_static_embedding(model: StoredModel, folder: Path, name: Path) -> None:
-    tokenizer, table = (_format_1 if model.lexicon.vocabulary.offsets is None else _by_text_rule)(
-        model
-    )
     folder.mkdir()
+    write_json(folder / WORDS_FILE, {"words": [words[key] for key in keys]})
     (folder / "tokenizer.json").write_text(tokenizer.to_str(), encoding="utf-8")
-    save_file({"embedding.weight": table}, folder / WEIGHTS_FILE)
+    save_file({"embedding.weight": table.astype(dtype)}, folder / WEIGHTS_FILE)
     kind = "sentence_transformers.models.StaticEmbedding"
     write_json(
         folder / "modules.json", [{"idx": 0, "name": "0", "path": "", "type": kind}], indent=2

@@ -12,8 +12,10 @@ import numpy as np
 from safetensors.numpy import save_file
 
 from glyph_hf import models
+from glyph_hf.hanzi.spellings import Spellings
 from glyph_hf.models.crf import CrfCutter
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.lazy import lazy
 from glyph_hf.models.lexicon import FILES, HASH_BANKS, SPECIAL_ROWS, Lexicon
 from glyph_hf.models.storage import (
     CONFIG_FILE,
@@ -26,8 +28,11 @@ from glyph_hf.models.storage import (
     read_json,
     write_json,
 )
+from glyph_hf.models.subwords import subwords_of_word
+from glyph_hf.models.upgrade import upgraded_provenance
 
-from .reader import read_glyphs
+from .glyph_rnn import read_glyphs
+from .provenance import Provenance
 
 RECORD_FILE = "training.json"
 DTYPES = ("float32", "float16", "int8")
@@ -48,7 +53,7 @@ _AUTO_MAP = {
 
 
 def word_table(vectors: np.ndarray) -> np.ndarray:
-    """With the zero rows of the padding and unknown tokens."""
+    """The vectors, followed by rows of zeros for the padding and the unknown token."""
     return np.pad(vectors.astype(np.float32, copy=False), [(0, SPECIAL_ROWS), (0, 0)])
 
 
@@ -75,12 +80,9 @@ def write_record(folder: Path, record: dict[str, Any]) -> None:
 
 
 def _shapes(lexicon: Lexicon, config: dict[str, Any]) -> dict[str, tuple[int, ...]]:
-    """What each table's shape must be."""
-    vocabulary, dim, size = (
-        lexicon.vocabulary,
-        config.get("hidden_size", 0),
-        config.get("glyph_size", 0),
-    )
+    """The tensors that a folder must hold, with their shapes."""
+    vocabulary = lexicon.vocabulary
+    dim, size = config.get("hidden_size", 0), config.get("glyph_size", 0)
     shapes: dict[str, tuple[int, ...]] = {
         "words.weight": (len(vocabulary.words) + SPECIAL_ROWS, dim),
         "characters": (vocabulary.character_row_count, dim),
@@ -88,7 +90,7 @@ def _shapes(lexicon: Lexicon, config: dict[str, Any]) -> dict[str, tuple[int, ..
     }
     if vocabulary.composition != "rnn":
         shapes["glyph_basis"] = (size, dim)
-    if vocabulary.offsets is not None:
+    if not vocabulary.plain_mean:
         features = len(vocabulary.offsets) + lexicon.first_word + len(vocabulary.words)
         shapes |= {
             "text_weights": (features,),
@@ -101,13 +103,14 @@ def _shapes(lexicon: Lexicon, config: dict[str, Any]) -> dict[str, tuple[int, ..
 @dataclass
 class StoredModel:
     lexicon: Lexicon
-    # Named as in `GlyphModel`: words.weight, characters, glyph_codes, and glyph_basis or reader.*;
-    # from format 2, text_weights, text_offsets and text_projection.
+    # Named as in `GlyphModel`: words.weight, characters, glyph_codes, glyph_basis or reader.*, and
+    # text_weights, text_offsets and text_projection. Only the first has to be given.
     tensors: dict[str, np.ndarray]
     arch: str
-    # How it was made and how it scored: settings, corpus, loss, results.
+    # How it was trained and how it scored: settings, corpus, loss and results.
     record: dict[str, Any] = field(default_factory=dict)
     dtype: str = "float32"  # of the folder that it came from
+    provenance: Provenance = field(default_factory=Provenance)
 
     def __post_init__(self) -> None:
         self.dim = self.tensors["words.weight"].shape[1]
@@ -115,19 +118,19 @@ class StoredModel:
         self.tensors.setdefault("glyph_codes", np.zeros((0, 0), np.float32))
         if self.lexicon.vocabulary.composition != "rnn":
             self.tensors.setdefault("glyph_basis", np.zeros((0, self.dim), np.float32))
-        if self.lexicon.vocabulary.offsets is not None and "text_weights" not in self.tensors:
-            self.tensors |= self.text_rule()
+        if "text_weights" not in self.tensors:
+            self.tensors |= self._untrained_text_rule()
 
     def text_rule(self) -> dict[str, np.ndarray]:
-        """The stored tensors of the rule for a text's vector, or else weights by rarity."""
-        if "text_weights" in self.tensors:
-            return {name: t for name, t in self.tensors.items() if name.startswith("text_")}
+        """The tensors of the rule for a text's vector."""
+        return {name: t for name, t in self.tensors.items() if name.startswith("text_")}
+
+    def _untrained_text_rule(self) -> dict[str, np.ndarray]:
+        """A word counts by its rarity. A character counts as one, as do a word's hashed rows."""
         lexicon, hashed = self.lexicon, self.lexicon.vocabulary.hashed_rows
-        parts = np.repeat([1, 1 / HASH_BANKS], [lexicon.first_word - hashed, hashed])
+        parts = np.repeat(np.float32([1, 1 / HASH_BANKS]), [lexicon.first_word - hashed, hashed])
         return {
-            "text_weights": np.append(parts, rarity_weights(lexicon.vocabulary.counts)).astype(
-                np.float32
-            ),
+            "text_weights": np.append(parts, rarity_weights(lexicon.vocabulary.counts)),
             "text_offsets": np.zeros((0, self.dim), np.float32),
             "text_projection": np.eye(self.dim, dtype=np.float32),
         }
@@ -136,19 +139,25 @@ class StoredModel:
     def words(self) -> np.ndarray:
         return self.tensors["words.weight"][:-SPECIAL_ROWS]
 
+    @lazy
+    def spellings(self) -> Spellings:
+        return Spellings(self.lexicon)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Without what is worked out on use, so that `datasets` fingerprints do not change.
+        return {name: value for name, value in vars(self).items() if name != "spellings"}
+
     def vector(self, word: str) -> np.ndarray | None:
         """Looked up under any spelling, else composed; None if nothing is known of the word."""
         if (row := self.lexicon.find(word)) is not None:
             return self.words[row].copy()
-        subwords = self.lexicon.subword_ids(word)
+        subwords = subwords_of_word(self.lexicon, word)
         return self.compose(subwords) if subwords else None
 
     def compose(self, subwords: Sequence[int]) -> np.ndarray:
         if self.lexicon.vocabulary.composition == "rnn":
             return read_glyphs(self.tensors["glyph_codes"][list(subwords)], self.tensors)
-        return sum(map(self.subword_vector, subwords), np.zeros(self.dim, np.float32)) / len(
-            subwords
-        )
+        return np.sum(list(map(self.subword_vector, subwords)), axis=0) / len(subwords)
 
     def subword_vector(self, subword: int) -> np.ndarray:
         if subword >= self.lexicon.first_word:
@@ -159,79 +168,69 @@ class StoredModel:
 
     def detached(self) -> "StoredModel":
         """With no mapped file, since Windows cannot replace a folder that has one open."""
-        crf = self.lexicon.crf and CrfCutter(
-            {n: t.copy() for n, t in self.lexicon.crf.tensors.items()}
-        )
+        old = self.lexicon
+        crf = old.crf and CrfCutter({name: t.copy() for name, t in old.crf.tensors.items()})
         tensors = {n: t if t.flags.writeable else t.copy() for n, t in self.tensors.items()}
-        return replace(
-            self, lexicon=Lexicon(self.lexicon.vocabulary, self.lexicon.rules, crf), tensors=tensors
-        )
+        return replace(self, lexicon=Lexicon(old.vocabulary, old.rules, crf), tensors=tensors)
 
-    @property
-    def hashed(self) -> np.ndarray | None:
-        count = self.lexicon.vocabulary.hashed_rows
-        return self.tensors["characters"][-count:] if count else None
+    def with_vocabulary(self, tensors: dict[str, np.ndarray], **changes: Any) -> "StoredModel":
+        """A copy with some of its tensors, and the fields of its vocabulary that go with them."""
+        old = self.lexicon
+        lexicon = Lexicon(replace(old.vocabulary, **changes), old.rules, old.crf)
+        return replace(self, lexicon=lexicon, tensors=self.tensors | tensors)
 
     def pruned(self, max_words: int) -> "StoredModel":
         """The commonest words alone; the rest are then composed like any unknown word."""
         if max_words < 1:
             raise GlyphError(f"`max_words` must be at least 1, not {max_words}")
         old = self.lexicon.vocabulary
-        aliases = {spelling: row for spelling, row in old.aliases.items() if row < max_words}
-        vocabulary = replace(
-            old, words=old.words[:max_words], counts=old.counts[:max_words], aliases=aliases
+        gone = set(old.words[max_words:])
+        kept = np.array([len(key) == 1 or key not in gone for key in old.offsets], bool)
+        offset_weights, weights = np.split(self.tensors["text_weights"], [len(kept)])
+        weights = weights[: self.lexicon.first_word + max_words]
+        tensors = {
+            "words.weight": word_table(self.words[:max_words]),
+            "text_weights": np.append(offset_weights[kept], weights),
+            "text_offsets": self.tensors["text_offsets"][kept],
+        }
+        return self.with_vocabulary(
+            tensors,
+            words=old.words[:max_words],
+            counts=old.counts[:max_words],
+            written_forms={s: forms[:max_words] for s, forms in old.written_forms.items()},
+            aliases={spelling: row for spelling, row in old.aliases.items() if row < max_words},
+            offsets=list(compress(old.offsets, kept)),
         )
-        tensors = self.tensors | {"words.weight": word_table(self.words[:max_words])}
-        if old.offsets is not None:
-            gone = set(old.words[max_words:])
-            kept = np.array([len(key) == 1 or key not in gone for key in old.offsets], bool)
-            vocabulary.offsets = list(compress(old.offsets, kept))
-            offsets, others = np.split(tensors["text_weights"], [len(kept)])
-            tensors["text_weights"] = np.append(
-                offsets[kept], others[: self.lexicon.first_word + max_words]
-            )
-            tensors["text_offsets"] = tensors["text_offsets"][kept]
-        lexicon = Lexicon(vocabulary, self.lexicon.rules, self.lexicon.crf)
-        return replace(self, lexicon=lexicon, tensors=tensors)
 
     @classmethod
     def load(cls, folder: Path) -> "StoredModel":
         config = read_config(folder, "glyph", "word model")
         lexicon = Lexicon.load(*(folder / name for name in FILES.values()))
-        stored = {
-            name.removeprefix("glyph."): t for name, t in map_tensors(folder / WEIGHTS_FILE).items()
-        }
-        tensors = {}
+        path, record = folder / WEIGHTS_FILE, read_record(folder)
+        stored = {name.removeprefix("glyph."): t for name, t in map_tensors(path).items()}
+        tensors = {n: np.asarray(t, "f4") for n, t in stored.items() if n.startswith("reader.")}
         for name, shape in _shapes(lexicon, config).items():
             table, scale = stored.get(name), stored.get(_QUANTIZABLE.get(name, ""))
             # Rows past the vocabulary belong to tokens that were added in transformers.
             expected = (config.get("vocab_size"), *shape[1:]) if name == "words.weight" else shape
             if table is None or table.shape != expected or len(table) < shape[0]:
-                raise damaged(
-                    folder / WEIGHTS_FILE, f"{name} does not match the config and vocabulary"
-                )
+                raise damaged(path, f"{name} does not match the config and vocabulary")
             if table.dtype == np.int8 and (scale is None or scale.shape != (len(table), 1)):
-                raise damaged(folder / WEIGHTS_FILE, f"{name} has no scales")
-            tensors[name] = (np.asarray(table, np.float32) if scale is None else table * scale)[
-                : shape[0]
-            ]
-        tensors |= {
-            n: np.asarray(t, np.float32) for n, t in stored.items() if n.startswith("reader.")
-        }
-        check_finite(stored, folder / WEIGHTS_FILE)
-        return cls(
-            lexicon,
-            tensors,
-            str(config.get("arch")),
-            read_record(folder),
-            stored["words.weight"].dtype.name,
-        )
+                raise damaged(path, f"{name} has no scales")
+            table = np.asarray(table, np.float32) if scale is None else table * scale
+            tensors[name] = table[: shape[0]]
+        check_finite(stored, path)
+        provenance = Provenance.from_json(upgraded_provenance(config, record), folder / CONFIG_FILE)
+        dtype = stored["words.weight"].dtype.name
+        return cls(lexicon, tensors, str(config.get("arch")), record, dtype, provenance)
 
     def write(self, folder: Path, dtype: str = "float32") -> None:
         """Everything but the card, into a folder that exists."""
         if dtype not in DTYPES:
             raise GlyphError(f"unknown dtype {dtype!r}; choose from {', '.join(DTYPES)}")
         tensors = {name: np.ascontiguousarray(tensor) for name, tensor in self.tensors.items()}
+        if self.lexicon.vocabulary.plain_mean:
+            tensors = {name: t for name, t in tensors.items() if not name.startswith("text_")}
         for name, scale in _QUANTIZABLE.items():
             if name not in tensors:
                 continue
@@ -243,8 +242,8 @@ class StoredModel:
             else:
                 tensors[name] = tensors[name].astype(dtype, copy=False)
         save_file(tensors, folder / WEIGHTS_FILE, {"format": "pt"})
-        self.lexicon.save(folder)
-        write_json(folder / CONFIG_FILE, self._config(dtype == "int8"), indent=2)
+        self.lexicon.save(folder, self.spellings.completed())
+        write_json(folder / CONFIG_FILE, self._config(tensors), indent=2)
         write_record(folder, self.record)
         tokenizer = {
             "tokenizer_class": "GlyphTokenizer",
@@ -253,7 +252,7 @@ class StoredModel:
         write_json(folder / "tokenizer_config.json", tokenizer, indent=2)
         copy_code(["modeling_glyph", "tokenization_glyph"], folder)
 
-    def _config(self, quantized: bool) -> dict[str, Any]:
+    def _config(self, written: dict[str, np.ndarray]) -> dict[str, Any]:
         recurrent = self.tensors.get("reader.gru.weight_hh_l0")
         return {
             "model_type": "glyph",
@@ -272,8 +271,9 @@ class StoredModel:
             "rnn_heads": sum(
                 n.startswith("reader.heads") and n.endswith("0.bias") for n in self.tensors
             ),
-            "text_feature_count": len(self.tensors.get("text_weights", ())),
-            "text_offset_count": len(self.tensors.get("text_offsets", ())),
-            "quantized": quantized,
+            "text_feature_count": len(written.get("text_weights", ())),
+            "text_offset_count": len(written.get("text_offsets", ())),
+            "quantized": "words_scale" in written,
             "training_options": self.record.get("settings", {}),
+            "provenance": self.provenance.as_json(),
         }

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -17,15 +17,16 @@ from glyph_hf.corpus.text_files import (
     refuse_archive,
     wrong_encoding,
 )
-from glyph_hf.hanzi.tables import text_rules
+from glyph_hf.hanzi.characters import text_rules
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import SPECIAL_ROWS, Lexicon, Vocabulary
 from glyph_hf.models.storage import CONFIG_FILE, WEIGHTS_FILE, damaged, map_tensors, read_json
-from glyph_hf.progress import logger
+from glyph_hf.support.progress import logger
 
 from .stored import StoredModel, word_table
 
 IMPORTED = "imported"  # stands for the architecture of another tool's vectors
+WORDS_FILE = "words.json"  # of a sentence-transformers export, as people spell them
 MAX_WORDS = 100_000_000
 MAX_WIDTH = 16_384
 _MAX_WORD_BYTES = 4096
@@ -46,9 +47,8 @@ def read_vector_file(path: Path, encoding: str = "utf-8") -> StoredModel:
     refuse_archive(path)
     words: dict[str, None] = {}
     values, skipped, readable = bytearray(), Counter[str](), 0
-    for place, word, vector in (
-        _binary_rows(path, encoding) if _is_binary(path) else _text_rows(path, encoding)
-    ):
+    read_rows = _binary_rows if _is_binary(path) else _text_rows
+    for place, word, vector in read_rows(path, encoding):
         if not np.isfinite(vector).all():
             raise GlyphError(f"{path}, {place}: the vector of {word!r} is not finite")
         if not word or word in words or _BAD_BYTE.search(word):
@@ -65,15 +65,14 @@ def read_vector_file(path: Path, encoding: str = "utf-8") -> StoredModel:
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in skipped.items())
         logger.warning("%s: skipped %s of its words (%s)", path.name, f"{skipped.total():,}", kinds)
     values += bytes(SPECIAL_ROWS * len(values) // len(words))
-    return _imported(
-        list(words), np.frombuffer(values, np.float32).reshape(len(words) + SPECIAL_ROWS, -1)
-    )
+    table = np.frombuffer(values, np.float32).reshape(len(words) + SPECIAL_ROWS, -1)
+    return _imported(list(words), table)
 
 
 def _imported(words: list[str], table: np.ndarray) -> StoredModel:
     # These files list words by frequency and give no counts, so Zipf's law stands in.
     counts = (10 * len(words) // np.arange(1, len(words) + 1)).tolist()
-    lexicon = Lexicon(Vocabulary(words, counts, offsets=[]), text_rules("whitespace"))
+    lexicon = Lexicon(Vocabulary(words, counts), text_rules("whitespace"))
     return StoredModel(lexicon, {"words.weight": table}, IMPORTED)
 
 
@@ -84,10 +83,7 @@ def read_exported_folder(folder: Path) -> StoredModel | None:
             words = (folder / "metadata.tsv").read_bytes().decode().split("\n")[:-1]
             table = np.loadtxt(folder / "vectors.tsv", np.float32, delimiter="\t", ndmin=2)
         elif (folder / "modules.json").is_file() and not (folder / CONFIG_FILE).exists():
-            tokenizer = read_json(folder / "tokenizer.json")
-            words = [word for word, _ in tokenizer["model"]["vocab"][1:]]
-            if tokenizer["normalizer"]["type"] == "Sequence":  # which marks off Latin words
-                words = [word.replace("_", "") for word in words]
+            words = _static_embedding_words(folder)
             table = map_tensors(folder / WEIGHTS_FILE)["embedding.weight"][1:]
         else:
             return None
@@ -96,6 +92,15 @@ def read_exported_folder(folder: Path) -> StoredModel | None:
     if len(words) != len(table):
         raise damaged(folder, "its words and vectors differ in number")
     return _imported(words, word_table(table))
+
+
+def _static_embedding_words(folder: Path) -> list[str]:
+    if (folder / WORDS_FILE).is_file():
+        return read_json(folder / WORDS_FILE)["words"]
+    # An earlier release's export has only its tokenizer's keys, where _ marks off Latin words.
+    tokenizer = read_json(folder / "tokenizer.json")
+    marker = "_" if tokenizer["normalizer"]["type"] == "Sequence" else ""
+    return [word.replace(marker, "") for word, _ in tokenizer["model"]["vocab"][1:]]
 
 
 def _is_binary(path: Path) -> bool:
@@ -164,10 +169,7 @@ def _text_rows(path: Path, encoding: str) -> Iterator[Row]:
         claimed, dim, head = int(counted[1]), int(counted[2]), []
     else:
         cells = _SEPARATOR.split(head[0][1].lstrip(" \t"))[1:]
-        claimed, dim = (
-            None,
-            next((i for i, c in enumerate(reversed(cells)) if not _is_number(c)), len(cells)),
-        )
+        claimed, dim = None, len(list(takewhile(_is_number, reversed(cells))))
         if not dim:
             raise GlyphError(f"{path}, line {head[0][0]}: expected a word and its vector")
     _check_size(path, claimed or 0, dim)

@@ -70,14 +70,10 @@ class GlyphModel(GlyphPreTrainedModel):
         self.post_init()
 
     def _quantizable(self) -> dict[str, Tensor]:
-        tables = {
-            "words": self.words.weight,
-            "characters": self.characters,
-            "glyph_codes": self.glyph_codes,
-        }
-        return tables | (
-            {"text_offsets": self.text_offsets} if self.config.text_feature_count else {}
-        )
+        buffers = ["characters", "glyph_codes"]
+        if self.config.text_feature_count:
+            buffers.append("text_offsets")
+        return {"words": self.words.weight} | {name: self.get_buffer(name) for name in buffers}
 
     def after_loading(self) -> None:
         """Turn int8 rows into ordinary floats, so that they can be fine-tuned and saved."""
@@ -130,7 +126,7 @@ class GlyphModel(GlyphPreTrainedModel):
         return total
 
     def pool(self, hidden: Tensor, mask: Tensor, text_ids: Tensor | None) -> Tensor:
-        """The rule that `pooling.py` states."""
+        """The texts' vectors, by the rule in `pooling.py`. `text_ids` has each word's features."""
         if not self.config.text_feature_count:
             shares = mask / mask.sum(1, keepdim=True).clamp(min=1)
             return (hidden * shares[..., None].to(hidden.dtype)).sum(1)

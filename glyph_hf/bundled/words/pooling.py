@@ -1,8 +1,11 @@
 """The one rule for a text's vector, which `encode`, transformers and the exports all apply.
 
-Each word stands for some features. A text is the weighted mean of its features' rows, times the
-model's `text_projection`. A feature is a row of `text_offsets`, or past those, a subword. A word
-with no features counts as its own vector, with weight one.
+Each word of the text stands for some features, and each feature has a row and a weight. The text's
+vector is the weighted mean of those rows, times the model's `text_projection`. A word with no
+features counts as its own vector, with weight one.
+
+A feature's id counts through the rows of `text_offsets`, and then through the subwords. This module
+says which features a word has. NumPy and torch only add them up.
 """
 
 import sys
@@ -10,16 +13,15 @@ import sys
 import numpy as np
 
 from .lazy import lazy
-from .lexicon import SINGLE, Lexicon
-from .normalization import HAN_CHARACTER, HAN_WORD, code_points
-
-_LONGEST_PART = 8
+from .lexicon import Lexicon
+from .normalization import HAN_CHARACTER, code_points
+from .subwords import subwords_in_text
 
 
 class TextFeatures:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._offsets = {key: row for row, key in enumerate(lexicon.vocabulary.offsets or ())}
+        self._offsets = {key: row for row, key in enumerate(lexicon.vocabulary.offsets)}
         self.first_subword = len(self._offsets)
         self.first_word = self.first_subword + lexicon.first_word
 
@@ -36,7 +38,7 @@ class TextFeatures:
         return features
 
     def parts(self, word: str) -> list[int]:
-        """A word's features, but for those that `word_offsets` adds to each known word."""
+        """A word's features, without the offsets that `word_offsets` gives for each known word."""
         lexicon = self._lexicon
         if (row := lexicon.index.get(word)) is not None:
             return [self.first_word + row]
@@ -44,33 +46,11 @@ class TextFeatures:
         folded = lexicon.fold(word)
         if (row := lexicon.find_normalized(word, folded)) is not None:
             return [self.first_word + row]
-        if not lexicon.vocabulary.hashed_rows:
-            return []
-        if HAN_WORD.fullmatch(word):
-            return self._cut(word, folded)
-        if not any(map(str.isalnum, word)):
-            return []
-        known = [f for part in lexicon.parts(word) for f in self._cut(part, lexicon.fold(part))]
-        return known + [self.first_subword + row for row in lexicon.hashed_ids(word)]
-
-    def _cut(self, run: str, folded: str) -> list[int]:
-        """An unknown word as its longest known words, as a stock tokenizer would have it."""
-        lexicon, features = self._lexicon, []
-        index, start = lexicon.folded_index, 0
-        if folded in index:
-            return [self.first_word + index[folded]]
-        while start < len(run):
-            for end in range(min(len(run), start + _LONGEST_PART), start, -1):
-                if (row := index.get(folded[start:end])) is not None:
-                    features.append(self.first_word + row)
-                    break
-            else:
-                own = lexicon.character_id(run[start], SINGLE)
-                subwords = lexicon.hashed_ids(run[start]) if own is None else [own]
-                features += [self.first_subword + subword for subword in subwords]
-                if (offset := self._offsets.get(folded[start])) is not None:
-                    features.append(offset)
-            start = end
+        features = []
+        for subword, character in subwords_in_text(lexicon, word, folded):
+            features.append(self.first_subword + subword)
+            if character in self._offsets:
+                features.append(self._offsets[character])
         return features
 
     @lazy

@@ -9,7 +9,7 @@ from .crf import CrfCutter
 from .cutters import Cutter, RjiebaCutter, UnigramCutter, jieba_cutter, joining, split_spaces
 from .errors import GlyphError
 from .lazy import lazy
-from .normalization import HAN, HAN_CHARACTER, HAN_WORD, Normalizer
+from .normalization import HAN, HAN_CHARACTER, HAN_WORD, LazyTable, Normalizer
 
 MAX_WORD_LENGTH = 64
 
@@ -25,26 +25,24 @@ class TextRules:
 
     segmenter: str  # rjieba, jieba, whitespace, characters or crf
     keep: str
-    # Each is two strings of equal length: the characters, and what they become.
-    equivalents: list[str]
-    simplified: list[str]
-    variants: list[str]
+    # Three tables, each two strings of equal length: the characters, and what they become.
+    equivalents: list[str]  # radicals, to the characters that they look like
+    simplified: list[str]  # to the characters of jieba's dictionary; not for showing to people
+    variants: list[str]  # the forms of a character in either script, to one of them
     user_words: list[str] = field(default_factory=list)
-    # Their frequencies, or 0. None, as in format 1, lets the words overrule the segmenter.
-    user_counts: list[int] | None = None
+    user_counts: list[int] = field(default_factory=list)  # their frequencies, or 0
+    # The user's words are cut out wherever they occur, and do not compete with the segmenter's.
+    dictionary_overrules: bool = False
     # Numbers are words, and a word with no known part has a hashed vector.
     open_vocabulary: bool = False
 
     @property
     def dictionary(self) -> dict[str, int]:
-        return dict(
-            zip(self.user_words, self.user_counts or [0] * len(self.user_words), strict=True)
-        )
+        return dict(zip(self.user_words, self.user_counts, strict=True))
 
     def with_words(self, words: Mapping[str, int]) -> "TextRules":
         entries = dict(sorted({**self.dictionary, **words}.items()))
-        counts = None if self.user_counts is None else list(entries.values())
-        return replace(self, user_words=list(entries), user_counts=counts)
+        return replace(self, user_words=list(entries), user_counts=list(entries.values()))
 
 
 class Segmenter:
@@ -56,16 +54,31 @@ class Segmenter:
         crf: CrfCutter | None = None,
         counts: Callable[[], Mapping[str, int]] | None = None,
     ) -> None:
-        """`counts` gives a pre-cut model's vocabulary, with which it cuts raw text."""
+        """A model trained on text that came already cut has no segmenter of its own. It passes
+        `counts`, its vocabulary's word counts, and raw text is cut into the likeliest of those.
+        """
         self.rules = rules
         self.crf = crf
         self.normalize = Normalizer(dict(zip(*rules.equivalents, strict=True)))
         self.counts = counts
         self._user_words = frozenset(rules.user_words)
+        variants = dict(zip(*rules.variants, strict=True))
+        self._folding = LazyTable(lambda character: variants.get(character, character).casefold())
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         # Neither jieba pickles, and `datasets.map` pickles its tokenizer.
         return Segmenter, (self.rules, self.crf, self.counts)
+
+    def fold(self, normalized: str) -> str:
+        """The key to compare texts by: the same in either script, any variant and any letter case.
+
+        It goes a character at a time, so it is not a spelling to show: 乾, 幹 and 干 fold alike.
+        """
+        return self._folding.translate(normalized)
+
+    def plain(self, text: str) -> str:
+        """A raw text, normalised and folded."""
+        return self.fold(self.normalize(text))
 
     def words(self, text: str) -> list[str]:
         return list(filter(self.keeps, self.tokens(self.normalize(text))))
@@ -120,7 +133,7 @@ class Segmenter:
     @lazy
     def _competing(self) -> dict[str, int]:
         """The dictionary's Han words, which the cutter weighs against its own."""
-        if self.rules.user_counts is None:
+        if self.rules.dictionary_overrules:
             return {}
         return {word: n for word, n in self.rules.dictionary.items() if HAN_WORD.fullmatch(word)}
 
@@ -143,7 +156,7 @@ class Segmenter:
 
     @lazy
     def _whole_words(self) -> frozenset[str]:
-        """Such as C++, which no cutter's lattice can hold."""
+        """User words that are cut out before the cutter runs, such as C++, which it would split."""
         return self._user_words.difference(self._competing)
 
     @lazy

@@ -11,6 +11,7 @@ from transformers.utils import PaddingStrategy
 
 from .lexicon import FILES, Lexicon
 from .pooling import TextFeatures
+from .subwords import subwords_of_word
 
 NO_SUBWORD = -1
 # Nearly every batch gets this width, so that batches made apart can be stacked.
@@ -46,7 +47,7 @@ class GlyphTokenizer(PreTrainedTokenizer):
             vocab_file or FILES["vocab_file"], text_file or FILES["text_file"], crf_file
         )
         self._features = None
-        if self.lexicon.vocabulary.offsets is not None:
+        if not self.lexicon.vocabulary.plain_mean:
             self._features = TextFeatures(self.lexicon)
             self.model_input_names = [*self.model_input_names, "text_ids"]
         # Full-width brackets never survive normalisation, so no word of a corpus is spelled so.
@@ -95,16 +96,15 @@ class GlyphTokenizer(PreTrainedTokenizer):
         return words[index] if index < len(words) else self._specials[index - len(words)]
 
     def _tokens(self, text: Any, offsets: bool) -> list[_Token]:
-        words = (
-            self._words(text, offsets)
-            if isinstance(text, str)
-            else [(w, (0, len(w))) for w in text]
-        )
+        if isinstance(text, str):
+            words = self._words(text, offsets)
+        else:
+            words = [(word, (0, len(word))) for word in text]
         tokens, unknown = [], self.unk_token_id
         for word, span in words:
             token = _Token(self._convert_token_to_id_with_added_voc(word))
             composed = token == unknown and word not in self._added_tokens_encoder
-            token.subwords = self.lexicon.subword_ids(word) if composed else []
+            token.subwords = subwords_of_word(self.lexicon, word) if composed else []
             added = word in self._added_tokens_encoder and word not in self.lexicon.index
             token.features = self._features.of(word) if self._features and not added else []
             token.offsets = span
@@ -120,9 +120,7 @@ class GlyphTokenizer(PreTrainedTokenizer):
         nested = not isinstance(text, str) and len(text) > 0 and not isinstance(text[0], str)
         batched = nested or not (isinstance(text, str) or is_split_into_words)
         firsts = text if batched else [text]
-        seconds = (
-            [None] * len(firsts) if text_pair is None else text_pair if batched else [text_pair]
-        )
+        seconds = (text_pair or [None] * len(firsts)) if batched else [text_pair]
         truncation = kwargs.get("truncation_strategy")
         rows: dict[str, list[Any]] = {"input_ids": [], "char_ids": []}
         for first, second in zip(firsts, seconds, strict=True):

@@ -6,11 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glyph_hf.corpus.dictionary import general_dictionary
-from glyph_hf.hanzi.glyph_features import GlyphFeatures
+from glyph_hf.hanzi.character_table import CharacterTable
+from glyph_hf.hanzi.characters import han_characters, text_rules
+from glyph_hf.hanzi.jieba_dictionary import dictionary_key, general_dictionary
+from glyph_hf.hanzi.scripts import SIMPLIFIED, convert_mixed, written_in
 from glyph_hf.hanzi.spellings import word_keys
-from glyph_hf.hanzi.tables import text_rules, to_simplified
-from glyph_hf.linear_algebra import (
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.lexicon import Vocabulary
+from glyph_hf.models.normalization import HAN_WORD
+from glyph_hf.models.segmentation import Segmenter
+from glyph_hf.support.linear_algebra import (
     common_directions,
     principal_axes,
     remove_directions,
@@ -18,12 +23,8 @@ from glyph_hf.linear_algebra import (
     unit,
     whitening,
 )
-from glyph_hf.models.errors import GlyphError
-from glyph_hf.models.lexicon import Vocabulary
-from glyph_hf.models.normalization import HAN_WORD
-from glyph_hf.models.segmentation import Segmenter
-from glyph_hf.progress import logger
-from glyph_hf.training.finishing.characters import CharacterFit, assemble
+from glyph_hf.support.progress import logger
+from glyph_hf.training.finishing.characters import assemble, character_shares, fit_characters
 from glyph_hf.training.options import DistillOptions
 from glyph_hf.vectors.stored import StoredModel, word_table
 
@@ -58,16 +59,18 @@ def evened_out(vectors: np.ndarray) -> np.ndarray:
 
 
 def _completed(
-    vectors: np.ndarray, known: np.ndarray, vocabulary: Vocabulary, features: GlyphFeatures
+    vectors: np.ndarray, known: np.ndarray, vocabulary: Vocabulary, features: CharacterTable
 ) -> np.ndarray:
     """A row for every word, given the `known` ones': the rest come from their characters."""
     words, counts = np.array(vocabulary.words, object), np.array(vocabulary.counts)
     table = np.zeros((len(words), vectors.shape[1]), np.float32)
     table[known] = vectors
     if not known.all():
-        table[~known] = unit(
-            CharacterFit(words[known], counts[known], vectors, features).compose(words[~known])
-        )
+        fitted, glyphs = fit_characters(words[known], counts[known], vectors, features)
+        needed = han_characters(words[~known])
+        seen = np.array([c in fitted.index for c in needed], bool)[:, None]
+        rows = np.where(seen, fitted.of(needed), glyphs.of(needed))
+        table[~known] = unit(character_shares(words[~known], needed) @ rows)
     return table
 
 
@@ -86,19 +89,19 @@ def _definitions_by_row(vocabulary: Vocabulary, definitions: Mapping[str, str]) 
 def _taught(
     teacher: Teacher,
     vocabulary: Vocabulary,
-    features: GlyphFeatures,
+    features: CharacterTable,
     defined: Mapping[int, str],
     weight: float,
 ) -> np.ndarray:
     """The teacher's vector for each word, moved by `weight` towards that of its definition."""
     # Multilingual teachers have read far more simplified text than traditional.
-    asked = [to_simplified(word) for word in vocabulary.words]
+    asked = written_in(SIMPLIFIED, vocabulary.words)
     known = teacher.knows(asked)
     if known.sum() < 2:
         raise GlyphError(
             "the teacher can spell fewer than two of the words; add words or choose another teacher"
         )
-    texts = [*compress(asked, known), *map(to_simplified, defined.values())]
+    texts = [*compress(asked, known), *(convert_mixed(t, SIMPLIFIED) for t in defined.values())]
     words, meanings = np.split(evened_out(teacher.vectors(texts)), [known.sum()])
     table, rows = _completed(words, known, vocabulary, features), list(defined)
     # The teacher can only spell out a term that is in no general dictionary.
@@ -108,7 +111,7 @@ def _taught(
     return table
 
 
-def _trained(model: StoredModel, vocabulary: Vocabulary, features: GlyphFeatures) -> np.ndarray:
+def _trained(model: StoredModel, vocabulary: Vocabulary, features: CharacterTable) -> np.ndarray:
     own = [model.vector(word) for word in vocabulary.words]
     vectors = unit(np.array([vector for vector in own if vector is not None]))
     table = _completed(vectors, np.array([v is not None for v in own]), vocabulary, features)
@@ -120,7 +123,7 @@ def _with_local_meanings(
 ) -> np.ndarray:
     """The teacher can only spell out a local name, so the corpus answers for it in its space."""
     dictionary = general_dictionary()
-    general = np.array([dictionary.get(to_simplified(word), 0) for word in words], np.float32)
+    general = np.array([dictionary.get(dictionary_key(word), 0) for word in words], np.float32)
     shared = np.minimum(general, local) >= _SHARED_COUNT
     if shared.sum() < trained.shape[1]:
         return taught
@@ -162,7 +165,7 @@ def _joined(first: np.ndarray, second: np.ndarray, share: float) -> np.ndarray:
 
 
 def _fused(
-    options: DistillOptions, sources: Sources, vocabulary: Vocabulary, features: GlyphFeatures
+    options: DistillOptions, sources: Sources, vocabulary: Vocabulary, features: CharacterTable
 ) -> np.ndarray:
     teacher, model, definitions, reader = sources
     defined, weight = _definitions_by_row(vocabulary, definitions), options.definition_weight
@@ -190,7 +193,7 @@ def _fused(
 
 
 def distilled(
-    options: DistillOptions, sources: Sources, vocabulary: Vocabulary, features: GlyphFeatures
+    options: DistillOptions, sources: Sources, vocabulary: Vocabulary, features: CharacterTable
 ) -> StoredModel:
     joined = _fused(options, sources, vocabulary, features)
     if options.dim > joined.shape[1]:
@@ -207,16 +210,15 @@ def distilled(
         vocabulary.words = list(compress(vocabulary.words, usable))
         vocabulary.counts = list(compress(vocabulary.counts, usable))
         table = table[usable]
-    fit = CharacterFit(vocabulary.words, vocabulary.counts, table, features)
+    fitted, glyphs = fit_characters(vocabulary.words, vocabulary.counts, table, features)
+    characters = {c: [row] for c, row in zip(fitted.characters, fitted.values, strict=True)}
     words = sources.model.lexicon.rules.dictionary if sources.model else {}
     segmenter = Segmenter(text_rules(user_words=_new_terms(sources) | words, open_vocabulary=True))
-    return assemble(
-        "distilled", vocabulary, segmenter, word_table(table), fit.by_character(), fit.glyphs
-    )
+    return assemble("distilled", vocabulary, segmenter, word_table(table), characters, glyphs)
 
 
 def _new_terms(sources: Sources) -> dict[str, int]:
     """The defined words that the segmenter would otherwise cut up."""
     known = general_dictionary()
     terms = (word for word in sources.definitions if len(word) > 1 and HAN_WORD.fullmatch(word))
-    return {word: 0 for word in terms if to_simplified(word) not in known}
+    return {word: 0 for word in terms if dictionary_key(word) not in known}

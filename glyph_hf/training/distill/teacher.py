@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from safetensors.numpy import save_file
 
-from glyph_hf.extras import require
-from glyph_hf.files import cache_dir, cache_entry
 from glyph_hf.models.errors import GlyphError, first_line
 from glyph_hf.models.storage import map_tensors
-from glyph_hf.progress import Progress
+from glyph_hf.support.extras import require
+from glyph_hf.support.files import cache_dir, cache_entry
+from glyph_hf.support.progress import Progress
 from glyph_hf.training.run.devices import may_have_gpu
 
 _CHUNK = 4096

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from glyph_hf.corpus.dictionary import general_dictionary
-from glyph_hf.hanzi.conversion import convert
+from glyph_hf.hanzi.jieba_dictionary import dictionary_key, general_dictionary
+from glyph_hf.hanzi.scripts import SIMPLIFIED, TRADITIONAL, written_in
 from glyph_hf.hanzi.spellings import word_keys
-from glyph_hf.hanzi.tables import to_simplified
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import Vocabulary
 from glyph_hf.models.normalization import HAN_WORD
@@ -28,10 +27,10 @@ def choose_words(
     chosen = [*own.words[: options.model_words], *extra]
     words = dict(zip(reversed(word_keys(chosen)), reversed(chosen), strict=True))
     counts = {word: own_counts.get(word, 0) * own_scale for word in reversed(words.values())}
-    spellings = {to_simplified(word): word for word in sorted(counts, key=counts.__getitem__)}
+    spellings = {dictionary_key(word): word for word in sorted(counts, key=counts.__getitem__)}
     general = [word for word in dictionary if HAN_WORD.fullmatch(word)]
     added = general[: options.dictionary_words]
-    traditional = convert("\n".join(added), "traditional").split("\n") if added else []
+    traditional = written_in(TRADITIONAL, added, SIMPLIFIED)
     for word, spelling, key in zip(added, traditional, word_keys(traditional), strict=True):
         spelling = spellings.setdefault(word, words.setdefault(key, spelling))
         counts.setdefault(spelling, own_counts.get(spelling, 0) * own_scale)
@@ -44,4 +43,4 @@ def choose_words(
         )
     ranked = sorted(counts, key=counts.__getitem__, reverse=True)
     uses = [max(1, round(counts[word])) for word in ranked]
-    return Vocabulary(ranked, uses, composition="subwords", both_scripts=True, offsets=[])
+    return Vocabulary(ranked, uses, composition="subwords", both_scripts=True)

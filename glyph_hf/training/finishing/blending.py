@@ -4,11 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from glyph_hf.corpus.dictionary import tagged_as_names
-from glyph_hf.hanzi.tables import to_simplified
-from glyph_hf.linear_algebra import FEWEST_WORDS_FOR_REMOVAL, ridge, row_blocks, unit
+from glyph_hf.hanzi.jieba_dictionary import dictionary_key, tagged_as_names
+from glyph_hf.support.linear_algebra import FEWEST_WORDS_FOR_REMOVAL, ridge, row_blocks, unit
 
-from .characters import PositionVectors, character_shares, mean_vector
+from .characters import PositionVectors, character_shares, mean_vectors
 
 # A word seen this often takes half as much from its characters as one that was hardly seen.
 _HALF_TRUSTED_AT_COUNT = 100
@@ -24,7 +23,7 @@ def name_likelihoods(words: np.ndarray, spellings: Sequence[str], counts: np.nda
     The tags alone miss new names and loanwords, and call many everyday words names.
     """
     common = np.flatnonzero(counts >= _LABELLED_FROM_COUNT)[:_MOST_LABELLED].tolist()
-    simplified = {row: to_simplified(spellings[row]) for row in common if len(spellings[row]) > 1}
+    simplified = {row: dictionary_key(spellings[row]) for row in common if len(spellings[row]) > 1}
     tags = tagged_as_names(set(simplified.values()))
     rows = [row for row, word in simplified.items() if word in tags]
     if len(rows) < FEWEST_WORDS_FOR_REMOVAL:
@@ -64,7 +63,7 @@ def blend(
         for vector in by_position:
             if vector is not None:
                 vector[:] = unit(unit(vector) + used_in)
-    table = np.array([mean_vector(by_position) for by_position in characters.values()])
+    table = mean_vectors(characters, words.shape[1]).values
     rarity = _HALF_TRUSTED_AT_COUNT / (_HALF_TRUSTED_AT_COUNT + counts)
     taken = (weight * explained * (_LEAST_SHARE + _RARE_SHARE * rarity)).astype(np.float32)
     for rows in row_blocks(len(words)):

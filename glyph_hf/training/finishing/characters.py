@@ -1,20 +1,20 @@
 """The tables that compose unknown words: trained characters, and glyphs for all the rest."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from glyph_hf.hanzi.glyph_features import GlyphFeatures
-from glyph_hf.hanzi.spellings import aliases
-from glyph_hf.hanzi.tables import character_counts, han_characters
-from glyph_hf.linear_algebra import principal_axes, ridge, sparse_ridge, unit
+from glyph_hf.hanzi.character_table import CharacterTable
+from glyph_hf.hanzi.characters import character_counts, han_characters
+from glyph_hf.hanzi.glyph_features import reduced
+from glyph_hf.hanzi.spellings import with_spellings
 from glyph_hf.models.lexicon import BANK_ROWS, HASH_BANKS, SPECIAL_ROWS, Lexicon, Vocabulary
 from glyph_hf.models.normalization import HAN_CHARACTER
 from glyph_hf.models.segmentation import Segmenter
+from glyph_hf.support.linear_algebra import principal_axes, ridge, sparse_ridge, unit
 from glyph_hf.vectors.stored import StoredModel
 
 GLYPH_CODE_SIZE = 64
@@ -28,44 +28,45 @@ def mean_vector(by_position: PositionVectors) -> np.ndarray:
     return np.mean([vector for vector in by_position if vector is not None], axis=0)
 
 
-@dataclass
-class GlyphVectors:
+def mean_vectors(characters: Mapping[str, PositionVectors], dim: int) -> CharacterTable:
+    means = np.array(list(map(mean_vector, characters.values()))).reshape(-1, dim)
+    return CharacterTable("".join(characters), means)
+
+
+class GlyphVectors(NamedTuple):
     """A vector in the word space for each character: its row of `codes`, times `basis`."""
 
-    characters: str = ""
-    tensors: dict[str, np.ndarray] = field(default_factory=dict)
+    codes: CharacterTable
+    basis: np.ndarray
 
-    def compose(self, characters: str, dim: int) -> np.ndarray:
-        """A row for each; zeros where no font had the character."""
-        index = {character: row for row, character in enumerate(self.characters)}
-        vectors = np.zeros((len(characters), dim), np.float32)
-        if drawn := [i for i, character in enumerate(characters) if character in index]:
-            codes = self.tensors["glyph_codes"][[index[characters[i]] for i in drawn]]
-            vectors[drawn] = codes @ self.tensors["glyph_basis"]
-        return vectors
+    @classmethod
+    def none(cls, dim: int) -> "GlyphVectors":
+        return cls(CharacterTable("", np.zeros((0, 0), np.float32)), np.zeros((0, dim), np.float32))
+
+    def of(self, characters: str) -> np.ndarray:
+        return self.codes.of(characters) @ self.basis
 
 
 def fit_glyph_vectors(
-    features: GlyphFeatures, trained: Mapping[str, np.ndarray], counts: Mapping[str, int]
+    features: CharacterTable | None, trained: CharacterTable, counts: Mapping[str, int]
 ) -> GlyphVectors:
     """Learn from the trained characters how a picture predicts a vector, and apply it to all."""
-    known = "".join(c for c in trained if c in features.index)
-    if not known:
-        return GlyphVectors()
+    if not features or not (known := features.known(trained.characters)):
+        return GlyphVectors.none(trained.values.shape[1])
     han = "".join(filter(HAN_CHARACTER.match, features.characters))
-    targets = np.array([trained[c] for c in known])
+    targets = trained.of(known)
     trust = np.array([counts[c] / (counts[c] + _HALF_TRUSTED_AT_COUNT) for c in known])
-    centred = features.reduced(features.values.shape[1], known)
+    centred = reduced(features, features.values.shape[1], known)
     mean = np.average(unit(targets), axis=0, weights=trust).astype(np.float32)
     mapping = ridge(centred.of(known), unit(targets) - mean, trust, penalty=0.3)
     predicted = centred.of(han) @ mapping + mean
     basis = principal_axes(predicted, GLYPH_CODE_SIZE)
     # A guess counts for less than a trained character when the two are averaged in one word.
     length = np.median(np.linalg.norm(targets, axis=1))
-    return GlyphVectors(han, {"glyph_codes": predicted @ basis.T * length, "glyph_basis": basis})
+    return GlyphVectors(CharacterTable(han, predicted @ basis.T * length), basis)
 
 
-def _hashed_rows(words: np.ndarray) -> np.ndarray:
+def hashed_rows(words: np.ndarray) -> np.ndarray:
     """Random directions, so long that the mean of a word's few is as long as a trained word."""
     length = np.median(np.linalg.norm(words[:-SPECIAL_ROWS][:10_000], axis=1)) * HASH_BANKS**0.5
     shape = (HASH_BANKS * BANK_ROWS, words.shape[1])
@@ -81,7 +82,10 @@ def assemble(
     glyphs: GlyphVectors,
     hashed: np.ndarray | None = None,
 ) -> StoredModel:
-    """`words` already has the special rows. An untrained position gets the mean of the others."""
+    """Put the tables together as a model. `words` must already end with the special rows.
+
+    Where a character was never seen at some position, it gets the mean of its other vectors there.
+    """
     rows: list[np.ndarray] = []
     for by_position in characters.values():
         trained = [vector for vector in by_position if vector is not None]
@@ -92,54 +96,36 @@ def assemble(
         vocabulary.character_rows.append(
             [len(rows) - 1 if v is None else next(own) for v in by_position]
         )
-    vocabulary.characters, vocabulary.glyphs = "".join(characters), glyphs.characters
+    vocabulary.characters, vocabulary.glyphs = "".join(characters), glyphs.codes.characters
     table = np.array(rows, np.float32).reshape(len(rows), words.shape[1])
     if segmenter.rules.open_vocabulary:
         vocabulary.hashed_rows = HASH_BANKS * BANK_ROWS
-        table = np.vstack([table, _hashed_rows(words) if hashed is None else hashed])
-    if vocabulary.both_scripts:
-        vocabulary.aliases = aliases(Lexicon(replace(vocabulary, aliases={}), segmenter.rules))
-    tensors = {"words.weight": words, "characters": table, **glyphs.tensors}
-    return StoredModel(Lexicon(vocabulary, segmenter.rules, segmenter.crf), tensors, arch)
+        table = np.vstack([table, hashed_rows(words) if hashed is None else hashed])
+    tensors = {"words.weight": words, "characters": table}
+    tensors |= {"glyph_codes": glyphs.codes.values, "glyph_basis": glyphs.basis}
+    lexicon = with_spellings(Lexicon(vocabulary, segmenter.rules, segmenter.crf))
+    return StoredModel(lexicon, tensors, arch)
 
 
-class CharacterFit:
-    """Character vectors whose means come closest to finished word vectors.
+def fit_characters(
+    words: Any, counts: Any, vectors: np.ndarray, features: CharacterTable
+) -> tuple[CharacterTable, GlyphVectors]:
+    """Character vectors whose means come closest to finished word vectors, and glyph vectors too.
 
     Each starts from what its glyph suggests, so a character in few words stays near its kind.
     """
-
-    def __init__(
-        self, words: Any, counts: Any, vectors: np.ndarray, features: GlyphFeatures | None
-    ) -> None:
-        self.characters = han_characters(words)
-        self._vectors = np.zeros((len(self.characters), vectors.shape[1]), np.float32)
-        self.glyphs = GlyphVectors()
-        if not self.characters:
-            return
-        trust = np.log1p(np.asarray(counts, np.float32))[:, None]
-        trust = np.sqrt(trust / trust.mean())
-        design = character_shares(words, self.characters).multiply(trust).tocsr()
-        targets = unit(vectors) * trust
-        self._vectors = sparse_ridge(design, targets, _CHARACTER_PENALTY)
-        if features:
-            trained = dict(zip(self.characters, self._vectors, strict=True))
-            self.glyphs = fit_glyph_vectors(features, trained, character_counts(words, counts))
-            prior = self.glyphs.compose(self.characters, vectors.shape[1])
-            self._vectors = prior + sparse_ridge(
-                design, targets - design @ prior, _CHARACTER_PENALTY
-            )
-
-    def by_character(self) -> dict[str, PositionVectors]:
-        return {
-            character: [vector]
-            for character, vector in zip(self.characters, self._vectors, strict=True)
-        }
-
-    def compose(self, words: Sequence[str]) -> np.ndarray:
-        unseen = "".join(sorted(set(han_characters(words)) - set(self.characters)))
-        table = np.vstack([self._vectors, self.glyphs.compose(unseen, self._vectors.shape[1])])
-        return character_shares(words, self.characters + unseen) @ table
+    characters = han_characters(words)
+    if not characters:
+        return CharacterTable("", vectors[:0]), GlyphVectors.none(vectors.shape[1])
+    trust = np.log1p(np.asarray(counts, np.float32))[:, None]
+    trust = np.sqrt(trust / trust.mean())
+    design = character_shares(words, characters).multiply(trust).tocsr()
+    targets = unit(vectors) * trust
+    first_fit = CharacterTable(characters, sparse_ridge(design, targets, _CHARACTER_PENALTY))
+    glyphs = fit_glyph_vectors(features, first_fit, character_counts(words, counts))
+    prior = glyphs.of(characters)
+    change = sparse_ridge(design, targets - design @ prior, _CHARACTER_PENALTY)
+    return CharacterTable(characters, prior + change), glyphs
 
 
 def character_shares(words: Sequence[str], characters: str) -> Any:

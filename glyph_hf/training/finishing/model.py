@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from glyph_hf.hanzi.tables import character_counts
+from glyph_hf.hanzi.characters import character_counts
 from glyph_hf.models.lexicon import SPECIAL_ROWS
 from glyph_hf.training.inputs import TrainingInputs
 from glyph_hf.vectors.stored import StoredModel
 
 from .blending import blend
-from .characters import GlyphVectors, PositionVectors, assemble, fit_glyph_vectors, mean_vector
+from .characters import PositionVectors, assemble, fit_glyph_vectors, mean_vectors
 from .whitening import even_out
 
 
@@ -19,18 +19,8 @@ def finished_model(
     options, corpus, known = data.options, data.corpus, words[:-SPECIAL_ROWS]
     even_out(known, characters, options)
     if options.char_blend:
-        blend(
-            known,
-            corpus.words,
-            corpus.counts,
-            characters,
-            options.char_blend,
-            data.non_compositional,
-        )
-    glyphs = GlyphVectors()
-    if data.features:
-        means = {c: mean_vector(by_position) for c, by_position in characters.items()}
-        glyphs = fit_glyph_vectors(
-            data.features, means, character_counts(corpus.words, corpus.counts)
-        )
+        weight, whole_words = options.char_blend, data.non_compositional
+        blend(known, corpus.words, corpus.counts, characters, weight, whole_words)
+    counts = character_counts(corpus.words, corpus.counts) if data.features else {}
+    glyphs = fit_glyph_vectors(data.features, mean_vectors(characters, words.shape[1]), counts)
     return assemble(options.arch, data.vocabulary(), data.segmenter, words, characters, glyphs)

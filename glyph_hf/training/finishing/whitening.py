@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from glyph_hf.linear_algebra import (
+from glyph_hf.support.linear_algebra import (
     common_directions,
     remove_directions,
     row_blocks,

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from glyph_hf.hanzi.characters import is_common
 from glyph_hf.hanzi.fonts import FontChain
-from glyph_hf.hanzi.tables import is_common
 from glyph_hf.models.configuration_glyph import GlyphAutoencoderConfig
 from glyph_hf.models.modeling_autoencoder import GlyphAutoencoder
 from glyph_hf.training.options import GlyphOptions

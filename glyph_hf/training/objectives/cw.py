@@ -8,8 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from glyph_hf.corpus.cutting import BREAK
-from glyph_hf.hanzi.tables import RADICAL_COUNT, radicals
-from glyph_hf.training.finishing.characters import GlyphVectors, assemble, fit_glyph_vectors
+from glyph_hf.hanzi.character_table import CharacterTable
+from glyph_hf.hanzi.characters import RADICAL_COUNT, character_counts, radicals
+from glyph_hf.training.finishing.characters import assemble, fit_glyph_vectors
 from glyph_hf.training.inputs import TrainingInputs
 from glyph_hf.training.run.dense import DenseObjective
 from glyph_hf.training.word2vec.sampling import Spans, keep_chances
@@ -24,7 +25,7 @@ _NO_RADICAL = -100
 _VECTOR_RATE_FACTOR = 10
 
 
-class Ranker(nn.Module):
+class NgramScorer(nn.Module):
     """The row after the last character is padding."""
 
     radical_of: Tensor
@@ -79,18 +80,18 @@ class RankingObjective(DenseObjective):
         self._per_batch = max(
             1, min(_CHARACTERS_PER_BATCH // self._spans.size, self._spans.total // _FEWEST_BATCHES)
         )
-        self.ranker = Ranker(corpus.words, options.dim, options.window)
-        layers = [p for name, p in self.ranker.named_parameters() if not name.startswith("vectors")]
+        self.scorer = NgramScorer(corpus.words, options.dim, options.window)
+        layers = [p for name, p in self.scorer.named_parameters() if not name.startswith("vectors")]
         groups: list[dict[str, Any]] = [
             {"params": layers},
             {
-                "params": [self.ranker.vectors.weight],
+                "params": [self.scorer.vectors.weight],
                 "lr": _VECTOR_RATE_FACTOR * options.learning_rate,
             },
         ]
         self.items = corpus.size * options.epochs
         batches = -(-self._spans.total // self._per_batch)
-        self.start(self.ranker, torch.optim.SGD(groups, options.learning_rate), batches)
+        self.start(self.scorer, torch.optim.SGD(groups, options.learning_rate), batches)
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
         options, padding = self._data.options, len(self._data.corpus.words)
@@ -106,24 +107,18 @@ class RankingObjective(DenseObjective):
         # Drawn from the text itself, since a uniform draw is told apart by its rarity alone.
         wrong = random.permutation(ids[middles]).astype(np.int64)
         alpha = 1.0 if options.alpha is None else options.alpha
-        return self.ranker(self.tensor(ngrams).long(), self.tensor(wrong), alpha) / max(
+        return self.scorer(self.tensor(ngrams).long(), self.tensor(wrong), alpha) / max(
             len(middles), 1
         )
 
     def result(self) -> StoredModel:
         data = self._data
-        vectors = self.ranker.vectors.weight.detach().cpu().numpy()[:-1]
-        trained = dict(zip(data.corpus.words, vectors, strict=True))
-        counts = dict(zip(data.corpus.words, data.corpus.counts.tolist(), strict=True))
-        glyphs = (
-            fit_glyph_vectors(data.features, trained, counts) if data.features else GlyphVectors()
+        vectors = self.scorer.vectors.weight.detach().cpu().numpy()[:-1]
+        words, arch = data.corpus.words, data.options.arch
+        trained = CharacterTable("".join(words), vectors)
+        glyphs = fit_glyph_vectors(
+            data.features, trained, character_counts(words, data.corpus.counts)
         )
-        characters = {c: [vector] for c, vector in trained.items() if c in radicals()}
-        return assemble(
-            data.options.arch,
-            data.vocabulary(),
-            data.segmenter,
-            word_table(vectors),
-            characters,
-            glyphs,
-        )
+        characters = {c: [v] for c, v in zip(words, vectors, strict=True) if c in radicals()}
+        table = word_table(vectors)
+        return assemble(arch, data.vocabulary(), data.segmenter, table, characters, glyphs)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from glyph_hf.jit import kernel
+from glyph_hf.support.jit import kernel
 from glyph_hf.training.word2vec.backends.simd import address, prefetch_row
 
 # A row is its vector, then these. One AdaGrad sum for a whole vector halves the memory traffic.

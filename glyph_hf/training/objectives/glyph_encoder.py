@@ -8,12 +8,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from glyph_hf.hanzi.characters import RADICAL_COUNT, character_counts, is_common, radicals
 from glyph_hf.hanzi.fonts import FontChain
-from glyph_hf.hanzi.tables import RADICAL_COUNT, character_counts, is_common, radicals
-from glyph_hf.linear_algebra import principal_axes, unit
 from glyph_hf.models.configuration_glyph import GlyphAutoencoderConfig
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.modeling_autoencoder import GlyphAutoencoder
+from glyph_hf.support.linear_algebra import principal_axes, unit
 from glyph_hf.training.options import GlyphOptions
 from glyph_hf.training.run.dense import DenseObjective, shuffled_batch
 from glyph_hf.training.run.ranks import Ranks

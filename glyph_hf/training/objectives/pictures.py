@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from glyph_hf.hanzi.fonts import SIDE, FontChain
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.progress import Progress
+from glyph_hf.support.progress import Progress
 
 
 class Pictures:

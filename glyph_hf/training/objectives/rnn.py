@@ -8,10 +8,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from glyph_hf.corpus.cooccurrence import cooccurrences
-from glyph_hf.linear_algebra import row_blocks, unit
+from glyph_hf.hanzi.glyph_features import reduced
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import Lexicon
 from glyph_hf.models.modeling_glyph import GlyphReader
+from glyph_hf.support.linear_algebra import row_blocks, unit
 from glyph_hf.training.finishing.whitening import evening_map
 from glyph_hf.training.inputs import TrainingInputs
 from glyph_hf.training.run.dense import DenseObjective
@@ -42,13 +43,10 @@ class _RnnObjective(DenseObjective):
         self._data = data
         words, index = data.corpus.words, data.features.index
         data.check_memory(len(words), copies=6)
-        reduced = data.features.reduced(
-            _FEATURES, "".join(c for c in dict.fromkeys("".join(words)) if c in index)
-        )
-        self._glyphs = unit(reduced.values) * np.float32(reduced.values.shape[1] ** 0.5 / 2)
-        self._padded_glyphs = torch.from_numpy(np.pad(self._glyphs, [(0, 1), (0, 0)])).to(
-            self.device
-        )
+        used = data.features.known(dict.fromkeys("".join(words)))
+        values = reduced(data.features, _FEATURES, used).values
+        self._glyphs = unit(values) * np.float32(values.shape[1] ** 0.5 / 2)
+        self._padded_glyphs = self.tensor(np.pad(self._glyphs, [(0, 1), (0, 0)]))
         # A word that no font can draw reads as one blank picture.
         spellings = [[index[c] for c in word if c in index] or [len(index)] for word in words]
         self._lengths = np.array([len(spelling) for spelling in spellings])

@@ -11,13 +11,13 @@ from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers
 from torch import Tensor
 from transformers import PreTrainedTokenizerFast
 
-from glyph_hf.corpus.dictionary import general_dictionary
-from glyph_hf.hanzi.tables import RADICAL_COUNT, default_segmenter, radicals, to_simplified
-from glyph_hf.linear_algebra import principal_axes, unit
+from glyph_hf.hanzi.characters import RADICAL_COUNT, default_segmenter, radicals
+from glyph_hf.hanzi.jieba_dictionary import dictionary_key, general_dictionary
 from glyph_hf.models import crf
 from glyph_hf.models.configuration_glyph import GlyphSegmenterConfig
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.modeling_segmenter import GlyphSegmenterModel
+from glyph_hf.support.linear_algebra import principal_axes, unit
 from glyph_hf.training.options import SegmenterOptions
 from glyph_hf.training.run.dense import DenseObjective, shuffled_batch
 from glyph_hf.training.run.ranks import Ranks
@@ -54,7 +54,7 @@ def tags_of(words: Sequence[str]) -> list[int]:
 def _plain(character: str) -> str:
     """What the network sees: one spelling, one script, and one digit."""
     plain = default_segmenter().normalize(character)
-    plain = to_simplified(plain) if len(plain) == 1 else character
+    plain = dictionary_key(plain) if len(plain) == 1 else character
     return "0" if plain.isdecimal() else plain
 
 

@@ -15,15 +15,15 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn import functional
 
-from glyph_hf.linear_algebra import unit, whitening
+from glyph_hf.support.linear_algebra import unit, whitening
 from glyph_hf.training.options import AdaptOptions
 from glyph_hf.training.run.dense import DenseObjective
 from glyph_hf.training.run.loop import Step
 from glyph_hf.training.run.ranks import Ranks
-from glyph_hf.vectors.pooling import TextEncoder
 from glyph_hf.vectors.stored import StoredModel
+from glyph_hf.vectors.text_encoder import TextEncoder
 
-from .spans import Runs, TrainingTexts
+from .spans import TokenRanges, TrainingTexts
 from .sparse_sums import weighted_sums
 
 _PARAGRAPHS_PER_BATCH = 512
@@ -40,7 +40,13 @@ _WHITENING, _WHITENED_SPANS = 0.7, 10_000
 _CHARACTER_LENGTH = 1.5  # of a new offset, in lengths of a word's vector
 
 
+def _sample(count: int, most: int, random: np.random.Generator) -> np.ndarray:
+    return random.choice(count, min(count, most), replace=False)
+
+
 class TextRule(nn.Module):
+    """The rule of `models/pooling.py`, with gradients for the features that the texts have."""
+
     rows: Tensor
     weights: Tensor
     offset_weights: Tensor
@@ -81,12 +87,12 @@ class SentenceObjective(DenseObjective):
         counts = encoder.feature_counts(texts.words)
         self.rule = TextRule(encoder, np.unique(counts.indices))
         self._features = counts[:, self.rule.offset_ids], counts[:, self.rule.subword_ids]
-        self._per_epoch = max(
-            -(-len(texts.paragraphs) // _PARAGRAPHS_PER_BATCH),
-            -(-len(texts.queries) // _PAIRS_PER_BATCH),
+        paragraphs, queries = len(texts.paragraphs), len(texts.pairs.queries)
+        self._per_epoch = math.ceil(
+            max(paragraphs / _PARAGRAPHS_PER_BATCH, queries / _PAIRS_PER_BATCH)
         )
         epochs = options.epochs or -(-_FEWEST_BATCHES // self._per_epoch)
-        self.items = epochs * max(len(texts.paragraphs), len(texts.queries))
+        self.items = epochs * max(paragraphs, queries)
         rate = options.learning_rate
         groups: list[dict[str, Any]] = [
             {"params": [self.rule.offsets]},
@@ -103,7 +109,7 @@ class SentenceObjective(DenseObjective):
 
     def _tell_characters_apart(self) -> None:
         """New characters' offsets start at random, so that sharing one makes texts alike."""
-        keys, offsets = self._model.lexicon.vocabulary.offsets or [], self.rule.offsets.detach()
+        keys, offsets = self._model.lexicon.vocabulary.offsets, self.rule.offsets.detach()
         single = self.tensor([len(keys[row]) == 1 for row in self.rule.offset_ids.tolist()]).bool()
         new = single & ~offsets.any(1)
         shape = int(new.sum()), self._model.dim
@@ -126,7 +132,7 @@ class SentenceObjective(DenseObjective):
         left, _, right = np.linalg.svd(taught.T @ ours, full_matrices=False)
         return unit(taught @ left @ right)
 
-    def _encoded(self, runs: Runs) -> np.ndarray:
+    def _encoded(self, runs: TokenRanges) -> np.ndarray:
         with torch.no_grad():
             return unit(self._vectors(runs.counts(len(self._texts.words)))[0].cpu().numpy())
 
@@ -178,31 +184,29 @@ class SentenceObjective(DenseObjective):
         texts, width = self._texts, len(self._texts.words)
         first = texts.held_out * bool(np.isnan(self.held_out[1]))
         count = len(texts.paragraphs) - first
-        chosen = first + random.choice(count, min(count, _PARAGRAPHS_PER_BATCH), replace=False)
+        chosen = first + _sample(count, _PARAGRAPHS_PER_BATCH, random)
         asking = np.tile(np.arange(len(chosen)), _SPANS_PER_PARAGRAPH)
         loss = functional.cross_entropy(
             _SCALE * self._span_scores(chosen, asking, random), self.tensor(asking)
         )
-        if len(texts.queries):
-            chosen = random.choice(
-                len(texts.queries), min(len(texts.queries), _PAIRS_PER_BATCH), replace=False
-            )
-            answers, own = np.unique(texts.answer_of[chosen], return_inverse=True)
-            sides = texts.queries.windows(chosen, random), texts.answers.windows(answers, random)
-            queries, found = map(
-                functional.normalize, self._vectors(*(side.counts(width) for side in sides))
-            )
-            loss += functional.cross_entropy(_SCALE * (queries @ found.T).float(), self.tensor(own))
+        if len(texts.pairs.queries):
+            loss += self._pair_loss(random)
         if len(texts.sentences):
-            chosen = random.choice(
-                len(texts.sentences),
-                min(len(texts.sentences), 2 * _PARAGRAPHS_PER_BATCH),
-                replace=False,
-            )
+            chosen = _sample(len(texts.sentences), 2 * _PARAGRAPHS_PER_BATCH, random)
             (ours,) = self._vectors(texts.sentences.windows(chosen, random).counts(width))
             cosines = functional.cosine_similarity(ours, self.tensor(self._taught[chosen]))
             loss += _TEACHER_WEIGHT * (1 - cosines.mean())
         return loss
+
+    def _pair_loss(self, random: np.random.Generator) -> Tensor:
+        """A query must pick its answer from the batch's answers and hard negatives."""
+        pairs, width = self._texts.pairs, len(self._texts.words)
+        chosen = _sample(len(pairs.queries), _PAIRS_PER_BATCH, random)
+        candidates, own, also_right = pairs.batch(chosen, random)
+        sides = pairs.queries.windows(chosen, random), pairs.candidates.windows(candidates, random)
+        queries, found = map(functional.normalize, self._vectors(*(s.counts(width) for s in sides)))
+        scores = (queries @ found.T).float().masked_fill(self.tensor(also_right), -math.inf)
+        return functional.cross_entropy(_SCALE * scores, self.tensor(own))
 
     def state(self) -> dict[str, np.ndarray]:
         return super().state() | {"held_out": np.nan_to_num(self.held_out, nan=-1)}

@@ -1,27 +1,33 @@
-"""The texts that text vectors are trained on, as runs of word ids."""
+"""The texts that text vectors are trained on, as ranges of word ids."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
 from glyph_hf.corpus.cutting import BREAK
+from glyph_hf.corpus.pairs import TrainingPairs
+from glyph_hf.vectors.text_encoder import Numbering
 
 SHORTEST_PARAGRAPH = 8  # words, so that a span is only a part of it
 _LONGEST_WINDOW = 512
 _SPAN_LENGTHS = (4, 15)
 _DROPPED = 0.2
+_MOST_NEGATIVES = 1024  # in a batch
 
 
 @dataclass
-class Runs:
+class TokenRanges:
+    """Texts as ranges of one array of word ids."""
+
     ids: np.ndarray
     starts: np.ndarray
     lengths: np.ndarray
 
     @classmethod
-    def of_paragraphs(cls, ids: np.ndarray) -> "Runs":
+    def of_paragraphs(cls, ids: np.ndarray) -> "TokenRanges":
         ends = np.append(np.flatnonzero(ids == BREAK), len(ids))
         starts = np.append(0, ends[:-1] + 1)
         return cls(ids, starts, ends - starts)
@@ -29,18 +35,22 @@ class Runs:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, chosen: np.ndarray) -> "Runs":
-        return Runs(self.ids, self.starts[chosen], self.lengths[chosen])
+    def __getitem__(self, chosen: np.ndarray) -> "TokenRanges":
+        return TokenRanges(self.ids, self.starts[chosen], self.lengths[chosen])
 
-    def _parts(self, lengths: np.ndarray, random: np.random.Generator) -> "Runs":
-        return Runs(self.ids, self.starts + random.integers(self.lengths - lengths + 1), lengths)
+    def _parts(self, lengths: np.ndarray, random: np.random.Generator) -> "TokenRanges":
+        return TokenRanges(
+            self.ids, self.starts + random.integers(self.lengths - lengths + 1), lengths
+        )
 
-    def windows(self, chosen: np.ndarray, random: np.random.Generator) -> "Runs":
-        """The chosen runs, or a random part of one that is very long."""
+    def windows(self, chosen: np.ndarray, random: np.random.Generator) -> "TokenRanges":
+        """The chosen texts, or a random part of one that is very long."""
         return self[chosen]._parts(np.minimum(self.lengths[chosen], _LONGEST_WINDOW), random)
 
-    def spans(self, chosen: np.ndarray, random: np.random.Generator) -> tuple["Runs", "Runs"]:
-        """A short part of each chosen run, and the same with some words dropped."""
+    def spans(
+        self, chosen: np.ndarray, random: np.random.Generator
+    ) -> tuple["TokenRanges", "TokenRanges"]:
+        """A short part of each chosen text, and the same with some words dropped."""
         lengths = np.minimum(
             random.integers(*_SPAN_LENGTHS, len(chosen)), self.lengths[chosen] // 2
         )
@@ -48,7 +58,7 @@ class Runs:
         kept, firsts = random.random(lengths.sum()) >= _DROPPED, lengths.cumsum() - lengths
         kept[firsts] = True
         left = np.add.reduceat(kept.astype(int), firsts)
-        return spans, Runs(spans.joined()[kept], left.cumsum() - left, left)
+        return spans, TokenRanges(spans.joined()[kept], left.cumsum() - left, left)
 
     def joined(self) -> np.ndarray:
         firsts = self.lengths.cumsum() - self.lengths
@@ -57,7 +67,7 @@ class Runs:
         ]
 
     def counts(self, word_count: int) -> Any:
-        """A sparse row for each run."""
+        """A sparse row for each text."""
         ids, starts = self.joined(), np.append(0, self.lengths.cumsum())
         return sparse.csr_array(
             (np.ones(len(ids), np.float32), ids, starts), (len(self), word_count)
@@ -65,12 +75,48 @@ class Runs:
 
 
 @dataclass
+class NumberedPairs:
+    """Queries with their answers and hard negatives. A query with two answers is listed twice."""
+
+    queries: TokenRanges
+    candidates: TokenRanges  # each distinct answer and negative
+    answer_of: np.ndarray
+    # Sparse, with a row for each query and a column for each candidate.
+    answers: Any
+    negatives: Any
+
+    @classmethod
+    def of(cls, pairs: TrainingPairs, tokens: Callable[[Iterable[str]], TokenRanges]) -> Self:
+        queries, texts = Numbering(), Numbering()
+        matches, negatives = (
+            (queries.of([query for query, _ in kind]), texts.of([text for _, text in kind]))
+            for kind in pairs
+        )
+        answers, wrong = (
+            sparse.csr_array((np.ones(len(at[0])), at), (len(queries), len(texts)))[matches[0]]
+            for at in (matches, negatives)
+        )
+        return cls(tokens(q for q, _ in pairs.matches), tokens(texts), matches[1], answers, wrong)
+
+    def batch(
+        self, chosen: np.ndarray, random: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The candidates for some queries, which is each one's answer, and which also answer it."""
+        hard = np.unique(self.negatives[chosen].indices)
+        if len(hard) > _MOST_NEGATIVES:
+            hard = random.choice(hard, _MOST_NEGATIVES, replace=False)
+        candidates = np.union1d(self.answer_of[chosen], hard)
+        own = np.searchsorted(candidates, self.answer_of[chosen])
+        also_right = self.answers[chosen][:, candidates].toarray() > 0
+        also_right[np.arange(len(chosen)), own] = False
+        return candidates, own, also_right
+
+
+@dataclass
 class TrainingTexts:
     words: list[str]
-    paragraphs: Runs
+    paragraphs: TokenRanges
     held_out: int  # the first so many paragraphs
-    queries: Runs
-    answers: Runs
-    answer_of: np.ndarray  # for each query
-    sentences: Runs
+    pairs: NumberedPairs
+    sentences: TokenRanges
     taught: np.ndarray  # a teacher's unit vector for each sentence

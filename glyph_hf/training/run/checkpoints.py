@@ -2,23 +2,20 @@
 
 import json
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import xxhash
-from safetensors import SafetensorError, safe_open
+from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from glyph_hf.files import remove_drafts, writing
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.models.storage import FORMAT_VERSION, check_version, map_tensors
-from glyph_hf.options import flag
+from glyph_hf.models.storage import check_version, map_tensors
+from glyph_hf.support.files import remove_drafts, writing
+from glyph_hf.support.options import flag
 from glyph_hf.training.options import RunOptions
 
-
-def checkpoint_path(options: RunOptions) -> Path:
-    return Path(f"{options.folder.resolve()}.checkpoint")
+from .old_checkpoints import BegunRun
 
 
 def _checksum(state: Mapping[str, np.ndarray]) -> str:
@@ -28,24 +25,14 @@ def _checksum(state: Mapping[str, np.ndarray]) -> str:
     return digest.hexdigest()
 
 
-def format_1_settings(options: RunOptions) -> dict[str, Any] | None:
-    """The options of the run to resume, if the first release began it."""
-    try:
-        run = json.loads(safe_open(checkpoint_path(options), "np").metadata()["run"])
-        flags = run["identity"] if options.resume and run["format_version"] == 1 else None
-    except (OSError, SafetensorError, ValueError, KeyError, TypeError):  # `load` says what is wrong
-        return None
-    return flags and {name[2:].replace("-", "_"): value for name, value in flags.items()}
-
-
 class Checkpoint:
     def __init__(self, options: RunOptions, data: Mapping[str, str]) -> None:
         """`data` names the content of each input, such as the corpus, by a digest."""
-        self.path = checkpoint_path(options)
+        self.path = options.checkpoint_path
         self._identity = {flag(name): value for name, value in options.settings(unset=True).items()}
         self._identity |= data
-        # Its text is cut as that format cuts it, however often it is stopped again.
-        self._version = 1 if format_1_settings(options) else FORMAT_VERSION
+        # The version says how the text was read, so it stays however often the run is stopped.
+        self._version = BegunRun(options).version
 
     def save(self, state: Mapping[str, np.ndarray], progress: dict[str, Any]) -> None:
         run = {
@@ -56,21 +43,15 @@ class Checkpoint:
         }
         remove_drafts(self.path)
         with writing(self.path) as draft:
-            save_file(
-                {name: np.ascontiguousarray(t) for name, t in state.items()},
-                draft,
-                {"run": json.dumps(run)},
-            )
+            tensors = {name: np.ascontiguousarray(t) for name, t in state.items()}
+            save_file(tensors, draft, {"run": json.dumps(run)})
 
     def load(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         try:
             state = map_tensors(self.path)
             run = json.loads(safe_open(self.path, "np").metadata()["run"])
-            version, identity, intact = (
-                run["format_version"],
-                run["identity"],
-                run["checksum"] == _checksum(state),
-            )
+            version, identity = run["format_version"], run["identity"]
+            intact = run["checksum"] == _checksum(state)
         except (ValueError, KeyError, TypeError):
             intact = False
         if not intact:

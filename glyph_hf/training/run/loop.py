@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.progress import Progress, logger
+from glyph_hf.support.progress import Progress, logger
 from glyph_hf.training.options import RunOptions
 
 from .checkpoints import Checkpoint

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from glyph_hf.extras import require
 from glyph_hf.models.errors import GlyphError, first_line
 from glyph_hf.models.lazy import lazy
-from glyph_hf.options import listed
+from glyph_hf.support.extras import require
+from glyph_hf.support.options import listed
 from glyph_hf.training.options import RunOptions
 
 from .devices import avoids_mps

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from glyph_hf.hanzi.glyph_features import GlyphFeatures
-from glyph_hf.hanzi.tables import han_characters
-from glyph_hf.linear_algebra import aligned_rows, fill_uniform
+from glyph_hf.hanzi.character_table import CharacterTable
+from glyph_hf.hanzi.characters import han_characters
 from glyph_hf.models.lexicon import POSITIONS, positions
+from glyph_hf.support.linear_algebra import aligned_rows, fill_uniform
 from glyph_hf.training.options import CLUSTER_MODES, TrainOptions
 from glyph_hf.training.terms import Section, TermInputs
 
@@ -55,7 +55,7 @@ class Layout:
     """The table's sections: words, characters, each term's rows, then output vectors."""
 
     def __init__(
-        self, words: Sequence[str], options: TrainOptions, features: GlyphFeatures | None
+        self, words: Sequence[str], options: TrainOptions, features: CharacterTable | None
     ) -> None:
         architecture = options.architecture
         self.word_count = len(words)

@@ -16,10 +16,10 @@ from .backends.base import Task
 from .backends.choice import make_backend
 from .backends.simd import TILE
 from .composition import Layout, make_network
-from .continuing import Continuation
-from .extraction import trained_vectors
+from .continued_training import Continuation
 from .sampling import Spans, make_sampler, noise_chances
 from .senses import SenseTracker
+from .trained_vectors import trained_vectors
 
 # The words that share their negatives. Skip-gram has six pairs a word, and so as many in a tile.
 _CBOW_BLOCK = 16

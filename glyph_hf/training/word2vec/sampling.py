@@ -8,7 +8,7 @@ import numpy as np
 from numba import uint64
 
 from glyph_hf.corpus.cutting import BREAK
-from glyph_hf.jit import kernel, mix
+from glyph_hf.support.jit import kernel, mix
 
 # A shared negative takes the steps of many pairs at once, and a word those of all its pairs, where
 # word2vec would see each score fall as it went. So a step may move a score by at most this much.

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from glyph_hf.progress import logger
+from glyph_hf.support.progress import logger
 from glyph_hf.training.word2vec.sampling import draw
 
 from . import cpu_kernel

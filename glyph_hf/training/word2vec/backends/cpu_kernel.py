@@ -7,7 +7,7 @@ the window, and its gradient is written back once, as it leaves.
 import numpy as np
 from numba import uint64
 
-from glyph_hf.jit import kernel
+from glyph_hf.support.jit import kernel
 from glyph_hf.training.word2vec.composition import Composition, Network
 from glyph_hf.training.word2vec.sampling import Draws
 

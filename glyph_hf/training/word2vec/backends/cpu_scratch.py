@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from glyph_hf.linear_algebra import aligned_rows
+from glyph_hf.support.linear_algebra import aligned_rows
 from glyph_hf.training.word2vec.composition import Network
 from glyph_hf.training.word2vec.sampling import Sampler
 

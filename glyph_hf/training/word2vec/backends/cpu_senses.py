@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glyph_hf.jit import kernel
+from glyph_hf.support.jit import kernel
 from glyph_hf.training.word2vec.composition import Network, Senses
 from glyph_hf.training.word2vec.sampling import Draws
 

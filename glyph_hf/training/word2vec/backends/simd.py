@@ -16,7 +16,7 @@ from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from glyph_hf.linear_algebra import ROW_ALIGN
+from glyph_hf.support.linear_algebra import ROW_ALIGN
 
 # Numba's annotations count the typing context among the caller's arguments.
 _intrinsic: Any = intrinsic

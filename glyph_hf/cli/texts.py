@@ -1,0 +1,95 @@
+"""The commands that work on whole texts."""
+
+import json
+import sys
+from pathlib import Path
+
+from glyph_hf.support.progress import logger
+
+from . import arguments as common
+from .arguments import Arguments, Parser, Run, given_options
+from .printing import print_cells
+
+_CHARACTERS_AT_ONCE = 1 << 16
+
+
+def index(parser: Parser) -> Run:
+    from glyph_hf.jobs.search import IndexOptions, write_index
+
+    common.add_options(parser, IndexOptions)
+    return lambda arguments: write_index(IndexOptions(**given_options(arguments)))
+
+
+def search(parser: Parser) -> Run:
+    parser.add_argument(
+        "query", nargs="*", metavar="QUERY", help="default: one a line from standard input"
+    )
+    parser.add_argument("--index", type=Path, required=True, help="what `glyph-hf index` wrote")
+    common.add_top(parser, 10, "documents to print")
+    common.add_switch(parser, "--json", "print a line of JSON for each query")
+    common.add_encoding(parser, "standard input")
+
+    def run(arguments: Arguments) -> None:
+        from glyph_hf.search.index import SearchIndex
+
+        opened = SearchIndex.load(arguments.index)
+        for query in common.queries(arguments.query, arguments.encoding):
+            hits = opened.search(query, arguments.top)
+            if arguments.json:
+                found = {"query": query, "hits": [hit._asdict() for hit in hits]}
+                print(json.dumps(found, ensure_ascii=False))
+                continue
+            asked = [] if len(arguments.query) == 1 else [query]
+            for hit in hits:
+                print_cells(*asked, hit.id, f"{hit.score:.4f}", " ".join(hit.passage.split()))
+
+    return run
+
+
+def duplicates(parser: Parser) -> Run:
+    from glyph_hf.jobs import search as job
+
+    common.add_options(parser, job.DuplicateOptions)
+    common.add_switch(parser, "--json", "print a JSON list of each group's ids")
+
+    def run(arguments: Arguments) -> None:
+        groups = job.duplicates(job.DuplicateOptions(**given_options(arguments, "json")))
+        logger.info("%s texts are in %s groups", f"{sum(map(len, groups)):,}", f"{len(groups):,}")
+        if arguments.json:
+            print(json.dumps([[id for id, _ in group] for group in groups], ensure_ascii=False))
+            return
+        for number, group in enumerate(groups, 1):
+            for id, text in group:
+                print_cells(number, id, " ".join(text.split()))
+
+    return run
+
+
+def segment(parser: Parser) -> Run:
+    parser.add_argument(
+        "--model", help="a segmenter or word model (default: rjieba, as in training)"
+    )
+    parser.add_argument("--revision", help="the Hub model's branch, tag or commit")
+    parser.add_argument("--user-dict", type=Path, help="words for the segmenter, one a line")
+    common.add_encoding(parser, "standard input and the dictionary")
+    return _segment
+
+
+def _segment(arguments: Arguments) -> None:
+    from glyph_hf.corpus.cutting import chunks
+    from glyph_hf.corpus.text_files import available_lines
+    from glyph_hf.corpus.word_lists import read_dictionary
+    from glyph_hf.support.model_paths import locate
+    from glyph_hf.vectors.segmenters import cutting_function
+
+    words = read_dictionary(arguments.user_dict, arguments.encoding) if arguments.user_dict else {}
+    cut = cutting_function(arguments.model and locate(arguments.model, arguments.revision), words)
+    inside_line = False  # a long line is cut in chunks, which need a space between them
+    for lines in available_lines(sys.stdin.buffer, arguments.encoding):
+        for chunk in chunks([lines], _CHARACTERS_AT_ONCE):
+            spaced = "\n".join(" ".join(line.split()) for line in " ".join(cut(chunk)).split("\n"))
+            if spaced:
+                gap = " " if inside_line and spaced[0] != "\n" else ""
+                sys.stdout.buffer.write((gap + spaced).encode())
+                inside_line = spaced[-1] != "\n"
+        sys.stdout.buffer.flush()

@@ -1,0 +1,75 @@
+"""Texts that a program already holds: a list, a generator or a pandas column."""
+
+import hashlib
+import tempfile
+import weakref
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from glyph_hf.models.errors import GlyphError
+
+from .sources import EMPTY_ROWS, Source
+
+_BLOCK = 1 << 18
+
+
+def is_null(value: object) -> bool:
+    """None, or one of the ways that NumPy and pandas mark a missing value."""
+    missing = isinstance(value, float | np.floating) and np.isnan(value)
+    return value is None or missing or type(value).__name__ == "NAType"
+
+
+def each_text(texts: Any, name: str = "texts") -> Iterator[str | Sequence[str]]:
+    """Every string or word list, with "" for a null. A whole table would give its column names."""
+    if hasattr(texts, "columns") or hasattr(texts, "column_names") or isinstance(texts, Mapping):
+        raise GlyphError(f"`{name}` is a whole {type(texts).__name__}; pass its column of text")
+    if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+        raise GlyphError(f"`{name}` takes a list of texts, not one {type(texts).__name__}")
+    for text in texts:
+        if isinstance(text, Mapping):
+            raise GlyphError(f"`{name}` holds rows, not texts; pass their column of text")
+        text = "" if is_null(text) else text
+        yield text if isinstance(text, str) or not isinstance(text, Iterable) else list(text)
+
+
+def memory_source(texts: Iterable[Any]) -> Source:
+    """Spooled to a temporary file, since a generator can be read only once."""
+    spool = tempfile.TemporaryFile("w+", encoding="utf-8", errors="surrogatepass", newline="")  # noqa: SIM115
+    digest, kinds, skipped = hashlib.sha256(), set(), Counter[str]()
+    lengths = []
+    for text in each_text(texts):
+        if isinstance(text, list) and not all(isinstance(word, str) for word in text):
+            raise GlyphError(f"`texts` holds {text!r:.40}, and a word is a string")
+        if not isinstance(text, str | list) or not text:
+            skipped[EMPTY_ROWS] += 1
+            continue
+        kinds.add(isinstance(text, str))
+        line = (text if isinstance(text, str) else " ".join(text)) + "\n"
+        lengths.append(spool.write(line))
+        digest.update(line.encode("utf-8", "surrogatepass"))
+    if len(kinds) != 1:
+        spool.close()
+        problem = "mixes strings with word lists; pass one kind" if kinds else "holds no text"
+        raise GlyphError(f"`texts` {problem}")
+
+    def blocks() -> Iterator[str]:
+        spool.seek(0)
+        return iter(lambda: spool.read(_BLOCK), "")
+
+    def documents() -> Iterator[tuple[str, dict[str, Any]]]:
+        spool.seek(0)
+        return ((spool.read(length)[:-1], {}) for length in lengths)
+
+    source = Source(
+        "texts in memory",
+        blocks,
+        digest.hexdigest,
+        documents,
+        dict(skipped),
+        segmented=False in kinds,
+    )
+    weakref.finalize(source, spool.close)
+    return source

@@ -1,0 +1,89 @@
+"""Which text a job reads: the options that name it, and the source that they give."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.support.options import Options, PathName, Paths, option, paths, portable
+
+from .datasets_source import dataset_source
+from .in_memory import memory_source
+from .sources import FileReader, Source
+
+
+@dataclass(kw_only=True)
+class ReadingOptions(Options):
+    """The options of every command that reads text."""
+
+    corpus: Paths = option(
+        "files, folders or globs: text, JSON Lines, CSV or parquet", Path, many=True, free=True
+    )
+    texts: Iterable[str | Sequence[str]] = option(
+        "strings or word lists, from any iterable, in place of `corpus`",
+        object,
+        free=True,
+        python_only=True,
+    )
+    dataset: Any = option(
+        "a datasets id or folder, or wikipedia, gigaword or user_files", object, free=True
+    )
+    dataset_config: str = option("the dataset's config", free=True)
+    dataset_split: str = option("the dataset's split", default="train", free=True)
+    data_dir: PathName = option(
+        "where wikipedia, gigaword or user_files has its files", Path, free=True
+    )
+    text_column: str = option("the column that holds the text", default="text", free=True)
+    encoding: str = option(
+        "of the files: cp950 or big5hkscs for Big5, gb18030, utf-16", default="utf-8", free=True
+    )
+    skip_bad_bytes: bool = option("skip and count bytes that do not decode", bool, False, free=True)
+    any_text: bool = option(
+        "go on even if the text does not look like Chinese", bool, False, free=True
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        given = [n for n in ("corpus", "texts", "dataset") if getattr(self, n) is not None]
+        if len(given) > 1:
+            raise GlyphError(f"pass `{given[0]}` or `{given[1]}`, not both")
+        if self.dataset is None and (self.dataset_config or self.data_dir):
+            raise GlyphError("`dataset_config` and `data_dir` go with `dataset`")
+
+    @property
+    def names_text(self) -> bool:
+        return not (self.corpus is None and self.texts is None and self.dataset is None)
+
+    def source(self) -> Source:
+        source = self._source()
+        source.any_text = self.any_text
+        return source
+
+    def _source(self) -> Source:
+        reader = FileReader(self.text_column, self.encoding, self.skip_bad_bytes)
+        if self.texts is not None:
+            return memory_source(self.texts)
+        if self.dataset is not None:
+            folder = Path(self.data_dir) if self.data_dir else None
+            return dataset_source(
+                self.dataset, self.dataset_config, self.dataset_split, folder, reader
+            )
+        if self.corpus is None:
+            raise GlyphError("there is no text to read; pass `corpus` or `dataset`")
+        return reader.source(paths(self.corpus))
+
+    def inputs(self) -> dict[str, Any]:
+        """The options that name the text, for the card's command."""
+        given = {
+            item.name: value
+            for item in fields(ReadingOptions)
+            if (value := getattr(self, item.name)) is not None
+            and item.name != "texts"
+            and value != item.default
+        }
+        if self.texts is not None:
+            given["corpus"] = "TEXTS"
+        if not isinstance(self.dataset, str | Path | None):
+            given["dataset"] = "DATASET"
+        return {name: portable(value) for name, value in given.items()}

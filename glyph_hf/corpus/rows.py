@@ -1,0 +1,208 @@
+"""The one reader of tables and lists: delimited text, JSON and parquet, streamed a row at a time.
+
+It works out a file's separator and its header. `columns.py` then picks the columns that a caller
+wants, and `sources.py` the one that holds a corpus's text.
+"""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.support.progress import logger
+
+from .text_files import MAX_RECORD, numbered_lines, plain_suffix
+
+JSON_SUFFIXES, DELIMITED_SUFFIXES = (".json", ".jsonl", ".ndjson"), (".csv", ".tsv")
+_SAMPLE = 200  # how many rows tell the separator and the header
+_JSON_START = re.compile(r'\s*(\[\s*(["\[{]|$)|\{\s*("|$))')
+_FENCE = re.compile(r"```\w*\s*$")
+# Commas that separate nothing: in quotes, in 1,2-二氯乙烷, and in a decimal that follows a space.
+_NOT_SEPARATING = re.compile(r'"[^"]*"|(?<!\w)(?:\w\'?,){1,9}\w\'?-|(?<=\s)-?\d+,\d+\s*$')
+_SPACED_CELL = re.compile(r'"([^"]*)"|(\S+)')
+Lines = Iterator[tuple[int, str]]
+
+
+class Row(NamedTuple):
+    line: int  # where it starts
+    cells: list[Any]
+    names: list[str] | None = None  # the header, or a JSON object's keys
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a caller knows about its kind of file."""
+
+    # Given a file's first rows, which of them is the header, if any.
+    find_header: Callable[[Sequence[list[str]]], int | None]
+    separators: str = "\t;,|，；"  # in the order that they are tried
+    spaces: bool = False  # a line with no other separator is split at its spaces
+    comment: str = "(?!)"  # a pattern for the start of a line to leave out
+
+
+def read_rows(
+    path: Path, layout: Layout, encoding: str = "utf-8", skip_bad_bytes: bool = False
+) -> Iterator[Row]:
+    """Each row below the header, without those that are blank."""
+    if plain_suffix(path) == ".parquet":
+        return parquet_rows(path)
+    lines = numbered_lines(path, encoding, skip_bad_bytes)
+    ignored = re.compile(rf"\s*$|{_FENCE.pattern}|{layout.comment}").match
+    head, sample = [], []
+    while len(sample) < _SAMPLE and (numbered := next(lines, None)):
+        head.append(numbered)
+        sample += [] if ignored(numbered[1]) else [numbered[1]]
+    lines = chain(head, lines)
+    delimited = plain_suffix(path) in DELIMITED_SUFFIXES
+    if plain_suffix(path) in JSON_SUFFIXES or (not delimited and _looks_like_json(sample)):
+        return _json_rows(lines, path, ignored)
+    separator, width = _separator(sample, layout, "," if plain_suffix(path) == ".csv" else "\t")
+    separator = "\t" if layout.spaces and width == 1 else separator
+    rows = _delimited_rows(lines, path, separator, width, ignored)
+    if layout.spaces and separator == "\t":
+        rows = (row if row.cells[1:] else _split_at_spaces(row) for row in rows)
+    return _below_header(rows, path, layout)
+
+
+def _looks_like_json(sample: list[str]) -> bool:
+    return bool(sample and _JSON_START.match(sample[0]) and sample[-1].rstrip()[-1] in ']},"{[')
+
+
+def _json_rows(lines: Lines, path: Path, ignored: Callable[[str], Any]) -> Iterator[Row]:
+    """A value on each line, or one value laid out over many. An array that is alone holds rows."""
+    filled = ((number, line.strip()) for number, line in lines if not ignored(line))
+    head = list(islice(filled, 2))
+    if head and head[0][1][0] + head[0][1][-1] not in ("[]", "{}") and head[0][1][0] in "[{":
+        head = [(head[0][0], _joined(chain(head, filled), path))]
+    for number, line in chain(head, filled):
+        try:
+            value = json.loads(line, strict=False)
+        except (ValueError, RecursionError) as error:
+            raise GlyphError(
+                f"{path}, line {number + getattr(error, 'lineno', 1) - 1}: not JSON "
+                f"({getattr(error, 'msg', error)}); give one array, or one object on each line"
+            ) from None
+        holds_rows = isinstance(value, list) and (not head[1:] or dict in map(type, value))
+        for offset, row in enumerate(value if holds_rows else [value]):
+            if isinstance(row, dict):
+                yield Row(number + offset, list(row.values()), list(row))
+            else:
+                yield Row(number + offset, row if isinstance(row, list) else [row])
+
+
+def _joined(lines: Lines, path: Path) -> str:
+    """As one text with the same line numbers."""
+    parts, size, previous = [], 0, None
+    for number, line in lines:
+        parts.append("\n" * (number - (previous or number)) + line)
+        size, previous = size + len(line), number
+        if size > MAX_RECORD:
+            limit = f"one JSON value of over {MAX_RECORD:,} characters"
+            raise GlyphError(f"{path} is {limit}; save it as JSON Lines")
+    return "".join(parts)
+
+
+def parquet_rows(path: Path, wanted: Callable[[list[str]], list[str]] = list) -> Iterator[Row]:
+    """`wanted` chooses among the file's columns, so that the others need not be read."""
+    from pyarrow import ArrowException, parquet
+
+    try:
+        with parquet.ParquetFile(path) as file:
+            names = wanted(file.schema_arrow.names)
+            batches = file.iter_batches(batch_size=256, columns=names)
+            records = chain.from_iterable(batch.to_pylist() for batch in batches)
+            yield from (Row(n, list(row.values()), names) for n, row in enumerate(records, 1))
+    except (ArrowException, OSError) as error:
+        raise GlyphError(f"cannot read {path} as parquet ({error})") from None
+
+
+def _separator(sample: list[str], layout: Layout, usual: str) -> tuple[str, int]:
+    """The separator, and how many columns it makes. A header is the surest sign of both."""
+    bare = [_NOT_SEPARATING.sub("", line[:10_000]) for line in sample]
+    shares = {mark: sum(mark in line for line in bare) / max(len(bare), 1) for mark in "\t;,|，；"}
+    for mark in sorted(filter(shares.get, shares), key=lambda mark: shares[mark] <= 0.5):
+        rows = [_plain_cells(line, mark) for line in sample[:30]]
+        if (at := layout.find_header(rows)) is not None and len(rows[at]) > 1:
+            return mark, len(rows[at])
+    # Texts hold commas and hardly ever tabs, so one tab is enough, except in a CSV file.
+    common = [m for m in layout.separators if shares[m] > (0 if m == usual == "\t" else 0.5)]
+    if not common or layout.find_header([[line.strip('" ')] for line in sample[:30]]) is not None:
+        return usual, 1
+    return common[0], max(line.count(common[0]) for line in bare) + 1
+
+
+def _plain_cells(line: str, separator: str) -> list[str]:
+    return [cell.strip().strip('"') for cell in line.split(separator)]
+
+
+def _delimited_rows(
+    lines: Lines, path: Path, separator: str, width: int, ignored: Callable[[str], Any]
+) -> Iterator[Row]:
+    csv.field_size_limit(MAX_RECORD)
+    dialect: dict[str, Any] = {"delimiter": separator, "strict": True, "skipinitialspace": True}
+    waiting: list[tuple[int, str]] = []  # lines that were looked at early
+
+    def following() -> tuple[int, str] | None:
+        return waiting.pop(0) if waiting else next(lines, None)
+
+    def quote_goes_on(line: str) -> bool:
+        """Spreadsheets quote cells in TSV and most programs do not, so a quote may be text."""
+        if separator != "\t":
+            return True
+        while not (waiting and waiting[-1][1].strip()) and (later := next(lines, None)):
+            waiting.append(later)
+        after = waiting[-1][1] if waiting else line
+        if width == 1:
+            return after.endswith('"') and after.count('"') % 2 == 1 and after is not line
+        return min(line.count("\t"), after.count("\t")) < width - 1
+
+    for number, line in iter(following, None):
+        if ignored(line):
+            continue
+        cells = line.split(separator)
+        try:
+            cells = next(csv.reader([line], **dialect)) if '"' in line else cells
+        except csv.Error as error:
+            if "end of data" in str(error) and quote_goes_on(line):
+                rest = (text + "\n" for _, text in iter(following, None))
+                try:
+                    cells = next(csv.reader(chain([line + "\n"], rest), **dialect))
+                except csv.Error:
+                    raise _malformed(path, number, "a quote is not closed") from None
+        if width == 1 and not line.startswith('"'):
+            cells = [line.rstrip(separator)]
+        if any(map(str.strip, cells)):
+            yield Row(number, cells)
+
+
+def _split_at_spaces(row: Row) -> Row:
+    return row._replace(cells=[a or b for a, b in _SPACED_CELL.findall(row.cells[0])])
+
+
+def _below_header(rows: Iterator[Row], path: Path, layout: Layout) -> Iterator[Row]:
+    head = list(islice(rows, _SAMPLE))
+    stripped = [[cell.strip() for cell in row.cells] for row in head]
+    if (at := layout.find_header(stripped)) is None:
+        yield from chain(head, rows)
+        return
+    for title in head[:at]:
+        report_heading(path, title)
+    names = stripped[at]
+    for number, cells, _ in chain(head[at + 1 :], rows):
+        if any(map(str.strip, cells[len(names) :])):
+            raise _malformed(path, number, "more cells than the header has")
+        yield Row(number, (cells + [""] * len(names))[: len(names)], names)
+
+
+def report_heading(path: Path, row: Row) -> None:
+    logger.info("%s, line %d is read as a title: %s", path.name, row.line, " ".join(row.cells)[:60])
+
+
+def _malformed(path: Path, line: int, problem: str) -> GlyphError:
+    advice = "put quotes around text that holds separators, or save it as JSON Lines"
+    return GlyphError(f"{path}, line {line}: {problem}; {advice}")

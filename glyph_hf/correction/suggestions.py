@@ -1,0 +1,154 @@
+"""What a writer most likely meant: by shape, sound, frequency and the rest of the sentence."""
+
+import os
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from glyph_hf.corpus.in_memory import each_text, is_null
+from glyph_hf.corpus.word_lists import ColumnName, read_entries
+from glyph_hf.hanzi.confusions import ErrorModel, error_model
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.lazy import lazy
+from glyph_hf.models.segmentation import MAX_WORD_LENGTH
+from glyph_hf.support.linear_algebra import unit
+from glyph_hf.vectors.stored import StoredModel, rarity_weights
+
+from .edit_distance import OTHER_SPELLING_COST, Entries
+
+MAX_QUERY_LENGTH = 1000
+# A score falls to 1/e at this cost for each character, which is about that of a likely error.
+_COST_PER_CHARACTER = 6.0
+_LEAST_COST = 0.01  # only what is written correctly scores 1
+Suggestions = list[tuple[str, float]]
+WordList = Iterable[str] | str | Path
+
+
+class Suggester:
+    def __init__(self, model: StoredModel) -> None:
+        self._model, self._lexicon = model, model.lexicon
+        self._last_list: tuple[object, list[str], Entries] | None = None
+
+    @lazy
+    def rarities(self) -> np.ndarray:
+        """How far each word's log count is below the commonest one's."""
+        logs = np.log(np.array(self._lexicon.vocabulary.counts, np.float32).clip(min=1))
+        return logs.max() - logs
+
+    @lazy
+    def vocabulary(self) -> Entries:
+        return Entries(self._lexicon.vocabulary.words, self._lexicon.fold, self.rarities)
+
+    @lazy
+    def _weights(self) -> np.ndarray:
+        return rarity_weights(self._lexicon.vocabulary.counts)
+
+    def topic(self, context: str, word: str) -> np.ndarray | None:
+        """The direction of the sentence's other known words."""
+        found = map(self._lexicon.find, self._lexicon.segmenter.words(context.replace(word, " ")))
+        rows = [row for row in found if row is not None]
+        return unit(self._weights[rows] @ unit(self._model.words[rows])) if rows else None
+
+    def _written(self, word: str) -> str:
+        if not isinstance(word, str):
+            raise TypeError(f"expected one word as a string, not {type(word).__name__}")
+        if len(word) > MAX_QUERY_LENGTH:
+            raise GlyphError(
+                f"`word` has {len(word):,} characters, of at most {MAX_QUERY_LENGTH:,}"
+            )
+        if not (written := self._lexicon.segmenter.normalize(word).strip()):
+            raise GlyphError("`word` is empty")
+        return written
+
+    def from_vocabulary(
+        self, word: str, context: str, kind: str, topn: int, script: str | None = None
+    ) -> Suggestions:
+        written, errors, spellings = self._written(word), error_model(kind), self._model.spellings
+        rows, costs = self.vocabulary.closest(written, errors, max(topn, 0))
+        costs += errors.frequency * self.rarities[rows]
+        if (topic := self.topic(context, word)) is not None:
+            costs += _off_topic(unit(self._model.words[rows]) @ topic, errors)
+        answer_script, found = spellings.answer_script(script, [written], context), {}
+        if written in self._lexicon and (own := self._lexicon.find(written)) is not None:
+            scripts = spellings.right_in(written, own)
+            right = bool(scripts) or not self._lexicon.vocabulary.both_scripts
+            if right and (script is None or answer_script in scripts):
+                found[word.strip()] = 1.0
+            else:  # 頭發 is 頭髮, converted wrongly; or the word was asked for in the other script
+                score = 1.0 if right else float(_scores(np.array(OTHER_SPELLING_COST), written))
+                found[spellings.written(own, answer_script)] = score
+            rows, costs = rows[rows != own], costs[rows != own]
+        spelling = partial(spellings.written, script=answer_script)
+        return _best(found, rows, costs, spelling, written, topn)
+
+    def from_list(
+        self,
+        word: str,
+        context: str,
+        kind: str,
+        topn: int,
+        words: WordList,
+        column: ColumnName = None,
+    ) -> Suggestions:
+        written, errors = "".join(self._written(word).split()), error_model(kind)
+        listed, entries = self._indexed(words, column)
+        rows, costs = entries.closest(written, errors, max(topn, 0))
+        exact = costs == 0
+        if (topic := self.topic(context, word)) is not None and len(rows):
+            costs += _off_topic(np.array([self._cosine(listed[r], topic) for r in rows]), errors)
+        found = {listed[row]: 1.0 for row in rows[exact]}
+        return _best(found, rows[~exact], costs[~exact], listed.__getitem__, written, topn)
+
+    def _cosine(self, entry: str, topic: np.ndarray) -> float:
+        vector = self._model.vector(entry[: MAX_WORD_LENGTH // 4])  # its start says enough
+        return 0.0 if vector is None else float(unit(vector) @ topic)
+
+    def _indexed(self, words: WordList, column: ColumnName) -> tuple[list[str], Entries]:
+        """The last list's index is kept, since one list serves many queries."""
+        key: object
+        if isinstance(words, str | os.PathLike):
+            status = os.stat(words) if os.path.isfile(words) else None
+            key = (os.path.abspath(words), column, status and (status.st_mtime_ns, status.st_size))
+        else:
+            texts: Any = words if isinstance(words, list) else list(each_text(words, "words"))
+            key = words = texts
+        if (last := self._last_list) is None or last[0] != key:
+            given = words if isinstance(words, list) else read_entries(Path(words), column=column)
+            given = [entry for entry in given if not is_null(entry)]
+            if odd := [entry for entry in given if not isinstance(entry, str)]:
+                raise GlyphError(f"`words` holds {odd[0]!r:.40}, and an entry is a string")
+            if not (listed := [entry for entry in dict.fromkeys(given) if entry.strip()]):
+                raise GlyphError("`words` is empty")
+            # Chinese writers put spaces in or leave them out at will.
+            plain = self._lexicon.segmenter.normalize("\n".join("".join(e.split()) for e in listed))
+            entries = Entries(plain.split("\n"), self._lexicon.fold, np.zeros(len(listed), "f4"))
+            last = self._last_list = list(key) if isinstance(key, list) else key, listed, entries
+        return last[1:]
+
+
+def _off_topic(cosines: np.ndarray, errors: ErrorModel) -> np.ndarray:
+    return errors.context * (cosines.max(initial=0) - cosines)
+
+
+def _scores(costs: np.ndarray, written: str) -> np.ndarray:
+    return np.exp(-costs.clip(min=_LEAST_COST) / (_COST_PER_CHARACTER * len(written)))
+
+
+def _best(
+    found: dict[str, float],
+    rows: np.ndarray,
+    costs: np.ndarray,
+    spelling: Callable[[int], str],
+    written: str,
+    topn: int,
+) -> Suggestions:
+    """`found`, then the cheapest of `rows`. Rows that are spelt alike count once."""
+    scores = _scores(costs, written)
+    for at in np.argsort(costs, kind="stable").tolist():
+        if len(found) >= topn:
+            break
+        found.setdefault(spelling(rows[at]), float(scores[at]))
+    return sorted(found.items(), key=lambda pair: -pair[1])[: max(topn, 0)]

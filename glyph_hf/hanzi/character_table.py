@@ -1,0 +1,43 @@
+"""A row of numbers for each of some characters: glyph features, shapes or vectors."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from glyph_hf.models.lazy import lazy
+from glyph_hf.models.normalization import code_points, from_code_points
+
+
+@dataclass
+class CharacterTable:
+    characters: str
+    values: np.ndarray
+
+    @lazy
+    def index(self) -> dict[str, int]:
+        return {character: row for row, character in enumerate(self.characters)}
+
+    def known(self, characters: Iterable[str]) -> str:
+        """Those of the characters that have a row."""
+        return "".join(c for c in characters if c in self.index)
+
+    def of(self, characters: Iterable[str]) -> np.ndarray:
+        """The characters' rows, with zeros for one that the table lacks."""
+        rows = np.array([self.index.get(c, -1) for c in characters], int)
+        found = np.zeros((len(rows), self.values.shape[1]), np.float32)
+        found[rows >= 0] = self.values[rows[rows >= 0]]
+        return found
+
+    @classmethod
+    def load(cls, path: Path) -> "CharacterTable":
+        with np.load(path) as stored:
+            values = stored["codes"] * stored["scales"] if "scales" in stored else stored["codes"]
+            return cls(from_code_points(stored["points"]), values)
+
+    def save(self, path: Path) -> None:
+        """In int8, with a scale for each column."""
+        scales = np.abs(self.values).max(0) / 127
+        codes = np.rint(self.values / scales).astype(np.int8)
+        np.savez_compressed(path, points=code_points(self.characters), codes=codes, scales=scales)

@@ -1,0 +1,71 @@
+"""Facts about characters from Unihan and OpenCC, and the text rules that are built on them."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from glyph_hf.models.normalization import HAN_CHARACTER
+from glyph_hf.models.segmentation import Segmenter, TextRules
+
+RADICAL_COUNT = 214
+_DATA = Path(__file__).parent / "data"
+
+
+@cache
+def radicals() -> dict[str, int]:
+    """Each Han character's Kangxi radical, numbered from zero."""
+    rows = (_DATA / "radicals.txt").read_text(encoding="utf-8").split()
+    return {character: radical for radical, row in enumerate(rows) for character in row}
+
+
+@cache
+def spelling_tables() -> dict[str, list[str]]:
+    return json.loads((_DATA / "spellings.json").read_text(encoding="utf-8"))
+
+
+def text_rules(
+    segmenter: str = "rjieba",
+    keep: str = "words",
+    user_words: Mapping[str, int] | Iterable[str] = (),
+    open_vocabulary: bool = False,
+) -> TextRules:
+    """`user_words` may give each word's frequency."""
+    tables = spelling_tables()
+    rules = TextRules(
+        segmenter,
+        keep,
+        tables["equivalents"],
+        tables["simplified"],
+        tables["variants"],
+        open_vocabulary=open_vocabulary and keep == "words",
+    )
+    return rules.with_words(
+        user_words if isinstance(user_words, Mapping) else dict.fromkeys(user_words, 0)
+    )
+
+
+@cache
+def default_segmenter() -> Segmenter:
+    return Segmenter(text_rules())
+
+
+def han_characters(words: Sequence[str]) -> str:
+    """The words' distinct Han characters, in the order that they first appear."""
+    return "".join(filter(HAN_CHARACTER.match, dict.fromkeys("".join(words))))
+
+
+def character_counts(words: Sequence[str], counts: Sequence[int] | np.ndarray) -> Counter[str]:
+    totals: Counter[str] = Counter()
+    for word, count in zip(words, np.asarray(counts).tolist(), strict=True):
+        for character in word:
+            totals[character] += count
+    return totals
+
+
+def is_common(character: str) -> bool:
+    """In Big5 or GB 2312's repertoire: about 15,000 characters, where the paper had 8,780."""
+    return any(character.encode(codec, "ignore") for codec in ("big5", "gb2312"))

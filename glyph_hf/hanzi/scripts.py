@@ -1,0 +1,139 @@
+"""Traditional and simplified writing: telling them apart, and converting by phrase with OpenCC."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from glyph_hf.models.errors import GlyphError
+
+from .characters import spelling_tables
+from .jieba_dictionary import dictionary_key, general_dictionary
+
+TRADITIONAL, SIMPLIFIED = SCRIPTS = ("traditional", "simplified")
+# Taiwan's character forms, but not its vocabulary: a test set must keep its words.
+_OPENCC_CONFIGS = {"traditional": "s2tw", "simplified": "tw2s"}
+_COUNT_OF_SLIPS = 3  # jieba's dictionary has misspellings too, such as 标志著, with this count
+_SENTENCE = re.compile(r"[^。！？\n]+")
+# Big5 has these as old characters of their own, but today's text means them as simplified.
+_OLD_IN_BIG5 = (
+    "万与么价体优儿党厂坏复宁怀怜惊扑据挂异机极构柜栖气洁洒涌淀痒确离种篱网肮胜腊苹荐蚕"
+    "虫蜡触赶适并广忏帘岭圣听吨叶"
+)
+
+
+# Model-written. Words with two accepted spellings, whose characters are not variants elsewhere.
+VARIANT_WORDS = {
+    "身份": "身分", "部份": "部分", "成份": "成分", "過份": "過分", "充份": "充分", "水份": "水分",
+    "計畫": "計劃", "規畫": "規劃", "策畫": "策劃", "企畫": "企劃", "甚麼": "什麼", "連絡": "聯絡",
+    "賬": "帳", "想象": "想像", "做為": "作為", "反覆": "反復", "答覆": "答復", "週末": "周末",
+}  # fmt: skip
+
+
+def checked_script(script: str | None) -> str | None:
+    if script is not None and str(script).lower() not in SCRIPTS:
+        raise GlyphError(f"unknown `script` {script!r}; choose from {', '.join(SCRIPTS)}")
+    return script and script.lower()
+
+
+def other_script(script: str) -> str:
+    return SIMPLIFIED if script == TRADITIONAL else TRADITIONAL
+
+
+@cache
+def opencc(config: str) -> Any:
+    from opencc import OpenCC
+
+    return OpenCC(config)
+
+
+@cache
+def _only_in() -> dict[str, re.Pattern[str]]:
+    """For each script, the characters that the other never uses."""
+    traditional, simplified = spelling_tables()["simplified"]
+    only = {
+        "traditional": {c for c in traditional if not c.encode("gb2312", "ignore")},
+        "simplified": {c for c in simplified if not c.encode("big5", "ignore")} | set(_OLD_IN_BIG5),
+    }
+    return {script: re.compile(f"[{''.join(sorted(found))}]") for script, found in only.items()}
+
+
+def marks_of(script: str, text: str) -> int:
+    """How many of the text's characters belong to that script alone."""
+    return len(_only_in()[script].findall(text))
+
+
+def script_of(text: str) -> str | None:
+    """The script that most of its telling characters belong to, or None if there is none."""
+    traditional, simplified = (marks_of(script, text) for script in SCRIPTS)
+    return None if traditional == simplified else SCRIPTS[simplified > traditional]
+
+
+def convert(text: str, script: str) -> str:
+    """Converts a text that is wholly in the other script."""
+    return opencc(_OPENCC_CONFIGS[script]).convert(text)
+
+
+def convert_mixed(text: str, script: str) -> str:
+    """Converts only the sentences that need it, since OpenCC would turn a right 干擾 into 幹擾."""
+    other, usual = other_script(script), script_of(text)
+
+    def converted(match: re.Match[str]) -> str:
+        sentence = match[0]
+        if (script_of(sentence) or usual) == other:
+            return convert(sentence, script)
+        return _only_in()[other].sub(lambda stray: convert(stray[0], script), sentence)
+
+    return _SENTENCE.sub(converted, text)
+
+
+def written_in(script: str, words: Sequence[str], usual: str | None = None) -> list[str]:
+    """Each word as people write it in `script`.
+
+    A word is left alone if its characters show that it is in that script already. If they show
+    neither, as with 后里, it is taken to be in the `usual` script. Where that is not known, a word
+    is converted and a single character is not.
+    """
+    other = other_script(script)
+    conversion = _to_traditional if script == TRADITIONAL else _to_simplified
+
+    def needs_converting(word: str) -> bool:
+        if _only_in()[other].search(word):
+            return True
+        if word.isascii() or _only_in()[script].search(word):
+            return False
+        return usual == other if usual else len(word) > 1
+
+    return [conversion(word) if needs_converting(word) else word for word in words]
+
+
+def variant_spellings(word: str) -> list[str]:
+    """The other accepted spellings of a word in either script, such as 身份證 for 身分證."""
+    pattern, pairs = _variant_pairs()
+    return [word.replace(a, b) for a, b in pairs if a in word] if pattern.search(word) else []
+
+
+@cache
+def _variant_pairs() -> tuple[re.Pattern[str], list[tuple[str, str]]]:
+    pairs = [*VARIANT_WORDS.items(), *((b, a) for a, b in VARIANT_WORDS.items())]
+    pairs += [(dictionary_key(a), dictionary_key(b)) for a, b in pairs]
+    return re.compile("|".join(a for a, _ in pairs)), list(dict.fromkeys(pairs))
+
+
+def _to_traditional(word: str) -> str:
+    characters, forms = spelling_tables()["lone_forms"]
+    if len(word) == 1 and word in characters:
+        return forms[characters.index(word)]
+    return convert(word, TRADITIONAL)
+
+
+def _to_simplified(word: str) -> str:
+    """OpenCC writes 着 for the 著 of 原著 too, and keeps Taiwan's 分 in 身分證. So where there is
+    a choice, the spelling that jieba's dictionary has seen most often wins.
+    """
+    converted = convert(word, SIMPLIFIED)
+    choices = [converted, dictionary_key(word), *variant_spellings(converted)]
+    choices = [choice for choice in choices if not marks_of(TRADITIONAL, choice)]
+    if len(word) == 1 or len(set(choices)) < 2:
+        return converted
+    return max(choices, key=lambda c: max(general_dictionary().get(c, 0), _COUNT_OF_SLIPS))

@@ -1,0 +1,75 @@
+"""Writing a model folder whole or not at all, and never over anything but a model."""
+
+import itertools
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from glyph_hf import models
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.lexicon import FILES
+from glyph_hf.models.storage import CONFIG_FILE, WEIGHTS_FILE
+from glyph_hf.support.files import writing
+from glyph_hf.vectors.stored import RECORD_FILE
+
+from .cards import write_card
+
+_OWN_FILES = {
+    CONFIG_FILE,
+    WEIGHTS_FILE,
+    RECORD_FILE,
+    *FILES.values(),
+    "README.md",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    ".DS_Store",
+    "__pycache__",
+    *(path.name for path in Path(models.__file__).parent.glob("[!_]*.py")),
+}
+
+
+def is_model(folder: Path) -> bool:
+    try:
+        return json.loads((folder / CONFIG_FILE).read_bytes())["model_type"].startswith("glyph")
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return False
+
+
+def check_output(folder: Path, overwrite: bool) -> None:
+    folder = folder.resolve()
+    nearest = next(parent for parent in folder.parents if parent.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK) or os.path.ismount(folder):
+        raise GlyphError(f"cannot make {folder}; choose a folder inside one that you can write to")
+    if folder.exists() and not folder.is_dir():
+        raise GlyphError(f"{folder} is a file; choose another output folder")
+    held = {path.name for path in folder.iterdir()} if folder.exists() else set()
+    if held and not overwrite:
+        raise GlyphError(
+            f"{folder} is not empty; choose another folder, "
+            f"or pass `overwrite=True` to replace a model"
+        )
+    if held and (others := sorted(held - _OWN_FILES if is_model(folder) else held)):
+        raise GlyphError(
+            f"{folder} holds {others[0]}, which is not part of a model, "
+            f"and `overwrite=True` removes "
+            "only models; move it or choose another folder"
+        )
+
+
+@contextmanager
+def model_folder(folder: Path, overwrite: bool) -> Iterator[Path]:
+    """An empty folder to write a model in. It gets a card, then takes the place of `folder`."""
+    with writing(folder) as draft:
+        draft.mkdir()
+        yield draft
+        write_card(draft, folder.resolve().name)
+        for weights in draft.glob("*.safetensors"):  # the library makes them private
+            weights.chmod((draft / CONFIG_FILE).stat().st_mode)
+        try:
+            check_output(folder, overwrite)  # something may have been put there during a long run
+        except GlyphError as error:
+            beside = (Path(f"{folder.resolve()}-{number}") for number in itertools.count(2))
+            kept = draft.rename(next(path for path in beside if not path.exists()))
+            raise GlyphError(f"{error}. The finished model is kept in {kept}") from None

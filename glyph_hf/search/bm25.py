@@ -1,0 +1,76 @@
+"""BM25 over characters and their pairs, in shards, so that an index can grow and shrink."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from .terms import TermLists
+
+K1, B = 0.7, 0.6
+
+
+def rarity(holders: np.ndarray, passages: int) -> np.ndarray:
+    """Lucene's inverse document frequency."""
+    return np.log1p((passages - holders + 0.5) / (holders + 0.5)).astype(np.float32)
+
+
+@dataclass
+class Shard:
+    terms: np.ndarray  # in order
+    # A row for each passage and a column for each term: BM25's score without the term's rarity,
+    # which depends on the other shards.
+    matrix: Any
+
+    @classmethod
+    def of(cls, passages: TermLists) -> Self:
+        import bm25s
+
+        terms, numbers = np.unique(passages.values, return_inverse=True)
+        shape = len(passages.starts) - 1, len(terms)
+        if not len(terms):
+            return cls(terms, sparse.csc_array(shape, dtype=np.float32))
+        known = np.arange(len(terms)).astype(object)  # so that the lists share their integers
+        lists = [known[numbers[start:end]].tolist() for start, end in pairwise(passages.starts)]
+        ranker = bm25s.BM25(k1=K1, b=B, method="lucene", csc_backend="scipy")
+        built = ranker.build_index_from_ids(known.tolist(), lists, show_progress=False)
+        holders = np.diff(built["indptr"])
+        scores = built["data"] / np.repeat(rarity(holders, shape[0]), holders)
+        return cls(terms, sparse.csc_array((scores, built["indices"], built["indptr"]), shape))
+
+    def __len__(self) -> int:
+        return self.matrix.shape[0]
+
+    def keeping(self, passages: np.ndarray) -> "Shard":
+        matrix = self.matrix[passages]
+        used = np.diff(matrix.indptr) > 0
+        return Shard(self.terms[used], matrix[:, used])
+
+    def columns(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which of the terms it has, and their columns."""
+        columns = np.searchsorted(self.terms, terms)
+        found = np.flatnonzero(columns < len(self.terms))
+        found = found[self.terms[columns[found]] == terms[found]]
+        return found, columns[found]
+
+
+def holder_counts(shards: Sequence[Shard], terms: np.ndarray) -> np.ndarray:
+    """How many passages have each term."""
+    terms, places = np.unique(terms, return_inverse=True)  # in order, they are found faster
+    counts = np.zeros(len(terms), np.int64)
+    for shard in shards:
+        found, columns = shard.columns(terms)
+        counts[found] += shard.matrix.indptr[columns + 1] - shard.matrix.indptr[columns]
+    return counts[places]
+
+
+def lexical_scores(shards: Sequence[Shard], terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Every passage's score. `weights` holds the terms' rarities."""
+    scores = []
+    for shard in shards:
+        found, columns = shard.columns(terms)
+        scores.append(shard.matrix[:, columns] @ weights[found].astype(np.float32))
+    return np.concatenate(scores)

@@ -1,0 +1,57 @@
+"""The pairs of characters that a misheard or misread query may have meant."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from glyph_hf.hanzi.confusions import ERROR_MODELS, Alphabet
+from glyph_hf.support.linear_algebra import best_first
+
+from .bm25 import Shard, holder_counts
+from .terms import FIRST_WORD, paired
+
+_CONFUSABLES = 16  # for each character
+_MOST_PAIRS = 12  # the query's rarest, where its errors are
+_UNSEEN = 0.002  # how many passages a pair that is in none counts as being in
+_LIKELIHOOD = 3.0
+_LEAST_WEIGHT = 0.02
+_STRENGTH = 2.5  # above 1, since the pair also stands in for a character that did not match
+
+
+class QueryExpansion:
+    def __init__(self, shards: Sequence[Shard]) -> None:
+        self._shards = shards
+        singles = [shard.terms[: np.searchsorted(shard.terms, FIRST_WORD)] for shard in shards]
+        self._points = np.unique(np.concatenate(singles))
+        self._alphabet = Alphabet("".join(map(chr, self._points)))
+        self._commonness = np.log(holder_counts(shards, self._points))
+        self._known: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+
+    def _of(self, unit: int) -> tuple[np.ndarray, np.ndarray]:
+        """The unit and the index's characters that it may stand for, with their chances."""
+        if unit >= FIRST_WORD:
+            return np.array([unit]), np.ones(1)
+        if unit not in self._known:
+            costs = self._alphabet.costs(chr(unit), ERROR_MODELS["any"])[0]
+            best = best_first(0.5 * self._commonness - costs, _CONFUSABLES)
+            best = best[self._points[best] != unit]
+            chances = np.minimum(_LIKELIHOOD * np.exp(-costs[best]), 0.5)
+            self._known[unit] = np.append(unit, self._points[best]), np.append(1, chances)
+        return self._known[unit]
+
+    def pairs(self, units: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Other pairs to look for, how many passages have each, and the share that it counts."""
+        written = holder_counts(self._shards, paired(units[:-1], units[1:]))
+        terms, chances, places = list[int](), list[float](), list[int]()
+        for place in np.argsort(written, kind="stable")[:_MOST_PAIRS].tolist():
+            (first, p), (second, q) = self._of(int(units[place])), self._of(int(units[place + 1]))
+            terms += paired(first[:, None], second).ravel()[1:].tolist()
+            chances += np.outer(p, q).ravel()[1:].tolist()
+            places += [place] * (len(terms) - len(places))
+        found, at = np.array(terms, np.int64), np.array(places, int)
+        holders = holder_counts(self._shards, found)
+        # By Bayes's rule, a pair that many passages have as written was meant as written.
+        odds = np.array(chances) * holders
+        shares = odds / (written + _UNSEEN + np.bincount(at, odds, len(written)))[at]
+        kept = shares > _LEAST_WEIGHT
+        return found[kept], holders[kept], _STRENGTH * shares[kept]

@@ -1,0 +1,151 @@
+"""Where things live on disk, and how they are written whole or not at all."""
+
+import glob
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from glyph_hf.models.errors import GlyphError
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+def shipped(folder: str) -> Path:
+    """A top-level folder of the repository, which the wheel holds inside the package."""
+    inside = _PACKAGE / folder
+    return inside if inside.is_dir() else _PACKAGE.parent / folder
+
+
+def bundled_model() -> str:
+    """Find the word model that comes with the package.
+
+    Returns:
+        Its folder, for any `from_pretrained`.
+    """
+    return str(_PACKAGE / "bundled" / "words")
+
+
+def bundled_glyph_model() -> str:
+    return str(_PACKAGE / "bundled" / "glyphs")
+
+
+def cache_dir(kind: str) -> Path:
+    """A folder of the cache, which may not exist yet."""
+    if chosen := os.environ.get("GLYPH_HF_CACHE"):
+        return Path(chosen, kind)
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("HF_HOME") or home / "huggingface", "glyph-hf", kind)
+
+
+def _sibling(path: Path, purpose: str) -> Path:
+    return path.with_name(f".{path.name}.{purpose}-{uuid.uuid4().hex[:8]}")
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    elif path.exists():
+        path.unlink()
+
+
+def remove_drafts(target: Path) -> None:
+    """Remove what a killed process left while it was writing `target`."""
+    for draft in target.parent.glob(f".{glob.escape(target.name)}.partial-*"):
+        _remove(draft)
+    for old in target.parent.glob(f".{glob.escape(target.name)}.old-*"):
+        if target.exists():
+            _remove(old)
+        else:  # it was killed between the two renames of a swap
+            old.rename(target)
+
+
+@contextmanager
+def exclusive(target: Path) -> Iterator[None]:
+    """Be the one process that writes `target`. The lock ends with the process, however it ends."""
+    from filelock import FileLock, Timeout
+
+    target = target.resolve()
+    lock = FileLock(target.with_name(f".{target.name}.lock"))
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise GlyphError(
+            f"another run is writing {target}; wait for it, or choose another folder"
+        ) from None
+    try:
+        remove_drafts(target)
+        yield
+    finally:
+        with suppress(OSError):  # Windows removes it on release
+            os.unlink(lock.lock_file)
+        lock.release()
+
+
+@contextmanager
+def writing(target: Path, advice: str = "free some space or choose another path") -> Iterator[Path]:
+    """A path to make a file or folder at. It takes `target`'s place only if the block succeeds."""
+    from safetensors import SafetensorError
+
+    target = target.resolve()
+    # In a folder of its own, since safetensors makes a hidden file beside the one that it writes.
+    draft = _sibling(target, "partial") / target.name
+    try:
+        draft.parent.mkdir(parents=True)
+        yield draft
+        if draft.is_dir() and target.is_dir():
+            _swap_folders(draft, target)
+        else:
+            draft.replace(target)
+    except (OSError, SafetensorError) as error:
+        raise GlyphError(f"cannot write {target} ({error}); {advice}") from error
+    finally:
+        _remove(draft.parent)
+
+
+def _swap_folders(draft: Path, target: Path) -> None:
+    old = _sibling(target, "old")
+    try:
+        target.rename(old)
+        draft.rename(target)
+    finally:  # Ctrl-C too
+        if not target.exists():
+            old.rename(target)
+        _remove(old)
+
+
+def _sweep(cache: Path) -> None:
+    """Remove the drafts of other entries whose makers have died, which their free locks show."""
+    from filelock import FileLock
+
+    for draft in cache.glob(".*.partial-*"):
+        name = draft.name[1:].rpartition(".partial-")[0]
+        with suppress(OSError), FileLock(cache / f"{name}.lock", blocking=False):
+            _remove(draft)
+
+
+@contextmanager
+def cache_entry(target: Path) -> Iterator[Path | None]:
+    """A path to make a missing cache entry at, or None once it exists, whoever made it."""
+    from filelock import FileLock
+
+    if target.exists():
+        yield None
+        return
+    advice = "free some space or set GLYPH_HF_CACHE to a writable folder"
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(f"{target}.lock").acquire()
+    except OSError as error:
+        raise GlyphError(f"cannot write {target} ({error}); {advice}") from error
+    with lock:
+        if target.exists():
+            yield None
+            return
+        remove_drafts(target)
+        _sweep(target.parent)
+        with writing(target, advice) as draft:
+            yield draft

@@ -1,0 +1,71 @@
+"""From the trained table to a vector for each word and character."""
+
+import numpy as np
+
+from glyph_hf.models.lexicon import SPECIAL_ROWS
+from glyph_hf.support.linear_algebra import row_blocks
+from glyph_hf.training.finishing.characters import PositionVectors
+from glyph_hf.training.options import TrainOptions
+
+from .composition import Layout, Network
+
+# A trained character's row grows to many times the length of its frozen terms.
+_BLENDED_FROZEN_EMPHASIS = 8
+
+
+def trained_vectors(
+    network: Network, layout: Layout, options: TrainOptions
+) -> tuple[np.ndarray, dict[str, PositionVectors]]:
+    """The word table, with its special rows, and the characters. Consumes the network."""
+    if options.formula == "authors":
+        for rows, _ in layout.frozen():
+            network.table[rows] = 0
+    characters = _character_vectors(network, layout, options)
+    return _word_vectors(network, layout.word_count, options), characters
+
+
+def _character_vectors(
+    network: Network, layout: Layout, options: TrainOptions
+) -> dict[str, PositionVectors]:
+    """Each with its input terms, and in its commonest sense."""
+    table, uses = network.table[:, : options.dim], network.senses.uses
+    used = np.zeros(layout.first_output, bool)
+    used[network.inputs.row] = True
+    emphasis = _BLENDED_FROZEN_EMPHASIS if options.char_blend else 1
+    characters: dict[str, PositionVectors] = {}
+    for character, first in layout.first_rows.items():
+        rows = range(first, first + layout.rows_per_character, layout.senses)
+        if not used[rows].any():
+            continue
+        terms = sum(
+            (1 if section.frozen is None else emphasis) * table[start + section.row_of[character]]
+            for start, section in layout.input_terms
+            if character in section.row_of
+        )
+        characters[character] = [
+            table[row + uses[row : row + layout.senses].argmax()] + terms if used[row] else None
+            for row in rows
+        ]
+    return characters
+
+
+def _word_vectors(network: Network, count: int, options: TrainOptions) -> np.ndarray:
+    """Composed over the words' own rows, which come first, to spare a second table."""
+    inputs, table = network.inputs, network.table
+    if len(network.senses.picks):
+        inputs = inputs._replace(row=inputs.row + network.senses.picks.argmax(1))
+    matrix = inputs.matrix(inputs.forward, len(table))
+    shape = (count + SPECIAL_ROWS, options.dim)
+    fits = shape[0] * shape[1] <= table.size
+    words = (
+        table.reshape(-1)[: shape[0] * shape[1]].reshape(shape)
+        if fits
+        else np.empty(shape, np.float32)
+    )
+    for rows in row_blocks(count):
+        composed = (
+            matrix[rows] @ table + options.output_weight * table[network.first_output :][rows]
+        )
+        words[rows] = composed[:, : options.dim]
+    words[count:] = 0
+    return words
