@@ -10,7 +10,7 @@ import numpy as np
 import rjieba
 from common import CORPUS, print_table, run_parts, seconds
 
-from glyph_hf.corpus.encoding import Corpus, WordRules, encode_corpus, lattice_counts
+from glyph_hf.corpus.encoding import Corpus, WordRules, dictionary_counts, encode_corpus
 from glyph_hf.corpus.sources import FileReader
 from glyph_hf.evaluation.scoring import score_segmenter
 from glyph_hf.evaluation.sets import SETS
@@ -48,7 +48,7 @@ def gsd() -> None:
         SETS["ud_gsd"].items("traditional"),
     )
     rows = []
-    for name, words in (("rjieba", {}), ("and the new words", lattice_counts(corpus))):
+    for name, words in (("rjieba", {}), ("and the new words", dictionary_counts(corpus))):
         result = score_segmenter(Segmenter(text_rules(user_words=words)).cut_as_given, sentences)
         rows.append([name, f"{result['score']:.4f}"])
     print_table(["", "F1 on UD GSD"], rows)

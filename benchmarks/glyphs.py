@@ -88,7 +88,7 @@ def same_category() -> None:
     members = [member for member in wordnet_categories() if member.character in fonts]
     asked = "".join(member.character for member in members)
     fitted = "".join(c for c in vocabulary.characters if c in fonts and c not in asked)
-    targets = dict(zip(fitted, np.array([model.vector(c) for c in fitted]), strict=True))
+    targets = CharacterTable(fitted, np.array([model.vector(c) for c in fitted]))
     counts = character_counts(vocabulary.words, vocabulary.counts)
     features = features_of(fitted + asked, fonts)
     one_hot = np.eye(RADICAL_COUNT + 1, dtype=np.float32)
@@ -96,7 +96,7 @@ def same_category() -> None:
     shares = {}
     for name, values in features.items():
         glyphs = fit_glyph_vectors(CharacterTable(fitted + asked, values), targets, counts)
-        predicted = glyphs.compose(asked, model.dim)
+        predicted = glyphs.of(asked)
         shares[name] = float(category_precisions(predicted, [m.category for m in members]).mean())
     print_table(["", *shares], [["Same category", *shares.values()]])
 

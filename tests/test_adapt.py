@@ -9,7 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from helpers import DATA, ROOT, TOPICS, real_lines
+from helpers import DATA, ROOT, TOPICS, make_teacher, real_lines
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import sparse
 from transformers import AutoModel, AutoTokenizer
 
@@ -19,7 +21,10 @@ from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.text_scoring import by_cosine, query_scores
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.support.linear_algebra import unit
+from glyph_hf.training.distill.teacher import _PROBES
+from glyph_hf.training.objectives.sentences import TextRule
 from glyph_hf.training.objectives.sparse_sums import weighted_sums
+from glyph_hf.vectors.text_encoder import TextEncoder
 
 TEXTS = ["醫生，在醫院用 Wi-Fi 查 307 次。", "鱧鉻魚的池塘", "钢铁和铝合金 COVID", "?"]
 
@@ -37,6 +42,12 @@ def adapted(model, tmp_path_factory):
     options = {"pairs": folder / "pairs.tsv", "epochs": 40, "threads": 1}
     glyph_hf.adapt(texts=texts, model=model, output_dir=folder / "out", **options)
     return folder / "out"
+
+
+@pytest.fixture(scope="module")
+def three_routes(adapted):
+    encoder = TextEncoder(WordVectors.from_pretrained(adapted)._stored)
+    return encoder, AutoTokenizer.from_pretrained(adapted), AutoModel.from_pretrained(adapted)
 
 
 def test_it_learns_texts_and_leaves_words(adapted, model):
@@ -58,6 +69,60 @@ def test_every_route_gives_one_vector(adapted, tmp_path):
         vectors = WordVectors.from_pretrained(folder)
         np.testing.assert_allclose(pooled, vectors.encode(TEXTS), atol=1e-5)
         np.testing.assert_allclose(pooled, [vectors.encode(text) for text in TEXTS], atol=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore:.*text")
+@settings(max_examples=60)
+@given(
+    st.lists(st.sampled_from([*TOPICS[0], *"鱧鉻醫鐵，𠮷 ", "Wi-Fi", "COVID", "307"]), max_size=8)
+)
+def test_numpy_transformers_and_training_apply_one_rule(three_routes, parts):
+    encoder, tokenizer, model = three_routes
+    text = "".join(["醫生", *parts])
+    pooled = model(**tokenizer([text], return_tensors="pt")).pooler_output.detach()
+    np.testing.assert_allclose(pooled, encoder.encode([text]), atol=1e-5)
+    features = encoder.feature_counts(tokenizer.tokenize(text))
+    rule, counts = (
+        TextRule(encoder, np.unique(features.indices)),
+        sparse.csr_array([features.sum(0)]),
+    )
+    trained = rule(counts[:, rule.offset_ids], counts[:, rule.subword_ids]).detach().numpy()
+    np.testing.assert_allclose(unit(trained), unit(pooled.numpy()), atol=1e-4)
+
+
+def margin(folder, query, answer, other):
+    asked, right, wrong = WordVectors.from_pretrained(folder).encode([query, answer, other], True)
+    return asked @ right - asked @ wrong
+
+
+def test_a_hard_negative_is_pushed_away(model, corpus, tmp_path):
+    """No other row has 診所, so nothing but `neg` says that it is no answer."""
+    rows = [{"query": "醫生", "pos": ["護士", "病人"]}, {"query": "鯉魚", "pos": ["鯊魚"]}]
+    for name, negatives in ("plain", []), ("hard", ["診所"]):
+        (tmp_path / "p.json").write_text(json.dumps([rows[0] | {"neg": negatives}, rows[1]]))
+        options = {"pairs": tmp_path / "p.json", "epochs": 20, "threads": 1}
+        glyph_hf.adapt(corpus=corpus, model=model, output_dir=tmp_path / name, **options)
+    for answer in rows[0]["pos"]:
+        plain, hard = (margin(tmp_path / n, "醫生", answer, "診所") for n in ("plain", "hard"))
+        assert hard > max(plain, 0) + 0.1
+
+
+def test_a_teacher_says_which_sentences_are_alike(model, tmp_path):
+    """This teacher takes two of the topics for one, which nothing in the text suggests."""
+    chance = random.Random(0)
+    sentences = [
+        ["，".join(chance.choices(topic, k=4)) + "。" for _ in range(90)] for topic in TOPICS
+    ]
+    texts = ["".join(some[at : at + 3]) for some in sentences for at in range(0, 90, 3)]
+    groups = [dictionary_key("".join(words)) for words in (TOPICS[0] + TOPICS[1], *TOPICS[2:])]
+    teacher = make_teacher(tmp_path / "teacher", ["".join(_PROBES), *groups][::-1])
+    options = {"texts": texts, "model": model, "epochs": 60, "threads": 1, "learning_rate": 0.02}
+    glyph_hf.adapt(**options, output_dir=tmp_path / "alone")
+    glyph_hf.adapt(**options, teacher=teacher, output_dir=tmp_path / "taught")
+    probes = ["，".join(TOPICS[number]) for number in (0, 1, 2)]
+    alone, taught = (margin(tmp_path / name, *probes) for name in ("alone", "taught"))
+    assert taught > max(alone, 0) + 0.3
+    assert "| teacher | The teacher |" in (tmp_path / "taught" / "README.md").read_text("utf-8")
 
 
 def test_the_stock_export_agrees_on_raw_text(bundled, tmp_path):

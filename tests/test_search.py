@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+from functools import partialmethod
 from itertools import pairwise
 
 import bm25s
@@ -37,8 +38,9 @@ def made_up(count, seed=0):
     ]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def faq(bundled):
+    """A new one for each test, since a search builds shards and fills caches."""
     return SearchIndex.from_texts(FAQ.values(), bundled, FAQ)
 
 
@@ -62,7 +64,11 @@ def test_by_characters_meaning_script_and_sound(faq, query, id):
     assert (best.id, best.text, len(rest)) == (id, FAQ[id], 2)
     assert 1 >= best.score > rest[0].score
     again, nothing = faq.search([query, "?!"], topn=3)
-    assert ([hit.id for hit in again], nothing) == ([best.id, *(hit.id for hit in rest)], [])
+    # A batch's vectors are multiplied together, which rounds differently.
+    assert again == [
+        hit._replace(score=pytest.approx(hit.score, abs=1e-5)) for hit in (best, *rest)
+    ]
+    assert nothing == []
 
 
 def test_a_shortlist_finds_what_a_full_scan_finds(bundled, monkeypatch):
@@ -90,7 +96,7 @@ def test_the_lexical_score_equals_bm25s():
     peer = bm25s.BM25(k1=bm25.K1, b=bm25.B)
     peer.index(list(map(tokens, texts)), show_progress=False)
     shards, asked = [bm25.Shard.of(terms(texts, str))], terms(["醫院的鯉魚魚"], str).values
-    weights = bm25.rarity(bm25.holder_counts(shards, asked), len(texts))
+    weights = bm25.idf(bm25.document_frequencies(shards, asked), len(texts))
     found = bm25.lexical_scores(shards, asked, weights)
     np.testing.assert_allclose(found, peer.get_scores(tokens("醫院的鯉魚魚")), rtol=1e-4)
 
@@ -203,12 +209,27 @@ def test_the_commands(cli, refused, model, tmp_path):
     assert cli("duplicates --corpus", tmp_path / "b.jsonl")[1] == "1\t0\t鋼鐵\n1\t1\t钢铁!\n"
 
 
-def test_real_speech_errors(bundled, upstream):
-    def rank(passages, queries):
+def test_real_speech_errors_are_found_better_than_by_bm25(bundled, upstream, monkeypatch):
+    """Sound-alikes must be worth something, over a peer and over the index without them."""
+
+    def ours(passages, queries):
         hits = SearchIndex.from_texts(passages, bundled).search(queries)
         return [[hit.id for hit in found] for found in hits]
 
-    assert query_scores(rank, SETS["odsqa"].items()).mean() > 0.92  # BM25 alone
+    def peer(passages, queries):
+        def tokens(text):
+            kept = list(filter(str.isalnum, bundled._lexicon.segmenter.plain(text)))
+            return [*kept, *map("".join, pairwise(kept))]
+
+        retriever = bm25s.BM25()
+        retriever.index(list(map(tokens, passages)), show_progress=False)
+        return retriever.retrieve(list(map(tokens, queries)), show_progress=False)[0].tolist()
+
+    items = SETS["odsqa"].items()
+    expanded, theirs = (query_scores(retrieve, items).mean() for retrieve in (ours, peer))
+    unexpanded = partialmethod(ranking.PassageRanker.lexical, expand=False)
+    monkeypatch.setattr(ranking.PassageRanker, "lexical", unexpanded)
+    assert expanded > max(theirs, query_scores(ours, items).mean()) + 0.002
 
 
 LONG = "請問民眾想要到{}的戶政事務所辦理{}的時候應該準備哪些證明文件以及費用"

@@ -70,7 +70,7 @@ def test_edit_costs_equal_the_recursion(written, listed):
 )
 def test_a_typo_is_read_in_the_script_it_was_written_in(bundled, written, meant):
     found = bundled.suggest(written)
-    assert meant in (found[0][0], found[0][0].replace("份", "分"))
+    assert found[0][0] == meant
     assert 1 > found[0][1] >= found[-1][1] > 0
     assert len(dict(found)) == 5
 

@@ -10,6 +10,7 @@ from transformers import AutoModel, AutoTokenizer
 from glyph_hf import WordVectors
 from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.hanzi.jieba_dictionary import general_dictionary, tagged_as_names
+from glyph_hf.support.linear_algebra import unit
 from glyph_hf.training.architectures import ARCHITECTURES
 from glyph_hf.training.finishing.blending import blend, name_likelihoods
 from glyph_hf.training.finishing.whitening import even_out
@@ -184,9 +185,6 @@ def test_an_rnn_reads_unknown_words_into_the_evened_out_space(train, monkeypatch
 
 
 def test_blending_equals_its_formula():
-    def unit(vector):
-        return vector / np.linalg.norm(vector)
-
     random = np.random.default_rng(0)
     words, own = random.normal(size=(4, 5)), random.normal(size=(2, 5))
     before, characters = (
@@ -253,12 +251,14 @@ def test_init_from_adds_words_and_keeps_old_ones(train, model, tmp_path):
     )
     old, new = WordVectors.from_pretrained(model), WordVectors.from_pretrained(folder)
     assert set(new) == {*old, "疫苗", "COVID"}
-    assert new.similarity("COVID", "醫生") > new.similarity("COVID", "鯉魚") + 0.1
+    assert new.similarity("COVID", "醫生") > new.similarity("COVID", "鯉魚") + 0.2
     assert min(old.get_vector(w, norm=True) @ new.get_vector(w, norm=True) for w in old) > 0.9
     np.testing.assert_array_equal(new["鋼鐵"], old["鋼鐵"])
-    retrained = [*TOPICS[0], *TOPICS[1]]
-    drift = (new[retrained] - old[retrained]).mean(0)
-    assert np.linalg.norm(drift) < 1e-4
+    # Retrained words must stay comparable with those that the new text lacks.
+    retrained, untouched = [*TOPICS[0], *TOPICS[1]], [*TOPICS[2], *TOPICS[3]]
+    before, after = (unit(v[retrained]) @ unit(v[untouched]).T for v in (old, new))
+    assert np.abs(after - before).max() < 0.1
+    assert np.abs(new[retrained] - old[retrained]).max() > 0.01
 
 
 @pytest.mark.parametrize("recipe", ["meaning", "autoencoder", "paper"])

@@ -13,7 +13,8 @@ from .messages import with_flags
 if TYPE_CHECKING:
     from glyph_hf.word_vectors import WordVectors
 
-Parser, Arguments = argparse.ArgumentParser, argparse.Namespace
+Parser = argparse.ArgumentParser
+Arguments = argparse.Namespace
 Run = Callable[[Arguments], None]
 MODEL_HELP = "bundled, a model folder, a Hub id (perhaps with @REVISION) or a vector file"
 TOP_FLAGS = "--top", "--topn"

@@ -43,10 +43,8 @@ def push(parser: Parser) -> Run:
         from glyph_hf.publishing.hub import push_folder
         from glyph_hf.publishing.model_folder import is_model
 
-        folder, private = (
-            arguments.folder,
-            arguments.private or (False if arguments.public else None),
-        )
+        folder = arguments.folder
+        private = arguments.private or (False if arguments.public else None)
         if is_model(folder) or (folder / "modules.json").is_file():
             print(push_folder(folder, arguments.repository, private))
         elif (folder / "README.md").is_file() and any(folder.glob("**/*.parquet")):

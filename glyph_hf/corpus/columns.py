@@ -96,7 +96,7 @@ class Table(NamedTuple):
             f"put tabs between them, or name the ones to use with a header such as: {header}"
         )
 
-    def cell(self, row: Row, positions: list[int], many: bool) -> Any:
+    def cell(self, row: Row, positions: Sequence[int], many: bool) -> Any:
         """The text at the first of these positions, or with `many` a list of all their texts."""
         cells = [row.cells[at] for at in (positions if many else positions[:1])]
         values = [value for cell in cells for value in _listed(cell)] if many else cells

@@ -64,11 +64,8 @@ def wikipedia_rows(dump: Path | None, config: str) -> Iterator[dict[str, str]]:
     """From a dump, or else from the Hub's copy."""
     if config not in WIKIPEDIA_CONFIGS:
         raise GlyphError(f"unknown config {config!r}; wikipedia has {', '.join(WIKIPEDIA_CONFIGS)}")
-    pages: Rows = (
-        (page for path in expand([dump]) for page in wikipedia.articles(path))
-        if dump
-        else streamed_rows(*wikipedia.HUB_COPY, "train")
-    )
+    dumped = (page for path in expand([dump] if dump else []) for page in wikipedia.articles(path))
+    pages: Rows = dumped if dump else streamed_rows(*wikipedia.HUB_COPY, "train")
     for page in pages:
         texts = {
             key: page[key] if config == "original" else convert_mixed(page[key], config)

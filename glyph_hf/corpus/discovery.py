@@ -26,8 +26,8 @@ _MOST_TOKENS, _LONGEST_WORD = 4, 7
 _LEAST_COHESION, _LEAST_ENTROPY = 0.12, 1.2
 _ENOUGH_NEIGHBOURS = 20  # however often one of them comes, as 總統 does after a name
 _COHESION_OF_PHRASES = 0.6  # two dictionary words side by side are seldom a word
-# A frequent word of everyday characters, such as 馬上, is a small share of their uses. Its
-# evidence is that it comes many times more often than chance would have it.
+# A word made of everyday characters, such as 馬上, is only a small share of their uses, so its
+# cohesion is low. If it is frequent, it is judged by its lift: how far its count is above chance.
 _FREQUENT_SHARE, _FREQUENT_COUNT = 8e-6, 30
 _LEAST_LIFT, _LIFT_OVER_GRAMMAR = 8, 25
 _LIFT_WITH_AFFIX, _LIFT_OF_PHRASES = 60, 3000
@@ -113,6 +113,7 @@ class _Candidates:
         self.number[han] = range(1, len(han) + 1)
         singles = [i for i in han if len(words[i]) == 1]
         guesses = [i for i in han if len(words[i]) > 1 and not known(words[i])]  # by jieba's HMM
+        # A loose token is a single character or a guess, and so may be a piece of an unknown word.
         self.guessed, self.loose = np.zeros((2, len(self.counts)), bool)
         self.guessed[guesses] = self.loose[guesses + singles] = True
         self._total = int(self.counts[:GAP].sum())
@@ -135,34 +136,24 @@ class _Candidates:
         chance = max(max(seen[word[:i]], count) * max(seen[word[i:]], count) for i in joints)
         if len(run) == 1 and len(word) > 2:
             chance = max(chance, math.prod(sorted(seen[c] for c in word)[:: len(word) - 1]))
-        cohesion, lift = (
-            count / math.sqrt(chance),
-            count * self._total / chance * (count >= self.frequent),
-        )
+        cohesion = count / math.sqrt(chance)
+        lift = count * self._total / chance if count >= self.frequent else 0
         if self._is_grammar(run, word):
             return cohesion * (len(word) == 2 and lift >= _LIFT_OVER_GRAMMAR)
         if not self.loose[list(run)].any():
             return cohesion * (cohesion >= _COHESION_OF_PHRASES or lift >= _LIFT_OF_PHRASES)
-        return cohesion * (
-            cohesion >= _LEAST_COHESION
-            or lift >= (_LEAST_LIFT if len(word) == 2 else _LIFT_WITH_AFFIX)
-        )
+        least_lift = _LEAST_LIFT if len(word) == 2 else _LIFT_WITH_AFFIX
+        return cohesion * (cohesion >= _LEAST_COHESION or lift >= least_lift)
 
     def _is_grammar(self, run: tuple[int, ...], word: str) -> bool:
-        first, last = self.loose[run[0]], self.loose[run[-1]]
-        return (
-            (first and word[0] in _SELDOM_FIRST)
-            or (last and word[-1] in _SELDOM_LAST)
-            or "的" in word
-        )
+        starts_badly = self.loose[run[0]] and word[0] in _SELDOM_FIRST
+        ends_badly = self.loose[run[-1]] and word[-1] in _SELDOM_LAST
+        return starts_badly or ends_badly or "的" in word
 
     def _is_sure(self, run: tuple[int, ...], word: str, cohesion: float) -> bool:
         needed = _LEAST_COHESION if self.loose[list(run)].any() else _COHESION_OF_PHRASES
-        affixed = (
-            len(word) > 2
-            and len(run) > 1
-            and (self._words[run[0]] in _PREFIXES or self._words[run[-1]] in _SUFFIXES)
-        )
+        has_affix = self._words[run[0]] in _PREFIXES or self._words[run[-1]] in _SUFFIXES
+        affixed = has_affix and len(word) > 2 and len(run) > 1
         return bool(cohesion >= needed) and not affixed and not self._is_grammar(run, word)
 
     def consider(self, at: np.ndarray, sizes: np.ndarray, tokens: int) -> None:
@@ -181,12 +172,9 @@ class _Candidates:
             if entropy >= _LEAST_ENTROPY and len(word) <= _LONGEST_WORD and not self._known(word):
                 score = strengths[i] * min(entropy, 3) * math.log(self._seen[word])
                 earlier = self.found.get(word, NewWord(word, 0, False, []))
-                self.found[word] = NewWord(
-                    word,
-                    max(score, earlier.score),
-                    earlier.sure or self._is_sure(runs[i], word, strengths[i]),
-                    [*earlier.cuts, runs[i]],
-                )
+                sure = earlier.sure or self._is_sure(runs[i], word, strengths[i])
+                cuts = [*earlier.cuts, runs[i]]
+                self.found[word] = NewWord(word, max(score, earlier.score), sure, cuts)
 
 
 def find_new_words(
@@ -243,14 +231,10 @@ class Joiner:
         index = {word: i for i, word in enumerate(words)} if found else {}
         words += [new.word for new in found if new.word not in index]
         self.ids = {word: i for i, word in enumerate(words)} if found else {}
+        every_run = [(*run, self.ids[new.word]) for new in found for run in new.cuts]
         self._runs = []
         for tokens in range(_MOST_TOKENS, 1, -1):
-            runs = [
-                (*run, self.ids[new.word])
-                for new in found
-                for run in new.cuts
-                if len(run) == tokens
-            ]
+            runs = [run for run in every_run if len(run) == tokens + 1]
             if runs:
                 table = np.array(runs)
                 table = table[np.argsort(self._keys(table[:, :-1]))]
@@ -266,7 +250,7 @@ class Joiner:
         return runs.astype(np.int64) @ (np.int64(0x9E3779B97F4A7C1) ** np.arange(runs.shape[1]))
 
     def join(self, ids: np.ndarray) -> np.ndarray:
-        """In place; what a word swallows becomes a gap."""
+        """In place. A new word takes the place of its first token, and the others become gaps."""
         if not self._runs:
             return ids
         places = self._places[ids]

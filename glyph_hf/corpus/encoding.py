@@ -35,11 +35,11 @@ _UNCUT = re.compile(f"[{HAN}]{{8}}|[{HAN}][,。][{HAN}]")
 
 @dataclass(frozen=True)
 class WordRules:
-    """What makes one row of the vocabulary out of the segmenter's words."""
+    """How the segmenter's words are merged and joined into the rows of the vocabulary."""
 
     merge_scripts: bool = False
     discover_from: int = 0  # new words seen this often are joined; 0 finds none
-    doubtful: bool = False  # and so are those that are only likely
+    doubtful: bool = False  # also join new words that are likely but not sure
     known: Sequence[str] = ()  # an earlier model's words, whose spellings are kept
     conversion: Conversion = written_in  # between the scripts, when they are merged
 
@@ -224,7 +224,7 @@ def _build(
     write_json(folder / "corpus.json", facts)
 
 
-def lattice_counts(corpus: Corpus) -> dict[str, int]:
-    """The new words' counts, scaled to the size of the corpus behind jieba's dictionary."""
+def dictionary_counts(corpus: Corpus) -> dict[str, int]:
+    """The new words' counts for the segmenter, scaled up to compete with those of jieba's own."""
     scale = min(_JIEBA_TOTAL / corpus.size, _MOST_SCALING)
     return {word: round(count * scale) for word, count in corpus.new_words.items()}

@@ -53,7 +53,7 @@ def read_rows(
         return parquet_rows(path)
     lines = numbered_lines(path, encoding, skip_bad_bytes)
     ignored = re.compile(rf"\s*$|{_FENCE.pattern}|{layout.comment}").match
-    head, sample = [], []
+    head, sample = [], list[str]()
     while len(sample) < _SAMPLE and (numbered := next(lines, None)):
         head.append(numbered)
         sample += [] if ignored(numbered[1]) else [numbered[1]]

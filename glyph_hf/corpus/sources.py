@@ -232,7 +232,8 @@ class FileReader:
             return dict(zip(row.names, row.cells, strict=True))
         if plain_suffix(path) in DELIMITED_SUFFIXES:
             first = islice(read_rows(path, Layout(self._header), self.encoding, True), 3)
-            raise no_column(path, self.column, max((row.cells for row in first), key=len))
+            widest = max(first, key=lambda row: len(row.cells))
+            raise no_column(path, self.column, widest.cells)
         return {self.column: row.cells if row.cells[1:] else next(iter(row.cells), None)}
 
     def _plain(self, path: Path) -> Iterator[str]:

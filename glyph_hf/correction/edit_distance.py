@@ -51,11 +51,11 @@ class Entries:
         costs[code_points(written)[:, None] == self._points] = 0
         count += max(_SHORTLIST, len(self._lengths) // _ENTRIES_PER_SHORTLISTED)
         own = errors.frequency * self._own_costs
-        rows = np.union1d(self._in_place(costs, own, count), self._sharing(folded, own, count))
+        rows = np.union1d(self._same_length(costs, own, count), self._sharing(folded, own, count))
         return rows, self._edit_costs(costs, rows)
 
-    def _in_place(self, costs: np.ndarray, own: np.ndarray, count: int) -> np.ndarray:
-        """The best entries of the same length, which may have no character right."""
+    def _same_length(self, costs: np.ndarray, own: np.ndarray, count: int) -> np.ndarray:
+        """The cheapest entries of the query's length, even if every character differs."""
         if len(costs) not in self._by_length:
             rows = np.flatnonzero(self._lengths == len(costs))
             letters = self._letters[self._starts[rows] + np.arange(len(costs))[:, None]]
@@ -80,7 +80,7 @@ class Entries:
                 shared[holders] += np.minimum(held, repeats).astype(np.int16)
         rows = np.flatnonzero(shared.astype(bool))
         rows = rows[self._lengths[rows] <= 3 * len(folded) + 2]
-        # An edit spoils about three of the characters and pairs, on the longer side.
+        # One edit spoils a character and its two pairs, so a third of those missing are edits.
         edits = (2 * np.maximum(self._lengths[rows], len(folded)) - shared[rows]) / 3
         return rows[best_first(-GAP_COST * edits - own[rows], count)]
 

@@ -1,0 +1,1 @@
+"""Test sets, metrics and significance tests."""

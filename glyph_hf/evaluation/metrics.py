@@ -61,6 +61,11 @@ def mean_score(values: Sequence[float] | np.ndarray) -> dict[str, Any]:
     return {"score": float(values.mean()), "interval": bootstrap(lambda rows: rows.mean(1), values)}
 
 
+def coverage(used: int, total: int | None = None) -> dict[str, int]:
+    """How many of a set's items a score rests on. By default that is all of them."""
+    return {"used": used, "total": used if total is None else total}
+
+
 def answered(predictions: Sequence[object], accepted: Sequence[Collection[object]]) -> np.ndarray:
     return np.array([p in right for p, right in zip(predictions, accepted, strict=True)], bool)
 
@@ -91,10 +96,8 @@ def category_precisions(
         raise TooFewItemsError(
             f"only {len(vectors)} usable characters, and precision at {k} needs more"
         )
-    directions, labels = (
-        unit(np.asarray(vectors, np.float32)),
-        np.unique(np.array(categories), return_inverse=True)[1],
-    )
+    directions = unit(np.asarray(vectors, np.float32))
+    labels = np.unique(np.array(categories), return_inverse=True)[1]
     shares = []
     step = max(1, _CELLS_AT_ONCE // len(directions))
     for start in range(0, len(directions), step):

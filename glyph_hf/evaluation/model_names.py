@@ -24,7 +24,9 @@ def differences(records: Sequence[Record]) -> list[str]:
 
 
 def labels(names: Sequence[object], records: Sequence[Record]) -> list[str]:
-    """The folders' names. Equal ones gain what differs, else their parents, else a number."""
+    """The folders' names. Where two are the same, each gets a note to tell them apart: the options
+    that differ, or failing that its parent folder, or failing that a number.
+    """
     paths = [Path(name).resolve() if isinstance(name, str | Path) else None for name in names]
     plain = [
         path.name if path else "bundled" if name is None else "model"

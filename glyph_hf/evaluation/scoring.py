@@ -112,16 +112,14 @@ class Scorer:
             )
         else:
             result = metrics.mean_score(values[used])
-        result |= {"used": int(used.sum()), "total": len(items), "metric": _METRICS[kind]}
+        result |= metrics.coverage(int(used.sum()), len(items))
+        result["metric"] = _METRICS.get(kind, "accuracy")
         if self._composing:
             words = {word for item in items for word in _words_of(item)}
             outside = [word for word in words if self.row(word) < 0]
             composed = sum(self.direction(word) is not None for word in outside)
-            result |= {
-                "words": len(words),
-                "composed": composed,
-                "missing": len(outside) - composed,
-            }
+            missing = len(outside) - composed
+            result |= {"words": len(words), "composed": composed, "missing": missing}
         if kind == "analogies":
             sections = np.array([item.section for item in items])
             result["sections"] = {
@@ -131,42 +129,23 @@ class Scorer:
         return result
 
 
-_METRICS = {
-    "pairs": "spearman",
-    "analogies": "accuracy",
-    "jobs": "accuracy",
-    "categories": "precision_at_10",
-}
+_METRICS = {"pairs": "spearman", "categories": "precision_at_10"}
 
 
 def _words_of(item: Any) -> list[str]:
-    values = [
-        value
-        for name, value in item._asdict().items()
-        if name not in ("score", "section", "category")
-    ]
-    return [word for value in values for word in listed(value)]
+    fields, labels = item._asdict(), ("score", "section", "category")
+    return [word for name in fields if name not in labels for word in listed(fields[name])]
 
 
 def _section(marks: np.ndarray) -> Result:
     used = marks[~np.isnan(marks)]
-    return (metrics.mean_score(used) if len(used) else {"score": None}) | {
-        "used": len(used),
-        "total": len(marks),
-    }
+    score = metrics.mean_score(used) if len(used) else {"score": None}
+    return score | metrics.coverage(len(used), len(marks))
 
 
 def score_segmenter(
     cut: Callable[[str], list[str]], sentences: Sequence[Sentence], seen: set[str] | None = None
 ) -> Result:
     predicted = [cut("".join(sentence.words)) for sentence in sentences]
-    scores = metrics.segmentation_scores(
-        predicted, [sentence.words for sentence in sentences], seen
-    )
-    return {
-        "score": scores.pop("f1"),
-        **scores,
-        "used": len(sentences),
-        "total": len(sentences),
-        "metric": "f1",
-    }
+    scores = metrics.segmentation_scores(predicted, [s.words for s in sentences], seen)
+    return {"score": scores.pop("f1"), **scores, **metrics.coverage(len(sentences)), "metric": "f1"}

@@ -44,22 +44,16 @@ def compare_cosines(first: np.ndarray, second: np.ndarray, human: np.ndarray) ->
         return metrics.rank_correlations(b, gold) - metrics.rank_correlations(a, gold)
 
     interval = metrics.bootstrap(difference, first, second, human)
-    return {
-        "scores": scores,
-        "difference": scores[1] - scores[0],
-        "interval": interval,
-        "z": z,
-        "p": p,
-    }
+    return _difference(scores, interval) | {"z": z, "p": p}
 
 
 def _compare_means(first: np.ndarray, second: np.ndarray) -> Result:
-    change = metrics.mean_score(second - first)
-    return {
-        "scores": [float(first.mean()), float(second.mean())],
-        "difference": change["score"],
-        "interval": change["interval"],
-    }
+    interval = metrics.mean_score(second - first)["interval"]
+    return _difference([float(first.mean()), float(second.mean())], interval)
+
+
+def _difference(scores: list[float], interval: list[float]) -> Result:
+    return {"scores": scores, "difference": scores[1] - scores[0], "interval": interval}
 
 
 def _moved_most(
@@ -91,20 +85,16 @@ def compare_models(
             raise metrics.TooFewItemsError("`compare` does not take this set; use `evaluate`")
         if kind in TEXT_KINDS:
             a, b = (TextScorer(model).per_item(kind, items) for model in (first, second))
-            coverage = {"used": len(a), "total": len(a)}
+            coverage = metrics.coverage(len(a))
             if kind == "queries":
                 return _compare_means(a, b) | coverage
             return compare_cosines(a, b, np.array([pair.score for pair in items])) | coverage
         a, b = (scorer.per_item(kind, items) for scorer in scorers)
         both = ~np.isnan(a + b)
         shared = [item for item, kept in zip(items, both, strict=True) if kept]
-        # A character's neighbours depend on which others are in the set.
-        a, b = (
-            (scorer.per_item(kind, shared) for scorer in scorers)
-            if kind == "categories"
-            else (a[both], b[both])
-        )
-        coverage = {"used": len(shared), "total": len(items)}
+        a, b, coverage = a[both], b[both], metrics.coverage(len(shared), len(items))
+        if kind == "categories":  # a character's neighbours depend on which others are in the set
+            a, b = (scorer.per_item(kind, shared) for scorer in scorers)
         if kind == "pairs":
             result = compare_cosines(a, b, np.array([pair.score for pair in shared]))
             return result | coverage | {"moved": _moved_most(shared, a, b, moved)}

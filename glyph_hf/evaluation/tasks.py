@@ -55,10 +55,8 @@ class Selection:
                 if name in lists:
                     yield name, measure(name, lists[name])
                 else:
-                    yield (
-                        name,
-                        measure(sets[name].kind, sets[name].items(scripts(sets[name]), download)),
-                    )
+                    items = sets[name].items(scripts(sets[name]), download)
+                    yield name, measure(sets[name].kind, items)
             except (OutOfReachError, TooFewItemsError) as error:
                 if chosen:
                     raise GlyphError(f"{self.lists.get(name, name)}: {error}") from None
@@ -79,7 +77,7 @@ def evaluate_segmenter(path: Path, selection: Selection, script: str | None) -> 
 
 
 def scripts_for(model: StoredModel, script: str | None = None) -> Callable[[EvaluationSet], str]:
-    """A model of both scripts gets texts as they were published, and others the one that suits."""
+    """The script to test a model in. One that has both reads texts as they were published."""
     suited, both = script or suited_script(model), model.lexicon.vocabulary.both_scripts
     return lambda test: (
         test.own_script if both and not script and test.kind in TEXT_KINDS else suited

@@ -100,24 +100,17 @@ class TextScorer:
         if kind == "typos":
             return self._typos(items)
         values = self.per_item(kind, items)
-        coverage = {"used": len(values), "total": len(values)}
+        coverage = metrics.coverage(len(values))
         if kind == "queries":
             return metrics.mean_score(values) | coverage | {"metric": "ndcg_at_10"}
-        return (
-            metrics.correlation(values, np.array([pair.score for pair in items]))
-            | coverage
-            | {"metric": "spearman"}
-        )
+        human = np.array([pair.score for pair in items])
+        return metrics.correlation(values, human) | coverage | {"metric": "spearman"}
 
     def _typos(self, typos: Sequence[Typo]) -> Result:
         def suggest(word: str, context: str) -> list[str]:
             return list(dict(self._suggester.from_vocabulary(word, context, self._errors, 5)))
 
         ranks = suggestion_ranks(suggest, misspellings(typos, self._lexicon), self._lexicon)
-        return metrics.mean_score(ranks == 1) | {
-            "top5": float((ranks <= 5).mean()),
-            "used": len(ranks),
-            "total": len(ranks),
-            "metric": "first_suggestion",
-            "rows": sum(typo.wrong != typo.right for typo in typos),
-        }
+        result = metrics.mean_score(ranks == 1) | {"top5": float((ranks <= 5).mean())}
+        rows = sum(typo.wrong != typo.right for typo in typos)
+        return result | metrics.coverage(len(ranks)) | {"metric": "first_suggestion", "rows": rows}

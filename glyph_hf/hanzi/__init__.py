@@ -1,0 +1,1 @@
+"""Facts about characters: radicals, the two scripts, spellings, readings, fonts and look-alikes."""

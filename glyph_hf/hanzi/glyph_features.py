@@ -87,7 +87,7 @@ def glyph_features(fonts: "FontChain", encoder: Path) -> CharacterTable:
 
 
 class GlyphSource:
-    """Fonts and an encoder: checked at once, and run only when their features are wanted."""
+    """Where glyph features come from. Fonts are checked at once, but drawn only when needed."""
 
     def __init__(self, fonts: Sequence[str | Path] = (), encoder: str | Path | None = None) -> None:
         self._custom = None

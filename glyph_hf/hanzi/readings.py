@@ -17,7 +17,7 @@ class Readings:
         lines = (Path(__file__).parent / "data" / "readings.tsv").read_text(encoding="utf-8")
         rows = [line.split("\t") for line in lines.splitlines()]
         self._syllables = [row[0] for row in rows]
-        # Each syllable's number, plus their count where it is a less usual reading.
+        # Each character's syllables by number. A less usual reading's is raised by `len(rows)`.
         self._of: dict[str, list[int]] = {}
         for column in (1, 2):
             for number, row in enumerate(rows):

@@ -9,7 +9,7 @@ import numpy as np
 from xxhash import xxh3_128_hexdigest
 
 from glyph_hf.corpus.discovery import FEWEST_USES
-from glyph_hf.corpus.encoding import Corpus, WordRules, encode_corpus, lattice_counts
+from glyph_hf.corpus.encoding import Corpus, WordRules, dictionary_counts, encode_corpus
 from glyph_hf.corpus.pairs import TrainingPairs, read_training_pairs
 from glyph_hf.corpus.sources import Source
 from glyph_hf.hanzi.characters import character_counts
@@ -109,7 +109,7 @@ def _read(model: StoredModel, source: Source, options: AdaptOptions) -> tuple[St
     lexicon = model.lexicon
     if not options.no_new_words and lexicon.rules.segmenter in ("rjieba", "jieba"):
         finding = WordRules(discover_from=FEWEST_USES)
-        found = lattice_counts(
+        found = dictionary_counts(
             encode_corpus(source, lexicon.segmenter, 1, options.threads, finding)
         )
         lexicon = Lexicon(lexicon.vocabulary, lexicon.rules.with_words(found), lexicon.crf)
@@ -131,9 +131,8 @@ def _read(model: StoredModel, source: Source, options: AdaptOptions) -> tuple[St
         for c, n in characters.items()
         if HAN_CHARACTER.match(c) and n >= _NEW_WORD_USES
     }
-    return with_offsets(
-        model, weights | {word: _rarity(n / corpus.size) for word, n in uses.items()}
-    ), corpus
+    weights |= {word: _rarity(n / corpus.size) for word, n in uses.items()}
+    return with_offsets(model, weights), corpus
 
 
 def _rarity(share: float) -> float:

@@ -62,15 +62,8 @@ def evaluate(
         GlyphError: The model or a chosen set cannot be read or scored.
     """
     script = checked_script(script)
-    selection = chosen_sets(
-        tasks,
-        encoding,
-        pairs=pairs,
-        analogies=analogies,
-        categories=categories,
-        queries=queries,
-        typos=typos,
-    )
+    lists = {"pairs": pairs, "analogies": analogies, "categories": categories, "queries": queries}
+    selection = chosen_sets(tasks, encoding, **lists, typos=typos)
     selection.errors = errors
 
     def scored(name: ModelName | None) -> tuple[dict[str, Any], dict[str, Any]]:

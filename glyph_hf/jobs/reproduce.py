@@ -73,10 +73,8 @@ def reproduce(options: ReproduceOptions) -> Path:
     names = [name.lower() for name in listed(options.models)] or list(paper.rows)
     if unknown := set(names) - set(paper.rows):
         raise GlyphError(f"`models` takes {', '.join(paper.rows)}, not {unknown.pop()}")
-    if options.texts is not None:  # a generator can be read only once
-        options.texts = (
-            list(options.texts) if isinstance(options.texts, Iterator) else options.texts
-        )
+    if isinstance(options.texts, Iterator):  # a generator can be read only once
+        options.texts = list(options.texts)
     own = read_categories(Path(options.categories)) if options.categories else None
     with exclusive(folder):
         _claim(folder, options)
@@ -92,14 +90,8 @@ def reproduce(options: ReproduceOptions) -> Path:
         if importlib.util.find_spec("sklearn"):
             from glyph_hf.publishing.report import write_report
 
-            write_report(
-                first,
-                folder / "report.html",
-                listed(options.font),
-                options.glyph_model,
-                options.oov,
-                Selection(),
-            )
+            drawing = listed(options.font), options.glyph_model
+            write_report(first, folder / "report.html", *drawing, options.oov, Selection())
         else:
             logger.warning("for report.html, install the extra `report` and run this again")
     return folder
@@ -130,13 +122,9 @@ def _finished(job: Callable[..., object], folder: Path, **options: Any) -> Path:
 def _trained(name: str, paper: Paper, folder: Path, options: ReproduceOptions) -> list[Path]:
     given = paper.rows[name].options | {"threads": options.threads, "no_evaluation": True}
     given |= {item.name: getattr(options, item.name) for item in fields(ReadingOptions)}
-    taken = ARCHITECTURES[str(given["arch"])].options
-    for item in fields(TrainOptions):
-        applies = item.name in _FOR_TRAIN and (
-            item.name in taken or not item.metadata.get("specific")
-        )
-        if applies and (value := getattr(options, item.name)) is not None:
-            given[item.name] = value
+    for option_name in filter(ARCHITECTURES[str(given["arch"])].takes, _FOR_TRAIN):
+        if (value := getattr(options, option_name)) is not None:
+            given[option_name] = value
     return [
         _finished(train, folder / "models" / f"{name}-seed{seed}", seed=seed, **given)
         for seed in range(options.seeds)
@@ -183,9 +171,8 @@ def _word_cells(
                 items = []
             if kind == "analogies":
                 for section in dict.fromkeys(item.section for item in items):
-                    columns.append(
-                        (table, section, kind, [i for i in items if i.section == section])
-                    )
+                    questions = [item for item in items if item.section == section]
+                    columns.append((table, section, kind, questions))
             else:
                 columns.append((table, task, kind, items))
             if own and kind == "categories":
@@ -210,21 +197,15 @@ def _segmenter_cells(paper: Paper, runs: ModelFolders, options: ReproduceOptions
     except OutOfReachError as error:
         logger.warning("no segmenter is trained: %s", error)
         return
-    shared = {
-        "train": gold,
-        "preset": "paper",
-        "epochs": options.epochs,
-        "threads": options.threads,
-    }
+    shared = {"train": gold, "preset": "paper", "epochs": options.epochs}
     folder, words = Path(options.output_dir).expanduser() / "models", [s.words for s in sentences]
     measured: dict[str, Measured | None] = {}
     for name, models in {"random": [None] * options.seeds, **starts}.items():
         scores, by_sentence = [], []
         for seed, model in enumerate(models):
             made = folder / f"segmenter-{name}-seed{seed}"
-            cutter = open_cutter(
-                _finished(train_segmenter, made, seed=seed, init_from=model, **shared)
-            )
+            own = {"seed": seed, "init_from": model, "threads": options.threads}
+            cutter = open_cutter(_finished(train_segmenter, made, **shared, **own))
             cuts = [cutter.cut("".join(sentence)) for sentence in words]
             scores.append(segmentation_scores(cuts, words)["f1"])
             by_sentence.append(list(map(sentence_f1, cuts, words)))

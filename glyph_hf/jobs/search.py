@@ -10,7 +10,7 @@ from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.search.duplicates import DEFAULT_THRESHOLD, near_copies
 from glyph_hf.search.index import SearchIndex
-from glyph_hf.search.storage import Id, check_replaceable, is_index
+from glyph_hf.search.storage import Id, check_index_output, is_index
 from glyph_hf.support.files import exclusive
 from glyph_hf.support.options import PathName, option
 from glyph_hf.support.progress import logger
@@ -61,7 +61,7 @@ def write_index(options: IndexOptions) -> None:
     folder = Path(options.output_dir).expanduser()
     if options.append and options.overwrite:
         raise GlyphError("pass `append` or `overwrite`, not both")
-    check_replaceable(folder)
+    check_index_output(folder)
     with exclusive(folder):
         if is_index(folder) and not (options.append or options.overwrite):
             raise GlyphError(f"{folder} holds an index; pass `append` or `overwrite`")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from glyph_hf.corpus.discovery import FEWEST_USES
-from glyph_hf.corpus.encoding import WordRules, encode_corpus, lattice_counts
+from glyph_hf.corpus.encoding import WordRules, dictionary_counts, encode_corpus
 from glyph_hf.corpus.word_lists import listed_words
 from glyph_hf.evaluation.tasks import offline_results
 from glyph_hf.hanzi.characters import han_characters, text_rules
@@ -92,7 +92,7 @@ def _train(given: TrainOptions) -> WordVectors:
     if corpus.new_words:
         examples = " ".join(islice(corpus.new_words, 5))
         logger.info("found %s new words, such as %s", f"{len(corpus.new_words):,}", examples)
-        segmenter = Segmenter(segmenter.rules.with_words(lattice_counts(corpus)), segmenter.crf)
+        segmenter = Segmenter(segmenter.rules.with_words(dictionary_counts(corpus)), segmenter.crf)
     unit = chosen.architecture.unit
     logger.info(
         "%s: %s %s, %s different", chosen.arch, f"{corpus.size:,}", unit, f"{len(corpus.words):,}"

@@ -11,6 +11,7 @@ from glyph_hf.models.crf import CrfCutter
 from glyph_hf.support.options import takes
 from glyph_hf.training.options import SegmenterOptions
 from glyph_hf.training.run.loop import run
+from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.vectors.loading import open_model
 
 from .saving import claimed_run, finish_run, made_from
@@ -37,23 +38,14 @@ def _train(options: SegmenterOptions) -> None:
     start = open_model(options.init_from) if options.init_from else None
 
     from glyph_hf.training.objectives.segmenter import PRESET_DEFAULTS, SegmenterObjective
-    from glyph_hf.training.run.ranks import Ranks
 
     options = options.with_defaults(PRESET_DEFAULTS[options.preset])
     ranks = Ranks(options)
     objective = SegmenterObjective(options, ranks, sentences, start)
-    loss = run(
-        objective,
-        options,
-        ranks,
-        {"the training text": digest_files([Path(options.train)], options.encoding)},
-    )
-    record: dict[str, Any] = {"command": "train-segmenter", "loss": loss}
-    record["corpus"] = {
-        "name": Path(options.train).name,
-        "size": len(sentences),
-        "unit": "sentences",
-    }
+    digests = {"the training text": digest_files([Path(options.train)], options.encoding)}
+    loss = run(objective, options, ranks, digests)
+    corpus = {"name": Path(options.train).name, "size": len(sentences), "unit": "sentences"}
+    record: dict[str, Any] = {"command": "train-segmenter", "loss": loss, "corpus": corpus}
     if held_out:
         cutter = CrfCutter(
             {name: tensor.cpu().numpy() for name, tensor in objective.model.state_dict().items()}

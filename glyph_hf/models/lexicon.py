@@ -77,6 +77,7 @@ class Lexicon:
         self.segmenter = Segmenter(rules, crf, self._spelling_counts)
         self.first_character = len(vocabulary.glyphs)
         self.first_word = self.first_character + vocabulary.character_row_count
+        self.hashed_subwords = range(self.first_word - vocabulary.hashed_rows, self.first_word)
         self.fold = self.segmenter.fold
 
     @classmethod
@@ -138,7 +139,7 @@ class Lexicon:
     def hashed_ids(self, word: str) -> list[int]:
         """Subwords drawn by a hash of the spelling, whatever its letter case or script."""
         digest = hashlib.blake2b(self.fold(word).encode(), digest_size=HASH_BANKS).digest()
-        first = self.first_word - self.vocabulary.hashed_rows
+        first = self.hashed_subwords.start
         return [first + bank * BANK_ROWS + byte for bank, byte in enumerate(digest)]
 
     def character_id(self, character: str, position: int) -> int | None:

@@ -1,0 +1,1 @@
+"""What leaves the package: model folders, cards, exports, the Hub, tables and the report."""

@@ -39,7 +39,7 @@ def _card(templates: list[str], name: str, origin: Provenance, data: Json, **val
     from huggingface_hub import ModelCard, ModelCardData
 
     name, folder = " ".join(name.split()), shipped("model_cards")
-    stated = {"license": origin.license, "base_model": origin.base_model, "model_name": name}
+    stated: Json = {"license": origin.license, "base_model": origin.base_model, "model_name": name}
     template = "".join((folder / f"{part}.md").read_text(encoding="utf-8") for part in templates)
     values |= {"text": as_text, "name": name, "provenance": origin}
     data_block = ModelCardData(language="zh", **stated, **data)

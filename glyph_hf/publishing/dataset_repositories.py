@@ -13,7 +13,7 @@ from glyph_hf.corpus.sources import digest_files, expand
 from glyph_hf.evaluation.sets import SETS, named_set
 from glyph_hf.hanzi.scripts import SCRIPTS
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.support.files import cache_dir, shipped, writing
+from glyph_hf.support.files import cache_dir, check_replaceable, shipped, writing
 
 
 def metric_path(name: str) -> str:
@@ -86,17 +86,8 @@ def load_dataset(
 def write_repositories(names: Sequence[str], output: Path, overwrite: bool) -> None:
     for name in names:
         named_set(name)
-        held = (
-            {path.name for path in (output / name).iterdir()} if (output / name).exists() else set()
-        )
-        if held and not overwrite:
-            raise GlyphError(
-                f"{output / name} is not empty; choose another folder, or pass `overwrite=True`"
-            )
-        if held and held != {"README.md", *SCRIPTS}:
-            raise GlyphError(
-                f"{output / name} is not an earlier copy of {name}; choose another folder"
-            )
+        own = ("README.md", *SCRIPTS) if (output / name / SCRIPTS[0]).is_dir() else ()
+        check_replaceable(output / name, own, f"an earlier copy of {name}", overwrite)
     for name in names:
         _write_repository(name, output / name)
 

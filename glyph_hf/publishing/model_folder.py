@@ -11,7 +11,7 @@ from glyph_hf import models
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import FILES
 from glyph_hf.models.storage import CONFIG_FILE, WEIGHTS_FILE
-from glyph_hf.support.files import writing
+from glyph_hf.support.files import check_replaceable, writing
 from glyph_hf.vectors.stored import RECORD_FILE
 
 from .cards import write_card
@@ -24,7 +24,6 @@ _OWN_FILES = {
     "README.md",
     "tokenizer.json",
     "tokenizer_config.json",
-    ".DS_Store",
     "__pycache__",
     *(path.name for path in Path(models.__file__).parent.glob("[!_]*.py")),
 }
@@ -42,20 +41,7 @@ def check_output(folder: Path, overwrite: bool) -> None:
     nearest = next(parent for parent in folder.parents if parent.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK) or os.path.ismount(folder):
         raise GlyphError(f"cannot make {folder}; choose a folder inside one that you can write to")
-    if folder.exists() and not folder.is_dir():
-        raise GlyphError(f"{folder} is a file; choose another output folder")
-    held = {path.name for path in folder.iterdir()} if folder.exists() else set()
-    if held and not overwrite:
-        raise GlyphError(
-            f"{folder} is not empty; choose another folder, "
-            f"or pass `overwrite=True` to replace a model"
-        )
-    if held and (others := sorted(held - _OWN_FILES if is_model(folder) else held)):
-        raise GlyphError(
-            f"{folder} holds {others[0]}, which is not part of a model, "
-            f"and `overwrite=True` removes "
-            "only models; move it or choose another folder"
-        )
+    check_replaceable(folder, _OWN_FILES if is_model(folder) else (), "a model", overwrite)
 
 
 @contextmanager

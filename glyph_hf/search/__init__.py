@@ -1,0 +1,1 @@
+"""The search index: its passages, BM25, ranking, storage and near-duplicates."""

@@ -13,7 +13,7 @@ from .terms import TermLists
 K1, B = 0.7, 0.6
 
 
-def rarity(holders: np.ndarray, passages: int) -> np.ndarray:
+def idf(holders: np.ndarray, passages: int) -> np.ndarray:
     """Lucene's inverse document frequency."""
     return np.log1p((passages - holders + 0.5) / (holders + 0.5)).astype(np.float32)
 
@@ -21,7 +21,7 @@ def rarity(holders: np.ndarray, passages: int) -> np.ndarray:
 @dataclass
 class Shard:
     terms: np.ndarray  # in order
-    # A row for each passage and a column for each term: BM25's score without the term's rarity,
+    # A row for each passage and a column for each term: BM25's score without the term's IDF,
     # which depends on the other shards.
     matrix: Any
 
@@ -38,7 +38,7 @@ class Shard:
         ranker = bm25s.BM25(k1=K1, b=B, method="lucene", csc_backend="scipy")
         built = ranker.build_index_from_ids(known.tolist(), lists, show_progress=False)
         holders = np.diff(built["indptr"])
-        scores = built["data"] / np.repeat(rarity(holders, shape[0]), holders)
+        scores = built["data"] / np.repeat(idf(holders, shape[0]), holders)
         return cls(terms, sparse.csc_array((scores, built["indices"], built["indptr"]), shape))
 
     def __len__(self) -> int:
@@ -57,7 +57,7 @@ class Shard:
         return found, columns[found]
 
 
-def holder_counts(shards: Sequence[Shard], terms: np.ndarray) -> np.ndarray:
+def document_frequencies(shards: Sequence[Shard], terms: np.ndarray) -> np.ndarray:
     """How many passages have each term."""
     terms, places = np.unique(terms, return_inverse=True)  # in order, they are found faster
     counts = np.zeros(len(terms), np.int64)
@@ -68,7 +68,7 @@ def holder_counts(shards: Sequence[Shard], terms: np.ndarray) -> np.ndarray:
 
 
 def lexical_scores(shards: Sequence[Shard], terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Every passage's score. `weights` holds the terms' rarities."""
+    """Every passage's score. `weights` holds the terms' IDFs."""
     scores = []
     for shard in shards:
         found, columns = shard.columns(terms)

@@ -165,11 +165,8 @@ class SearchIndex:
             if part.any()
         ]
         names, texts = list(compress(old.ids, staying)), list(compress(old.texts, staying))
-        self._changed(
-            Contents(
-                old.model, names, texts, old.next_position, passages, old.vectors[kept], shards
-            )
-        )
+        changes: Any = {"passages": passages, "vectors": old.vectors[kept], "shards": shards}
+        self._changed(replace(old, ids=names, texts=texts, **changes))
         self._known -= gone
 
     def _changed(self, contents: Contents) -> None:

@@ -1,4 +1,8 @@
-"""The pairs of characters that a misheard or misread query may have meant."""
+"""Query expansion for misheard or misread queries.
+
+For each pair of adjacent characters in a query, the pairs that look or sound like it are searched
+for too. Each counts by the chance that it is what the writer meant.
+"""
 
 from collections.abc import Sequence
 
@@ -7,15 +11,15 @@ import numpy as np
 from glyph_hf.hanzi.confusions import ERROR_MODELS, Alphabet
 from glyph_hf.support.linear_algebra import best_first
 
-from .bm25 import Shard, holder_counts
+from .bm25 import Shard, document_frequencies
 from .terms import FIRST_WORD, paired
 
 _CONFUSABLES = 16  # for each character
-_MOST_PAIRS = 12  # the query's rarest, where its errors are
-_UNSEEN = 0.002  # how many passages a pair that is in none counts as being in
-_LIKELIHOOD = 3.0
+_MOST_PAIRS = 12  # only the query's rarest pairs are expanded, since errors make pairs rare
+_UNSEEN = 0.002  # the count given to a pair that no passage has
+_LIKELIHOOD = 3.0  # scales a confusion's cost into a chance
 _LEAST_WEIGHT = 0.02
-_STRENGTH = 2.5  # above 1, since the pair also stands in for a character that did not match
+_STRENGTH = 2.5  # above 1, to make up for the wrong character, which matched nothing by itself
 
 
 class QueryExpansion:
@@ -24,7 +28,7 @@ class QueryExpansion:
         singles = [shard.terms[: np.searchsorted(shard.terms, FIRST_WORD)] for shard in shards]
         self._points = np.unique(np.concatenate(singles))
         self._alphabet = Alphabet("".join(map(chr, self._points)))
-        self._commonness = np.log(holder_counts(shards, self._points))
+        self._commonness = np.log(document_frequencies(shards, self._points))
         self._known: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
     def _of(self, unit: int) -> tuple[np.ndarray, np.ndarray]:
@@ -41,7 +45,7 @@ class QueryExpansion:
 
     def pairs(self, units: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Other pairs to look for, how many passages have each, and the share that it counts."""
-        written = holder_counts(self._shards, paired(units[:-1], units[1:]))
+        written = document_frequencies(self._shards, paired(units[:-1], units[1:]))
         terms, chances, places = list[int](), list[float](), list[int]()
         for place in np.argsort(written, kind="stable")[:_MOST_PAIRS].tolist():
             (first, p), (second, q) = self._of(int(units[place])), self._of(int(units[place + 1]))
@@ -49,8 +53,8 @@ class QueryExpansion:
             chances += np.outer(p, q).ravel()[1:].tolist()
             places += [place] * (len(terms) - len(places))
         found, at = np.array(terms, np.int64), np.array(places, int)
-        holders = holder_counts(self._shards, found)
-        # By Bayes's rule, a pair that many passages have as written was meant as written.
+        holders = document_frequencies(self._shards, found)
+        # Bayes's rule: the more passages have the pair as written, the less the others count.
         odds = np.array(chances) * holders
         shares = odds / (written + _UNSEEN + np.bincount(at, odds, len(written)))[at]
         kept = shares > _LEAST_WEIGHT

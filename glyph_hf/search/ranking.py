@@ -7,12 +7,12 @@ import numpy as np
 from glyph_hf.models.lazy import lazy
 from glyph_hf.support.linear_algebra import best_first, highest, row_blocks
 
-from .bm25 import Shard, holder_counts, lexical_scores, rarity
+from .bm25 import Shard, document_frequencies, idf, lexical_scores
 from .query_expansion import QueryExpansion
 from .terms import Fold, paired, units
 
 MAX_QUERY_LENGTH = 100_000
-# The cosine's share, which falls as a query has more characters to match.
+# The cosine's share of the score. It falls as the query gets longer and BM25 has more to go on.
 _SHORT_QUERY, _LONG_QUERY = 4, 10
 _SHORT_SHARE, _LONG_SHARE = 0.5, 0.08
 _PAIR_WEIGHT = 0.5
@@ -36,16 +36,14 @@ class PassageRanker:
     def lexical(self, asked: np.ndarray, expand: bool = True) -> np.ndarray:
         """BM25 as a share of the most that the query's terms could score."""
         terms = np.append(asked, paired(asked[:-1], asked[1:]))
-        holders = holder_counts(self._shards, terms)
-        weights = rarity(holders.clip(min=1), len(self._vectors))
+        holders = document_frequencies(self._shards, terms)
+        weights = idf(holders.clip(min=1), len(self._vectors))
         weights[len(asked) :] *= _PAIR_WEIGHT
         most = weights.sum()
         if expand:
             others, holders, shares = self._expansion.pairs(asked)
             terms = np.append(terms, others)
-            weights = np.append(
-                weights, _PAIR_WEIGHT * shares * rarity(holders, len(self._vectors))
-            )
+            weights = np.append(weights, _PAIR_WEIGHT * shares * idf(holders, len(self._vectors)))
         return lexical_scores(self._shards, terms, weights / most)
 
     def best(self, query: str, vector: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -69,7 +67,7 @@ class PassageRanker:
 
 
 class _SignBits:
-    """A bit for each dimension, from which cosines are estimated at a 32nd of the reading."""
+    """The vectors' signs, a bit each. They estimate cosines from a 32nd of the memory."""
 
     def __init__(self, vectors: np.ndarray) -> None:
         blocks = [_packed_signs(vectors[rows]) for rows in row_blocks(len(vectors))]

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.storage import check_finite, damaged, map_tensors, read_json
-from glyph_hf.support.files import writing
+from glyph_hf.support.files import check_replaceable, writing
 from glyph_hf.vectors.stored import StoredModel
 
 from .bm25 import Shard
@@ -29,27 +29,20 @@ class Contents:
     next_position: int  # the next default id, which is never one that was removed
     passages: np.ndarray  # a row for each: its document's number, its start and its end
     vectors: np.ndarray  # a unit row for each
-    shards: list[Shard]  # which take the passages in turn, and may not yet have the last ones
+    shards: list[Shard]  # each has a run of the passages; the newest passages may be in none yet
 
 
 def is_index(folder: Path) -> bool:
     return (folder / _FACTS).is_file() and (folder / _TENSORS).is_file()
 
 
-def check_replaceable(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise GlyphError(f"{folder} is a file; choose a folder")
-    held = {path.name for path in folder.iterdir()} - {".DS_Store"} if folder.exists() else set()
-    if others := sorted(
-        held - {_FACTS, _DOCUMENTS, _TENSORS, _MODEL} if is_index(folder) else held
-    ):
-        raise GlyphError(
-            f"{folder} holds {others[0]}, which is not part of an index; choose another folder"
-        )
+def check_index_output(folder: Path) -> None:
+    own = (_FACTS, _DOCUMENTS, _TENSORS, _MODEL) if is_index(folder) else ()
+    check_replaceable(folder, own, "an index", overwrite=True)
 
 
 def write_index(contents: Contents, folder: Path) -> None:
-    check_replaceable(folder)
+    check_index_output(folder)
     tensors = {"passages": contents.passages, "vectors": contents.vectors}
     for number, shard in enumerate(contents.shards):
         tensors[f"{number}.terms"] = shard.terms
@@ -88,10 +81,8 @@ def read_index(folder: Path) -> Contents:
     try:
         shards = []
         for number, size in enumerate(facts["shards"]):
-            terms, parts = (
-                tensors[f"{number}.terms"],
-                (tensors[f"{number}.{p}"] for p in _SHARD_PARTS),
-            )
+            terms = tensors[f"{number}.terms"]
+            parts = (tensors[f"{number}.{part}"] for part in _SHARD_PARTS)
             shards.append(Shard(terms, sparse.csc_array(tuple(parts), (size, len(terms)))))
             shards[-1].matrix.check_format()
         ids, texts = documents["ids"], documents["texts"]

@@ -1,0 +1,1 @@
+"""What every layer uses and none owns: options, progress, safe writing and linear algebra."""

@@ -4,7 +4,7 @@ import glob
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -38,6 +38,18 @@ def cache_dir(kind: str) -> Path:
         return Path(chosen, kind)
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return Path(os.environ.get("HF_HOME") or home / "huggingface", "glyph-hf", kind)
+
+
+def check_replaceable(folder: Path, own: Collection[str], kind: str, overwrite: bool) -> None:
+    """Refuse to write `folder` if that would remove anything but the files named in `own`."""
+    if folder.exists() and not folder.is_dir():
+        raise GlyphError(f"{folder} is a file; choose a folder")
+    held = {path.name for path in folder.iterdir()} - {".DS_Store"} if folder.exists() else set()
+    if held and not overwrite:
+        raise GlyphError(f"{folder} is not empty; choose another folder, or pass `overwrite=True`")
+    if others := sorted(held.difference(own)):
+        advice = "move it, or choose another folder"
+        raise GlyphError(f"{folder} holds {others[0]}, which is not part of {kind}; {advice}")
 
 
 def _sibling(path: Path, purpose: str) -> Path:
@@ -87,7 +99,7 @@ def exclusive(target: Path) -> Iterator[None]:
 
 @contextmanager
 def writing(target: Path, advice: str = "free some space or choose another path") -> Iterator[Path]:
-    """A path to make a file or folder at. It takes `target`'s place only if the block succeeds."""
+    """Gives a draft path to write a file or folder at, which replaces `target` if all goes well."""
     from safetensors import SafetensorError
 
     target = target.resolve()
@@ -118,7 +130,7 @@ def _swap_folders(draft: Path, target: Path) -> None:
 
 
 def _sweep(cache: Path) -> None:
-    """Remove the drafts of other entries whose makers have died, which their free locks show."""
+    """Remove the drafts that killed processes left. A draft is abandoned if its lock is free."""
     from filelock import FileLock
 
     for draft in cache.glob(".*.partial-*"):
@@ -129,7 +141,7 @@ def _sweep(cache: Path) -> None:
 
 @contextmanager
 def cache_entry(target: Path) -> Iterator[Path | None]:
-    """A path to make a missing cache entry at, or None once it exists, whoever made it."""
+    """Gives a draft path if a cache entry is missing, or None once any process has made it."""
     from filelock import FileLock
 
     if target.exists():

@@ -8,7 +8,7 @@ import numpy as np
 ROW_ALIGN = 16  # floats in a cache line
 _BLOCK = 16_384
 _ITERATIONS = 20
-# Fewer words than this have too few directions to give any up.
+# The principal axes of a smaller vocabulary are its topics, so they are not removed or evened out.
 FEWEST_WORDS_FOR_REMOVAL = 5000
 
 
@@ -52,11 +52,8 @@ def fill_uniform(vectors: np.ndarray, seed: int) -> None:
 
 def principal_axes(centred: np.ndarray, count: int) -> np.ndarray:
     """The `count` directions of most variance, as rows."""
-    return (
-        np.linalg.eigh((centred.T @ centred).astype(np.float64))[1]
-        .T[::-1][:count]
-        .astype(np.float32)
-    )
+    _, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64))
+    return axes.T[::-1][:count].astype(np.float32)
 
 
 def common_directions(vectors: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

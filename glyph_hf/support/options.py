@@ -21,8 +21,8 @@ _Result = TypeVar("_Result")
 def option(text: str, kind: type = str, default: Any = None, **rules: Any) -> Any:
     """A field that is also a command-line option.
 
-    The rules are `required`, `many`, `choices`, `range`, `python_only`, `specific` (it applies
-    only to the architectures that list it) and `free` (it may change when a run is resumed).
+    The rules are `required`, `many` (it takes a list), `choices`, `range`, `python_only` and
+    `free` (it does not shape the result, so it may change when a run is resumed).
     """
     return field(default=default, metadata={"help": text, "kind": kind, **rules})
 
@@ -33,13 +33,9 @@ def flag(name: str) -> str:
 
 def listed(values: Any) -> list[Any]:
     """An option that takes none, one or many values, as a list."""
-    return (
-        []
-        if values is None
-        else [values]
-        if isinstance(values, str | os.PathLike)
-        else list(values)
-    )
+    if values is None:
+        return []
+    return [values] if isinstance(values, str | os.PathLike) else list(values)
 
 
 def paths(values: Paths | None) -> list[Path]:
@@ -47,12 +43,11 @@ def paths(values: Paths | None) -> list[Path]:
 
 
 def portable(value: Any) -> Any:
-    """With names in place of local paths and open models."""
+    """An option's value as a card may show it: a path by its last part, an open model as MODEL."""
     if isinstance(value, list):
         return [portable(one) for one in value]
-    if isinstance(value, Path) or (
-        isinstance(value, str) and (os.path.isabs(value) or os.path.exists(value))
-    ):
+    local = isinstance(value, str) and (os.path.isabs(value) or os.path.exists(value))
+    if local or isinstance(value, Path):
         return Path(value).name
     return value if isinstance(value, str | int | float | None) else "MODEL"
 
@@ -113,16 +108,9 @@ def takes(
         def public(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
             return job(options(*arguments, **keywords))
 
-        described = "".join(
-            textwrap.fill(
-                f"{item.name}: {describe_option(item)}",
-                96,
-                initial_indent=" " * 4,
-                subsequent_indent=" " * 8,
-            )
-            + "\n"
-            for item in own_fields_first(options)
-        )
+        lines = (f"{item.name}: {describe_option(item)}" for item in own_fields_first(options))
+        wrapper = textwrap.TextWrapper(96, initial_indent=" " * 4, subsequent_indent=" " * 8)
+        described = "".join(wrapper.fill(line) + "\n" for line in lines)
         summary, returns, rest = (inspect.getdoc(job) or "").partition("Returns:")
         public.__doc__ = f"{summary}Args:\n{described}\n{returns}{rest}"
         result = inspect.signature(job).return_annotation

@@ -1,0 +1,1 @@
+"""Everything that learns. Start at `architectures.py` and `options.py`."""

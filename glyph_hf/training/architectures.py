@@ -15,7 +15,7 @@ class Architecture:
     """What a model is made of, and how it is trained."""
 
     objective: str  # its class, under `glyph_hf.training`; by name, since some import torch
-    options: frozenset[str]  # which of the options that are marked `specific` apply
+    options: frozenset[str]  # those that it takes, among the options that not all of them take
     defaults: Mapping[str, Any]
     paper_defaults: Mapping[str, Any] = field(default_factory=dict)  # under `preset="paper"`
     unit: str = "words"
@@ -31,12 +31,15 @@ class Architecture:
 
     @property
     def negative_spread(self) -> int:
-        """So many times the negatives are drawn, and each counts for that much less.
+        """How many negatives are drawn for each that was asked for. Each then counts for less.
 
-        A shared one takes a step for all its pairs at once, and that noise costs analogies.
-        Skip-gram has six pairs a word, where CBOW has one.
+        Neighbouring words share their negatives, so one negative takes a step for many pairs at
+        once. That noise costs analogies, most of all in skip-gram, which has six pairs a word.
         """
         return 1 if self.cbow else 2
+
+    def takes(self, option: str) -> bool:
+        return option in self.options or not taking(option)
 
     def plus(self, options: Iterable[str] = (), **changes: Any) -> "Architecture":
         return replace(self, options=self.options.union(options), **changes)
@@ -101,12 +104,12 @@ ARCHITECTURES = {
 
 
 def taking(option: str) -> list[str]:
-    """The architectures that a specific option applies to."""
+    """The architectures that list an option. None lists one that they all take."""
     return [name for name, row in ARCHITECTURES.items() if option in row.options]
 
 
 def continued_as(name: str, characters: bool) -> str:
-    """What trains a stored model further: itself if it can, else a skip-gram with its tables."""
+    """The architecture that continues a stored model: its own if possible, or else a skip-gram."""
     if name in taking("init_from"):
         return name
     return DEFAULT_ARCHITECTURE if characters else "skipgram"

@@ -65,7 +65,7 @@ class OutputOptions(Options):
         return Path(self.output_dir).expanduser()
 
     def settings(self, unset: bool = False) -> dict[str, Any]:
-        """The options that shape the result, with names in place of local paths."""
+        """The options that shape the result, without local paths. `unset` keeps Nones too."""
         values = {f.name: getattr(self, f.name) for f in fields(self) if not f.metadata.get("free")}
         return {
             name: portable(value)
@@ -106,18 +106,12 @@ class RunOptions(OutputOptions):
 
 @dataclass(kw_only=True)
 class TrainOptions(RunOptions, ReadingOptions):
-    segmenter: PathName = option(
-        "rjieba (default), jieba, whitespace or a segmenter model", specific=True
-    )
+    segmenter: PathName = option("rjieba (default), jieba, whitespace or a segmenter model")
     user_dict: PathName = option(
-        "words for the segmenter, one a line, perhaps with frequencies", Path, specific=True
+        "words for the segmenter, one a line, perhaps with frequencies", Path
     )
-    no_discover: bool = option(
-        "do not look for words that the segmenter lacks", bool, specific=True
-    )
-    separate_scripts: bool = option(
-        "give traditional and simplified spellings a row each", bool, specific=True
-    )
+    no_discover: bool = option("do not look for words that the segmenter lacks", bool)
+    separate_scripts: bool = option("give traditional and simplified spellings a row each", bool)
     keep: str = option(
         "words (default) keeps 5G and iPhone; han does not", choices=("words", "han")
     )
@@ -125,70 +119,45 @@ class TrainOptions(RunOptions, ReadingOptions):
         f"the architecture (default {DEFAULT_ARCHITECTURE}, the best recipe measured)",
         choices=tuple(ARCHITECTURES),
     )
-    preset: str = option("Su and Lee's set-up throughout", choices=("paper",), specific=True)
+    preset: str = option("Su and Lee's set-up throughout", choices=("paper",))
     char_mode: str = option(
-        "a character's vectors (default single)",
-        choices=("single", "position", *CLUSTER_MODES),
-        specific=True,
+        "a character's vectors (default single)", choices=("single", "position", *CLUSTER_MODES)
     )
-    non_compositional: PathName = option(
-        "words that use no character vectors, one a line", Path, specific=True
-    )
+    non_compositional: PathName = option("words that use no character vectors, one a line", Path)
     formula: str = option(
         "authors halves the input and saves no glyph term, as their C code does",
         choices=("paper", "authors"),
-        specific=True,
     )
     dim: int = option("dimensions (default 300)", int, range=(1, MAX_DIM))
     window: int = option("words on each side (default 5)", int, range=(1, 100))
-    negatives: int = option("negative samples (default 10)", int, range=(1, 200), specific=True)
-    subsample: float = option(
-        "0 keeps every word (default 1e-4)",
-        float,
-        range=(0, 1),
-        specific=True,
-    )
+    negatives: int = option("negative samples (default 10)", int, range=(1, 200))
+    subsample: float = option("0 keeps every word (default 1e-4)", float, range=(0, 1))
     min_count: int = option("rarer words are left out (default 5)", int, range=(1, 2**62))
     alpha: float = option(
-        "the share of the loss that is not radicals (default 0.8)",
-        float,
-        range=(0, 1),
-        specific=True,
+        "the share of the loss that is not radicals (default 0.8)", float, range=(0, 1)
     )
-    font: Paths = option(
-        "font files, tried in order (default: Noto Sans CJK)", Path, many=True, specific=True
-    )
-    glyph_model: PathName = option(
-        "a glyph encoder from train-glyphs (default: the bundled one)", specific=True
-    )
-    glyph_scale: float = option(
-        "the length of a glyph's term (default 0.5)", float, range=(0, 100), specific=True
-    )
+    font: Paths = option("font files, tried in order (default: Noto Sans CJK)", Path, many=True)
+    glyph_model: PathName = option("a glyph encoder from train-glyphs (default: the bundled one)")
+    glyph_scale: float = option("the length of a glyph's term (default 0.5)", float, range=(0, 100))
     char_damping: float = option(
-        "how fast characters fade as a word grows frequent", float, range=(0, 2), specific=True
+        "how fast characters fade as a word grows frequent", float, range=(0, 2)
     )
     output_weight: float = option(
-        "the share of the output vector added to a word's", float, range=(0, 10), specific=True
+        "the share of the output vector added to a word's", float, range=(0, 10)
     )
     remove_components: int = option(
-        "centre, and remove this many principal components",
-        int,
-        range=(0, 100),
-        specific=True,
+        "centre, and remove this many principal components", int, range=(0, 100)
     )
     whiten: float = option(
-        "centre, and even out the principal axes: 1 makes them equal",
-        float,
-        range=(0, 1),
-        specific=True,
+        "centre, and even out the principal axes: 1 makes them equal", float, range=(0, 1)
     )
     char_blend: float = option(
-        "the share of its characters added to a finished word", float, range=(0, 10), specific=True
+        "the share of its characters added to a finished word", float, range=(0, 10)
     )
     backend: str = option(
-        "default: the fastest present", choices=("auto", "cpu", "torch", "triton"), specific=True
+        "default: the fastest present", choices=("auto", "cpu", "torch", "triton")
     )
-    init_from: ModelName = option("a model to continue on the new text", object, specific=True)
+    init_from: ModelName = option("a model to continue on the new text", object)
     no_evaluation: bool = option("do not score the model at the end", bool, False, free=True)
 
     @property
@@ -205,8 +174,7 @@ class TrainOptions(RunOptions, ReadingOptions):
         defaults = {"arch": arch, **_DEFAULTS, **row.defaults, **paper, **inherited}
         filled: dict[str, Any] = {}
         for item in fields(self):
-            applies = item.name in row.options or not item.metadata.get("specific")
-            value = getattr(self, item.name)
+            applies, value = row.takes(item.name), getattr(self, item.name)
             if value is None and applies:
                 filled[item.name] = defaults.get(item.name)
             elif value is not None and not applies and (item.name, value) != ("backend", "auto"):

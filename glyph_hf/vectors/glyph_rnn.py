@@ -20,10 +20,8 @@ def read_glyphs(glyphs: np.ndarray, tensors: Mapping[str, np.ndarray]) -> np.nda
         state = np.zeros(tensors["reader.gru.weight_hh_l0"].shape[1], np.float32)
         states = []
         for entering in dense(f"gru.{{}}_ih_l{layer}", glyphs):
-            fed, kept = (
-                entering.reshape(3, -1),
-                dense(f"gru.{{}}_hh_l{layer}", state).reshape(3, -1),
-            )
+            fed = entering.reshape(3, -1)
+            kept = dense(f"gru.{{}}_hh_l{layer}", state).reshape(3, -1)
             reset, update = 0.5 + 0.5 * np.tanh((fed[:2] + kept[:2]) / 2)
             state = (1 - update) * np.tanh(fed[2] + reset * kept[2]) + update * state
             states.append(state)

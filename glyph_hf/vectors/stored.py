@@ -127,8 +127,9 @@ class StoredModel:
 
     def _untrained_text_rule(self) -> dict[str, np.ndarray]:
         """A word counts by its rarity. A character counts as one, as do a word's hashed rows."""
-        lexicon, hashed = self.lexicon, self.lexicon.vocabulary.hashed_rows
-        parts = np.repeat(np.float32([1, 1 / HASH_BANKS]), [lexicon.first_word - hashed, hashed])
+        lexicon = self.lexicon
+        parts = np.ones(lexicon.first_word, np.float32)
+        parts[lexicon.hashed_subwords] /= HASH_BANKS
         return {
             "text_weights": np.append(parts, rarity_weights(lexicon.vocabulary.counts)),
             "text_offsets": np.zeros((0, self.dim), np.float32),
@@ -147,11 +148,16 @@ class StoredModel:
         # Without what is worked out on use, so that `datasets` fingerprints do not change.
         return {name: value for name, value in vars(self).items() if name != "spellings"}
 
-    def vector(self, word: str) -> np.ndarray | None:
-        """Looked up under any spelling, else composed; None if nothing is known of the word."""
+    def vector(self, word: str, hashed: bool = True) -> np.ndarray | None:
+        """Looked up under any spelling, else composed; None if nothing is known of the word.
+
+        With `hashed=False`, the random rows that tell unknown Latin words apart are left out.
+        """
         if (row := self.lexicon.find(word)) is not None:
             return self.words[row].copy()
         subwords = subwords_of_word(self.lexicon, word)
+        if not hashed:
+            subwords = [s for s in subwords if s not in self.lexicon.hashed_subwords]
         return self.compose(subwords) if subwords else None
 
     def compose(self, subwords: Sequence[int]) -> np.ndarray:

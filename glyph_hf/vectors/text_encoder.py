@@ -30,7 +30,7 @@ class Numbering(dict[str, int]):
 
 
 class _KnownTokens:
-    """What the tokens met so far add to a text, since working that out is half the cost."""
+    """A cache of what each token adds to a text. Working that out is half the cost of encoding."""
 
     def __init__(self, dim: int) -> None:
         self.numbering = Numbering()
@@ -84,7 +84,7 @@ class TextEncoder:
         return TextEncoder, (self._model,)
 
     def _tokens(self, texts: Sequence[Text]) -> list[str]:
-        """One call cuts them all, since no token but a blank crosses a line's end."""
+        """The tokens of all the texts, joined by line breaks so that one call can cut them."""
         segmenter = self._lexicon.segmenter
         lines = "\n".join(str(text).replace("\n", "\r") for text in texts)
         return segmenter.tokens(segmenter.normalize(lines))
@@ -169,7 +169,7 @@ class TextEncoder:
 
     def encode(self, texts: Sequence[Text]) -> np.ndarray:
         vectors = np.empty((len(texts), self._model.dim), np.float32)
-        # Taken out meanwhile, so that other threads leave it alone and an error discards it.
+        # This call takes the cache for itself, so no other thread changes it and an error drops it.
         known = vars(self).pop("_known", None)
         for batch in batches(texts):
             if known is None or len(known.numbering) > _MOST_KNOWN_TOKENS:

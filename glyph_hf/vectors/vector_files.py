@@ -212,10 +212,7 @@ def _binary_rows(path: Path, encoding: str) -> Iterator[Row]:
             vector = file.read(4 * dim)
             if byte != b" " or len(vector) < 4 * dim:
                 raise _wrong_count(path, claimed, f"{number - 1:,} whole ones")
-            yield (
-                f"word {number}",
-                word.lstrip(b"\n").decode(encoding, "surrogateescape"),
-                np.frombuffer(vector, "<f4"),
-            )
+            spelling = word.lstrip(b"\n").decode(encoding, "surrogateescape")
+            yield f"word {number}", spelling, np.frombuffer(vector, "<f4")
         if file.read(16).strip():
             raise _wrong_count(path, claimed, "more")

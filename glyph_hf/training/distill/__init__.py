@@ -1,0 +1,1 @@
+"""Making a static model from sentence encoders, definitions and a trained model."""

@@ -104,7 +104,7 @@ def _taught(
     texts = [*compress(asked, known), *(convert_mixed(t, SIMPLIFIED) for t in defined.values())]
     words, meanings = np.split(evened_out(teacher.vectors(texts)), [known.sum()])
     table, rows = _completed(words, known, vocabulary, features), list(defined)
-    # The teacher can only spell out a term that is in no general dictionary.
+    # The teacher will not know a term that no general dictionary has, so its definition decides.
     dictionary = general_dictionary()
     shares = np.array([weight if asked[row] in dictionary else 1 for row in rows], np.float32)
     table[rows] = unit(table[rows] + shares[:, None] * (meanings - table[rows]))
@@ -121,7 +121,9 @@ def _trained(model: StoredModel, vocabulary: Vocabulary, features: CharacterTabl
 def _with_local_meanings(
     taught: np.ndarray, trained: np.ndarray, words: Sequence[str], local: np.ndarray
 ) -> np.ndarray:
-    """The teacher can only spell out a local name, so the corpus answers for it in its space."""
+    """The teacher knows a local name only by its characters, so for such a word its vector is
+    replaced by one that is predicted from the corpus's.
+    """
     dictionary = general_dictionary()
     general = np.array([dictionary.get(dictionary_key(word), 0) for word in words], np.float32)
     shared = np.minimum(general, local) >= _SHARED_COUNT
@@ -135,7 +137,7 @@ def _with_local_meanings(
 def _with_general_meanings(
     trained: np.ndarray, taught: np.ndarray, local: np.ndarray
 ) -> np.ndarray:
-    """A word that the corpus lacks has only its characters, so the teachers answer for it."""
+    """The reverse: where the corpus has seldom seen a word, its vector is predicted instead."""
     if (shared := local >= _SHARED_COUNT).sum() < taught.shape[1]:
         return trained
     uses = local[:, None] + _CHARACTERS_WORTH_USES
@@ -160,7 +162,7 @@ def _explained(reader: Teacher, defined: Mapping[int, str], others: np.ndarray) 
 
 
 def _joined(first: np.ndarray, second: np.ndarray, share: float) -> np.ndarray:
-    """Side by side, so that `second` makes `share` of a cosine."""
+    """Two tables of unit rows side by side, scaled so that `second` gives `share` of a cosine."""
     return np.hstack([first * np.float32((1 - share) ** 0.5), second * np.float32(share**0.5)])
 
 

@@ -16,20 +16,7 @@ from glyph_hf.training.run.devices import may_have_gpu
 _CHUNK = 4096
 _BATCH = 64
 # Everyday words. A teacher that cannot spell most of them has not learned Chinese.
-_PROBES = (
-    "医生",
-    "学校",
-    "电脑",
-    "经济",
-    "喜欢",
-    "吃饭",
-    "银行",
-    "飞机",
-    "问题",
-    "历史",
-    "音乐",
-    "朋友",
-)
+_PROBES = "医生 学校 电脑 经济 喜欢 吃饭 银行 飞机 问题 历史 音乐 朋友".split()  # noqa: SIM905
 
 
 class Teacher:
@@ -97,12 +84,10 @@ class Teacher:
                 vectors = self._encode(batch)
                 known.update(zip(batch, vectors, strict=True))
                 spelled = "\n".join(batch).encode()
-                with cache_entry(
-                    folder / f"{hashlib.sha256(spelled).hexdigest()[:32]}.safetensors"
-                ) as draft:
+                path = folder / f"{hashlib.sha256(spelled).hexdigest()[:32]}.safetensors"
+                tensors = {"words": np.frombuffer(spelled, np.int8), "vectors": vectors}
+                with cache_entry(path) as draft:
                     if draft is not None:
-                        save_file(
-                            {"words": np.frombuffer(spelled, np.int8), "vectors": vectors}, draft
-                        )
+                        save_file(tensors, draft)
                 progress.advance(len(batch))
         return np.array([known[word] for word in words])

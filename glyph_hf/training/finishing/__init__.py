@@ -1,0 +1,1 @@
+"""From trained vectors to a saved model: whitening, blending and character tables."""

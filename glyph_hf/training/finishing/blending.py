@@ -46,7 +46,7 @@ def blend(
     """Move each character towards its words, then each word towards its characters, in place.
 
     Known words and composed ones then lie in one space, and can be compared with each other.
-    Names take no part, and frequent words little.
+    Names do not move, since their characters say nothing of them, and frequent words move little.
     """
     if not characters:
         return
@@ -55,16 +55,16 @@ def blend(
     shares = character_shares(
         ["" if w in non_compositional else w for w in spellings], "".join(characters)
     )
-    explained = 1 - name_likelihoods(words, spellings, counts)
-    telling = np.where(np.array(list(map(len, spellings))) > 2, _LONG_WORD_WEIGHT, 1)
-    telling = (telling * explained * np.log1p(counts)).astype(np.float32)
-    usage = unit(shares.multiply(telling[:, None]).T @ words)
+    compositional = 1 - name_likelihoods(words, spellings, counts)
+    evidence = np.where(np.array(list(map(len, spellings))) > 2, _LONG_WORD_WEIGHT, 1)
+    evidence = (evidence * compositional * np.log1p(counts)).astype(np.float32)
+    usage = unit(shares.multiply(evidence[:, None]).T @ words)
     for by_position, used_in in zip(characters.values(), usage, strict=True):
         for vector in by_position:
             if vector is not None:
                 vector[:] = unit(unit(vector) + used_in)
     table = mean_vectors(characters, words.shape[1]).values
     rarity = _HALF_TRUSTED_AT_COUNT / (_HALF_TRUSTED_AT_COUNT + counts)
-    taken = (weight * explained * (_LEAST_SHARE + _RARE_SHARE * rarity)).astype(np.float32)
+    taken = (weight * compositional * (_LEAST_SHARE + _RARE_SHARE * rarity)).astype(np.float32)
     for rows in row_blocks(len(words)):
         words[rows] += taken[rows, None] * (shares[rows] @ table)

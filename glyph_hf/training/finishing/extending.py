@@ -14,7 +14,7 @@ from .characters import hashed_rows
 
 
 def with_open_vocabulary(model: StoredModel) -> StoredModel:
-    """A model that takes the plain mean of its words, given all that a text rule can learn from."""
+    """Ready a model that takes the plain mean of its words for learning a text rule."""
     old, rules = model.lexicon.vocabulary, model.lexicon.rules
     if not old.plain_mean:
         return model
@@ -73,7 +73,7 @@ def with_text_rule_of(earlier: StoredModel, model: StoredModel) -> StoredModel:
     own[rows] = weights[old.first_word :]
     for character in old.vocabulary.characters:
         own[new.character_id(character, SINGLE)] = weights[old.character_id(character, SINGLE)]
-    if hashed := old.vocabulary.hashed_rows:
-        own[: new.first_word][-hashed:] = weights[: old.first_word][-hashed:]
+    if old.hashed_subwords:
+        own[new.hashed_subwords] = weights[old.hashed_subwords]
     learned["text_weights"] = np.append(offset_weights, own)
     return model.with_vocabulary(learned, offsets=old.vocabulary.offsets)

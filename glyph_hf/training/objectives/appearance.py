@@ -1,14 +1,10 @@
 """Teaching an encoder that a character stays itself when blurred, broken or in another font."""
 
-from collections.abc import Collection, Sequence
-
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from glyph_hf.hanzi.characters import is_common
-from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.models.configuration_glyph import GlyphAutoencoderConfig
 from glyph_hf.models.modeling_autoencoder import GlyphAutoencoder
 from glyph_hf.training.options import GlyphOptions
@@ -26,16 +22,8 @@ class AppearanceObjective(DenseObjective):
 
     unit = "glyphs"
 
-    def __init__(
-        self,
-        options: GlyphOptions,
-        ranks: Ranks,
-        fonts: Sequence[FontChain],
-        excluded: Collection[str],
-    ) -> None:
+    def __init__(self, options: GlyphOptions, ranks: Ranks, pictures: Pictures) -> None:
         super().__init__(options, ranks)
-        common = {c for font in fonts for c in font.han_characters if is_common(c)}
-        pictures = Pictures(fonts, common or None, excluded)
         self._bitmaps = pictures.bitmaps
         self._order = np.argsort(pictures.characters, kind="stable")
         _, self._firsts, self._fonts = np.unique(

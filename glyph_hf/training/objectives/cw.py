@@ -26,7 +26,7 @@ _VECTOR_RATE_FACTOR = 10
 
 
 class NgramScorer(nn.Module):
-    """The row after the last character is padding."""
+    """Scores an n-gram of characters. The row after the last character's is for padding."""
 
     radical_of: Tensor
 
@@ -77,27 +77,22 @@ class RankingObjective(DenseObjective):
         data.check_memory(len(corpus.words), copies=3)
         self._keep = np.append(keep_chances(corpus.counts, options.subsample), 0)
         self._spans = Spans(corpus.ids, options.epochs, options.seed)
-        self._per_batch = max(
-            1, min(_CHARACTERS_PER_BATCH // self._spans.size, self._spans.total // _FEWEST_BATCHES)
-        )
+        self._batches = self._spans.batches(_CHARACTERS_PER_BATCH, _FEWEST_BATCHES)
         self.scorer = NgramScorer(corpus.words, options.dim, options.window)
         layers = [p for name, p in self.scorer.named_parameters() if not name.startswith("vectors")]
-        groups: list[dict[str, Any]] = [
+        vector_rate = _VECTOR_RATE_FACTOR * options.learning_rate
+        groups: Any = [
             {"params": layers},
-            {
-                "params": [self.scorer.vectors.weight],
-                "lr": _VECTOR_RATE_FACTOR * options.learning_rate,
-            },
+            {"params": self.scorer.vectors.weight, "lr": vector_rate},
         ]
         self.items = corpus.size * options.epochs
-        batches = -(-self._spans.total // self._per_batch)
-        self.start(self.scorer, torch.optim.SGD(groups, options.learning_rate), batches)
+        self.start(self.scorer, torch.optim.SGD(groups, options.learning_rate), len(self._batches))
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
         options, padding = self._data.options, len(self._data.corpus.words)
-        first = batch * self._per_batch
-        ids = self._spans.joined(range(first, min(first + self._per_batch, self._spans.total)))
-        ids = np.pad(ids, options.window, constant_values=BREAK)
+        ids = np.pad(
+            self._spans.joined(self._batches[batch]), options.window, constant_values=BREAK
+        )
         paragraph = (ids == BREAK).cumsum()
         ids = np.where((ids < 0) | (ids > padding), padding, ids)
         # Subsampling thins out the middles alone: an n-gram is always consecutive text.
@@ -107,9 +102,8 @@ class RankingObjective(DenseObjective):
         # Drawn from the text itself, since a uniform draw is told apart by its rarity alone.
         wrong = random.permutation(ids[middles]).astype(np.int64)
         alpha = 1.0 if options.alpha is None else options.alpha
-        return self.scorer(self.tensor(ngrams).long(), self.tensor(wrong), alpha) / max(
-            len(middles), 1
-        )
+        total = self.scorer(self.tensor(ngrams).long(), self.tensor(wrong), alpha)
+        return total / max(len(middles), 1)
 
     def result(self) -> StoredModel:
         data = self._data

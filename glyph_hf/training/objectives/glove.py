@@ -33,10 +33,8 @@ class GloveObjective:
         fill_uniform(self._table[:, : options.dim], options.seed)
         self._chunk = min(_CHUNK, -(-len(self._entries) // _FEWEST_STEPS))
         self._per_epoch = -(-len(self._entries) // self._chunk)
-        self.length, self.items = (
-            self._per_epoch * options.epochs,
-            len(self._entries) * options.epochs,
-        )
+        self.length = self._per_epoch * options.epochs
+        self.items = len(self._entries) * options.epochs
         own = min(
             _CHUNKS_PER_THREAD * options.threads, self.length // (_FEWEST_STEPS * ranks.count)
         )

@@ -1,6 +1,5 @@
 """Training the glyph encoder: to reconstruct pictures, and by default to know what they mean."""
 
-from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from glyph_hf.hanzi.characters import RADICAL_COUNT, character_counts, is_common, radicals
-from glyph_hf.hanzi.fonts import FontChain
+from glyph_hf.hanzi.character_table import CharacterTable
+from glyph_hf.hanzi.characters import RADICAL_COUNT, character_counts, radicals
 from glyph_hf.models.configuration_glyph import GlyphAutoencoderConfig
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.modeling_autoencoder import GlyphAutoencoder
@@ -40,16 +39,9 @@ class ReconstructionObjective(DenseObjective):
 
     unit = "glyphs"
 
-    def __init__(
-        self,
-        options: GlyphOptions,
-        ranks: Ranks,
-        fonts: Sequence[FontChain],
-        excluded: Collection[str],
-    ) -> None:
+    def __init__(self, options: GlyphOptions, ranks: Ranks, pictures: Pictures) -> None:
         super().__init__(options, ranks)
-        common = {c for font in fonts for c in font.han_characters if is_common(c)}
-        self._bitmaps = Pictures(fonts, common or None, excluded).bitmaps
+        self._bitmaps = pictures.bitmaps
         self._paper = options.recipe == "paper"
         optimizer: torch.optim.Optimizer
         if self._paper:
@@ -71,12 +63,8 @@ class ReconstructionObjective(DenseObjective):
         return 1.0 if self._paper else super().rate_share(progress)
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
-        pixels = (
-            self.tensor(
-                self._bitmaps[shuffled_batch(self._seed, len(self._bitmaps), _PAPER_BATCH, batch)]
-            )
-            / 255
-        )
+        chosen = shuffled_batch(self._seed, len(self._bitmaps), _PAPER_BATCH, batch)
+        pixels = self.tensor(self._bitmaps[chosen]) / 255
         if not self._paper:
             return (self.model(pixels).reconstruction - pixels).square().sum() / len(pixels)
         level = batch // self._stage_batches
@@ -88,7 +76,7 @@ class ReconstructionObjective(DenseObjective):
         return error + _PAPER_L1[level] * hidden.abs().sum()
 
 
-def _meanings(model: StoredModel) -> dict[str, np.ndarray]:
+def character_meanings(model: StoredModel) -> CharacterTable:
     """Unit vectors for the characters that the word model has seen often."""
     vocabulary = model.lexicon.vocabulary
     counts = character_counts(vocabulary.words, vocabulary.counts)
@@ -101,7 +89,7 @@ def _meanings(model: StoredModel) -> dict[str, np.ndarray]:
     vectors = unit(np.array([model.vector(c) for c in frequent]))
     vectors -= vectors.mean(0)
     reduced = unit(vectors @ principal_axes(vectors, _MEANING_SIZE).T)
-    return dict(zip(frequent, reduced, strict=True))
+    return CharacterTable("".join(frequent), reduced)
 
 
 class MeaningObjective(DenseObjective):
@@ -111,25 +99,15 @@ class MeaningObjective(DenseObjective):
     batch_size = 96
 
     def __init__(
-        self,
-        options: GlyphOptions,
-        ranks: Ranks,
-        fonts: Sequence[FontChain],
-        excluded: Collection[str],
-        words: StoredModel,
+        self, options: GlyphOptions, ranks: Ranks, pictures: Pictures, meanings: CharacterTable
     ) -> None:
         super().__init__(options, ranks)
-        meanings = _meanings(words)
-        pictures = Pictures(fonts, radicals(), excluded)
         self._bitmaps = pictures.bitmaps
         self._radicals = np.array([radicals()[c] for c in pictures.characters])
-        rows = {character: row for row, character in enumerate(meanings, 1)}
-        self._meanings = np.pad(np.array(list(meanings.values())), [(1, 0), (0, 0)])
-        self._meaning_rows = np.array([rows.get(c, 0) for c in pictures.characters])
+        self._meanings, self._characters = meanings, np.array(pictures.characters)
+        has_meaning = np.array([c in meanings.index for c in pictures.characters])
         # Rare radicals and characters with a meaning to learn come up more often than their share.
-        chances = np.bincount(self._radicals)[self._radicals] ** -0.25 * (
-            1 + (self._meaning_rows > 0)
-        )
+        chances = np.bincount(self._radicals)[self._radicals] ** -0.25 * (1 + has_meaning)
         self._cumulative = chances.cumsum() / chances.sum()
         config = GlyphAutoencoderConfig(
             kernels=(6, 4, 3, 3, 3, 4),
@@ -139,7 +117,7 @@ class MeaningObjective(DenseObjective):
             batch_norm=True,
             linear_code=True,
             radical_count=RADICAL_COUNT,
-            meaning_size=self._meanings.shape[1],
+            meaning_size=meanings.values.shape[1],
         )
         self.model: Any = GlyphAutoencoder(config)
         if self.device.type != "mps":  # whose BatchNorm crashes on this layout
@@ -152,18 +130,16 @@ class MeaningObjective(DenseObjective):
         self.start(self.model, optimizer, batches)
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
-        chosen = np.searchsorted(self._cumulative, random.random(self.batch_size)).clip(
-            max=len(self._bitmaps) - 1
-        )
+        chosen = np.searchsorted(self._cumulative[:-1], random.random(self.batch_size))
         with torch.autocast(self.device.type, enabled=False):
             pixels = distorted(self.tensor(self._bitmaps[chosen]) / 255)
         output = self.model(pixels, reconstruct=False)
         radical = functional.cross_entropy(
             output.radical_logits.float(), self.tensor(self._radicals[chosen])
         )
-        rows = self._meaning_rows[chosen]
-        errors = (output.meaning.float() - self.tensor(self._meanings[rows])).square().sum(1)
-        meaning = (errors * self.tensor(rows > 0)).sum() / max(np.count_nonzero(rows), 1)
+        wanted = self._meanings.of(self._characters[chosen].tolist())
+        errors = (output.meaning.float() - self.tensor(wanted)).square().sum(1)
+        meaning = (errors * self.tensor(wanted.any(1))).sum() / max(int(wanted.any(1).sum()), 1)
         # The decoder costs as much as the encoder, so only a few pictures go through it.
         rebuilt = self.model.decode(output.code[:_RECONSTRUCTED_PER_BATCH, :, None, None])
         picture = functional.mse_loss(rebuilt.float(), pixels[:_RECONSTRUCTED_PER_BATCH])

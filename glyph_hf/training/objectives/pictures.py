@@ -7,25 +7,22 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from glyph_hf.hanzi.characters import is_common
 from glyph_hf.hanzi.fonts import SIDE, FontChain
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.progress import Progress
 
 
 class Pictures:
-    """Every font's picture of every character that it has."""
+    """Every font's picture of each wanted character. By default those are the common ones."""
 
     def __init__(
-        self, fonts: Sequence[FontChain], wanted: Collection[str] | None, excluded: Collection[str]
+        self, fonts: Sequence[FontChain], excluded: Collection[str], wanted: Collection[str] = ()
     ) -> None:
-        per_font = [
-            [
-                c
-                for c in font.han_characters
-                if c not in excluded and (wanted is None or c in wanted)
-            ]
-            for font in fonts
-        ]
+        drawable = {c for font in fonts for c in font.han_characters}
+        chosen = set(wanted or filter(is_common, drawable)) or drawable
+        chosen.difference_update(excluded)
+        per_font = [[c for c in font.han_characters if c in chosen] for font in fonts]
         self.characters = [c for characters in per_font for c in characters]
         if len(self.characters) < 2:
             raise GlyphError("the fonts have too few characters to train on; choose another `font`")

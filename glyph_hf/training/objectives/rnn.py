@@ -1,6 +1,7 @@
 """The glyph-only models: a GRU reads a word's pictures, trained as skip-gram or as GloVe."""
 
 import math
+from typing import Any
 
 import numpy as np
 import torch
@@ -54,6 +55,13 @@ class _RnnObjective(DenseObjective):
         self._spellings = np.concatenate(spellings)
         self.reader = GlyphReader(self._glyphs.shape[1], _GRU_SIZE, data.options.dim, heads)
 
+    def start_with(self, table: nn.Embedding, batches: int) -> None:
+        """Train the reader together with a table, which takes longer steps."""
+        rate = self._data.options.learning_rate
+        own: Any = {"params": table.parameters(), "lr": _TABLE_RATE_FACTOR * rate}
+        optimizer = torch.optim.Adam([{"params": self.reader.parameters()}, own], rate, fused=True)
+        self.start(nn.ModuleList([self.reader, table]), optimizer, batches)
+
     def read(self, words: np.ndarray) -> Tensor:
         """(heads, words, dim). Words of one length are read together, so nothing is padded."""
         order = np.argsort(self._lengths[words], kind="stable")
@@ -84,11 +92,8 @@ class _RnnObjective(DenseObjective):
         }
         vocabulary = data.vocabulary()
         vocabulary.glyphs, vocabulary.composition = data.features.characters, "rnn"
-        return StoredModel(
-            Lexicon(vocabulary, data.segmenter.rules, data.segmenter.crf),
-            tensors,
-            data.options.arch,
-        )
+        lexicon = Lexicon(vocabulary, data.segmenter.rules, data.segmenter.crf)
+        return StoredModel(lexicon, tensors, data.options.arch)
 
 
 class RnnSkipgramObjective(_RnnObjective):
@@ -101,29 +106,17 @@ class RnnSkipgramObjective(_RnnObjective):
             corpus.counts, options.subsample, options.window, options.negatives, _BLOCK
         )
         self._spans = Spans(corpus.ids, options.epochs, options.seed)
-        self._per_batch = max(
-            1, min(_WORDS_PER_BATCH // self._spans.size, self._spans.total // _FEWEST_BATCHES)
-        )
+        self._batches = self._spans.batches(_WORDS_PER_BATCH, _FEWEST_BATCHES)
         self._outputs = nn.Embedding.from_pretrained(
             torch.zeros(len(corpus.words), options.dim), freeze=False
         )
-        groups = [
-            {"params": self.reader.parameters()},
-            {
-                "params": self._outputs.parameters(),
-                "lr": _TABLE_RATE_FACTOR * options.learning_rate,
-            },
-        ]
         self.items = corpus.size * options.epochs
-        optimizer = torch.optim.Adam(groups, options.learning_rate, fused=True)
-        batches = -(-self._spans.total // self._per_batch)
-        self.start(nn.ModuleList([self.reader, self._outputs]), optimizer, batches)
+        self.start_with(self._outputs, len(self._batches))
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
-        positions = range(
-            batch * self._per_batch, min((batch + 1) * self._per_batch, self._spans.total)
+        drawn = draw(
+            self._spans.joined(self._batches[batch]), self._sampler, self._spans.seed(batch)
         )
-        drawn = draw(self._spans.joined(positions), self._sampler, self._spans.seed(batch))
         if not len(drawn.words):  # every rank must still take the step
             zero = np.zeros(1, np.int32)
             drawn = Draws(zero, zero, zero, zero[None])
@@ -137,9 +130,8 @@ class RnnSkipgramObjective(_RnnObjective):
         scores = scores - math.log(self._sampler.negatives)
         targets, noise = scores.tensor_split([around.shape[1]], dim=2)
         loss = (positive * functional.softplus(-targets)).sum()
-        loss += (
-            negative_weights(positive, around, draws.negatives) * functional.softplus(noise)
-        ).sum()
+        weights = negative_weights(positive, around, draws.negatives)
+        loss += (weights * functional.softplus(noise)).sum()
         return loss / positive.sum().clamp(min=1)
 
 
@@ -176,14 +168,8 @@ class RnnGloveObjective(_RnnObjective):
         self._per_epoch = -(-len(self._entries) // self._per_batch)
         biases = _fitted_biases(self._entries[:_ENTRIES_FOR_BIASES], len(data.corpus.words))
         self._biases = nn.Embedding.from_pretrained(biases[:, None].repeat(1, 2), freeze=False)
-        groups = [
-            {"params": self.reader.parameters()},
-            {"params": self._biases.parameters(), "lr": _TABLE_RATE_FACTOR * options.learning_rate},
-        ]
         self.items = len(self._entries) * options.epochs
-        optimizer = torch.optim.Adam(groups, options.learning_rate, fused=True)
-        module = nn.ModuleList([self.reader, self._biases])
-        self.start(module, optimizer, self._per_epoch * options.epochs)
+        self.start_with(self._biases, self._per_epoch * options.epochs)
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
         start = batch % self._per_epoch * self._per_batch
@@ -196,12 +182,7 @@ class RnnGloveObjective(_RnnObjective):
         distinct, which = np.unique([entries["word"], entries["context"]], return_inverse=True)
         words, contexts = self.tensor(which.reshape(2, -1))
         vectors, biases = self.read(distinct), self._biases(self.tensor(distinct))
-        products = (
-            functional.embedding(words, vectors[0]) * functional.embedding(contexts, vectors[1])
-        ).sum(1)
-        predicted = (
-            products
-            + functional.embedding(words, biases)[:, 0]
-            + functional.embedding(contexts, biases)[:, 1]
-        )
+        rows = functional.embedding
+        products = (rows(words, vectors[0]) * rows(contexts, vectors[1])).sum(1)
+        predicted = products + rows(words, biases)[:, 0] + rows(contexts, biases)[:, 1]
         return scale * (predicted - self.tensor(np.log(entries["count"]))).square().sum()

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedTokenizerFast
 
 from glyph_hf.hanzi.characters import RADICAL_COUNT, default_segmenter, radicals
@@ -16,6 +17,7 @@ from glyph_hf.hanzi.jieba_dictionary import dictionary_key, general_dictionary
 from glyph_hf.models import crf
 from glyph_hf.models.configuration_glyph import GlyphSegmenterConfig
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.lexicon import positions
 from glyph_hf.models.modeling_segmenter import GlyphSegmenterModel
 from glyph_hf.support.linear_algebra import principal_axes, unit
 from glyph_hf.training.options import SegmenterOptions
@@ -26,6 +28,13 @@ from glyph_hf.vectors.stored import StoredModel
 PRESET_DEFAULTS: dict[str | None, dict[str, Any]] = {
     None: {"epochs": 12, "learning_rate": 0.004},
     "paper": {"epochs": 12, "learning_rate": 0.1},
+}
+_BEYOND_THE_PAPER = {
+    "kind_size": 12,
+    "bigram_size": 32,
+    "window": 5,
+    "hidden_size": 200,
+    "dropout": 0.3,
 }
 _CHARACTER_SIZE = 50
 _BATCH = 32
@@ -44,11 +53,8 @@ _MOST_CODES = 2**16 - 1
 
 
 def tags_of(words: Sequence[str]) -> list[int]:
-    return [
-        tag
-        for w in words
-        for tag in ([crf.S] if len(w) == 1 else [crf.B, *[crf.I] * (len(w) - 2), crf.E])
-    ]
+    """The tags B, I, E and S are numbered as a character's positions in a word are."""
+    return [tag for word in words for tag in positions(len(word))]
 
 
 def _plain(character: str) -> str:
@@ -59,7 +65,7 @@ def _plain(character: str) -> str:
 
 
 def _kind(character: str) -> int:
-    """A Han character's radical, which speaks for it when it was never seen; else its class."""
+    """A Han character's radical, which says something even of an unseen one; else its category."""
     if character in _NUMERALS:
         return RADICAL_COUNT
     other = RADICAL_COUNT + 1 + _OTHER_KINDS.index(unicodedata.category(character)[0])
@@ -140,13 +146,7 @@ class SegmenterObjective(DenseObjective):
         extras: dict[str, Any] = {}
         if not paper:
             buffers |= self._bigrams(buffers["codes"]) | _lexicon(codes)
-            extras = {
-                "kind_size": 12,
-                "bigram_size": 32,
-                "window": 5,
-                "hidden_size": 200,
-                "dropout": 0.3,
-            }
+            extras = _BEYOND_THE_PAPER
         config = GlyphSegmenterConfig(
             vocab_size=len(buffers["codes"]),
             character_count=len(rows) + 2,
@@ -179,20 +179,14 @@ class SegmenterObjective(DenseObjective):
         self.start(self.model, optimizer, len(self._batches) * options.epochs)
 
     def _bigrams(self, codes: np.ndarray) -> dict[str, np.ndarray]:
-        keys, counts = np.unique(
-            np.concatenate([crf.ngram_keys(codes[ids][None], 2)[0] for ids in self._ids]),
-            return_counts=True,
-        )
+        every = np.concatenate([crf.ngram_keys(codes[ids][None], 2)[0] for ids in self._ids])
+        keys, counts = np.unique(every, return_counts=True)
         return {"bigram_keys": keys[counts > 1]}
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
         chosen = self._batches[shuffled_batch(self._seed, len(self._batches), 1, batch)[0]]
-        ids, tags = (
-            torch.nn.utils.rnn.pad_sequence(
-                [self.tensor(rows[i]) for i in chosen], batch_first=True
-            )
-            for rows in (self._ids, self._tags)
-        )
+        ids = pad_sequence([self.tensor(self._ids[i]) for i in chosen], batch_first=True)
+        tags = pad_sequence([self.tensor(self._tags[i]) for i in chosen], batch_first=True)
         return self.model(ids, labels=tags).loss
 
     def tokenizer(self) -> PreTrainedTokenizerFast:
@@ -225,5 +219,5 @@ def _lexicon(codes: dict[str, int]) -> dict[str, np.ndarray]:
     order = sorted(weights)
     return {
         "lexicon_keys": np.array(order),
-        "lexicon_weights": np.array([weights[key] for key in order]),
+        "lexicon_weights": np.array([*map(weights.get, order)]),
     }

@@ -108,7 +108,7 @@ class SentenceObjective(DenseObjective):
             self._taught = self._in_own_space(texts.taught)
 
     def _tell_characters_apart(self) -> None:
-        """New characters' offsets start at random, so that sharing one makes texts alike."""
+        """Start each new character's offset at random, so that texts sharing it are alike."""
         keys, offsets = self._model.lexicon.vocabulary.offsets, self.rule.offsets.detach()
         single = self.tensor([len(keys[row]) == 1 for row in self.rule.offset_ids.tolist()]).bool()
         new = single & ~offsets.any(1)
@@ -139,11 +139,8 @@ class SentenceObjective(DenseObjective):
     def _vectors(self, *counts: Any) -> tuple[Tensor, ...]:
         """For sparse counts of words, a row for each text."""
         stacked = sparse.vstack(counts, "csr")
-        return (
-            self.rule(*(stacked @ features for features in self._features))
-            .float()
-            .split([c.shape[0] for c in counts])
-        )
+        vectors = self.rule(*(stacked @ features for features in self._features))
+        return vectors.float().split([part.shape[0] for part in counts])
 
     def _span_scores(
         self, chosen: np.ndarray, asking: np.ndarray, random: np.random.Generator
@@ -163,7 +160,7 @@ class SentenceObjective(DenseObjective):
         ).float()
 
     def _score_held_out(self) -> float:
-        """nDCG@10 of their spans, among them and a sample of the rest."""
+        """nDCG@10 when spans look for their held-out paragraphs among those and some others."""
         held, random = self._texts.held_out, np.random.default_rng(0)
         others = random.permutation(np.arange(held, len(self._texts.paragraphs)))[:2000]
         asking = np.resize(np.arange(held), 1000)

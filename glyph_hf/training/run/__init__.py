@@ -1,0 +1,1 @@
+"""The run loop that every objective shares: checkpoints, devices and several processes."""

@@ -41,12 +41,7 @@ class DenseObjective:
         self.device = ranks.device  # which also sets torch's threads
         torch.manual_seed(options.seed)
 
-    def start(
-        self,
-        module: nn.Module,
-        optimizer: torch.optim.Optimizer,
-        batches: int,
-    ) -> None:
+    def start(self, module: nn.Module, optimizer: torch.optim.Optimizer, batches: int) -> None:
         self.length, self._module, self._optimizer = batches, module, optimizer
         self._rates = [group["lr"] for group in optimizer.param_groups]
         # The weights, their gradients and the optimizer's two moments.
@@ -67,10 +62,8 @@ class DenseObjective:
 
     def step(self, position: int) -> Step:
         ranks, losses = self.ranks, []
-        stop = min(
-            position + ranks.count * max(1, self.length // (_FEWEST_STEPS * ranks.count)),
-            self.length,
-        )
+        each = max(1, self.length // (_FEWEST_STEPS * ranks.count))
+        stop = min(position + ranks.count * each, self.length)
         for first in range(position, stop, ranks.count):
             batch = (first + ranks.index) % self.length  # every rank must take every step
             random = np.random.default_rng([self._seed, batch])
@@ -117,6 +110,5 @@ class DenseObjective:
 def shuffled_batch(seed: int, count: int, size: int, batch: int) -> np.ndarray:
     """The examples of a batch, when each epoch goes through `count` of them in a new order."""
     epoch, index = divmod(batch, -(-count // size))
-    return np.random.default_rng([seed, epoch, count]).permutation(count)[
-        index * size : (index + 1) * size
-    ]
+    order = np.random.default_rng([seed, epoch, count]).permutation(count)
+    return order[index * size : (index + 1) * size]

@@ -64,11 +64,8 @@ def diverged(options: RunOptions) -> GlyphError:
 def _deferred_signals() -> Iterator[list[int]]:
     """Collects SIGINT and SIGTERM, so that a run stops between steps."""
     received: list[int] = []
-    numbers = (
-        (signal.SIGINT, signal.SIGTERM)
-        if threading.current_thread() is threading.main_thread()
-        else ()
-    )
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
     before = {n: signal.signal(n, lambda number, _: received.append(number)) for n in numbers}
     try:
         yield received
@@ -98,6 +95,7 @@ def run(
     """Train to the end, and return the mean loss as `[share of the run, loss]` points."""
     checkpoint = Checkpoint(options, data)
     position, sums = _resume(objective, checkpoint) if options.resume else (0, [])
+    # The ranks compare one number, which depends on their position and on all their data.
     mark = position + sum(int(digest[:8], 16) for digest in data.values())
     if ranks.totals([mark != ranks.broadcast(mark)])[0]:
         raise GlyphError(
@@ -133,20 +131,16 @@ def run(
             if stopping or (saving and position < objective.length):
                 objective.synchronize()
                 if ranks.is_main:
-                    checkpoint.save(
-                        objective.state(),
-                        {"position": position, "length": objective.length, "sums": sums},
-                    )
+                    reached = {"position": position, "length": objective.length, "sums": sums}
+                    checkpoint.save(objective.state(), reached)
                 saved_at = time.monotonic()
             if stopping:
                 # A rank that exits gets the others killed, so none may before the write ends.
                 ranks.barrier()
                 logger.warning("stopped; run it again with `resume=True` to go on")
-                raise (
-                    KeyboardInterrupt
-                    if signal.SIGINT in signals
-                    else SystemExit(128 + signal.SIGTERM)
-                )
+                if signal.SIGINT in signals:
+                    raise KeyboardInterrupt
+                raise SystemExit(128 + signal.SIGTERM)
     objective.synchronize()
     if not all(np.isfinite(array.sum()) for array in objective.state().values()):
         raise diverged(options)

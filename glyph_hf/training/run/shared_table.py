@@ -15,8 +15,8 @@ USES_BETWEEN_EXCHANGES = 256
 def combined_change(total: Any, own_squares: Any) -> Any:
     """Between the sum and the mean of the ranks' changes to each row.
 
-    Changes at right angles are different lessons, and are summed. Parallel ones are one lesson
-    learned many times, which a sum would overshoot, and are averaged.
+    Changes at right angles to each other carry different information, and are summed. Parallel
+    ones say the same thing several times, so a sum would overshoot, and they are averaged.
     """
     share = own_squares / _squared_lengths(total).clamp(min=1e-30)
     return total * share.clamp(max=1)[:, None]

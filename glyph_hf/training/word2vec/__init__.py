@@ -1,0 +1,1 @@
+"""CBOW and skip-gram, with or without characters, radicals and glyphs."""

@@ -132,18 +132,13 @@ def compose(
     scale = 0.5 if options.formula == "authors" else 1.0
     inputs, targets = _Entries(), _Entries()
     for row, (word, fade) in enumerate(zip(words, fades.tolist(), strict=True)):
-        spelled = (
-            zip(word, positions(len(word)), strict=True) if word not in non_compositional else ()
-        )
-        parts = [(c, position) for c, position in spelled if c in first_rows]
+        spelled = zip(word, positions(len(word)), strict=True)
+        parts = [(c, at) for c, at in spelled if c in first_rows and word not in non_compositional]
         inputs.add([row], scale if parts else 1.0, 1.0)
         if parts:
             share = scale / len(parts)
-            inputs.add(
-                [first_rows[c] + at % layout.positions * layout.senses for c, at in parts],
-                fade * share,
-                fade,
-            )
+            rows = [first_rows[c] + at % layout.positions * layout.senses for c, at in parts]
+            inputs.add(rows, fade * share, fade)
             characters = [c for c, _ in parts]
             inputs.add_terms(layout.input_terms, characters, fade * share, fade)
             targets.add_terms(layout.target_terms, characters, share, 1.0)

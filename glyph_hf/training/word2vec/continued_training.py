@@ -39,17 +39,18 @@ class Continuation:
             for position in range(layout.positions):
                 if (subword := lexicon.character_id(character, position)) is not None:
                     row = first + position * layout.senses
-                    vector = earlier.subword_vector(subword)
-                    table[row : row + layout.senses, : earlier.dim] += vector
+                    start = earlier.subword_vector(subword)
+                    table[row : row + layout.senses, : earlier.dim] += start
         old_counts = [self._old_counts.get(word, 0) for word in corpus.words]
         mobility[: layout.word_count] = corpus.counts / (corpus.counts + old_counts)
 
-        # A word's own row makes up the difference between its characters and its vector.
+        # A word's own row makes up the difference between its characters and its vector. A new
+        # Latin word does not start from its hash, which is noise that training would have to undo.
         matrix = network.inputs.matrix(network.inputs.forward, layout.row_count)
         own_weight = network.inputs.forward[network.inputs.start[:-1]]
         for rows in row_blocks(layout.word_count):
             for row, composed in enumerate((matrix[rows] @ table)[:, : earlier.dim], rows.start):
-                if (vector := earlier.vector(corpus.words[row])) is not None:
+                if (vector := earlier.vector(corpus.words[row], hashed=False)) is not None:
                     table[row, : earlier.dim] += (vector - composed) / own_weight[row]
         self._updates = network.inputs.update * mobility[network.inputs.row]
 

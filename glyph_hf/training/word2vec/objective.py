@@ -21,11 +21,12 @@ from .sampling import Spans, make_sampler, noise_chances
 from .senses import SenseTracker
 from .trained_vectors import trained_vectors
 
-# The words that share their negatives. Skip-gram has six pairs a word, and so as many in a tile.
+# How many consecutive words share their negatives in CBOW. Skip-gram shares them among fewer,
+# because it has six pairs for each word where CBOW has one.
 _CBOW_BLOCK = 16
-# With fewer words, the same few rows take every shared negative's step.
+# In a smaller vocabulary the same few rows would be in every block, and take all those steps.
 _FEWEST_WORDS_FOR_LONG_BLOCKS = 5000
-# CBOW's tiles seldom repeat a row then, so a step may go up to where the logistic loss overshoots.
+# In a larger one a row seldom repeats, so a step may be as long as the logistic loss can bear.
 _LONG_BLOCK_STEP = 8.0
 _FEWEST_STEPS, _FEWEST_STEPS_ALONE = 200, 50  # ranks exchange their rows between steps
 
@@ -60,11 +61,8 @@ class Word2VecObjective:
         # Vectors of zeros score log(2) on the target and on each negative.
         self.worst_loss = 1.05 * (1 + options.negatives) * math.log(2)
         self.length, self.items = spans.total, corpus.size * options.epochs
-        own_spans = min(
-            self._backend.words_per_step // spans.size,
-            spans.total
-            // (_FEWEST_STEPS * ranks.count if ranks.count > 1 else _FEWEST_STEPS_ALONE),
-        )
+        steps = _FEWEST_STEPS * ranks.count if ranks.count > 1 else _FEWEST_STEPS_ALONE
+        own_spans = min(self._backend.words_per_step // spans.size, spans.total // steps)
         own_spans = ranks.broadcast(max(own_spans, options.threads))
         self._stride = own_spans * ranks.count
         kept_per_step = self._kept.sum() * own_spans / spans.per_epoch

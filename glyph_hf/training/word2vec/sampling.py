@@ -10,8 +10,8 @@ from numba import uint64
 from glyph_hf.corpus.cutting import BREAK
 from glyph_hf.support.jit import kernel, mix
 
-# A shared negative takes the steps of many pairs at once, and a word those of all its pairs, where
-# word2vec would see each score fall as it went. So a step may move a score by at most this much.
+# word2vec updates a row after each pair, so the next pair sees a smaller error. Here many pairs'
+# steps are added up first, which could overshoot, so together they may move a score only this far.
 LARGEST_STEP = 2.0
 _SAME_REACH = 4
 _SPAN = 256
@@ -54,7 +54,7 @@ def noise_chances(counts: np.ndarray) -> np.ndarray:
 def make_sampler(
     counts: np.ndarray, subsample: float, window: int, negatives: int, block: int, spread: int = 1
 ) -> Sampler:
-    """`spread` times the negatives are drawn, and each counts for that much less."""
+    """With a `spread` of 2, twice the negatives are drawn and each counts for half."""
     accept = (noise_chances(counts) * len(counts)).tolist()
     alias = list(range(len(counts)))
     small = [word for word, share in enumerate(accept) if share < 1]
@@ -105,7 +105,7 @@ def _draw(ids: np.ndarray, sampler: Sampler, seed: int, draws: Draws) -> int:
             counter += uint64(1)
             bits = mix(counter)
             words[kept] = word
-            # Neighbours share their reach, so that a tile of them has fewer words to score.
+            # Adjacent words get one window size, which leaves fewer words to score for them.
             reach = reach if kept % _SAME_REACH else 1 + _below(bits, sampler.window)
             left[kept] = reach
             kept += _uniform(bits) < sampler.keep[word]
@@ -142,7 +142,7 @@ def _join(ids: np.ndarray, starts: np.ndarray, size: int, joined: np.ndarray) ->
 
 
 class Spans:
-    """The corpus in short stretches. Each epoch leaps through them, so that sources are mixed."""
+    """The corpus in short stretches, which each epoch visits out of order to mix its sources."""
 
     def __init__(self, ids: np.ndarray, epochs: int, seed: int) -> None:
         self._ids, self._seed = ids, seed
@@ -162,6 +162,11 @@ class Spans:
         starts = (self._firsts[epoch] + index * self._leap) % self.per_epoch * self.size
         joined = np.empty(1 + len(starts) * (2 * self.size + 1), np.int32)
         return joined[: _join(self._ids, starts, self.size, joined)]
+
+    def batches(self, most_words: int, fewest: int) -> list[range]:
+        """The run's positions in batches, which are smaller where there would be too few."""
+        size = max(1, min(most_words // self.size, self.total // fewest))
+        return [range(self.total)[first : first + size] for first in range(0, self.total, size)]
 
     def seed(self, position: int) -> int:
         return (self._seed << 31) + position

@@ -33,9 +33,8 @@ class SenseTracker:
             agreed += self._ranks.summed(getattr(senses, name) - agreed)
             getattr(senses, name)[:] = agreed
         for sense in range(1, self._most):  # one that any rank has used is open
-            senses.opened[:-sense][
-                (senses.opened[:-sense] == sense) & (senses.uses[sense:] > 0)
-            ] += 1
+            used = (senses.opened[:-sense] == sense) & (senses.uses[sense:] > 0)
+            senses.opened[:-sense][used] += 1
 
     def state(self) -> dict[str, np.ndarray]:
         return {name: getattr(self._senses, name) for name in ("opened", "uses", "picks")}

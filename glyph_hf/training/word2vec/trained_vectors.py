@@ -9,7 +9,7 @@ from glyph_hf.training.options import TrainOptions
 
 from .composition import Layout, Network
 
-# A trained character's row grows to many times the length of its frozen terms.
+# A character's trained row grows far longer than its frozen glyph term, which would be lost in it.
 _BLENDED_FROZEN_EMPHASIS = 8
 
 
@@ -27,7 +27,7 @@ def trained_vectors(
 def _character_vectors(
     network: Network, layout: Layout, options: TrainOptions
 ) -> dict[str, PositionVectors]:
-    """Each with its input terms, and in its commonest sense."""
+    """Each character's row in its commonest sense, plus its radical or glyph terms."""
     table, uses = network.table[:, : options.dim], network.senses.uses
     used = np.zeros(layout.first_output, bool)
     used[network.inputs.row] = True
@@ -50,18 +50,15 @@ def _character_vectors(
 
 
 def _word_vectors(network: Network, count: int, options: TrainOptions) -> np.ndarray:
-    """Composed over the words' own rows, which come first, to spare a second table."""
+    """Each word's finished vector overwrites its own row, so no second table is needed."""
     inputs, table = network.inputs, network.table
     if len(network.senses.picks):
         inputs = inputs._replace(row=inputs.row + network.senses.picks.argmax(1))
     matrix = inputs.matrix(inputs.forward, len(table))
     shape = (count + SPECIAL_ROWS, options.dim)
-    fits = shape[0] * shape[1] <= table.size
-    words = (
-        table.reshape(-1)[: shape[0] * shape[1]].reshape(shape)
-        if fits
-        else np.empty(shape, np.float32)
-    )
+    size = shape[0] * shape[1]
+    memory = table.reshape(-1)[:size] if size <= table.size else np.empty(size, np.float32)
+    words = memory.reshape(shape)
     for rows in row_blocks(count):
         composed = (
             matrix[rows] @ table + options.output_weight * table[network.first_output :][rows]

@@ -47,7 +47,7 @@ class CpuBackend:
         totals = self._kernel(
             task.network, draws, sampler.window, sampler.block, task.rate(position), scratch
         )
-        # Every thread teaches a hot row the same lesson, so their changes are averaged.
+        # The threads all push a very frequent row the same way, so a sum would overshoot.
         change = (scratch.private[: len(self._hot)] - before) / len(self._scratches)
         with self._merging:
             self.table[self._hot] += change

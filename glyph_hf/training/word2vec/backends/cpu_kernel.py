@@ -100,12 +100,8 @@ def _list_outputs(
     network: Network, draws: Draws, low: int, high: int, block: int, scratch: Scratch
 ) -> int:
     """The targets' rows, then the negatives', and how often each counts against each word."""
-    rows, positive, negative, stamps = (
-        scratch.rows,
-        scratch.positive,
-        scratch.negative,
-        scratch.stamps,
-    )
+    rows, stamps = scratch.rows, scratch.stamps
+    positive, negative = scratch.positive, scratch.negative
     targets, share = high - low, _F(scratch.negative_share)
     count = targets + draws.negatives.shape[1]
     for j in range(count):
@@ -221,7 +217,7 @@ def _look_ahead(
     block: int,
     scratch: Scratch,
 ) -> None:
-    """List the rows that the next tile will be the first to need. What is left over is cached."""
+    """List for prefetching the rows that the next tile needs and this one does not."""
     table, inputs, words, ahead = network.table, network.inputs, draws.words, scratch.ahead
     listed, most = 0, ahead.shape[1] - 1
     for i in range(TILE):
@@ -244,7 +240,7 @@ def _look_ahead(
 def _start(scratch: Scratch) -> None:
     for product in range(len(scratch.ahead)):
         for j in range(scratch.ahead.shape[1]):
-            scratch.ahead[product, j] = address(scratch.hidden, 0)  # so a free prefetch
+            scratch.ahead[product, j] = address(scratch.hidden, 0)  # already in the cache
 
 
 @kernel
@@ -267,16 +263,8 @@ def train_skipgram(
         _mark_windows(draws, first, last, low, high, scratch.shares, scratch.positive)
         loss += _predict(network, draws, low, high, first // block, rate, scratch)
         for i in range(last - first):
-            gradient = address(scratch.gradient, i)
-            _update_rows(
-                network.table,
-                network.inputs,
-                words[first + i],
-                i,
-                gradient,
-                scratch.errors[i],
-                scratch,
-            )
+            step, share = address(scratch.gradient, i), scratch.errors[i]
+            _update_rows(network.table, network.inputs, words[first + i], i, step, share, scratch)
     return loss, pairs
 
 
@@ -287,10 +275,8 @@ def _enter(network: Network, draws: Draws, at: int, scratch: Scratch) -> None:
     if inputs.start[word + 1] == entry + 1 and inputs.forward[entry] == inputs.update[entry] == 1:
         scratch.places[0, slot] = scratch.places[1, slot] = _place(network.table, word, scratch)
         return
-    scratch.places[0, slot], scratch.places[1, slot] = (
-        address(scratch.composed, slot),
-        address(scratch.gathered, slot),
-    )
+    scratch.places[0, slot] = address(scratch.composed, slot)
+    scratch.places[1, slot] = address(scratch.gathered, slot)
     _compose(network, draws, at, slot, scratch.places[0, slot], scratch)
     clear_row((scratch.places[1, slot], network.table.shape[1]))
 
@@ -300,15 +286,8 @@ def _leave(network: Network, draws: Draws, start: int, stop: int, scratch: Scrat
     for at in range(start, stop):
         slot = at & (len(scratch.composed) - 1)
         if scratch.places[0, slot] != scratch.places[1, slot]:
-            _update_rows(
-                network.table,
-                network.inputs,
-                draws.words[at],
-                slot,
-                scratch.places[1, slot],
-                _F(1),
-                scratch,
-            )
+            word, step = draws.words[at], scratch.places[1, slot]
+            _update_rows(network.table, network.inputs, word, slot, step, _F(1), scratch)
 
 
 @kernel
@@ -355,15 +334,8 @@ def train_cbow(
         clear_row((hidden, TILE * width))
         gather_rows((hidden, weights, address(scratch.ahead, _GATHERING), rows, count, width))
         for at in range(first, last):
-            _add_rows(
-                table,
-                network.targets,
-                words[at],
-                0,
-                -1,
-                address(scratch.hidden, at - first),
-                scratch,
-            )
+            own = address(scratch.hidden, at - first)
+            _add_rows(table, network.targets, words[at], 0, -1, own, scratch)
 
         loss += _predict(network, draws, first, last, first // block, rate, scratch)
 
@@ -371,14 +343,7 @@ def train_cbow(
         count = _window_rows(draws, first, last, 1, scratch.errors, scratch)
         scatter_rows((gradient, weights, address(scratch.ahead, _SCATTERING), rows, count, width))
         for i in range(last - first):
-            _update_rows(
-                table,
-                network.targets,
-                words[first + i],
-                -1,
-                address(scratch.gradient, i),
-                scratch.errors[i],
-                scratch,
-            )
+            step, share = address(scratch.gradient, i), scratch.errors[i]
+            _update_rows(table, network.targets, words[first + i], -1, step, share, scratch)
     _leave(network, draws, departed, entered, scratch)
     return loss, pairs

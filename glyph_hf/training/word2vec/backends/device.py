@@ -22,10 +22,8 @@ LARGEST_JOINT_STEP = 1.0
 
 def blocks_in_flight(device: torch.device) -> int:
     if device.type == "cuda":
-        return (
-            _BLOCKS_PER_MULTIPROCESSOR
-            * torch.cuda.get_device_properties(device).multi_processor_count
-        )
+        properties = torch.cuda.get_device_properties(device)
+        return _BLOCKS_PER_MULTIPROCESSOR * properties.multi_processor_count
     return 64
 
 

@@ -9,6 +9,7 @@ While a product works on `rows[j]` it prefetches `ahead[j]`, which hides memory 
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from llvmlite import binding, ir
@@ -79,11 +80,7 @@ class _Emitter:
         self.b.store(self.fma(a, b, self.b.load(slot)), slot)
 
     @contextmanager
-    def loop(
-        self,
-        stop: Any,
-        step: int = 1,
-    ) -> Iterator[Any]:
+    def loop(self, stop: Any, step: int = 1) -> Iterator[Any]:
         with cgutils.for_range_slice(self.b, _I64(0), stop, _I64(step)) as (index, _):
             yield index
 
@@ -105,6 +102,14 @@ class _Emitter:
         for share, value in zip(shares, values, strict=True):
             total = self.b.fmul(share, value) if total is None else self.fma(share, value, total)
         return total
+
+    def gather(
+        self, tile: list[Any], shares: list[list[Any]], rows: list[Any], offset: Any
+    ) -> None:
+        """tile[i] += shares[j][i] * rows[j], for one vector of each row."""
+        values = [self.load(self.at(row, offset)) for row in rows]
+        for i, place in enumerate(self.at(row, offset) for row in tile):
+            self.store(place, self.combination([s[i] for s in shares], values, self.load(place)))
 
     def sums(self, vectors: list[Any]) -> Any:
         """One vector whose lane k is the sum of `vectors[k]`."""
@@ -192,17 +197,12 @@ def exchange_rows(
         others, shares = e.group(rows, first), e.group_weights(weights, first)
 
         def body(offset: Any) -> None:
-            values = [e.load(e.at(row, offset)) for row in others]
-            for i, row in enumerate(e.tile(gradient, width)):
-                place = e.at(row, offset)
-                e.store(place, e.combination([share[i] for share in shares], values, e.load(place)))
+            e.gather(e.tile(gradient, width), shares, others, offset)
             own = [e.load(e.at(row, offset)) for row in e.tile(tile, width)]
             for j, (row, share) in enumerate(zip(others, shares, strict=True)):
                 # Loaded again, since the same row may be listed twice.
-                place, scale = (
-                    e.at(row, offset),
-                    e.load(e.at(scales, e.b.add(first, _I64(j))), _FLOAT),
-                )
+                place = e.at(row, offset)
+                scale = e.load(e.at(scales, e.b.add(first, _I64(j))), _FLOAT)
                 e.store(place, e.fma(e.splat(scale), e.combination(share, own), e.load(place)))
 
         e.lines(width, e.group(ahead, first), body)
@@ -215,13 +215,7 @@ def gather_rows(
     """tile[i] += weights[j, i] * rows[j]."""
     with e.loop(count, COLUMNS) as first:
         others, shares = e.group(rows, first), e.group_weights(weights, first)
-
-        def body(offset: Any) -> None:
-            values = [e.load(e.at(row, offset)) for row in others]
-            for i, row in enumerate(e.tile(tile, width)):
-                place = e.at(row, offset)
-                e.store(place, e.combination([share[i] for share in shares], values, e.load(place)))
-
+        body = partial(e.gather, e.tile(tile, width), shares, others)
         e.lines(width, e.group(ahead, first)[:1], body)
 
 
