@@ -47,6 +47,7 @@ def saved(tmp_path):
             "a.jsonl",
             [{"name": DRUGS[0]}, {"name": None}, *({"n": 1, "name": d} for d in DRUGS[1:])],
         ),
+        ("a.csv", "sep=;\n本院用藥;\n\n普拿疼;1\n胃散;2\n感冒糖漿;4"),
         ("a.csv", "名稱\n普拿疼\n胃散\n感冒糖漿"),
         ("a.csv", "藥品,庫存\n普拿疼,1\n胃散,2\n感冒糖漿,4\n合計,7"),
         ("a.csv", "drug,stock\n普拿疼,1\n胃散,2\n感冒糖漿,4\nTOTAL:,"),
@@ -177,6 +178,13 @@ def test_labels_and_hard_negatives(saved, name, content):
 def test_unclear_pairs_are_refused(saved, content, message):
     with pytest.raises(GlyphError, match=message):
         read_training_pairs(saved("a.csv", content))
+
+
+def test_what_only_looks_like_a_header_or_a_label(saved, caplog):
+    assert read_entries(saved("a.txt", "Apple, Inc\n台積電\n鴻海"))[0] == "Apple, Inc"
+    assert len(read_training_pairs(saved("a.csv", "查訂單編號,請登入\n甲,乙")).matches) == 2
+    assert read_training_pairs(saved("a.csv", "q,a,label\n甲,乙,退貨")) == ([("甲", "乙")], [])
+    assert "'退貨' and its column are not used" in caplog.text
 
 
 def test_a_tab_inside_a_cell_does_not_separate_a_csv_file(saved):

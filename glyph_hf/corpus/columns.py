@@ -14,7 +14,7 @@ from glyph_hf.models.normalization import HAN_CHARACTER
 from glyph_hf.support.progress import logger
 
 from .in_memory import is_null
-from .rows import DELIMITED_SUFFIXES, Layout, Row, read_rows
+from .rows import DELIMITED_SUFFIXES, Layout, Row, read_rows, report_heading
 from .text_files import plain_suffix
 
 MOST_TITLE_ROWS = 5
@@ -45,7 +45,7 @@ class Table(NamedTuple):
     """A file's rows, all of one width. `names` is its header, if it has one."""
 
     path: Path
-    names: list[str] | None
+    names: Sequence[str] | None
     rows: list[Row]
 
     @property
@@ -66,7 +66,7 @@ class Table(NamedTuple):
         """Each row's cells for these columns, as text. An optional one that is absent is empty.
 
         Unless the header has all the required names, they are taken in order, after any ids. With
-        no header, so are the optional ones. `unused` says whether columns may be left over then.
+        no header, so is the first optional one. `unused` says whether others may be left over.
         """
         found = [column.positions(self.names or ()) for column in columns]
         required = [i for i, column in enumerate(columns) if column.required]
@@ -76,13 +76,19 @@ class Table(NamedTuple):
             if len(free) > len(required) and self._starts_with_ids():
                 logger.info("%s: the first column is read as ids", self.path.name)
                 free = free[1:]
-            in_order = required if self.names else range(len(columns))
+            in_order = required if self.names else range(len(columns))[: len(required) + 1]
             if len(free) < len(required) or (len(free) > len(in_order) and not unused):
                 raise self._unclear([columns[i] for i in required], len(free))
             for i, position in zip(in_order, free, strict=False):
                 found[i] = [position]
+            if self.names:
+                used = ", ".join(self.names[found[i][0]] for i in required)
+                logger.info("%s: reading the columns %s", self.path.name, used)
         pairs = list(zip(columns, found, strict=True))
-        return [Row(r.line, [self.cell(r, at, c.many) for c, at in pairs]) for r in self.rows]
+        return [
+            Row(r.line, [self.cell(r, at, c.many) for c, at in pairs], self.names)
+            for r in self.rows
+        ]
 
     def _starts_with_ids(self) -> bool:
         values = Counter(str(row.cells[0]).strip() for row in self.rows)
@@ -98,6 +104,9 @@ class Table(NamedTuple):
 
     def cell(self, row: Row, positions: Sequence[int], many: bool) -> Any:
         """The text at the first of these positions, or with `many` a list of all their texts."""
+        if len(positions) == 1 and type(text := row.cells[positions[0]]) is str and "[" not in text:
+            text = text.strip()  # the usual case, which a list of millions needs to be quick
+            return [text][: len(text)] if many else text
         cells = [row.cells[at] for at in (positions if many else positions[:1])]
         values = [value for cell in cells for value in _listed(cell)] if many else cells
         if any(isinstance(value, list | dict) for value in values):
@@ -114,27 +123,49 @@ def _listed(cell: Any) -> list[Any]:
     return cell if isinstance(cell, list) else [cell]
 
 
-def read_table(path: Path, columns: Sequence[Column], encoding: str, **layout: Any) -> Table:
-    """The whole file, without a last row of totals. `layout` has fields of `Layout`."""
+def read_table(
+    path: Path, columns: Sequence[Column], encoding: str, lone_cells: bool = True, **layout: Any
+) -> Table:
+    """The whole file, without a title or a last row of totals.
+
+    `lone_cells` says whether one cell can make a row, and `layout` has fields of `Layout`.
+    """
     alone = plain_suffix(path) in DELIMITED_SUFFIXES
     layout.setdefault("find_header", partial(find_header, columns=columns, alone=alone))
     rows = list(read_rows(path, Layout(**layout), encoding))
-    headers = {id(row.names): row.names for row in rows if row.names}.values()
-    names = next(iter(headers), None)
-    if len(headers) > 1:  # JSON objects, which may each have other keys
-        names = list(dict.fromkeys(name for header in headers for name in header))
-        records = (dict(zip(row.names or names, row.cells, strict=False)) for row in rows)
-        rows = [
-            Row(row.line, list(map(r.get, names))) for row, r in zip(rows, records, strict=True)
-        ]
+    headers = list(dict.fromkeys(row.names for row in rows if row.names))
+    names = headers[0] if headers else None
+    if headers[1:]:  # JSON objects, which may each have other keys
+        names = tuple(dict.fromkeys(name for header in headers for name in header))
+        for _, cells, keys in rows:
+            cells[:] = map(dict(zip(keys or names, cells, strict=False)).get, names)
+    if names is None and not layout.get("spaces"):
+        rows = _below_titles(path, rows, lone_cells)
     width = len(names) if names else max(map(_filled_width, rows), default=0)
     for row in rows:
-        row.cells[:] = (row.cells + [""] * width)[:width]
+        if len(row.cells) != width:
+            row.cells[:] = (row.cells + [""] * width)[:width]
     return Table(path, names, rows[:-1] if _ends_with_totals(path, rows) else rows)
 
 
+def _below_titles(path: Path, rows: list[Row], lone_cells: bool) -> list[Row]:
+    """With no header, a lone cell on top is a title if it cannot be a row, or stands apart."""
+    first = next((at for at, row in enumerate(rows) if _filled_width(row) > 1), 0)
+    if not 0 < first <= MOST_TITLE_ROWS:
+        return rows
+    apart = rows[first].line > rows[first - 1].line + 1
+    if lone_cells and not (apart and all(row.cells[1:] for row in rows[first:])):
+        return rows
+    for title in rows[:first]:
+        report_heading(path, title)
+    return rows[first:]
+
+
 def _filled_width(row: Row) -> int:
-    return next((i + 1 for i in reversed(range(len(row.cells))) if row.cells[i] != ""), 0)
+    width = len(row.cells)
+    while width and row.cells[width - 1] == "":
+        width -= 1
+    return width
 
 
 def find_header(rows: Sequence[list[str]], columns: Sequence[Column], alone: bool) -> int | None:
@@ -147,7 +178,7 @@ def find_header(rows: Sequence[list[str]], columns: Sequence[Column], alone: boo
             return at
     full = (at for at, cells in enumerate(rows) if sum(map(bool, cells)) >= max(2, width - 1))
     at = next(full, len(rows))
-    if at <= MOST_TITLE_ROWS and rows[at + 1 :] and _heads(rows[at], rows[at + 1 :]):
+    if width > 1 and at <= MOST_TITLE_ROWS and rows[at + 1 :] and _heads(rows[at], rows[at + 1 :]):
         return at
     return None
 
@@ -158,9 +189,11 @@ def _heads(cells: list[str], below: Sequence[list[str]]) -> bool:
         return False
     filled = list(filter(None, cells))
     usual = [cell for cell in filled if re.fullmatch(_USUAL_NAME, cell, re.I)]
-    if 2 * len(usual) > len(filled) or re.fullmatch(_ID_NAME, cells[0] or "?", re.I):
+    if 2 * len(usual) > len(filled):
         return True
     columns = [[row[i] for row in below if row[i:] and row[i]] for i in range(len(cells))]
+    if cells[0] and re.fullmatch(_ID_NAME, cells[0], re.I):
+        return all(map(_CODE.fullmatch, columns[0][:-1] or columns[0]))  # the last may be a total
     named = [column for cell, column in zip(cells, columns, strict=True) if cell and column]
     numbers = any(all(map(_NUMBER.fullmatch, column)) for column in named)
     if all(map(_IDENTIFIER.fullmatch, filled)):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.progress import logger
 
-from .columns import MOST_TITLE_ROWS, Column, read_table
-from .rows import Row, report_heading
+from .columns import Column, read_table
+from .rows import Row
 
 QUERY = Column(
     "query|question|q|anchor|title|prompt|instruction|(text|sentence)[ _]?[1a]"
@@ -24,8 +24,8 @@ _LABEL = Column(
 _NEGATIVES = Column(
     r"(hard[ _])?neg(atives?)?[ _]?\d*|rejected|[負负]例", required=False, many=True
 )
-_MATCHES = dict.fromkeys(("1", "1.0", "true", "yes", "是"), True)
-_MATCHES |= dict.fromkeys(("0", "0.0", "-1", "false", "no", "否"), False)
+_MATCHES = dict.fromkeys(("1", "true", "yes", "是", "entailment"), True)
+_MATCHES |= dict.fromkeys(("0", "-1", "false", "no", "否", "neutral", "contradiction"), False)
 
 
 class TrainingPairs(NamedTuple):
@@ -33,14 +33,13 @@ class TrainingPairs(NamedTuple):
     negatives: list[tuple[str, str]]  # a query, and a text that does not answer it
 
 
-def text_rows(path: Path, encoding: str, columns: Sequence[Column]) -> list[Row]:
+def text_rows(
+    path: Path, encoding: str, columns: Sequence[Column], lone_cells: bool = False
+) -> list[Row]:
     """The rows of a file whose cells are whole texts, below any title."""
-    table = read_table(path, columns, encoding)
+    table = read_table(path, columns, encoding, lone_cells)
     if table.width == 1 and all(len(str(row.cells[0]).split()) == 2 for row in table.rows):
         table = read_table(path, columns, encoding, spaces=True)
-    for _ in range(0 if table.names or table.width < 2 else MOST_TITLE_ROWS):
-        if table.rows[1:] and not any(table.rows[0].cells[1:]):
-            report_heading(path, table.rows.pop(0))
     filled = [[cell for cell in row.cells if cell != ""] for row in table.rows]
     if not table.names and max(map(len, filled), default=0) == 2:  # as where tabs line texts up
         table.rows[:] = [
@@ -67,19 +66,29 @@ def read_text_pairs(path: Path, encoding: str, names: Sequence[str]) -> list[tup
     return [(first, second) for _, (first, second), _ in rows]
 
 
+def _plain_label(cell: str) -> str:
+    try:
+        return f"{float(cell):g}"
+    except ValueError:
+        return cell.casefold()
+
+
 def read_training_pairs(path: Path, encoding: str = "utf-8") -> TrainingPairs:
     """A row has a query and its answers, and perhaps a 0/1 label or some hard negatives."""
     rows = text_rows(path, encoding, [QUERY, PASSAGE._replace(many=True), _LABEL, _NEGATIVES])
     rows, pairs = _complete(path, rows), TrainingPairs([], [])
-    labels = {row.cells[2].casefold() for row in rows}
-    labelled = labels != {""}
-    for line, (query, answers, label, negatives), _ in rows:
-        if labelled and label.casefold() not in _MATCHES:
+    labels = [_plain_label(row.cells[2]) for row in rows]
+    labelled = any(label in _MATCHES or label[-1:].isdigit() for label in labels)
+    labelled |= any(labels) and not rows[0].names  # with no header, nothing else is a third cell
+    if any(labels) and not labelled:  # such as a column of categories
+        logger.warning("%s: %r and its column are not used", path.name, max(labels)[:20])
+    for (line, (query, answers, _, negatives), _), label in zip(rows, labels, strict=True):
+        if labelled and label not in _MATCHES:
             raise GlyphError(
                 f"{path}, line {line}: a label is 1 for a match and 0 for none, not "
                 f"{label[:20]!r}; if that column is something else, remove or rename it"
             )
-        if labelled and not _MATCHES[label.casefold()]:
+        if labelled and not _MATCHES[label]:
             answers, negatives = [], answers + negatives
         pairs.matches.extend((query, answer) for answer in answers)
         pairs.negatives.extend((query, negative) for negative in negatives)

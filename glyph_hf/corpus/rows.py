@@ -21,7 +21,7 @@ from .text_files import MAX_RECORD, numbered_lines, plain_suffix
 JSON_SUFFIXES, DELIMITED_SUFFIXES = (".json", ".jsonl", ".ndjson"), (".csv", ".tsv")
 _SAMPLE = 200  # how many rows tell the separator and the header
 _JSON_START = re.compile(r'\s*(\[\s*(["\[{]|$)|\{\s*("|$))')
-_FENCE = re.compile(r"```\w*\s*$")
+_NO_ROW = r"\s*$|```\w*\s*$|sep=.$"  # a blank, a Markdown fence, or a hint for Excel
 # Commas that separate nothing: in quotes, in 1,2-二氯乙烷, and in a decimal that follows a space.
 _NOT_SEPARATING = re.compile(r'"[^"]*"|(?<!\w)(?:\w\'?,){1,9}\w\'?-|(?<=\s)-?\d+,\d+\s*$')
 _SPACED_CELL = re.compile(r'"([^"]*)"|(\S+)')
@@ -31,7 +31,7 @@ Lines = Iterator[tuple[int, str]]
 class Row(NamedTuple):
     line: int  # where it starts
     cells: list[Any]
-    names: list[str] | None = None  # the header, or a JSON object's keys
+    names: tuple[str, ...] | None = None  # the header, or a JSON object's keys
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def read_rows(
     if plain_suffix(path) == ".parquet":
         return parquet_rows(path)
     lines = numbered_lines(path, encoding, skip_bad_bytes)
-    ignored = re.compile(rf"\s*$|{_FENCE.pattern}|{layout.comment}").match
+    ignored = re.compile(f"{_NO_ROW}|{layout.comment}").match
     head, sample = [], list[str]()
     while len(sample) < _SAMPLE and (numbered := next(lines, None)):
         head.append(numbered)
@@ -76,12 +76,12 @@ def _looks_like_json(sample: list[str]) -> bool:
 def _json_rows(lines: Lines, path: Path, ignored: Callable[[str], Any]) -> Iterator[Row]:
     """A value on each line, or one value laid out over many. An array that is alone holds rows."""
     filled = ((number, line.strip()) for number, line in lines if not ignored(line))
-    head = list(islice(filled, 2))
+    head, decode = list(islice(filled, 2)), json.JSONDecoder(strict=False).decode
     if head and head[0][1][0] + head[0][1][-1] not in ("[]", "{}") and head[0][1][0] in "[{":
         head = [(head[0][0], _joined(chain(head, filled), path))]
     for number, line in chain(head, filled):
         try:
-            value = json.loads(line, strict=False)
+            value = decode(line)
         except (ValueError, RecursionError) as error:
             raise GlyphError(
                 f"{path}, line {number + getattr(error, 'lineno', 1) - 1}: not JSON "
@@ -90,7 +90,7 @@ def _json_rows(lines: Lines, path: Path, ignored: Callable[[str], Any]) -> Itera
         holds_rows = isinstance(value, list) and (not head[1:] or dict in map(type, value))
         for offset, row in enumerate(value if holds_rows else [value]):
             if isinstance(row, dict):
-                yield Row(number + offset, list(row.values()), list(row))
+                yield Row(number + offset, list(row.values()), tuple(row))
             else:
                 yield Row(number + offset, row if isinstance(row, list) else [row])
 
@@ -116,7 +116,7 @@ def parquet_rows(path: Path, wanted: Callable[[list[str]], list[str]] = list) ->
             names = wanted(file.schema_arrow.names)
             batches = file.iter_batches(batch_size=256, columns=names)
             records = chain.from_iterable(batch.to_pylist() for batch in batches)
-            yield from (Row(n, list(row.values()), names) for n, row in enumerate(records, 1))
+            yield from (Row(n, list(row.values()), tuple(row)) for n, row in enumerate(records, 1))
     except (ArrowException, OSError) as error:
         raise GlyphError(f"cannot read {path} as parquet ({error})") from None
 
@@ -192,15 +192,22 @@ def _below_header(rows: Iterator[Row], path: Path, layout: Layout) -> Iterator[R
         return
     for title in head[:at]:
         report_heading(path, title)
-    names = stripped[at]
+    names = tuple(stripped[at])
     for number, cells, _ in chain(head[at + 1 :], rows):
-        if any(map(str.strip, cells[len(names) :])):
-            raise _malformed(path, number, "more cells than the header has")
-        yield Row(number, (cells + [""] * len(names))[: len(names)], names)
+        if len(cells) != len(names):
+            if any(map(str.strip, cells[len(names) :])):
+                raise _malformed(path, number, "more cells than the header has")
+            cells = (cells + [""] * len(names))[: len(names)]
+        yield Row(number, cells, names)
 
 
 def report_heading(path: Path, row: Row) -> None:
-    logger.info("%s, line %d is read as a title: %s", path.name, row.line, " ".join(row.cells)[:60])
+    logger.info(
+        "%s, line %d is read as a title: %s",
+        path.name,
+        row.line,
+        " ".join(map(str, row.cells))[:60],
+    )
 
 
 def _malformed(path: Path, line: int, problem: str) -> GlyphError:

@@ -26,6 +26,7 @@ _JIEBA_EXTRAS = re.compile(rf"(?: {_NUMBER})?(?: [a-z]{{1,4}})?$")
 _FULL_EXTRAS = re.compile(rf" {_NUMBER} [a-z]{{1,4}}$")
 # A noun's, verb's or adjective's tag, which the unit in 布洛芬 200 mg cannot pass for.
 _TAGGED_WORD = re.compile(r"\S+ \d+ (n[rstz]?|nr[tf]g?|v[nd]?|a[nd]?|eng)")
+_COUNT = re.compile(r"(?<!\S)\d{1,12}(\.0+|(\.\d+)?[Ee]\+0\d)?(?!\S)")
 _ENTRY = Column(rf"{WORD_NAME}|names?|entry|entries|名[稱称]|品名")
 _ENTRY_BY_ITS_ENDING = Column(r".*[ _]name|.{1,8}(名[稱称]?|全[稱称])")
 ColumnName = str | int | None
@@ -61,12 +62,16 @@ def _read_list(path: Path, encoding: str, column: ColumnName, **layout: str) -> 
 
 def _entries(table: Table, position: int) -> list[tuple[int, str]]:
     """The column's texts with their lines. A JSON cell may hold a list of them."""
-    rows = [(row.line, table.cell(row, [position], many=True)) for row in table.rows]
-    if empty := sum(not texts for _, texts in rows):
-        report_skipped({f"{EMPTY_ROWS} in {table.path.name}": empty})
-    if empty == len(rows):
+    entries, empty = list[tuple[int, str]](), 0
+    for row in table.rows:
+        texts = table.cell(row, [position], many=True)
+        entries += [(row.line, text) for text in texts]
+        empty += not texts
+    if not entries:
         raise GlyphError(f"{table.path} has no entries; put one on each line")
-    return [(line, text) for line, texts in rows for text in texts]
+    if empty:
+        report_skipped({f"{EMPTY_ROWS} in {table.path.name}": empty})
+    return entries
 
 
 def read_entries(path: Path, encoding: str = "utf-8", column: ColumnName = None) -> list[str]:
@@ -135,8 +140,8 @@ def read_dictionary(path: PathName, encoding: str = "utf-8") -> dict[str, int]:
     """Words for a segmenter, each with its frequency or 0."""
     words: dict[str, int] = {}
     for word, extras in _dictionary_rows(Path(path), encoding, None):
-        count = re.search(r"(?<!\S)\d{1,12}(?!\S)", extras)
-        words[word] = max(words.get(word, 0), int(count[0]) if count else 0)
+        count = _COUNT.search(re.sub(r",(?=\d{3})", "", extras))
+        words[word] = max(words.get(word, 0), int(float(count[0])) if count else 0)
     return words
 
 

@@ -157,7 +157,7 @@ def read_queries(path: Path, encoding: str = "utf-8") -> list[Judgement]:
     """A query, a passage that answers it, and perhaps a grade. A lone cell is another candidate."""
     judgements = []
     columns = QUERY, PASSAGE, _SCORE._replace(required=False)
-    for number, (query, passage, grade), _ in text_rows(path, encoding, columns):
+    for number, (query, passage, grade), _ in text_rows(path, encoding, columns, True):
         query, passage = (query, passage) if passage else ("", query)
         try:
             score = _number(grade or "1")
