@@ -39,28 +39,22 @@ __all__ = [
 ]
 __version__ = "0.2.0"
 
-# Imported on first use, so that a command pays only for what it needs.
+# Imported on first use, so that a command pays only for what it needs. Any name that is
+# not listed here is in the module of the same name in `jobs`.
 _HOMES = {
     "SearchIndex": "search.index",
     "WordVectors": "word_vectors",
-    "adapt": "jobs.adapt",
     "compare": "jobs.evaluate",
-    "discover": "jobs.discover",
-    "distill": "jobs.distill",
-    "evaluate": "jobs.evaluate",
     "load_dataset": "publishing.dataset_repositories",
     "metric_path": "publishing.dataset_repositories",
-    "reproduce": "jobs.reproduce",
-    "train": "jobs.train",
-    "train_glyphs": "jobs.train_glyphs",
-    "train_segmenter": "jobs.train_segmenter",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'glyph_hf' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    home = _HOMES.get(name, f"jobs.{name}")
+    return getattr(importlib.import_module(f"{__name__}.{home}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,21 +1,18 @@
 """Registers the Auto classes, but only in programs that use transformers."""
 
 import importlib
+import pkgutil
 import sys
 from types import ModuleType
 
 import wrapt
 
+from . import models
+
 _USERS_OF_TRANSFORMERS = [
-    f"glyph_hf.models.{name}"
-    for name in (
-        "configuration_glyph",
-        "modeling_autoencoder",
-        "modeling_base",
-        "modeling_glyph",
-        "modeling_segmenter",
-        "tokenization_glyph",
-    )
+    f"glyph_hf.models.{module.name}"
+    for module in pkgutil.iter_modules(models.__path__)
+    if module.name.startswith(("configuration_", "modeling_", "tokenization_"))
 ]
 
 

@@ -56,7 +56,7 @@ def test_a_missing_or_changed_file_is_named(upstream, tmp_path, monkeypatch):
 
 def test_a_download_comes_from_the_pinned_commit_once(upstream, tmp_path, monkeypatch):
     shutil.copytree(
-        upstream / "ray1007/GWE", tmp_path / "ray1007/GWE" / files.COMMITS["ray1007/GWE"]
+        upstream / "ray1007/GWE", tmp_path / "ray1007/GWE" / files.PINNED["ray1007/GWE"]["commit"]
     )
     monkeypatch.delenv("GLYPH_HF_DATA_DIR")
     monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)

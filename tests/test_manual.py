@@ -62,6 +62,7 @@ def files(corpus, font, tmp_path, monkeypatch):
         "faq.csv": "id,text\na,如何補發身分證\nb,如何补发身份证\n",
         "more.csv": "id,text\nc,醫生在醫院工作\n",
         "drugs.txt": "阿莫西林膠囊\n",
+        "stock.csv": "編號,藥品\n1,阿莫西林膠囊\n",
         "questions.tsv": "誰治病\t醫生治病\n什麼魚\t鯉魚在池塘\n",
         "typos.tsv": "糖尿并\t糖尿病\n",
         "glossary.tsv": "錦鯉\t池塘的鯉魚\n",

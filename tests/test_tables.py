@@ -34,7 +34,7 @@ def saved(tmp_path):
     [
         ("a.txt", "\ufeff普拿疼\r\n\r\n 胃散 \r\n感冒糖漿"),
         ("a.txt", "```\n普拿疼\n胃散\n感冒糖漿\n```"),
-        ("a.txt", "普拿疼 12 n\n胃散 3 nz\n感冒糖漿 9 n"),
+        ("a.txt", "普拿疼 12 n\n胃散 3 nz\n感冒糖漿 9 l"),
         ("a.txt", "普拿疼\t12\n胃散\t3\n感冒糖漿\t9"),
         ("a.txt", "id,name\n1,普拿疼\n2,胃散\n3,感冒糖漿"),
         ("a.txt", json.dumps(DRUGS)),

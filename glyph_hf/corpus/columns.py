@@ -45,7 +45,7 @@ class Table(NamedTuple):
     """A file's rows, all of one width. `names` is its header, if it has one."""
 
     path: Path
-    names: Sequence[str] | None
+    names: tuple[str, ...] | None
     rows: list[Row]
 
     @property
@@ -106,7 +106,7 @@ class Table(NamedTuple):
         """The text at the first of these positions, or with `many` a list of all their texts."""
         if len(positions) == 1 and type(text := row.cells[positions[0]]) is str and "[" not in text:
             text = text.strip()  # the usual case, which a list of millions needs to be quick
-            return [text][: len(text)] if many else text
+            return ([text] if text else []) if many else text
         cells = [row.cells[at] for at in (positions if many else positions[:1])]
         values = [value for cell in cells for value in _listed(cell)] if many else cells
         if any(isinstance(value, list | dict) for value in values):

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.lazy import lazy
 from glyph_hf.support.progress import logger
 
 from .text_files import MAX_RECORD, numbered_lines, plain_suffix
@@ -21,6 +22,7 @@ from .text_files import MAX_RECORD, numbered_lines, plain_suffix
 JSON_SUFFIXES, DELIMITED_SUFFIXES = (".json", ".jsonl", ".ndjson"), (".csv", ".tsv")
 _SAMPLE = 200  # how many rows tell the separator and the header
 _JSON_START = re.compile(r'\s*(\[\s*(["\[{]|$)|\{\s*("|$))')
+_UNFINISHED_JSON = re.compile(r"\[(.*[^\]])?|\{(.*[^}])?")
 _NO_ROW = r"\s*$|```\w*\s*$|sep=.$"  # a blank, a Markdown fence, or a hint for Excel
 # Commas that separate nothing: in quotes, in 1,2-二氯乙烷, and in a decimal that follows a space.
 _NOT_SEPARATING = re.compile(r'"[^"]*"|(?<!\w)(?:\w\'?,){1,9}\w\'?-|(?<=\s)-?\d+,\d+\s*$')
@@ -43,6 +45,11 @@ class Layout:
     separators: str = "\t;,|，；"  # in the order that they are tried
     spaces: bool = False  # a line with no other separator is split at its spaces
     comment: str = "(?!)"  # a pattern for the start of a line to leave out
+    arrays_are_rows: bool = True  # in JSON Lines; otherwise each of an array's items is a row
+
+    @lazy
+    def ignored(self) -> Callable[[str], Any]:
+        return re.compile(f"{_NO_ROW}|{self.comment}").match
 
 
 def read_rows(
@@ -52,32 +59,27 @@ def read_rows(
     if plain_suffix(path) == ".parquet":
         return parquet_rows(path)
     lines = numbered_lines(path, encoding, skip_bad_bytes)
-    ignored = re.compile(f"{_NO_ROW}|{layout.comment}").match
     head, sample = [], list[str]()
     while len(sample) < _SAMPLE and (numbered := next(lines, None)):
         head.append(numbered)
-        sample += [] if ignored(numbered[1]) else [numbered[1]]
+        sample += [] if layout.ignored(numbered[1]) else [numbered[1]]
     lines = chain(head, lines)
-    delimited = plain_suffix(path) in DELIMITED_SUFFIXES
-    if plain_suffix(path) in JSON_SUFFIXES or (not delimited and _looks_like_json(sample)):
-        return _json_rows(lines, path, ignored)
+    delimited, start = plain_suffix(path) in DELIMITED_SUFFIXES, "".join(sample[:1])
+    if plain_suffix(path) in JSON_SUFFIXES or (not delimited and _JSON_START.match(start)):
+        return _json_rows(lines, path, layout)
     separator, width = _separator(sample, layout, "," if plain_suffix(path) == ".csv" else "\t")
     separator = "\t" if layout.spaces and width == 1 else separator
-    rows = _delimited_rows(lines, path, separator, width, ignored)
+    rows = _delimited_rows(lines, path, separator, width, layout)
     if layout.spaces and separator == "\t":
         rows = (row if row.cells[1:] else _split_at_spaces(row) for row in rows)
     return _below_header(rows, path, layout)
 
 
-def _looks_like_json(sample: list[str]) -> bool:
-    return bool(sample and _JSON_START.match(sample[0]) and sample[-1].rstrip()[-1] in ']},"{[')
-
-
-def _json_rows(lines: Lines, path: Path, ignored: Callable[[str], Any]) -> Iterator[Row]:
+def _json_rows(lines: Lines, path: Path, layout: Layout) -> Iterator[Row]:
     """A value on each line, or one value laid out over many. An array that is alone holds rows."""
-    filled = ((number, line.strip()) for number, line in lines if not ignored(line))
+    filled = ((number, line.strip()) for number, line in lines if not layout.ignored(line))
     head, decode = list(islice(filled, 2)), json.JSONDecoder(strict=False).decode
-    if head and head[0][1][0] + head[0][1][-1] not in ("[]", "{}") and head[0][1][0] in "[{":
+    if head and _UNFINISHED_JSON.fullmatch(head[0][1]):
         head = [(head[0][0], _joined(chain(head, filled), path))]
     for number, line in chain(head, filled):
         try:
@@ -87,8 +89,10 @@ def _json_rows(lines: Lines, path: Path, ignored: Callable[[str], Any]) -> Itera
                 f"{path}, line {number + getattr(error, 'lineno', 1) - 1}: not JSON "
                 f"({getattr(error, 'msg', error)}); give one array, or one object on each line"
             ) from None
-        holds_rows = isinstance(value, list) and (not head[1:] or dict in map(type, value))
-        for offset, row in enumerate(value if holds_rows else [value]):
+        one_row = not isinstance(value, list) or (
+            layout.arrays_are_rows and head[1:] and dict not in map(type, value)
+        )
+        for offset, row in enumerate([value] if one_row else value):
             if isinstance(row, dict):
                 yield Row(number + offset, list(row.values()), tuple(row))
             else:
@@ -141,7 +145,7 @@ def _plain_cells(line: str, separator: str) -> list[str]:
 
 
 def _delimited_rows(
-    lines: Lines, path: Path, separator: str, width: int, ignored: Callable[[str], Any]
+    lines: Lines, path: Path, separator: str, width: int, layout: Layout
 ) -> Iterator[Row]:
     csv.field_size_limit(MAX_RECORD)
     dialect: dict[str, Any] = {"delimiter": separator, "strict": True, "skipinitialspace": True}
@@ -162,7 +166,7 @@ def _delimited_rows(
         return min(line.count("\t"), after.count("\t")) < width - 1
 
     for number, line in iter(following, None):
-        if ignored(line):
+        if layout.ignored(line):
             continue
         cells = line.split(separator)
         try:
@@ -202,12 +206,8 @@ def _below_header(rows: Iterator[Row], path: Path, layout: Layout) -> Iterator[R
 
 
 def report_heading(path: Path, row: Row) -> None:
-    logger.info(
-        "%s, line %d is read as a title: %s",
-        path.name,
-        row.line,
-        " ".join(map(str, row.cells))[:60],
-    )
+    text = " ".join(map(str, row.cells))[:60]
+    logger.info("%s, line %d is read as a title: %s", path.name, row.line, text)
 
 
 def _malformed(path: Path, line: int, problem: str) -> GlyphError:

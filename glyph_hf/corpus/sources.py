@@ -217,7 +217,8 @@ class FileReader:
                 return ({"id": id, self.column: t} for id, t in extracted_pages(path, *decoding))
             if not start.startswith('{"id": "'):
                 return None
-        return (self._record(row, path) for row in read_rows(path, Layout(self._header), *decoding))
+        rows = read_rows(path, Layout(self._header, arrays_are_rows=False), *decoding)
+        return (self._record(row, path) for row in rows)
 
     def _text_column_of(self, names: list[str]) -> list[str]:
         return [found] if (found := find_column(names, self.column)) else names

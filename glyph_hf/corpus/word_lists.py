@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.models.errors import GlyphError
@@ -24,15 +26,15 @@ _EXTRAS = re.compile(rf"(?: (?:{_NUMBER}|{_TAG}))+$|(?<=[{HAN}])/[a-z]{{1,4}}$")
 # What jieba itself reads: a frequency, a short lower-case tag, or both.
 _JIEBA_EXTRAS = re.compile(rf"(?: {_NUMBER})?(?: [a-z]{{1,4}})?$")
 _FULL_EXTRAS = re.compile(rf" {_NUMBER} [a-z]{{1,4}}$")
-# A noun's, verb's or adjective's tag, which the unit in 布洛芬 200 mg cannot pass for.
-_TAGGED_WORD = re.compile(r"\S+ \d+ (n[rstz]?|nr[tf]g?|v[nd]?|a[nd]?|eng)")
+# Most of a dictionary's tags are a noun's or a verb's, which the unit in 布洛芬 200 mg is not.
+_TAGGED_WORD = re.compile(rf"\S+ \d+ (?:(?P<usual>n[rstz]?|nr[tf]g?|vn?|eng)|{_TAG})")
 _COUNT = re.compile(r"(?<!\S)\d{1,12}(\.0+|(\.\d+)?[Ee]\+0\d)?(?!\S)")
 _ENTRY = Column(rf"{WORD_NAME}|names?|entry|entries|名[稱称]|品名")
 _ENTRY_BY_ITS_ENDING = Column(r".*[ _]name|.{1,8}(名[稱称]?|全[稱称])")
 ColumnName = str | int | None
 
 
-def _read_list(path: Path, encoding: str, column: ColumnName, **layout: str) -> tuple[Table, int]:
+def _read_list(path: Path, encoding: str, column: ColumnName, **layout: Any) -> tuple[Table, int]:
     """The table, and which column holds its entries."""
     numbered = column is not None and str(column).isdecimal()
     wanted = _ENTRY if column is None or numbered else Column(re.escape(str(column).strip()))
@@ -41,7 +43,7 @@ def _read_list(path: Path, encoding: str, column: ColumnName, **layout: str) -> 
     table = read_table(path, [wanted], encoding, find_header=finding, **layout)
     if not table.width:
         raise GlyphError(f"{path} has no entries; put one on each line")
-    header = table.names or []
+    header = table.names or ()
     choices = header or [str(number + 1) for number in range(table.width)]
     if column is not None:
         found = Column(re.escape(str(column).strip())).positions(header)
@@ -83,7 +85,8 @@ def read_entries(path: Path, encoding: str = "utf-8", column: ColumnName = None)
     numbers = [re.match(r"\d+(?=[,;|][^\d\s]|[,;|] \D)", entry) for entry in entries[:100]]
     if not is_table and len(entries) > 1 and all(numbers):
         _read_list(path, encoding, column)  # which refuses a first column of ids
-    if all(map(_TAGGED_WORD.fullmatch, entries)):
+    tagged = list(takewhile(bool, map(_TAGGED_WORD.fullmatch, entries)))
+    if len(tagged) == len(entries) < 2 * sum(bool(word and word["usual"]) for word in tagged):
         logger.info("%s is read as a dictionary of words, counts and tags", path.name)
         return [entry.split()[0] for entry in entries]
     return entries

@@ -1,7 +1,6 @@
 """The test sets by name, in either script."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from itertools import permutations
 from pathlib import Path
@@ -77,12 +76,13 @@ def ud_gsd_file(split: str) -> str:
     return f"UniversalDependencies/UD_Chinese-GSD/zh-ud-{split}.conllu"
 
 
-@dataclass(frozen=True)
 class EvaluationSet:
-    kind: str  # pairs, analogies, jobs, categories, sentences, or one of `TEXT_KINDS`
-    read: Callable[..., list[Any]]
-    # The published files in each script. The other script is converted by machine.
-    files: dict[str, list[str]]
+    def __init__(self, kind: str, read: Callable[..., list[Any]], **files: list[str]) -> None:
+        """`kind` is pairs, analogies, jobs, categories, sentences, or one of `TEXT_KINDS`.
+
+        `files` are those published in each script. A script that has none is converted by machine.
+        """
+        self.kind, self.read, self.files = kind, read, files
 
     @property
     def own_script(self) -> str:
@@ -114,63 +114,58 @@ def _converted(item: Any, script: str) -> Any:
 
 SETS = {
     "wordsim240": EvaluationSet(
-        "pairs",
-        read_pairs,
-        {"traditional": [_GWE + "240_trad.txt"], "simplified": [_CWE + "240.txt"]},
+        "pairs", read_pairs, traditional=[_GWE + "240_trad.txt"], simplified=[_CWE + "240.txt"]
     ),
     "wordsim296": EvaluationSet(
-        "pairs",
-        _wordsim296,
-        {"traditional": [_GWE + "297_trad.txt"], "simplified": [_CWE + "297.txt"]},
+        "pairs", _wordsim296, traditional=[_GWE + "297_trad.txt"], simplified=[_CWE + "297.txt"]
     ),
     "simlex999": EvaluationSet(
-        "pairs", read_pairs, {"traditional": [_GWE + "SimLex-999_translated.txt"]}
+        "pairs", read_pairs, traditional=[_GWE + "SimLex-999_translated.txt"]
     ),
     "analogy": EvaluationSet(
         "analogies",
         _analogies,
-        {"traditional": [_GWE + "analogy_trad.txt"], "simplified": [_CWE + "analogy.txt"]},
+        traditional=[_GWE + "analogy_trad.txt"],
+        simplified=[_CWE + "analogy.txt"],
     ),
     "job_place": EvaluationSet(
-        "jobs", _job_questions, {"traditional": [_GWE + "job_place_analogy_multi.txt"]}
+        "jobs", _job_questions, traditional=[_GWE + "job_place_analogy_multi.txt"]
     ),
-    "cos960": EvaluationSet("pairs", read_pairs, {"simplified": ["thunlp/COS960/COS960_all.txt"]}),
+    "cos960": EvaluationSet("pairs", read_pairs, simplified=["thunlp/COS960/COS960_all.txt"]),
     "ca8": EvaluationSet(
-        "analogies", _ca8, {"simplified": [_CA8 + "morphological.txt", _CA8 + "semantic.txt"]}
+        "analogies", _ca8, simplified=[_CA8 + "morphological.txt", _CA8 + "semantic.txt"]
     ),
-    "character_categories": EvaluationSet("categories", _own_categories, {"traditional": []}),
-    "ud_gsd": EvaluationSet("sentences", _sentences, {"traditional": [ud_gsd_file("test")]}),
-    "cmrc2018": EvaluationSet("queries", questions, {"simplified": [_CMRC.format("dev")]}),
-    "drcd": EvaluationSet("queries", questions, {"traditional": [_DRCD]}),
+    "character_categories": EvaluationSet("categories", _own_categories, traditional=[]),
+    "ud_gsd": EvaluationSet("sentences", _sentences, traditional=[ud_gsd_file("test")]),
+    "cmrc2018": EvaluationSet("queries", questions, simplified=[_CMRC.format("dev")]),
+    "drcd": EvaluationSet("queries", questions, traditional=[_DRCD]),
     "odsqa": EvaluationSet(
-        "queries",
-        questions,
-        {"traditional": [_DRCD, "chiahsuan156/ODSQA/ODSQA_spokenq_test-v1.1.json"]},
+        "queries", questions, traditional=[_DRCD, "chiahsuan156/ODSQA/ODSQA_spokenq_test-v1.1.json"]
     ),
-    "capretrieval": EvaluationSet("queries", captions, {"simplified": _CAPTIONS}),
-    "stsb": EvaluationSet("sentence_pairs", sentence_pairs, {"simplified": [_STSB.format("test")]}),
+    "capretrieval": EvaluationSet("queries", captions, simplified=_CAPTIONS),
+    "stsb": EvaluationSet("sentence_pairs", sentence_pairs, simplified=[_STSB.format("test")]),
     "sighan2015": EvaluationSet(
         "typos",
         parallel_typos,
-        {"traditional": [_SIGHAN.format("test", side) for side in ("error", "correct")]},
+        traditional=[_SIGHAN.format("test", side) for side in ("error", "correct")],
     ),
-    "ecspell": EvaluationSet("typos", counted_typos, {"simplified": [_ECSPELL.format("med")]}),
-    "faspell_ocr": EvaluationSet("typos", ocr_typos, {"simplified": [_OCR]}),
+    "ecspell": EvaluationSet("typos", counted_typos, simplified=[_ECSPELL.format("med")]),
+    "faspell_ocr": EvaluationSet("typos", ocr_typos, simplified=[_OCR]),
 }
 # The parts of those sets that constants are chosen on.
 TUNING_SPLITS = {
-    "cmrc2018": EvaluationSet("queries", questions, {"simplified": [_CMRC.format("trial")]}),
+    "cmrc2018": EvaluationSet("queries", questions, simplified=[_CMRC.format("trial")]),
     "capretrieval": EvaluationSet(
-        "queries", partial(captions, chosen=slice(100)), {"simplified": _CAPTIONS}
+        "queries", partial(captions, chosen=slice(100)), simplified=_CAPTIONS
     ),
-    "stsb": EvaluationSet("sentence_pairs", sentence_pairs, {"simplified": [_STSB.format("dev")]}),
+    "stsb": EvaluationSet("sentence_pairs", sentence_pairs, simplified=[_STSB.format("dev")]),
     "sighan2015": EvaluationSet(
         "typos",
         parallel_typos,
-        {"traditional": [_SIGHAN.format("train", side) for side in ("error", "correct")]},
+        traditional=[_SIGHAN.format("train", side) for side in ("error", "correct")],
     ),
-    "ecspell": EvaluationSet("typos", counted_typos, {"simplified": [_ECSPELL.format("law")]}),
-    "faspell_ocr": EvaluationSet("typos", partial(ocr_typos, tuning=True), {"simplified": [_OCR]}),
+    "ecspell": EvaluationSet("typos", counted_typos, simplified=[_ECSPELL.format("law")]),
+    "faspell_ocr": EvaluationSet("typos", partial(ocr_typos, tuning=True), simplified=[_OCR]),
 }
 WORD_TASKS = [name for name, test in SETS.items() if test.kind not in ("sentences", *TEXT_KINDS)]
 
