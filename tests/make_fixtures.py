@@ -9,7 +9,7 @@ from unittest import mock
 
 import torch
 from helpers import plant_corpus, write_font
-from test_stored_formats import FIXTURES, outputs, resumable_command
+from test_stored_formats import FIXTURES, default_command, outputs, resumable_command, text_outputs
 
 import glyph_hf
 from glyph_hf.cli import main
@@ -45,10 +45,13 @@ def stop(progress, amount, note=""):
 
 with mock.patch.object(loop.Progress, "advance", stop):
     main([*resumable_command(folder), "--output-dir", str(folder / "stopped")])
+    main([*map(str, default_command()), "--output-dir", str(folder / "default")])
 
 for path in [*folder.glob("*/*.py"), *folder.glob("*/README.md")]:
     path.unlink()
 with torch.inference_mode():
     expected = {path.name: outputs(path).tolist() for path in folder.iterdir() if path.is_dir()}
 (folder / "expected.json").write_text(json.dumps(expected))
+texts = {name: text_outputs(folder / name).tolist() for name in ("words", "int8", "rnn")}
+(folder / "texts.json").write_text(json.dumps(texts))
 shutil.rmtree(scratch)

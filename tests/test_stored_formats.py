@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from helpers import topic_gap
+from helpers import TOPICS, topic_gap
 from transformers import AutoModel, AutoTokenizer
 
 from glyph_hf import WordVectors
@@ -15,6 +15,7 @@ from glyph_hf.models.storage import FORMAT_VERSION
 
 FIXTURES = Path(__file__).parent / "fixtures"
 TEXT = "醫生鱧藥"
+TEXTS = ["醫生在醫院開藥", "医生 WiFi 鱧魚 5G 學校"]
 pytestmark = pytest.mark.parametrize(
     "folder", [FIXTURES / f"format-{n}" for n in range(1, FORMAT_VERSION + 1)], ids=lambda p: p.name
 )
@@ -31,6 +32,31 @@ def outputs(path):
 def resumable_command(folder):
     options = "train --arch skipgram --dim 4 --min-count 1 --subsample 0 --segmenter whitespace"
     return [*options.split(), "--epochs", "20", "--corpus", str(folder / "corpus.txt")]
+
+
+def text_outputs(path):
+    batch = AutoTokenizer.from_pretrained(path)(TEXTS, padding=True, return_tensors="pt")
+    pooled = AutoModel.from_pretrained(path)(**batch).pooler_output.detach().numpy()
+    return np.vstack([WordVectors.from_pretrained(path).encode(TEXTS), pooled])
+
+
+def default_command():
+    """On a text in both scripts, with words whose conversion has changed between releases."""
+    options = "train --dim 4 --min-count 1 --subsample 0 --epochs 20 --no-evaluation --corpus"
+    return [*options.split(), FIXTURES / "mixed.txt"]
+
+
+@pytest.mark.parametrize("name", ["words", "int8", "rnn"])
+def test_a_stored_model_gives_the_text_vectors_that_it_gave(folder, name):
+    expected = json.loads((folder / "texts.json").read_text())[name]
+    np.testing.assert_allclose(text_outputs(folder / name), expected, rtol=1e-4, atol=1e-5)
+
+
+def test_a_run_with_the_defaults_of_its_release_resumes(folder, cli, tmp_path):
+    shutil.copy(folder / "default.checkpoint", tmp_path / "out.checkpoint")
+    status, _, errors = cli(*default_command(), "--resume --output-dir", tmp_path / "out")
+    assert (status, "resuming at" in errors) == (0, True)
+    assert topic_gap(WordVectors.from_pretrained(tmp_path / "out"), TOPICS[:2]) > 0.2
 
 
 @pytest.mark.parametrize("name", ["words", "int8", "rnn", "segmenter", "glyphs"])

@@ -1,5 +1,6 @@
 """Counting co-occurrences in bounded memory: a fixed hash table that spills to disk."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 from numba import uint64
 
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.support.files import cache_entry
+from glyph_hf.support.files import cached
 from glyph_hf.support.jit import kernel, mix
 from glyph_hf.support.progress import Progress
 
@@ -48,9 +49,8 @@ def _count(
             for distance in range(len(recent) - 1, -1, -1):
                 other = recent[distance]
                 if other != BREAK:
-                    used += _add(
-                        slots, min(word, other) << 32 | max(word, other), 1 / (distance + 1)
-                    )
+                    key = min(word, other) << 32 | max(word, other)
+                    used += _add(slots, key, 1 / (distance + 1))
                 recent[distance] = recent[distance - 1] if distance else word
     return len(ids), used
 
@@ -61,9 +61,8 @@ def _spill(slots: np.ndarray, parts: list[Path]) -> None:
     hashed = (filled["key"].view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)
     owner = (hashed % np.uint64(len(parts))).astype(np.min_scalar_type(len(parts)))
     edges = np.bincount(owner, minlength=len(parts)).cumsum()[:-1]
-    for path, pairs in zip(
-        parts, np.split(filled[np.argsort(owner, kind="stable")], edges), strict=True
-    ):
+    shares = np.split(filled[np.argsort(owner, kind="stable")], edges)
+    for path, pairs in zip(parts, shares, strict=True):
         with path.open("ab") as file:
             file.write(pairs.data)
     slots[:] = (_EMPTY, 0)
@@ -83,6 +82,7 @@ def _merged(part: Path, random: np.random.Generator) -> np.ndarray:
 
 
 def _write(corpus: Corpus, window: int, capacity: int, folder: Path) -> None:
+    folder.mkdir()
     parts = [folder / f"part-{i}" for i in range(1 + corpus.size * window // capacity)]
     slots = np.empty(capacity, _SLOT)
     slots[:] = (_EMPTY, 0)
@@ -106,13 +106,10 @@ def _write(corpus: Corpus, window: int, capacity: int, folder: Path) -> None:
 def cooccurrences(corpus: Corpus, window: int, capacity: int = _CAPACITY) -> np.ndarray:
     """Shuffled, memory-mapped entries. A pair at distance d counts 1/d, in both directions."""
     folder = corpus.folder / f"cooccurrence-{len(corpus.words)}-{window}"
-    with cache_entry(folder) as draft:
-        if draft is not None:
-            draft.mkdir()
-            _write(corpus, window, capacity, draft)
-    path = folder / "entries.bin"
+    path = cached(folder, partial(_write, corpus, window, capacity)) / "entries.bin"
+    damaged = GlyphError(f"the cached counts {folder} are damaged; delete the folder")
     if not path.is_file() or path.stat().st_size % ENTRY.itemsize:
-        raise GlyphError(f"the cached counts {folder} are damaged; delete the folder")
+        raise damaged
     if not path.stat().st_size:
         raise GlyphError("no two words share a line, so there is nothing to count; add text")
     entries = np.asarray(np.memmap(path, ENTRY, "r"))
@@ -120,5 +117,5 @@ def cooccurrences(corpus: Corpus, window: int, capacity: int = _CAPACITY) -> np.
         block = entries[start : start + _CAPACITY]
         largest = max(block[name].view(np.uint32).max() for name in ("word", "context"))
         if largest >= len(corpus.words) or not block["count"].min() > 0:
-            raise GlyphError(f"the cached counts {folder} are damaged; delete the folder")
+            raise damaged
     return entries

@@ -3,6 +3,7 @@
 import hashlib
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -77,9 +78,7 @@ def wikipedia_rows(dump: Path | None, config: str) -> Iterator[dict[str, str]]:
 def gigaword_rows(folder: Path | None) -> Iterator[dict[str, str]]:
     if folder is None:
         raise GlyphError("gigaword is licensed by the LDC; give your copy's folder as `data_dir`")
-    return (
-        document for path in gigaword.agency_files(folder) for document in gigaword.documents(path)
-    )
+    return chain.from_iterable(map(gigaword.documents, gigaword.agency_files(folder)))
 
 
 def paragraphs(source: Source) -> Iterator[str]:

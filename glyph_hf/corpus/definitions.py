@@ -39,9 +39,8 @@ def read_definitions(path: Path, encoding: str = "utf-8") -> dict[str, str]:
     lines = [(number, line) for number, line in lines if not line.startswith("#")]
     for layout, separator in ((_PUBLISHED, "/"), (_TABULAR, " / ")):
         entries = [layout.fullmatch(line) for _, line in islice(lines, 100)]
-        if 2 * sum(bool(e and len(e["word"]) == len(e["simplified"])) for e in entries) > len(
-            entries
-        ):
+        fitting = sum(bool(e and len(e["word"]) == len(e["simplified"])) for e in entries)
+        if 2 * fitting > len(entries):
             return _cleaned(_entries(path, lines, layout, separator))
     senses: dict[str, list[str]] = {}
     for word, definition in read_text_pairs(path, encoding, (WORD_NAME, _DEFINITION_NAME)):

@@ -88,9 +88,8 @@ def _entropies(neighbours: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Of each group's neighbours. Punctuation counts as a new neighbour every time."""
     groups = np.repeat(np.arange(len(counts)), counts)
     pairs, times = np.unique((groups << 32 | neighbours)[neighbours >= 0], return_counts=True)
-    entropies = (
-        np.log(counts) - np.bincount(pairs >> 32, times * np.log(times), len(counts)) / counts
-    )
+    sums = np.bincount(pairs >> 32, times * np.log(times), len(counts))
+    entropies = np.log(counts) - sums / counts
     varied = np.bincount(pairs >> 32, minlength=len(counts)) >= _ENOUGH_NEIGHBOURS
     return np.maximum(entropies, _LEAST_ENTROPY * varied)
 
@@ -106,9 +105,8 @@ class _Candidates:
         # Tables by id, which gaps and breaks index from the end.
         self.counts = np.roll(np.bincount(ids - GAP, minlength=len(words) - GAP), GAP)
         ranked = np.argsort(-self.counts[:GAP], kind="stable")[: (1 << _ID_BITS) - 1]
-        han = [
-            i for i in ranked[self.counts[ranked] >= least].tolist() if HAN_WORD.fullmatch(words[i])
-        ]
+        frequent = ranked[self.counts[ranked] >= least].tolist()
+        han = [i for i in frequent if HAN_WORD.fullmatch(words[i])]
         self.number = np.zeros(len(self.counts), np.int32)  # from 1, for the frequent Han words
         self.number[han] = range(1, len(han) + 1)
         singles = [i for i in han if len(words[i]) == 1]
@@ -120,19 +118,15 @@ class _Candidates:
         self.frequent = max(_FREQUENT_SHARE * self._total, _FREQUENT_COUNT)
         # How often each string was seen. A character counts wherever no dictionary word holds it.
         self._seen = Counter({words[i]: int(self.counts[i]) for i in han if len(words[i]) > 1})
-        self._seen += character_counts(
-            [words[i] for i in guesses + singles], self.counts[guesses + singles]
-        )
+        pieces = guesses + singles
+        self._seen += character_counts([words[i] for i in pieces], self.counts[pieces])
         self.found: dict[str, NewWord] = {}
 
     def _strength(self, run: tuple[int, ...], word: str) -> float:
         """How well a run holds together at its weakest joint, or zero if not well enough."""
         count, seen = self._seen[word], self._seen
-        joints = (
-            range(1, len(word))
-            if len(run) == 1
-            else accumulate(len(self._words[i]) for i in run[:-1])
-        )
+        between_tokens = accumulate(len(self._words[i]) for i in run[:-1])
+        joints = range(1, len(word)) if len(run) == 1 else between_tokens
         chance = max(max(seen[word[:i]], count) * max(seen[word[i:]], count) for i in joints)
         if len(run) == 1 and len(word) > 2:
             chance = max(chance, math.prod(sorted(seen[c] for c in word)[:: len(word) - 1]))
@@ -186,9 +180,8 @@ def find_new_words(
     if len(at := np.flatnonzero(candidates.guessed[ids])):
         candidates.consider(*_grouped(number[ids[at]].astype(np.int64), at, least), 1)
     # The commonest particles and verbs would be most of the work, and start no word.
-    starts = (number > 0) & ~np.isin(
-        np.arange(len(number)), [i for i, w in enumerate(words) if w in "的了是在和與与及"]
-    )
+    particles = [i for i, word in enumerate(words) if word in "的了是在和與与及"]
+    starts = (number > 0) & ~np.isin(np.arange(len(number)), particles)
     at = np.flatnonzero(starts[ids[:-1]] & starts[ids[1:]]).astype(np.int32)
     groups = number[ids[at]].astype(np.int64)
     for tokens in range(2, _MOST_TOKENS + 1):

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN
 from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.models.storage import read_json, write_json
-from glyph_hf.support.files import cache_dir, cache_entry
+from glyph_hf.support.files import cache_dir, cached
 from glyph_hf.support.progress import Progress, logger
 
 from .cutting import BREAK, GAP, cut_texts
@@ -80,15 +81,12 @@ def encode_corpus(
     for _, tensor in sorted(segmenter.crf.tensors.items()) if segmenter.crf else ():
         key.update(tensor.tobytes())
     folder = cache_dir("corpora") / key.hexdigest()[:32]
-    with cache_entry(folder) as draft:
-        if draft is not None:
-            draft.mkdir()
-            _build(source, segmenter, rules, threads, draft)
+    cached(folder, partial(_build, source, segmenter, rules, threads))
     try:
         return _open(folder, source, min_count, rules)
+    except UnusableTextError:
+        raise
     except (OSError, ValueError, KeyError, EOFError) as error:
-        if isinstance(error, UnusableTextError):
-            raise
         raise GlyphError(f"the cached corpus {folder} is damaged ({error}); delete it") from None
 
 
@@ -131,9 +129,8 @@ def _write_tokens(
     first = next(texts, "")
     with path.open("wb") as stream, Progress("reading", None, "words") as progress:
         for words, ids in cut_texts(chain([first], texts), segmenter, threads):
-            numbers = np.array(
-                [index.setdefault(word, len(index)) for word in words] + [GAP, BREAK], np.int32
-            )
+            known = [index.setdefault(word, len(index)) for word in words]
+            numbers = np.array([*known, GAP, BREAK], np.int32)
             if len(index) > MAX_WORD_TYPES:
                 raise GlyphError(f"over {MAX_WORD_TYPES:,} different words; is the text cut?")
             if len(index) > len(counts):
@@ -177,6 +174,7 @@ def _merged(
 def _build(
     source: Source, segmenter: Segmenter, rules: WordRules, threads: int, folder: Path
 ) -> None:
+    folder.mkdir()
     path = folder / "ids.bin"
     words, counts, sample = _write_tokens(source, segmenter, threads, path)
     uncut = 0

@@ -13,12 +13,10 @@ _CONLLU_COLUMNS = 10
 
 def read_sentences(path: Path, encoding: str = "utf-8") -> list[list[str]]:
     lines = list(numbered_lines(path, encoding))
-    first = next(
-        (line for _, line in lines if line.strip() and not line.startswith("#")), ""
-    ).split("\t")
-    if plain_suffix(path) in (".conllu", ".conll") or (
-        len(first) == _CONLLU_COLUMNS and first[0] == "1"
-    ):
+    filled = (line for _, line in lines if line.strip() and not line.startswith("#"))
+    first = next(filled, "").split("\t")
+    looks_like_conllu = len(first) == _CONLLU_COLUMNS and first[0] == "1"
+    if plain_suffix(path) in (".conllu", ".conll") or looks_like_conllu:
         sentences = _conllu(path, lines)
     else:
         sentences = [line.split() for _, line in lines]
@@ -33,11 +31,8 @@ def _conllu(path: Path, lines: list[tuple[int, str]]) -> list[list[str]]:
         cells = line.strip().split("\t")
         if not line.strip() or line.startswith("#"):
             continue
-        if (
-            len(cells) != _CONLLU_COLUMNS
-            or not _TOKEN_ID.fullmatch(cells[0])
-            or not cells[1].strip()
-        ):
+        whole = len(cells) == _CONLLU_COLUMNS and cells[1].strip()
+        if not whole or not _TOKEN_ID.fullmatch(cells[0]):
             raise GlyphError(
                 f"{path}, line {number}: expected CoNLL-U's {_CONLLU_COLUMNS} tab-separated "
                 "columns, starting with a number and a word"

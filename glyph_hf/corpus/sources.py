@@ -61,16 +61,13 @@ def expand(patterns: Sequence[str | Path]) -> list[Path]:
     files: dict[Path, Path] = {}
     for pattern in patterns:
         literal = Path(pattern).expanduser()
-        matches = (
-            [literal]
-            if os.path.exists(literal)
-            else map(Path, sorted(glob.glob(str(literal), recursive=True)))
-        )
+        matches = [literal]
+        if not os.path.exists(literal):
+            matches = list(map(Path, sorted(glob.glob(str(literal), recursive=True))))
         found = [file for match in matches for file in _files_in(match)]
         if not found:
-            advice = ", or in Python pass the text itself as `texts`" * bool(
-                HAN_CHARACTER.search(str(pattern))
-            )
+            is_text = HAN_CHARACTER.search(str(pattern))
+            advice = ", or in Python pass the text itself as `texts`" if is_text else ""
             raise GlyphError(f"no file is at {pattern!s:.200}; check the path" + advice)
         for file in found:
             if not file.is_file():

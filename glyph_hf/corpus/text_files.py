@@ -28,7 +28,7 @@ _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open
 _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar", ".xlsx", ".xls", ".docx", ".pdf")
 SKIP = "glyph-hf-skip"
 SKIPPING_ADVICE = ". If a corpus has only a few bad bytes, pass `skip_bad_bytes=True`"
-_BAD_BYTE = re.compile("[\udc80-\udcff]")  # as `surrogateescape` gives it
+BAD_BYTE = re.compile("[\udc80-\udcff]")  # as `surrogateescape` gives it
 
 
 class WrongEncodingError(GlyphError):
@@ -124,7 +124,7 @@ def numbered_lines(
     refuse_archive(path)
     with open_text(path, encoding, SKIP if skip_bad_bytes else "surrogateescape") as file:
         for number, line in enumerate(bounded_lines(file, path, MAX_RECORD), 1):
-            if _BAD_BYTE.search(line) or (number <= 2 and looks_like_utf_16(line)):
+            if BAD_BYTE.search(line) or (number <= 2 and looks_like_utf_16(line)):
                 raise wrong_encoding(path, encoding, f" at line {number}", SKIPPING_ADVICE)
             yield number, line.removesuffix("\n").removeprefix("\ufeff")
 

@@ -8,7 +8,7 @@ from urllib.request import urlopen
 
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.storage import read_json
-from glyph_hf.support.files import cache_dir, cache_entry
+from glyph_hf.support.files import cache_dir, cached
 
 HOST = "https://raw.githubusercontent.com"
 _TIMEOUT_SECONDS = 15
@@ -48,8 +48,6 @@ def fetch(name: str, download: bool = True) -> Path:
                 f"a test file could not be downloaded ({error}): {advice}"
             ) from None
         _check(pinned["sha256"][inside], content, url)
-        with cache_entry(path) as draft:
-            if draft is not None:
-                draft.write_bytes(content)
+        cached(path, lambda draft: draft.write_bytes(content))
     _check(pinned["sha256"][inside], path.read_bytes(), path)
     return path

@@ -1,6 +1,7 @@
 """Scoring one model on one list, with its coverage and interval."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from glyph_hf.vectors.stored import StoredModel
 from . import metrics
 from .lists import Analogy, Member, Pair
 from .sets import JobQuestion, Sentence
+from .text_sets import SentencePair
 
 OOV_RULES = ("drop", "compose")
 Result = dict[str, Any]
@@ -54,10 +56,8 @@ class Scorer:
     def cosines(self, pairs: Sequence[Pair]) -> np.ndarray:
         """NaN where a word has no vector."""
         found = (self._known(pair[:2]) for pair in pairs)
-        # Rounded, so that a word paired with itself ties with the others like it.
-        return np.array(
-            [v[0].astype(np.float64) @ v[1] if len(v) == 2 else np.nan for v in found]
-        ).round(6)
+        cosines = [v[0].astype(np.float64) @ v[1] if len(v) == 2 else np.nan for v in found]
+        return np.round(cosines, 6)  # so that a word paired with itself ties with others like it
 
     def correct(self, items: Sequence[Analogy | JobQuestion]) -> np.ndarray:
         """1 or 0 for each question; NaN where a word has no vector."""
@@ -84,9 +84,7 @@ class Scorer:
 
     def precisions(self, members: Sequence[Member]) -> np.ndarray:
         """NaN where a character has no vector."""
-        known = [
-            i for i, member in enumerate(members) if self.direction(member.character) is not None
-        ]
+        known = [i for i, (c, _) in enumerate(members) if self.direction(c) is not None]
         shares = np.full(len(members), np.nan)
         vectors = np.array(self._known(members[i].character for i in known))
         shares[known] = metrics.category_precisions(vectors, [members[i].category for i in known])
@@ -94,10 +92,8 @@ class Scorer:
 
     def per_item(self, kind: str, items: Sequence[Any]) -> np.ndarray:
         """What each item gets, or NaN where it is left out."""
-        measure: Any = {"pairs": self.cosines, "categories": self.precisions}.get(
-            kind, self.correct
-        )
-        values = measure(items)
+        measures: Any = {"pairs": self.cosines, "categories": self.precisions}
+        values = measures.get(kind, self.correct)(items)
         if np.isnan(values).all():
             raise metrics.TooFewItemsError("the model has a vector for none of its items")
         return np.nan_to_num(values) if self._composing else values
@@ -105,13 +101,7 @@ class Scorer:
     def score(self, kind: str, items: Sequence[Any]) -> Result:
         values = self.per_item(kind, items)
         used = ~np.isnan(values)
-        result: Result
-        if kind == "pairs":
-            result = metrics.correlation(
-                values[used], np.array([pair.score for pair in items])[used]
-            )
-        else:
-            result = metrics.mean_score(values[used])
+        result = summary(values[used], list(compress(items, used)))
         result |= metrics.coverage(int(used.sum()), len(items))
         result["metric"] = _METRICS.get(kind, "accuracy")
         if self._composing:
@@ -130,6 +120,13 @@ class Scorer:
 
 
 _METRICS = {"pairs": "spearman", "categories": "precision_at_10"}
+
+
+def summary(values: np.ndarray, items: Sequence[Any]) -> Result:
+    """The score and its interval: a correlation if people rated the items, or else the mean."""
+    if isinstance(items[0], Pair | SentencePair):
+        return metrics.correlation(values, np.array([item.score for item in items]))
+    return metrics.mean_score(values)
 
 
 def _words_of(item: Any) -> list[str]:

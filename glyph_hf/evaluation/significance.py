@@ -27,12 +27,9 @@ def steiger(first: float, second: float, between: float, count: int) -> tuple[fl
         return 0.0, 1.0
     first, second = (min(max(r, -1 + 1e-12), 1 - 1e-12) for r in (first, second))
     pooled = ((first + second) / 2) ** 2
-    covariance = (between * (1 - 2 * pooled) - pooled * (1 - 2 * pooled - between**2) / 2) / (
-        1 - pooled
-    ) ** 2
-    z = (math.atanh(first) - math.atanh(second)) * math.sqrt(
-        (count - 3) / max(2 - 2 * covariance, 1e-12)
-    )
+    shared = between * (1 - 2 * pooled) - pooled * (1 - 2 * pooled - between**2) / 2
+    variance = max(2 - 2 * shared / (1 - pooled) ** 2, 1e-12) / (count - 3)
+    z = (math.atanh(first) - math.atanh(second)) / math.sqrt(variance)
     return z, math.erfc(abs(z) / math.sqrt(2))
 
 

@@ -14,7 +14,7 @@ from glyph_hf.vectors.text_encoder import TextEncoder
 
 from . import metrics
 from .lists import Judgement, Typo
-from .scoring import Result
+from .scoring import Result, summary
 from .text_sets import SentencePair
 
 # From the passages and the queries, each query's best passages as positions.
@@ -27,10 +27,8 @@ def by_cosine(encode: Encode) -> Retriever:
     def rank(passages: list[str], queries: list[str]) -> Iterator[list[int]]:
         table, asked = unit(encode(passages)), encode(queries)
         for start in range(0, len(asked), 256):
-            yield from (
-                best_first(row, metrics.NEIGHBOURS).tolist()
-                for row in asked[start : start + 256] @ table.T
-            )
+            for cosines in asked[start : start + 256] @ table.T:
+                yield best_first(cosines, metrics.NEIGHBOURS).tolist()
 
     return rank
 
@@ -100,11 +98,8 @@ class TextScorer:
         if kind == "typos":
             return self._typos(items)
         values = self.per_item(kind, items)
-        coverage = metrics.coverage(len(values))
-        if kind == "queries":
-            return metrics.mean_score(values) | coverage | {"metric": "ndcg_at_10"}
-        human = np.array([pair.score for pair in items])
-        return metrics.correlation(values, human) | coverage | {"metric": "spearman"}
+        metric = "ndcg_at_10" if kind == "queries" else "spearman"
+        return summary(values, items) | metrics.coverage(len(values)) | {"metric": metric}
 
     def _typos(self, typos: Sequence[Typo]) -> Result:
         def suggest(word: str, context: str) -> list[str]:

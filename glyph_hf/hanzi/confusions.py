@@ -65,9 +65,8 @@ class Alphabet:
         traditional = written_in(TRADITIONAL, characters, SIMPLIFIED)
         forms = zip(characters, simplified, traditional, strict=True)
         others = [(simple if simple != c else full)[0] for c, simple, full in forms]
-        self._with_two_forms = np.flatnonzero(
-            [a != b for a, b in zip(characters, others, strict=True)]
-        )
+        differs = [a != b for a, b in zip(characters, others, strict=True)]
+        self._with_two_forms = np.flatnonzero(differs)
         self._shapes = shapes(characters + "".join(others[i] for i in self._with_two_forms))
         self._readings = readings().table(characters)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.storage import WEIGHTS_FILE, check_present, read_config
-from glyph_hf.support.files import bundled_glyph_model, cache_dir, cache_entry
+from glyph_hf.support.files import bundled_glyph_model, cache_dir, cached
 from glyph_hf.support.linear_algebra import principal_axes
 from glyph_hf.support.model_paths import locate
 from glyph_hf.support.progress import Progress, logger
@@ -61,24 +61,21 @@ def encode_glyphs(encoder: Any, fonts: "FontChain", characters: str) -> np.ndarr
     with torch.inference_mode(), Progress("glyphs", len(characters), "characters") as progress:
         for start in range(0, len(characters), _BATCH):
             pixels = torch.from_numpy(fonts.draw(characters[start : start + _BATCH])) / 255
-            rows.append(
-                encoder(pixels.to(encoder.device), reconstruct=False).pooler_output.cpu().numpy()
-            )
+            output = encoder(pixels.to(encoder.device), reconstruct=False)
+            rows.append(output.pooler_output.cpu().numpy())
             progress.advance(len(pixels))
     return np.concatenate(rows)
 
 
 def glyph_features(fonts: "FontChain", encoder: Path) -> CharacterTable:
     characters = fonts.han_characters + "".join(c for c in _BESIDE_HAN if c in fonts)
-    key = hashlib.sha256(
-        (encoder / WEIGHTS_FILE).read_bytes() + (fonts.digest() + characters).encode()
-    )
-    path = cache_dir("glyphs") / f"{key.hexdigest()[:32]}.npy"
-    with cache_entry(path) as draft:
-        if draft is not None:
-            values = encode_glyphs(load_encoder(encoder), fonts, characters)
-            with draft.open("wb") as file:
-                np.save(file, values.astype(np.float16))
+    content = (encoder / WEIGHTS_FILE).read_bytes() + (fonts.digest() + characters).encode()
+    path = cache_dir("glyphs") / f"{hashlib.sha256(content).hexdigest()[:32]}.npy"
+
+    def encode(draft: Path) -> None:
+        np.save(draft, encode_glyphs(load_encoder(encoder), fonts, characters).astype(np.float16))
+
+    cached(path, encode)
     try:
         values = np.load(path).astype(np.float32).reshape(len(characters), -1)
     except (ValueError, EOFError):

@@ -36,7 +36,7 @@ from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.vectors.text_encoder import Numbering, TextEncoder
 from glyph_hf.word_vectors import WordVectors
 
-from .saving import claimed_run, finish_run, made_from
+from .saving import claiming_output, finish_run, made_from
 
 _FEWEST_PARAGRAPHS = 20
 _HELD_OUT_SHARE, _FEWEST_HELD_OUT, _MOST_HELD_OUT = 0.1, 5, 500
@@ -48,6 +48,7 @@ _HALF_WEIGHT_SHARE = 1e-4  # of the corpus
 
 
 @takes(AdaptOptions)
+@claiming_output
 def adapt(options: AdaptOptions) -> WordVectors:
     """Train a model's text vectors on your own documents, with no labels, and save it.
 
@@ -60,11 +61,7 @@ def adapt(options: AdaptOptions) -> WordVectors:
     Raises:
         GlyphError: There are too few or too short texts, or an option or file is not usable.
     """
-    with claimed_run(options):
-        return _adapt(options.with_defaults({"learning_rate": _LEARNING_RATE}))
-
-
-def _adapt(options: AdaptOptions) -> WordVectors:
+    options = options.with_defaults({"learning_rate": _LEARNING_RATE})
     earlier = open_model(options.model).detached()
     if earlier.lexicon.vocabulary.composition == "rnn":
         raise GlyphError("`adapt` needs a table of words, and this model reads glyphs with an RNN")
@@ -109,16 +106,14 @@ def _read(model: StoredModel, source: Source, options: AdaptOptions) -> tuple[St
     lexicon = model.lexicon
     if not options.no_new_words and lexicon.rules.segmenter in ("rjieba", "jieba"):
         finding = WordRules(discover_from=FEWEST_USES)
-        found = dictionary_counts(
-            encode_corpus(source, lexicon.segmenter, 1, options.threads, finding)
-        )
-        lexicon = Lexicon(lexicon.vocabulary, lexicon.rules.with_words(found), lexicon.crf)
+        searched = encode_corpus(source, lexicon.segmenter, 1, options.threads, finding)
+        rules = lexicon.rules.with_words(dictionary_counts(searched))
+        lexicon = Lexicon(lexicon.vocabulary, rules, lexicon.crf)
     corpus = encode_corpus(source, lexicon.segmenter, 1, options.threads)
     counts = dict(zip(corpus.words[: options.offsets], corpus.counts.tolist(), strict=False))
     if not options.no_new_words:
-        model = with_words(
-            model, {w: n for w, n in counts.items() if n >= _NEW_WORD_USES}, lexicon.rules
-        )
+        used_again = {word: n for word, n in counts.items() if n >= _NEW_WORD_USES}
+        model = with_words(model, used_again, lexicon.rules)
         logger.info("added %s words", f"{len(model.words) - len(lexicon.index):,}")
     lexicon, uses = model.lexicon, Counter[str]()
     for word, count in counts.items():

@@ -19,10 +19,11 @@ from glyph_hf.vectors.provenance import Credit
 from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.word_vectors import WordVectors
 
-from .saving import claimed, made_from, push, save
+from .saving import claiming_output, made_from, push, save
 
 
 @takes(DistillOptions)
+@claiming_output
 def distill(options: DistillOptions) -> WordVectors:
     """Make a static word model from sentence-transformers teachers and definitions, and save it.
 
@@ -32,12 +33,6 @@ def distill(options: DistillOptions) -> WordVectors:
     Raises:
         GlyphError: The teacher, a file or the output folder is not usable.
     """
-    with claimed(options):
-        _distill(options)
-    return WordVectors.from_pretrained(options.folder)
-
-
-def _distill(options: DistillOptions) -> None:
     own = open_model(options.model).detached() if options.model else None
     definitions: dict[str, str] = {}
     for path in paths(options.definitions):
@@ -68,3 +63,4 @@ def _distill(options: DistillOptions) -> None:
 
     save(options, record, provenance, write)
     push(options)
+    return WordVectors.from_pretrained(options.folder)

@@ -1,11 +1,11 @@
 """What every job that makes a model does before and after its work."""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.publishing.hub import check_can_push, push_folder
@@ -20,35 +20,39 @@ from glyph_hf.vectors.stored import StoredModel, write_record
 
 Record = dict[str, Any]  # for `training.json`
 Writer = Callable[[Path], None]  # puts a model into a folder
+_Options = TypeVar("_Options", bound=OutputOptions)
+_Result = TypeVar("_Result")
 
 
-@contextmanager
-def claimed(options: OutputOptions) -> Iterator[None]:
-    """Check before the long work that its result can be saved, and lock the folder."""
-    check_output(options.folder, overwrite=True)
-    if options.license:
-        check_license(options.license)
-    if options.push_to_hub:
-        check_can_push(options.push_to_hub)
-    with exclusive(options.folder):
-        check_output(options.folder, options.overwrite)
-        yield
+def claiming_output(job: Callable[[_Options], _Result]) -> Callable[[_Options], _Result]:
+    """Check before a job's long work that its result can be saved, and lock the folder for it."""
+
+    @wraps(job)
+    def locked(options: _Options) -> _Result:
+        if isinstance(options, RunOptions) and launched_rank():  # only the first rank saves
+            logger.setLevel(logging.ERROR)
+            return job(options)
+        check_output(options.folder, overwrite=True)
+        if options.license:
+            check_license(options.license)
+        if options.push_to_hub:
+            check_can_push(options.push_to_hub)
+        with exclusive(options.folder):
+            check_output(options.folder, options.overwrite)
+            if isinstance(options, RunOptions):
+                _check_no_unfinished_run(options)
+            return job(options)
+
+    return locked
 
 
-@contextmanager
-def claimed_run(options: RunOptions) -> Iterator[None]:
-    if launched_rank():
-        logger.setLevel(logging.ERROR)
-        yield
-        return
-    with claimed(options):
-        remove_drafts(options.checkpoint_path)
-        if options.checkpoint_path.exists() and not (options.resume or options.overwrite):
-            raise GlyphError(
-                f"{options.checkpoint_path} is an unfinished run; "
-                "pass `resume=True` to go on, or `overwrite=True` to start again"
-            )
-        yield
+def _check_no_unfinished_run(options: RunOptions) -> None:
+    remove_drafts(options.checkpoint_path)
+    if options.checkpoint_path.exists() and not (options.resume or options.overwrite):
+        raise GlyphError(
+            f"{options.checkpoint_path} is an unfinished run; "
+            "pass `resume=True` to go on, or `overwrite=True` to start again"
+        )
 
 
 def made_from(

@@ -33,7 +33,7 @@ from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.vectors.vector_files import IMPORTED
 from glyph_hf.word_vectors import WordVectors
 
-from .saving import claimed_run, finish_run, made_from, with_given_terms
+from .saving import claiming_output, finish_run, made_from, with_given_terms
 
 _SAMPLE = Path(__file__).parent.parent / "bundled" / "sample.txt"
 # The sample is so short that the usual settings would learn nothing from it.
@@ -51,6 +51,7 @@ _NAMED_SEGMENTERS = ("rjieba", "jieba", "whitespace")
 
 
 @takes(TrainOptions)
+@claiming_output
 def train(given: TrainOptions) -> WordVectors:
     """Train a word or character model, and save it.
 
@@ -63,11 +64,6 @@ def train(given: TrainOptions) -> WordVectors:
     Raises:
         GlyphError: An option, a file or the output folder is not usable, or training diverged.
     """
-    with claimed_run(given):
-        return _train(given)
-
-
-def _train(given: TrainOptions) -> WordVectors:
     earlier = open_model(given.init_from).detached() if given.init_from else None
     begun = BegunRun(given)
     given = begun.options(given)
@@ -118,9 +114,8 @@ def _train(given: TrainOptions) -> WordVectors:
         )
     model.record = {"command": "train", "inputs": chosen.inputs(), "loss": loss}
     if earlier:
-        model.record["settings"] = {
-            n: v for n, v in chosen.settings().items() if n not in _FIXED_BY_EARLIER
-        }
+        settings = chosen.settings().items()
+        model.record["settings"] = {n: v for n, v in settings if n not in _FIXED_BY_EARLIER}
     model.record["corpus"] = {"name": source.name, "size": corpus.size, "unit": unit}
     if ranks.is_main and not chosen.no_evaluation:
         model.record["results"] = offline_results(model)
@@ -168,10 +163,8 @@ def _continuing(given: TrainOptions, earlier: StoredModel) -> TrainOptions:
     inherited |= {"output_weight": 0.0, "char_damping": 0.0}
     inherited |= {"arch": continued_as(earlier.arch, composed), "dim": earlier.dim}
     positions = max(map(len, earlier.lexicon.vocabulary.character_rows), default=1)
-    inherited |= {
-        "char_mode": "position" if positions > 1 else "single",
-        "keep": earlier.lexicon.rules.keep,
-    }
+    inherited["char_mode"] = "position" if positions > 1 else "single"
+    inherited["keep"] = lexicon.rules.keep
     return replace(given.resolved(inherited), segmenter=given.segmenter)
 
 
@@ -180,11 +173,11 @@ def _word_rules(
 ) -> WordRules:
     # Text that comes cut keeps its cut, and a trained segmenter its own standard.
     discovering = chosen.no_discover is False and segmenter.rules.segmenter in ("rjieba", "jieba")
-    merging = (
-        earlier.lexicon.vocabulary.both_scripts if earlier else chosen.separate_scripts is False
-    )
-    known = earlier.lexicon.vocabulary.words if earlier else ()
-    return WordRules(merging, max(chosen.min_count, FEWEST_USES) * discovering, known=known)
+    least = max(chosen.min_count, FEWEST_USES) if discovering else 0
+    if earlier is None:
+        return WordRules(chosen.separate_scripts is False, least)
+    vocabulary = earlier.lexicon.vocabulary
+    return WordRules(vocabulary.both_scripts, least, known=vocabulary.words)
 
 
 def _segmenter(

@@ -14,10 +14,11 @@ from glyph_hf.training.run.loop import run
 from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.vectors.loading import open_model
 
-from .saving import claimed_run, finish_run, made_from
+from .saving import claiming_output, finish_run, made_from
 
 
 @takes(GlyphOptions)
+@claiming_output
 def train_glyphs(options: GlyphOptions) -> Path:
     """Train a glyph encoder, for `train`'s `glyph_model`.
 
@@ -27,12 +28,6 @@ def train_glyphs(options: GlyphOptions) -> Path:
     Raises:
         GlyphError: An option, a font or the output folder is not usable, or training diverged.
     """
-    with claimed_run(options):
-        _train(options)
-    return options.folder
-
-
-def _train(options: GlyphOptions) -> None:
     if options.model and options.recipe != "meaning":
         raise GlyphError(f"`model` does not apply to `recipe` {options.recipe}, only to meaning")
     fonts = [FontChain([font]) for font in paths(options.font) or [Path(default_font())]]
@@ -64,3 +59,4 @@ def _train(options: GlyphOptions) -> None:
     provenance = made_from(options.model, words, "The vectors that it predicts")
     record = {"command": "train-glyphs", "loss": loss}
     finish_run(options, ranks, record, provenance, model.save_pretrained)
+    return options.folder

@@ -14,10 +14,11 @@ from glyph_hf.training.run.loop import run
 from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.vectors.loading import open_model
 
-from .saving import claimed_run, finish_run, made_from
+from .saving import claiming_output, finish_run, made_from
 
 
 @takes(SegmenterOptions)
+@claiming_output
 def train_segmenter(options: SegmenterOptions) -> Path:
     """Train a neural CRF word segmenter, for `train`'s `segmenter`.
 
@@ -27,12 +28,6 @@ def train_segmenter(options: SegmenterOptions) -> Path:
     Raises:
         GlyphError: An option, a file or the output folder is not usable, or training diverged.
     """
-    with claimed_run(options):
-        _train(options)
-    return options.folder
-
-
-def _train(options: SegmenterOptions) -> None:
     sentences = read_sentences(Path(options.train), options.encoding)
     held_out = read_sentences(Path(options.dev), options.encoding) if options.dev else []
     start = open_model(options.init_from) if options.init_from else None
@@ -47,16 +42,15 @@ def _train(options: SegmenterOptions) -> None:
     corpus = {"name": Path(options.train).name, "size": len(sentences), "unit": "sentences"}
     record: dict[str, Any] = {"command": "train-segmenter", "loss": loss, "corpus": corpus}
     if held_out:
-        cutter = CrfCutter(
-            {name: tensor.cpu().numpy() for name, tensor in objective.model.state_dict().items()}
-        )
+        weights = objective.model.state_dict()
+        cutter = CrfCutter({name: tensor.cpu().numpy() for name, tensor in weights.items()})
         seen = {word for words in sentences for word in words}
-        record["results"] = {
-            "dev": score_segmenter(cutter.cut, list(map(Sentence, held_out)), seen)
-        }
+        scores = score_segmenter(cutter.cut, list(map(Sentence, held_out)), seen)
+        record["results"] = {"dev": scores}
 
     def write(folder: Path) -> None:
         objective.model.save_pretrained(folder)
         objective.tokenizer().save_pretrained(folder)
 
     finish_run(options, ranks, record, made_from(options.init_from, start), write)
+    return options.folder

@@ -36,9 +36,8 @@ class GlyphAutoencoder(GlyphPreTrainedModel):
         self.norms = nn.ModuleList(norm(width) for width in config.channels)
         self.decoder_biases = nn.ParameterList(torch.zeros(width) for width in inputs)
         self.decoder_norms = nn.ModuleList(norm(width) for width in inputs)
-        self.activation = getattr(
-            functional, {"relu6": "relu6", "elu": "elu"}.get(config.activation, "relu")
-        )
+        others = {"relu6": functional.relu6, "elu": functional.elu}
+        self.activation: Any = others.get(config.activation, functional.relu)
         if config.radical_count:
             self.radical_head = nn.Linear(config.channels[-1], config.radical_count)
             self.meaning_head = nn.Linear(config.channels[-1], config.meaning_size)

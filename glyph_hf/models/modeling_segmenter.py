@@ -59,9 +59,8 @@ class GlyphSegmenterModel(GlyphPreTrainedModel):
     def emissions(self, input_ids: Tensor) -> Tensor:
         lookups = {name: self.get_buffer(name).cpu() for name in _LOOKUPS}
         lookups["lexicon_weights"] = lookups["lexicon_weights"].float()
-        found = context_features(
-            input_ids.cpu().numpy(), {k: v.numpy() for k, v in lookups.items()}
-        )
+        tables = {name: tensor.numpy() for name, tensor in lookups.items()}
+        found = context_features(input_ids.cpu().numpy(), tables)
         bigrams, covering = (torch.from_numpy(array).to(input_ids.device) for array in found)
         rows = self.character_rows[input_ids]
         if self.training and self.config.dropout:

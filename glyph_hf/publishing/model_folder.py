@@ -51,8 +51,6 @@ def model_folder(folder: Path, overwrite: bool) -> Iterator[Path]:
         draft.mkdir()
         yield draft
         write_card(draft, folder.resolve().name)
-        for weights in draft.glob("*.safetensors"):  # the library makes them private
-            weights.chmod((draft / CONFIG_FILE).stat().st_mode)
         try:
             check_output(folder, overwrite)  # something may have been put there during a long run
         except GlyphError as error:

@@ -46,12 +46,12 @@ def _grids(
         grid = [["Model", *(escape(column[0].task) for column in columns), "Tested against"]]
         for model, row in rows.items():
             grid.append([model, *(_shown(cell, *marks) for cell in row), row[0].baseline or ""])
-        used = (
-            "-".join(map(str, sorted({min(u := [c.used for c in column]), max(u)})))
-            for column in columns
-        )
-        counts = (f"{n} of {column[0].total}" for n, column in zip(used, columns, strict=True))
-        yield title, [*grid, ["Items scored", *counts, ""]]
+        yield title, [*grid, ["Items scored", *map(_items_scored, columns), ""]]
+
+
+def _items_scored(column: Sequence[Cell]) -> str:
+    fewest, most = min(cell.used for cell in column), max(cell.used for cell in column)
+    return f"{fewest}{'' if fewest == most else f'-{most}'} of {column[0].total}"
 
 
 def markdown(cells: Sequence[Cell], notes: Sequence[str]) -> str:
@@ -68,17 +68,13 @@ def _latex_text(text: str) -> str:
 
 def latex(cells: Sequence[Cell], notes: Sequence[str]) -> str:
     lines = []
-    for title, (header, *rows) in _grids(
-        cells, lambda task: task.replace("_", " "), r"$\pm$", "$^*$"
-    ):
+    grids = _grids(cells, lambda task: task.replace("_", " "), r"$\pm$", "$^*$")
+    for title, (header, *rows) in grids:
         top, *body, bottom = (" & ".join(row) + r" \\" for row in (header, *rows))
         lines += [r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{{'l' * len(header)}}}"]
         lines += [r"\hline", top, r"\hline", *body, r"\hline", bottom, r"\hline", r"\end{tabular}"]
-        lines += [
-            rf"\caption{{{_latex_text(' '.join([f'{title}.', *notes]))}}}",
-            r"\end{table}",
-            "",
-        ]
+        caption = _latex_text(" ".join([f"{title}.", *notes]))
+        lines += [rf"\caption{{{caption}}}", r"\end{table}", ""]
     return "\n".join(lines)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment
+from jinja2 import Template
 from PIL import Image
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
@@ -49,9 +49,8 @@ def _png(bitmaps: np.ndarray) -> str:
 def _search_data(model: StoredModel) -> dict[str, Any]:
     vectors = unit(model.words[:_SEARCHABLE_WORDS])
     vectors = unit(vectors @ principal_axes(vectors, _SEARCH_DIM).T)
-    packed = np.rint(127 * vectors / np.abs(vectors).max(1, keepdims=True, initial=1e-9)).astype(
-        np.int8
-    )
+    largest = np.abs(vectors).max(1, keepdims=True, initial=1e-9)
+    packed = np.rint(127 * vectors / largest).astype(np.int8)
     return {
         "words": model.lexicon.vocabulary.words[: len(vectors)],
         "vectors": base64.b64encode(packed).decode(),
@@ -62,9 +61,8 @@ def _common_characters(model: StoredModel, fonts: FontChain) -> list[str]:
     vocabulary = model.lexicon.vocabulary
     counts = character_counts(vocabulary.words, vocabulary.counts)
     drawable = [c for c, _ in counts.most_common() if c in radicals() and c in fonts]
-    return (drawable if len(drawable) > 3 else [c for c in _FALLBACK_CHARACTERS if c in fonts])[
-        : 4 * _MAPPED_CHARACTERS
-    ]
+    chosen = drawable if len(drawable) > 3 else [c for c in _FALLBACK_CHARACTERS if c in fonts]
+    return chosen[: 4 * _MAPPED_CHARACTERS]
 
 
 def _layout(vectors: np.ndarray) -> list[list[float]]:
@@ -92,9 +90,8 @@ def _glyph_figures(
     for name, model in models.items():
         found = {i: v for i, c in enumerate(characters) if (v := model.vector(c)) is not None}
         if len(found) > 3:
-            maps[f"vectors of {name}"] = dict(
-                zip(found, _layout(np.array(list(found.values()))), strict=True)
-            )
+            places = _layout(np.array(list(found.values())))
+            maps[f"vectors of {name}"] = dict(zip(found, places, strict=True))
     shown = slice(None, None, -(-len(characters) // _RECONSTRUCTED))
     rebuilt = (output.reconstruction[shown].clamp(0, 1) * 255).byte().numpy()
     return {
@@ -127,18 +124,15 @@ def write_report(
     selection: Selection,
 ) -> None:
     require("sklearn.manifold", "report")
-    if output.is_dir() or (
-        output.is_file() and _GENERATOR.encode() not in output.read_bytes()[:1000]
-    ):
+    is_report = output.is_file() and _GENERATOR.encode() in output.read_bytes()[:1000]
+    if (output.is_dir() or output.is_file()) and not is_report:
         raise GlyphError(f"{output} exists and is not an earlier report; choose another `output`")
     chain, encoder = FontChain(fonts), locate_encoder(glyph_model)
     opened = [open_model(name, encoding=selection.encoding) for name in names]
     records = [model.record for model in opened]
     models = dict(zip(labels(names, records), opened, strict=True))
-    if selection.lists and not selection.tasks:  # the user's sets join the published ones
-        selections = [Selection(), selection]
-    else:
-        selections = [selection]
+    joins_published = selection.lists and not selection.tasks
+    selections = [Selection(), selection] if joins_published else [selection]
     scores = {name: _scores(model, selections, oov) for name, model in models.items()}
     tasks = list(dict.fromkeys(task for results in scores.values() for task in results))
     similarity = [task for task in tasks if task in SETS and SETS[task].kind == "pairs"]
@@ -149,25 +143,21 @@ def write_report(
         "search": [[name, _search_data(model)] for name, model in models.items()],
         "glyphs": _glyph_figures(models, chain, encoder),
     }
+    comparisons = {
+        name: compare_models(models[first], models[name], pairs, oov, moved=5) for name in others
+    }
     template = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
-    page = (
-        Environment(autoescape=True)
-        .from_string(template)
-        .render(
-            models=models,
-            scores=scores,
-            tasks=tasks,
-            published=PUBLISHED,
-            oov=oov,
-            differences=dict(zip(models, differences(records), strict=True)),
-            command_line=command_line,
-            first=first,
-            comparisons={
-                name: compare_models(models[first], models[name], pairs, oov, moved=5)
-                for name in others
-            },
-            data=data,
-        )
+    page = Template(template, autoescape=True).render(
+        models=models,
+        scores=scores,
+        tasks=tasks,
+        published=PUBLISHED,
+        oov=oov,
+        differences=dict(zip(models, differences(records), strict=True)),
+        command_line=command_line,
+        first=first,
+        comparisons=comparisons,
+        data=data,
     )
     with writing(output) as draft:
         draft.write_text(page, encoding="utf-8")

@@ -100,21 +100,18 @@ def _similarity(first: str, second: str, threshold: float) -> float:
     if (distance := Levenshtein.distance(first, second, score_cutoff=most, score_hint=31)) > most:
         return 0.0
     cost, changes = 0.0, []
-    for kind, a, a_end, b, b_end in Levenshtein.opcodes(
-        first, second, score_hint=distance
-    ).as_list():
+    edits = Levenshtein.opcodes(first, second, score_hint=distance).as_list()
+    for kind, a, a_end, b, b_end in edits:
         if kind != "equal":
             old, new = first[a:a_end], second[b:b_end]
             typos = sum(map(_alike, old, new))
             cost += max(len(old), len(new)) - (1 - _TYPO_COST) * typos
             if cost > budget:
                 return 0.0
-            changes.append(
-                ((first, a, a_end), (second, b, b_end), typos == max(len(old), len(new)))
-            )
-    return (
-        0.0 if any(_changes_a_fact(*change) for change in changes) else 1 - (cost - 1e-9) / longest
-    )
+            only_typos = typos == max(len(old), len(new))
+            changes.append(((first, a, a_end), (second, b, b_end), only_typos))
+    differs = any(_changes_a_fact(*change) for change in changes)
+    return 0.0 if differs else 1 - (cost - 1e-9) / longest
 
 
 @lru_cache(1 << 16)

@@ -225,9 +225,8 @@ class SearchIndex:
             if not len(rows):
                 break
             hits, wanted = {}, 8 * wanted
-            for (n, start, end), score in zip(
-                contents.passages[rows].tolist(), scores, strict=True
-            ):
+            passages = contents.passages[rows].tolist()
+            for (n, start, end), score in zip(passages, scores, strict=True):
                 if n not in hits and len(hits) < topn:
                     text = contents.texts[n]
                     hits[n] = Hit(contents.ids[n], float(score), text, text[start:end])

@@ -16,9 +16,7 @@ def passage_spans(text: str) -> list[tuple[int, int]]:
         found = _SENTENCE_END.search(text, near, near + _OVERLAP // 2)
         return found.end() if found else near
 
-    starts = [
-        0,
-        *map(edge, range(_PASSAGE - _OVERLAP, len(text) - 2 * _OVERLAP, _PASSAGE - _OVERLAP)),
-    ]
+    stride = _PASSAGE - _OVERLAP
+    starts = [0, *map(edge, range(stride, len(text) - 2 * _OVERLAP, stride))]
     ends = [*(edge(start + _OVERLAP) for start in starts[1:]), len(text)]
     return list(zip(starts, ends, strict=True))

@@ -9,7 +9,7 @@ from safetensors.numpy import save_file
 from scipy import sparse
 
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.models.storage import check_finite, damaged, map_tensors, read_json
+from glyph_hf.models.storage import check_finite, check_version, damaged, map_tensors, read_json
 from glyph_hf.support.files import check_replaceable, writing
 from glyph_hf.vectors.stored import StoredModel
 
@@ -61,8 +61,6 @@ def write_index(contents: Contents, folder: Path) -> None:
             # A lone surrogate becomes the escape that JSON reads back as the same.
             with (draft / name).open("w", encoding="utf-8", errors="backslashreplace") as file:
                 json.dump(content, file, ensure_ascii=False)
-        for weights in draft.rglob("*.safetensors"):  # the library makes them private
-            weights.chmod((draft / _FACTS).stat().st_mode)
 
 
 def read_index(folder: Path) -> Contents:
@@ -70,11 +68,7 @@ def read_index(folder: Path) -> Contents:
     if not (folder / _FACTS).is_file():
         raise GlyphError(f"{folder} is not a search index; `glyph-hf index` makes one")
     facts = read_json(folder / _FACTS)
-    if (version := facts.get("format_version")) != FORMAT_VERSION:
-        raise GlyphError(
-            f"this index has format_version {version!r}, and this glyph-hf reads up to "
-            f"{FORMAT_VERSION}; upgrade glyph-hf"
-        )
+    check_version(facts.get("format_version"), "index", FORMAT_VERSION)
     model, documents = StoredModel.load(folder / _MODEL).detached(), read_json(folder / _DOCUMENTS)
     tensors = {name: t.copy() for name, t in map_tensors(folder / _TENSORS).items()}
     check_finite(tensors, folder / _TENSORS)

@@ -4,7 +4,7 @@ import glob
 import os
 import shutil
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -108,6 +108,8 @@ def writing(target: Path, advice: str = "free some space or choose another path"
     try:
         draft.parent.mkdir(parents=True)
         yield draft
+        for weights in draft.glob("**/*.safetensors"):  # the library makes them private
+            weights.chmod(draft.stat().st_mode & 0o666)
         if draft.is_dir() and target.is_dir():
             _swap_folders(draft, target)
         else:
@@ -139,14 +141,12 @@ def _sweep(cache: Path) -> None:
             _remove(draft)
 
 
-@contextmanager
-def cache_entry(target: Path) -> Iterator[Path | None]:
-    """Gives a draft path if a cache entry is missing, or None once any process has made it."""
+def cached(target: Path, make: Callable[[Path], object]) -> Path:
+    """A cache entry. If no process has made it yet, `make` is given a path to write it at."""
     from filelock import FileLock
 
     if target.exists():
-        yield None
-        return
+        return target
     advice = "free some space or set GLYPH_HF_CACHE to a writable folder"
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -154,10 +154,9 @@ def cache_entry(target: Path) -> Iterator[Path | None]:
     except OSError as error:
         raise GlyphError(f"cannot write {target} ({error}); {advice}") from error
     with lock:
-        if target.exists():
-            yield None
-            return
-        remove_drafts(target)
-        _sweep(target.parent)
-        with writing(target, advice) as draft:
-            yield draft
+        if not target.exists():
+            remove_drafts(target)
+            _sweep(target.parent)
+            with writing(target, advice) as draft:
+                make(draft)
+    return target

@@ -341,8 +341,7 @@ def _listed(words: str | Iterable[str]) -> list[str]:
 def _weighted(keys: Any, sign: float) -> list[tuple[Key, float]]:
     if keys is None:
         return []
-    if isinstance(keys, str) or (
-        isinstance(keys, np.ndarray) and keys.ndim == 1 and keys.dtype.kind == "f"
-    ):
+    is_vector = isinstance(keys, np.ndarray) and keys.ndim == 1 and keys.dtype.kind == "f"
+    if is_vector or isinstance(keys, str):
         keys = [keys]
     return [(key[0], key[1]) if isinstance(key, tuple) else (key, sign) for key in keys]

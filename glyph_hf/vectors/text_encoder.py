@@ -114,9 +114,8 @@ class TextEncoder:
         columns = np.fromiter(chain.from_iterable(parts), np.int64)
         shape, starts = (len(words), count), np.cumsum([0, *map(len, parts)])
         own = sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), shape)
-        return (
-            own + own[:, first_word:] @ self._word_offsets if self.features.first_subword else own
-        )
+        has_offsets = self.features.first_subword > 0
+        return own + own[:, first_word:] @ self._word_offsets if has_offsets else own
 
     @lazy
     def _word_offsets(self) -> Any:
@@ -135,9 +134,8 @@ class TextEncoder:
         if len(rows := np.flatnonzero(np.diff(rare.indptr))):
             rare = rare[rows]
             total[rows] += rare[:, characters - first :] @ tensors["characters"]
-            total[rows] += (
-                rare[:, : characters - first] @ tensors["glyph_codes"] @ tensors["glyph_basis"]
-            )
+            codes = rare[:, : characters - first] @ tensors["glyph_codes"]
+            total[rows] += codes @ tensors["glyph_basis"]
         return total
 
     def word_rows(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

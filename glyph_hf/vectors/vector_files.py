@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from glyph_hf.corpus.text_files import (
+    BAD_BYTE,
     MAX_LIST_LINE,
     bounded_lines,
     open_bytes,
@@ -35,7 +36,6 @@ _COUNT_LINE = re.compile(r"[ \t]*([0-9]{1,30})[ \t]+([0-9]{1,30})[ \t]*")
 _SEPARATOR = re.compile(r"[ \t]+")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _NUMBERS = re.compile(rb"[-+.eE0-9 \t\r]+\n")
-_BAD_BYTE = re.compile("[\udc80-\udcff]")
 _UNDECODABLE = "cut inside a character"
 _SNIFFED_BYTES = 1 << 19
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
@@ -51,7 +51,7 @@ def read_vector_file(path: Path, encoding: str = "utf-8") -> StoredModel:
     for place, word, vector in read_rows(path, encoding):
         if not np.isfinite(vector).all():
             raise GlyphError(f"{path}, {place}: the vector of {word!r} is not finite")
-        if not word or word in words or _BAD_BYTE.search(word):
+        if not word or word in words or BAD_BYTE.search(word):
             skipped["repeated" if word in words else _UNDECODABLE if word else "blank"] += 1
             continue
         words[word] = None

@@ -28,11 +28,11 @@ def check_present(path: Path) -> None:
             raise GlyphError(f"{path} is a Git LFS pointer, not the file; run `git lfs pull`")
 
 
-def check_version(version: object) -> None:
-    if not isinstance(version, int) or version > FORMAT_VERSION:
+def check_version(version: object, kind: str = "model", latest: int = FORMAT_VERSION) -> None:
+    if not isinstance(version, int) or version > latest:
         raise GlyphError(
-            f"this model has format_version {version!r}, and this glyph-hf reads up to "
-            f"{FORMAT_VERSION}; upgrade glyph-hf"
+            f"this {kind} has format_version {version!r}, and this glyph-hf reads up to "
+            f"{latest}; upgrade glyph-hf"
         )
 
 
@@ -57,10 +57,8 @@ def write_json(path: str | Path, content: object, indent: int | None = None) -> 
 def check_finite(tensors: Mapping[str, np.ndarray], path: str | Path) -> None:
     for name, tensor in tensors.items():
         # The extremes show a NaN or an infinity without a second table of flags.
-        if (
-            tensor.dtype.kind == "f"
-            and not np.isfinite([tensor.min(initial=0), tensor.max(initial=0)]).all()
-        ):
+        extremes = [tensor.min(initial=0), tensor.max(initial=0)]
+        if tensor.dtype.kind == "f" and not np.isfinite(extremes).all():
             raise damaged(path, f"{name} holds NaN or infinity")
 
 

@@ -172,9 +172,8 @@ class GlyphTokenizer(PreTrainedTokenizer):
             encoded_inputs = {
                 key: [row[key] for row in encoded_inputs] for key in encoded_inputs[0]
             }
-        padded = (
-            super().pad({k: _as_lists(v) for k, v in encoded_inputs.items()}, *args, **kwargs).data
-        )
+        lists = {key: _as_lists(values) for key, values in encoded_inputs.items()}
+        padded = super().pad(lists, *args, **kwargs).data
         for key in filter(padded.get, ("char_ids", "text_ids")):
             texts = padded[key]
             batched = isinstance(padded["input_ids"][0], list)

@@ -206,9 +206,7 @@ def distilled(
     table = unit(joined @ principal_axes(joined, options.dim).T)
     usable = np.linalg.norm(table, axis=1) > 0
     if not usable.all():
-        logger.warning(
-            "left out %d words that nothing gives a vector for", np.count_nonzero(~usable)
-        )
+        logger.warning("left out %d words that nothing gives a vector for", (~usable).sum())
         vocabulary.words = list(compress(vocabulary.words, usable))
         vocabulary.counts = list(compress(vocabulary.counts, usable))
         table = table[usable]

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from safetensors.numpy import save_file
@@ -9,7 +10,7 @@ from safetensors.numpy import save_file
 from glyph_hf.models.errors import GlyphError, first_line
 from glyph_hf.models.storage import map_tensors
 from glyph_hf.support.extras import require
-from glyph_hf.support.files import cache_dir, cache_entry
+from glyph_hf.support.files import cache_dir, cached
 from glyph_hf.support.progress import Progress
 from glyph_hf.training.run.devices import may_have_gpu
 
@@ -22,11 +23,9 @@ _PROBES = "医生 学校 电脑 经济 喜欢 吃饭 银行 飞机 问题 历史
 class Teacher:
     def __init__(self, name: str) -> None:
         library = require("sentence_transformers", "distill")
-        self._name = name
+        self._name, device = name, None if may_have_gpu() else "cpu"
         try:
-            self._model = library.SentenceTransformer(
-                name, device=None if may_have_gpu() else "cpu"
-            )
+            self._model = library.SentenceTransformer(name, device=device)
         except Exception as error:  # it passes on the errors of the Hub client and of every loader
             raise GlyphError(
                 f"cannot load the teacher {name} ({first_line(error)}); "
@@ -71,9 +70,8 @@ class Teacher:
         known: dict[str, np.ndarray] = {}
         for path in sorted(folder.glob("*.safetensors")):
             chunk = map_tensors(path)
-            known.update(
-                zip(chunk["words"].tobytes().decode().split("\n"), chunk["vectors"], strict=True)
-            )
+            stored = chunk["words"].tobytes().decode().split("\n")
+            known.update(zip(stored, chunk["vectors"], strict=True))
         # By tokens, where the library would sort by characters, so that batches need no padding.
         missing = list(set(words) - known.keys())
         by_length = sorted(zip(map(len, self._token_ids(missing)), missing, strict=True))
@@ -86,8 +84,6 @@ class Teacher:
                 spelled = "\n".join(batch).encode()
                 path = folder / f"{hashlib.sha256(spelled).hexdigest()[:32]}.safetensors"
                 tensors = {"words": np.frombuffer(spelled, np.int8), "vectors": vectors}
-                with cache_entry(path) as draft:
-                    if draft is not None:
-                        save_file(tensors, draft)
+                cached(path, partial(save_file, tensors))
                 progress.advance(len(batch))
         return np.array([known[word] for word in words])

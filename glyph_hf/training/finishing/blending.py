@@ -52,9 +52,8 @@ def blend(
         return
     for rows in row_blocks(len(words)):
         words[rows] = unit(words[rows])
-    shares = character_shares(
-        ["" if w in non_compositional else w for w in spellings], "".join(characters)
-    )
+    composed = ["" if word in non_compositional else word for word in spellings]
+    shares = character_shares(composed, "".join(characters))
     compositional = 1 - name_likelihoods(words, spellings, counts)
     evidence = np.where(np.array(list(map(len, spellings))) > 2, _LONG_WORD_WEIGHT, 1)
     evidence = (evidence * compositional * np.log1p(counts)).astype(np.float32)

@@ -42,12 +42,9 @@ def with_words(model: StoredModel, counts: Mapping[str, int], rules: TextRules) 
         old, words=old.words + words, counts=old.counts + [counts[w] for w in words]
     )
     weights = model.tensors["text_weights"]
-    tensors = model.tensors | {
-        "words.weight": word_table(np.vstack([model.words, *rows])),
-        "text_weights": np.pad(
-            weights, (0, len(words)), constant_values=np.median(weights[-1000:])
-        ),
-    }
+    weights = np.pad(weights, (0, len(words)), constant_values=np.median(weights[-1000:]))
+    table = word_table(np.vstack([model.words, *rows]))
+    tensors = model.tensors | {"words.weight": table, "text_weights": weights}
     return replace(model, lexicon=Lexicon(vocabulary, rules, model.lexicon.crf), tensors=tensors)
 
 

@@ -49,8 +49,7 @@ class AppearanceObjective(DenseObjective):
         rows = self._order[self._firsts[chosen] + random.integers(self._fonts[chosen])]
         with torch.autocast(self.device.type, enabled=False):
             pixels = degraded(self.tensor(self._bitmaps[rows]) / 255)
-        first, second = functional.normalize(
-            self.model(pixels, reconstruct=False).code.float()
-        ).chunk(2)
+        codes = self.model(pixels, reconstruct=False).code.float()
+        first, second = functional.normalize(codes).chunk(2)
         scores, own = _SCALE * first @ second.T, torch.arange(len(first), device=self.device)
         return functional.cross_entropy(scores, own) + functional.cross_entropy(scores.T, own)

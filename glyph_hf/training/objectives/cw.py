@@ -90,9 +90,8 @@ class RankingObjective(DenseObjective):
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
         options, padding = self._data.options, len(self._data.corpus.words)
-        ids = np.pad(
-            self._spans.joined(self._batches[batch]), options.window, constant_values=BREAK
-        )
+        text = self._spans.joined(self._batches[batch])
+        ids = np.pad(text, options.window, constant_values=BREAK)
         paragraph = (ids == BREAK).cumsum()
         ids = np.where((ids < 0) | (ids > padding), padding, ids)
         # Subsampling thins out the middles alone: an n-gram is always consecutive text.
@@ -110,9 +109,8 @@ class RankingObjective(DenseObjective):
         vectors = self.scorer.vectors.weight.detach().cpu().numpy()[:-1]
         words, arch = data.corpus.words, data.options.arch
         trained = CharacterTable("".join(words), vectors)
-        glyphs = fit_glyph_vectors(
-            data.features, trained, character_counts(words, data.corpus.counts)
-        )
+        counts = character_counts(words, data.corpus.counts)
+        glyphs = fit_glyph_vectors(data.features, trained, counts)
         characters = {c: [v] for c, v in zip(words, vectors, strict=True) if c in radicals()}
         table = word_table(vectors)
         return assemble(arch, data.vocabulary(), data.segmenter, table, characters, glyphs)

@@ -114,9 +114,8 @@ class RnnSkipgramObjective(_RnnObjective):
         self.start_with(self._outputs, len(self._batches))
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
-        drawn = draw(
-            self._spans.joined(self._batches[batch]), self._sampler, self._spans.seed(batch)
-        )
+        ids = self._spans.joined(self._batches[batch])
+        drawn = draw(ids, self._sampler, self._spans.seed(batch))
         if not len(drawn.words):  # every rank must still take the step
             zero = np.zeros(1, np.int32)
             drawn = Draws(zero, zero, zero, zero[None])
@@ -157,18 +156,14 @@ class RnnGloveObjective(_RnnObjective):
         super().__init__(data, heads=2)
         options = data.options
         self._entries = cooccurrences(data.corpus, options.window)
-        if not any(
-            (self._entries["count"][rows] >= _SMALLEST_COUNT).any()
-            for rows in row_blocks(len(self._entries))
-        ):
+        counts = self._entries["count"]
+        if not any((counts[rows] >= _SMALLEST_COUNT).any() for rows in row_blocks(len(counts))):
             raise GlyphError("no two words occur near each other; add text")
-        self._per_batch = min(
-            _ENTRIES_PER_BATCH, -(-len(self._entries) * options.epochs // _FEWEST_BATCHES)
-        )
+        self.items = len(self._entries) * options.epochs
+        self._per_batch = min(_ENTRIES_PER_BATCH, -(-self.items // _FEWEST_BATCHES))
         self._per_epoch = -(-len(self._entries) // self._per_batch)
         biases = _fitted_biases(self._entries[:_ENTRIES_FOR_BIASES], len(data.corpus.words))
         self._biases = nn.Embedding.from_pretrained(biases[:, None].repeat(1, 2), freeze=False)
-        self.items = len(self._entries) * options.epochs
         self.start_with(self._biases, self._per_epoch * options.epochs)
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:

@@ -98,9 +98,8 @@ def _starting_vectors(model: StoredModel, seen: Sequence[str]) -> dict[str, np.n
     vectors = np.array(list(found.values()))
     vectors = vectors - vectors.mean(0)
     vectors = unit(vectors @ principal_axes(vectors, _CHARACTER_SIZE).T)
-    return dict(
-        zip(found, np.pad(vectors, [(0, 0), (0, _CHARACTER_SIZE - vectors.shape[1])]), strict=True)
-    )
+    padded = np.pad(vectors, [(0, 0), (0, _CHARACTER_SIZE - vectors.shape[1])])
+    return dict(zip(found, padded, strict=True))
 
 
 class SegmenterObjective(DenseObjective):
@@ -167,14 +166,12 @@ class SegmenterObjective(DenseObjective):
                 self.model.characters.weight[rows[character]] = torch.from_numpy(vector)
 
         parameters = [p for p in self.model.parameters() if p.numel()]
-        optimizer = (torch.optim.SGD if paper else torch.optim.Adam)(
-            parameters, options.learning_rate
-        )
+        method = torch.optim.SGD if paper else torch.optim.Adam
+        optimizer = method(parameters, options.learning_rate)
         # Sentences of like length share a batch, and each epoch takes the batches in a new order.
         by_length = np.argsort([len(ids) for ids in self._ids], kind="stable")
-        self._batches = np.array_split(
-            by_length, -(-len(examples) // min(_BATCH, max(1, len(examples) // 30)))
-        )
+        batch_size = min(_BATCH, max(1, len(examples) // 30))
+        self._batches = np.array_split(by_length, -(-len(examples) // batch_size))
         self.items = len(examples) * options.epochs
         self.start(self.model, optimizer, len(self._batches) * options.epochs)
 
@@ -213,9 +210,8 @@ def _lexicon(codes: dict[str, int]) -> dict[str, np.ndarray]:
     for length in crf.LEXICON_LENGTHS:
         words = [w for w in dictionary if len(w) == length and all(c in codes for c in w)]
         keys = crf.ngram_keys(np.array([[codes[c] for c in w] for w in words]), length)[:, 0]
-        weights |= dict(
-            zip(keys.tolist(), 0.3 + np.log([dictionary[w] for w in words]) / 6, strict=True)
-        )
+        by_frequency = 0.3 + np.log([dictionary[w] for w in words]) / 6
+        weights |= dict(zip(keys.tolist(), by_frequency, strict=True))
     order = sorted(weights)
     return {
         "lexicon_keys": np.array(order),

@@ -56,14 +56,12 @@ class TextRule(nn.Module):
         super().__init__()
         rule, first = encoder.rule, encoder.features.first_subword
         self.offset_ids, self.subword_ids = used[used < first], used[used >= first]
-        chosen = sparse.eye_array(len(rule["text_weights"]), dtype=np.float32, format="csr")[
-            self.subword_ids
-        ]
+        every = sparse.eye_array(len(rule["text_weights"]), dtype=np.float32, format="csr")
+        chosen = every[self.subword_ids]
         self.register_buffer("rows", torch.from_numpy(encoder.sums(chosen)), persistent=False)
         for name, ids in (("weights", self.subword_ids), ("offset_weights", self.offset_ids)):
-            self.register_buffer(
-                name, torch.from_numpy(rule["text_weights"][ids]), persistent=False
-            )
+            weights = torch.from_numpy(rule["text_weights"][ids])
+            self.register_buffer(name, weights, persistent=False)
         self.gains = nn.Parameter(torch.zeros(len(self.subword_ids)))
         self.offsets = nn.Parameter(torch.from_numpy(rule["text_offsets"][self.offset_ids]))
         self.projection = nn.Parameter(torch.tensor(rule["text_projection"]))
@@ -88,9 +86,8 @@ class SentenceObjective(DenseObjective):
         self.rule = TextRule(encoder, np.unique(counts.indices))
         self._features = counts[:, self.rule.offset_ids], counts[:, self.rule.subword_ids]
         paragraphs, queries = len(texts.paragraphs), len(texts.pairs.queries)
-        self._per_epoch = math.ceil(
-            max(paragraphs / _PARAGRAPHS_PER_BATCH, queries / _PAIRS_PER_BATCH)
-        )
+        batches = max(paragraphs / _PARAGRAPHS_PER_BATCH, queries / _PAIRS_PER_BATCH)
+        self._per_epoch = math.ceil(batches)
         epochs = options.epochs or -(-_FEWEST_BATCHES // self._per_epoch)
         self.items = epochs * max(paragraphs, queries)
         rate = options.learning_rate
@@ -148,26 +145,23 @@ class SentenceObjective(DenseObjective):
         """The cosine of a span from each of `chosen[asking]` with each chosen paragraph."""
         paragraphs = self._texts.paragraphs.windows(chosen, random)
         parts = paragraphs, *paragraphs.spans(asking, random)
-        whole, spans, queries = self._vectors(
-            *(part.counts(len(self._texts.words)) for part in parts)
-        )
+        width = len(self._texts.words)
+        whole, spans, queries = self._vectors(*(part.counts(width) for part in parts))
         own = self.tensor(asking)
         rest = whole[own] - spans * self.tensor(random.random((len(asking), 1)) < _CUT_OUT)
         queries = functional.normalize(queries)
         scores = queries @ functional.normalize(whole).T
-        return scores.scatter(
-            1, own[:, None], (queries * functional.normalize(rest)).sum(1, True).to(scores.dtype)
-        ).float()
+        with_own = (queries * functional.normalize(rest)).sum(1, True).to(scores.dtype)
+        return scores.scatter(1, own[:, None], with_own).float()
 
     def _score_held_out(self) -> float:
         """nDCG@10 when spans look for their held-out paragraphs among those and some others."""
         held, random = self._texts.held_out, np.random.default_rng(0)
         others = random.permutation(np.arange(held, len(self._texts.paragraphs)))[:2000]
         asking = np.resize(np.arange(held), 1000)
+        chosen = np.append(np.arange(held), others)
         with torch.no_grad():
-            scores = (
-                self._span_scores(np.append(np.arange(held), others), asking, random).cpu().numpy()
-            )
+            scores = self._span_scores(chosen, asking, random).cpu().numpy()
         better = (scores >= scores[np.arange(len(asking)), asking, None]).sum(1)
         return float(np.mean((better <= 10) / np.log2(better + 1)))
 
@@ -183,9 +177,8 @@ class SentenceObjective(DenseObjective):
         count = len(texts.paragraphs) - first
         chosen = first + _sample(count, _PARAGRAPHS_PER_BATCH, random)
         asking = np.tile(np.arange(len(chosen)), _SPANS_PER_PARAGRAPH)
-        loss = functional.cross_entropy(
-            _SCALE * self._span_scores(chosen, asking, random), self.tensor(asking)
-        )
+        scores = self._span_scores(chosen, asking, random)
+        loss = functional.cross_entropy(_SCALE * scores, self.tensor(asking))
         if len(texts.pairs.queries):
             loss += self._pair_loss(random)
         if len(texts.sentences):

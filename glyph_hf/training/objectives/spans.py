@@ -39,9 +39,8 @@ class TokenRanges:
         return TokenRanges(self.ids, self.starts[chosen], self.lengths[chosen])
 
     def _parts(self, lengths: np.ndarray, random: np.random.Generator) -> "TokenRanges":
-        return TokenRanges(
-            self.ids, self.starts + random.integers(self.lengths - lengths + 1), lengths
-        )
+        starts = self.starts + random.integers(self.lengths - lengths + 1)
+        return TokenRanges(self.ids, starts, lengths)
 
     def windows(self, chosen: np.ndarray, random: np.random.Generator) -> "TokenRanges":
         """The chosen texts, or a random part of one that is very long."""
@@ -51,9 +50,8 @@ class TokenRanges:
         self, chosen: np.ndarray, random: np.random.Generator
     ) -> tuple["TokenRanges", "TokenRanges"]:
         """A short part of each chosen text, and the same with some words dropped."""
-        lengths = np.minimum(
-            random.integers(*_SPAN_LENGTHS, len(chosen)), self.lengths[chosen] // 2
-        )
+        wanted = random.integers(*_SPAN_LENGTHS, len(chosen))
+        lengths = np.minimum(wanted, self.lengths[chosen] // 2)
         spans = self[chosen]._parts(lengths, random)
         kept, firsts = random.random(lengths.sum()) >= _DROPPED, lengths.cumsum() - lengths
         kept[firsts] = True
@@ -62,9 +60,8 @@ class TokenRanges:
 
     def joined(self) -> np.ndarray:
         firsts = self.lengths.cumsum() - self.lengths
-        return self.ids[
-            np.arange(self.lengths.sum()) + np.repeat(self.starts - firsts, self.lengths)
-        ]
+        shifts = np.repeat(self.starts - firsts, self.lengths)
+        return self.ids[np.arange(self.lengths.sum()) + shifts]
 
     def counts(self, word_count: int) -> Any:
         """A sparse row for each text."""

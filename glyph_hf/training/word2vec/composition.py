@@ -151,9 +151,8 @@ def make_senses(layout: Layout, inputs: Composition, width: int, growing: bool) 
     """`growing` starts each character with one sense, for the non-parametric mode."""
     opened = np.zeros(layout.first_output, np.int32)
     if layout.senses > 1:
-        opened[layout.word_count : layout.first_term : layout.senses] = (
-            1 if growing else layout.senses
-        )
+        firsts = slice(layout.word_count, layout.first_term, layout.senses)
+        opened[firsts] = 1 if growing else layout.senses
     picks = np.zeros((len(inputs.row) if layout.senses > 1 else 0, SENSES), np.int64)
     return Senses(
         opened, np.zeros(layout.first_output, np.int64), picks, np.zeros(width, np.float32)

@@ -78,9 +78,8 @@ class Word2VecObjective:
         uses += shares @ network.targets.matrix(network.targets.update, rows)
         noise = options.negatives * noise_chances(self._data.corpus.counts)
         uses[network.first_output :] = (shares + noise) * (1 if cbow else pairs)
-        senses = uses[self.layout.word_count : self.layout.first_term].reshape(
-            -1, self.layout.senses
-        )
+        layout = self.layout
+        senses = uses[layout.word_count : layout.first_term].reshape(-1, layout.senses)
         senses[:] = senses[:, :1]
         return uses
 

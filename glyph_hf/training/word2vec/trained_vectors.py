@@ -60,9 +60,8 @@ def _word_vectors(network: Network, count: int, options: TrainOptions) -> np.nda
     memory = table.reshape(-1)[:size] if size <= table.size else np.empty(size, np.float32)
     words = memory.reshape(shape)
     for rows in row_blocks(count):
-        composed = (
-            matrix[rows] @ table + options.output_weight * table[network.first_output :][rows]
-        )
+        outputs = table[network.first_output :][rows]
+        composed = matrix[rows] @ table + options.output_weight * outputs
         words[rows] = composed[:, : options.dim]
     words[count:] = 0
     return words
