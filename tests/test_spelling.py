@@ -1,5 +1,6 @@
 """Traditional and simplified spellings: one row for both, and answers as people write them."""
 
+import hashlib
 import json
 from collections import defaultdict
 
@@ -11,6 +12,9 @@ import glyph_hf
 from glyph_hf import GlyphError, WordVectors
 from glyph_hf.hanzi.scripts import convert_mixed, written_in
 from glyph_hf.hanzi.spellings import word_keys
+from glyph_hf.training.options import AdaptOptions
+from glyph_hf.training.run.old_checkpoints import BegunRun
+from glyph_hf.vectors.loading import open_model
 
 TO_SIMPLIFIED, TO_TRADITIONAL = OpenCC("tw2s").convert, OpenCC("s2tw").convert
 # Where the bundled model's simplified form is not OpenCC's, by the reason.
@@ -180,3 +184,10 @@ def test_no_word_is_its_own_neighbour(bundled):
 def test_conversion_leaves_the_target_script_alone():
     text = "干擾萬里之外的岳飛。这个问题很难。"
     assert convert_mixed(text, "traditional") == "干擾萬里之外的岳飛。這個問題很難。"
+
+
+def test_a_run_begun_in_format_2_gets_the_bundled_words_as_they_were_spelt_then():
+    options = AdaptOptions(output_dir=ROOT / "tests/fixtures/format-2/default", resume=True)
+    then = BegunRun(options).model(open_model(None)).lexicon.vocabulary
+    content = json.dumps([then.words, then.offsets, then.aliases], sort_keys=True).encode()
+    assert hashlib.sha256(content).hexdigest()[:16] == "ff5507b9f0021de6"  # of 0.2.0's vocab.json

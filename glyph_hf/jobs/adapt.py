@@ -29,6 +29,7 @@ from glyph_hf.training.objectives.spans import (
 )
 from glyph_hf.training.options import AdaptOptions
 from glyph_hf.training.run.loop import run
+from glyph_hf.training.run.old_checkpoints import BegunRun
 from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.provenance import Credit
@@ -62,7 +63,7 @@ def adapt(options: AdaptOptions) -> WordVectors:
         GlyphError: There are too few or too short texts, or an option or file is not usable.
     """
     options = options.with_defaults({"learning_rate": _LEARNING_RATE})
-    earlier = open_model(options.model).detached()
+    earlier = BegunRun(options).model(open_model(options.model).detached())
     if earlier.lexicon.vocabulary.composition == "rnn":
         raise GlyphError("`adapt` needs a table of words, and this model reads glyphs with an RNN")
     pairs = TrainingPairs([], [])

@@ -64,8 +64,8 @@ def train(given: TrainOptions) -> WordVectors:
     Raises:
         GlyphError: An option, a file or the output folder is not usable, or training diverged.
     """
-    earlier = open_model(given.init_from).detached() if given.init_from else None
     begun = BegunRun(given)
+    earlier = begun.model(open_model(given.init_from).detached()) if given.init_from else None
     given = begun.options(given)
     chosen = _resolve(given, earlier)
     source = (chosen if chosen.names_text else replace(chosen, corpus=_SAMPLE)).source()

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError, safe_open
@@ -11,9 +12,11 @@ from glyph_hf.corpus.encoding import WordRules
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.hanzi.scripts import SIMPLIFIED, convert, marks_of, written_in
 from glyph_hf.models.segmentation import TextRules
-from glyph_hf.models.storage import FORMAT_VERSION
+from glyph_hf.models.storage import FORMAT_VERSION, read_json
+from glyph_hf.models.upgrade import BUNDLED_NAME
 from glyph_hf.support.options import flag
 from glyph_hf.training.options import RunOptions, TrainOptions
+from glyph_hf.vectors.stored import StoredModel
 
 # The options whose defaults changed after format 1.
 _MOVED = ("learning_rate", "char_damping", "output_weight", "whiten", "char_blend")
@@ -36,6 +39,16 @@ class BegunRun:
             return given
         names = ["arch", *(() if given.init_from else _MOVED)]
         return given.with_defaults({name: self._flags.get(flag(name)) for name in names})
+
+    def model(self, model: StoredModel) -> StoredModel:
+        """The model that the run starts from. The bundled one has been respelt since format 2."""
+        now = model.lexicon.vocabulary
+        if self.version != 2 or model.provenance.name != BUNDLED_NAME or not now.written_forms:
+            return model
+        was = read_json(Path(__file__).with_name("bundled_spellings_in_format_2.json"))
+        words, offsets = ([was["words"].get(w, w) for w in ws] for ws in (now.words, now.offsets))
+        aliases = {w: row for w, row in (now.aliases | was["aliases"]).items() if row is not None}
+        return model.with_vocabulary({}, words=words, offsets=offsets, aliases=aliases)
 
     def text_rules(self, rules: TextRules) -> TextRules:
         if self.version != 1:
