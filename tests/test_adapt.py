@@ -204,3 +204,12 @@ def test_sparse_sums_and_their_gradients_equal_the_dense_product():
     dense = torch.from_numpy(counts.toarray()) @ (inputs[0][:, None] * inputs[1])
     torch.testing.assert_close(ours, dense)
     torch.testing.assert_close(*(torch.autograd.grad(s.sin().sum(), inputs) for s in (ours, dense)))
+
+
+def test_null_rows_are_counted_once_though_the_corpus_is_read_twice(cli, tmp_path):
+    texts = [None, *["醫生今天在醫院為病人開了三天的藥，護士也在旁邊幫忙。"] * 30, None]
+    (tmp_path / "a.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    _, _, errors = cli(
+        "adapt --epochs 1 --corpus", tmp_path / "a.jsonl", "--output-dir", tmp_path / "out"
+    )
+    assert re.findall(r"skipped rows.*: (\d+)", errors) == ["2"]

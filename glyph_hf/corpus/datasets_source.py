@@ -93,9 +93,13 @@ def dataset_source(
     name = str(dataset) if isinstance(dataset, str | Path) else "a loaded dataset"
 
     def source(rows: Callable[[], Rows], content: Callable[[], str]) -> Source:
+        def texts() -> Iterator[str]:
+            reader.skipped.clear()
+            return column_texts(rows(), reader.column, name, reader.skipped)
+
         return Source(
             Path(name).name if Path(name).exists() else name,
-            lambda: column_texts(rows(), reader.column, name, reader.skipped),
+            texts,
             lambda: repr((content(), config, split, reader.column)),
             lambda: column_documents(rows(), reader.column, name, reader.skipped),
             reader.skipped,

@@ -94,7 +94,8 @@ def _open(folder: Path, source: Source, min_count: int, rules: WordRules) -> Cor
     facts, name = read_json(folder / "corpus.json"), source.name
     counts = np.load(folder / "counts.npy", mmap_mode="r")
     kept = int(np.count_nonzero(counts >= min_count))
-    report_skipped(facts["skipped"])
+    report_skipped({} if source.reported else facts["skipped"])
+    source.reported = True
     if facts["uncut"]:
         logger.warning(
             "%s does not look cut into words; leave out `segmenter='whitespace'` to have it cut",

@@ -48,6 +48,7 @@ class Source:
     # Filled in while reading: what was left out, and how much of it.
     skipped: dict[str, int] = field(default_factory=dict)
     segmented: bool = False  # it came as word lists
+    reported: bool = False  # what was skipped has been logged
     any_text: bool = False  # the user insists, even if it does not look like Chinese
 
 
@@ -169,6 +170,7 @@ class FileReader:
         )
 
     def read_all(self, files: Sequence[Path]) -> Iterator[str]:
+        self.skipped.clear()  # a job may read its corpus more than once
         before = SkippedBytes.total
         for path in files:
             empty = True
