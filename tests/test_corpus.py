@@ -137,7 +137,7 @@ def test_the_cache_follows_content_and_is_shared_safely(tmp_path, monkeypatch):
     with ThreadPoolExecutor(3) as pool:
         assert [c.words for c in pool.map(encode, [path] * 3)] == [["醫生"]] * 3
     changed = encode(write(path, "護士"))
-    monkeypatch.setattr(encoding, "_build", None)
+    monkeypatch.setattr(encoding, "_build", lambda *_: pytest.fail("the text was read again"))
     assert changed.words == encode(write(tmp_path / "b.txt", "護士")).words == ["護士"]
     (changed.folder / "ids.bin").write_bytes(b"\0" * 400)
     with pytest.raises(GlyphError, match="damaged"):
