@@ -1,8 +1,10 @@
 """The search index, and near-copies."""
 
+import copy
 import json
 import random
 import shutil
+import tracemalloc
 from functools import partialmethod
 from itertools import pairwise
 
@@ -84,7 +86,29 @@ def test_a_shortlist_finds_what_a_full_scan_finds(bundled, monkeypatch):
         assert [hit.score for hit in shortlisted] == pytest.approx(
             [h.score for h in exact], abs=1e-5
         )
-    assert "_sign_bits" in vars(index._ranker)
+    assert index._signs._columns.shape[1] == 3000
+    monkeypatch.setattr(ranking.PassageRanker, "lexical", lambda *_: np.zeros(len(index)))
+    index.add(["走失的小狗"], ["dog"])  # its signs alone must bring it into the shortlist
+    assert index.search("寵物犬", topn=1)[0].id == "dog"
+
+
+def test_adding_a_document_copies_nothing_of_a_large_index(small):
+    index = SearchIndex.from_texts(made_up(20_000), small)
+    peaks = []
+    for _ in range(5):
+        tracemalloc.start()
+        index.add(["醫生"])
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    # The median, since a Python list moves now and then. A copy of one would take 8 bytes an id.
+    assert np.median(peaks) < len(index)
+    other = copy.copy(index)
+    other.add(["鯉魚鯉魚"], ["other"])
+    index.add(["鋼鐵鋼鐵"], ["own"])
+    assert [("own" in i, "other" in i, len(i)) for i in (index, other)] == [
+        (1, 0, 20_006),
+        (0, 1, 20_006),
+    ]
 
 
 def test_the_lexical_score_equals_bm25s():

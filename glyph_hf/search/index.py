@@ -12,6 +12,7 @@ import numpy as np
 
 from glyph_hf.corpus.in_memory import each_text
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.support.growing_array import GrowingArray
 from glyph_hf.support.linear_algebra import row_blocks, unit
 from glyph_hf.support.progress import Progress, logger
 from glyph_hf.vectors.loading import ModelName, open_model
@@ -20,7 +21,7 @@ from glyph_hf.vectors.text_encoder import TextEncoder
 from .bm25 import Shard
 from .duplicates import DEFAULT_THRESHOLD, near_copies
 from .passages import passage_spans
-from .ranking import MAX_QUERY_LENGTH, PassageRanker
+from .ranking import MAX_QUERY_LENGTH, PassageRanker, SignBits
 from .storage import Contents, Id, read_index, write_index
 from .terms import terms
 
@@ -44,9 +45,17 @@ class SearchIndex:
     """
 
     def __init__(self, contents: Contents) -> None:
-        self._contents, self._encoder = contents, TextEncoder(contents.model)
+        self._encoder = TextEncoder(contents.model)
         self._known, self._fold = set(contents.ids), contents.model.lexicon.segmenter.plain
+        self._hold(replace(contents, ids=list(contents.ids), texts=list(contents.texts)))
+
+    def _hold(self, contents: Contents) -> None:
+        self._contents, self._signs = contents, SignBits()
+        self._passages, self._vectors = map(GrowingArray, (contents.passages, contents.vectors))
         self._ranker: PassageRanker | None = None
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), (self._contents,)  # without the arrays' spare room
 
     @classmethod
     def from_texts(
@@ -117,29 +126,28 @@ class SearchIndex:
         Raises:
             GlyphError: A text or an id is not usable. Nothing is added then.
         """
-        old, added = self._contents, _strings(texts, "texts")
-        positions = range(old.next_position, old.next_position + len(added))
+        contents, added = self._contents, _strings(texts, "texts")
+        positions = range(contents.next_position, contents.next_position + len(added))
         names = _ids(positions if ids is None else ids)
         if len(names) != len(added):
             raise GlyphError(f"there are {len(added):,} texts and {len(names):,} `ids`")
         if taken := [id for id, times in Counter(names).items() if times > 1 or id in self]:
             raise GlyphError(f"the id {taken[0]!r} is used twice; each document needs its own")
-        spans = [(len(self) + n, *s) for n, text in enumerate(added) for s in passage_spans(text)]
-        new = replace(
-            old,
-            ids=old.ids + names,
-            texts=old.texts + added,
-            next_position=positions.stop,
-            passages=np.vstack([old.passages, np.array(spans, np.int64).reshape(-1, 3)]),
-            vectors=np.pad(old.vectors, [(0, len(spans)), (0, 0)]),
-        )
-        passages, vectors = new.passages[len(old.passages) :], new.vectors[len(old.passages) :]
+        spans = [(n, *span) for n, text in enumerate(added) for span in passage_spans(text)]
+        passages = np.array(spans, np.int64).reshape(-1, 3)
+        vectors = self._vectors.room_for(len(spans))
         with Progress("encoding", len(spans), "passages") as progress:
             for rows in row_blocks(len(spans)):
-                vectors[rows] = unit(self._encoder.encode(_cut(new.texts, passages[rows])))
+                vectors[rows] = unit(self._encoder.encode(_cut(added, passages[rows])))
                 progress.advance(rows.stop - rows.start)
-        self._changed(new)
+        passages[:, 0] += len(self)
+        contents.passages = self._passages.extend(passages)
+        contents.vectors = self._vectors.take_in(len(spans))
+        contents.ids += names
+        contents.texts += added
+        contents.next_position = positions.stop
         self._known.update(names)
+        self._changed()
 
     def remove(self, ids: Id | Iterable[Id]) -> None:
         """Remove documents.
@@ -166,13 +174,14 @@ class SearchIndex:
         ]
         names, texts = list(compress(old.ids, staying)), list(compress(old.texts, staying))
         changes: Any = {"passages": passages, "vectors": old.vectors[kept], "shards": shards}
-        self._changed(replace(old, ids=names, texts=texts, **changes))
+        self._hold(replace(old, ids=names, texts=texts, **changes))
         self._known -= gone
+        self._changed()
 
-    def _changed(self, contents: Contents) -> None:
+    def _changed(self) -> None:
+        contents, self._ranker = self._contents, None
         if contents.shards and len(contents.shards[-1]) < _SMALL_SHARD:
             contents.shards = contents.shards[:-1]
-        self._contents, self._ranker = contents, None
 
     def _ranking(self) -> PassageRanker:
         """Shards are built only when they are needed, so that many small additions are cheap."""
@@ -186,7 +195,7 @@ class SearchIndex:
                     "indexed %s of %s passages", f"{start + len(texts):,}", f"{len(waiting):,}"
                 )
             contents.shards = shards
-            self._ranker = PassageRanker(shards, contents.vectors, self._fold)
+            self._ranker = PassageRanker(shards, contents.vectors, self._signs, self._fold)
         return self._ranker
 
     @overload

@@ -22,16 +22,14 @@ _ALL_SCORED_UP_TO = 10  # shortlists
 
 
 class PassageRanker:
-    def __init__(self, shards: Sequence[Shard], vectors: np.ndarray, fold: Fold) -> None:
-        self._shards, self._vectors, self._fold = shards, vectors, fold
+    def __init__(
+        self, shards: Sequence[Shard], vectors: np.ndarray, signs: "SignBits", fold: Fold
+    ) -> None:
+        self._shards, self._vectors, self._signs, self._fold = shards, vectors, signs, fold
 
     @lazy
     def _expansion(self) -> QueryExpansion:
         return QueryExpansion(self._shards)
-
-    @lazy
-    def _sign_bits(self) -> "_SignBits":
-        return _SignBits(self._vectors)
 
     def lexical(self, asked: np.ndarray, expand: bool = True) -> np.ndarray:
         """BM25 as a share of the most that the query's terms could score."""
@@ -56,7 +54,8 @@ class PassageRanker:
         lexical = (1 - share) * self.lexical(asked) if len(asked) else np.zeros(size, np.float32)
         shortlisted = max(_SHORTLIST, _SHORTLIST_PER_HIT * count)
         if size > _ALL_SCORED_UP_TO * shortlisted:
-            rows = highest(lexical + share * self._sign_bits.cosines(vector), shortlisted)
+            estimates = self._signs.cosines(self._vectors, vector)
+            rows = highest(lexical + share * estimates, shortlisted)
             scores = lexical[rows] + share * (self._vectors[rows] @ vector)
         else:
             rows, scores = np.arange(size), lexical + share * (self._vectors @ vector)
@@ -66,19 +65,24 @@ class PassageRanker:
         return rows[best], scores[best].clip(max=1)  # look-alikes can add to a full match
 
 
-class _SignBits:
+class SignBits:
     """The vectors' signs, a bit each. They estimate cosines from a 32nd of the memory."""
 
-    def __init__(self, vectors: np.ndarray) -> None:
-        blocks = [_packed_signs(vectors[rows]) for rows in row_blocks(len(vectors))]
-        self._columns = np.vstack(blocks).T.copy()
-        self._by_distance = np.cos(np.linspace(0, np.pi, vectors.shape[1] + 1, dtype=np.float32))
+    def __init__(self) -> None:
+        self._columns = np.zeros((0, 0), np.uint64)
 
-    def cosines(self, vector: np.ndarray) -> np.ndarray:
-        distances = np.zeros(self._columns.shape[1], np.uint16)
-        for column, own in zip(self._columns, _packed_signs(vector[None])[0], strict=True):
+    def cosines(self, vectors: np.ndarray, vector: np.ndarray) -> np.ndarray:
+        """Between calls, `vectors` may gain rows at its end. Only those are then packed."""
+        columns = self._columns
+        if len(new := vectors[columns.shape[1] :]):
+            blocks = [_packed_signs(new[rows]).T for rows in row_blocks(len(new))]
+            columns = np.hstack([columns, *blocks] if columns.size else blocks)
+            columns = self._columns = np.ascontiguousarray(columns)
+        distances = np.zeros(len(vectors), np.uint16)
+        for column, own in zip(columns, _packed_signs(vector[None])[0], strict=True):
             distances += np.bitwise_count(column ^ own)
-        return self._by_distance.take(distances) * vector.any()
+        by_distance = np.cos(np.linspace(0, np.pi, len(vector) + 1, dtype=np.float32))
+        return by_distance.take(distances) * vector.any()
 
 
 def _packed_signs(vectors: np.ndarray) -> np.ndarray:

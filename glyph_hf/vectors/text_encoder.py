@@ -9,6 +9,7 @@ from scipy import sparse
 
 from glyph_hf.models.lazy import lazy
 from glyph_hf.models.pooling import TextFeatures
+from glyph_hf.support.growing_array import GrowingArray
 
 from .stored import StoredModel
 
@@ -34,28 +35,21 @@ class _KnownTokens:
 
     def __init__(self, dim: int) -> None:
         self.numbering = Numbering()
-        self.rows = np.empty((0, dim), np.float32)
-        self.weights, self.kinds = np.empty(0, np.float32), np.empty(0, np.int8)
+        self.rows = GrowingArray(np.empty((0, dim), np.float32))
+        self.weights = GrowingArray(np.empty(0, np.float32))
+        self.kinds = GrowingArray(np.empty(0, np.int8))
 
-    def put(self, at: int, rows: np.ndarray, weights: np.ndarray, kinds: np.ndarray) -> None:
-        self.rows = _extended(self.rows, at, rows)
-        self.weights = _extended(self.weights, at, weights)
-        self.kinds = _extended(self.kinds, at, kinds)
+    def add(self, rows: np.ndarray, weights: np.ndarray, kinds: np.ndarray) -> None:
+        self.rows.extend(rows)
+        self.weights.extend(weights)
+        self.kinds.extend(kinds)
 
     def means(self, numbers: np.ndarray, starts: np.ndarray) -> np.ndarray:
         """The weighted mean of each text's words."""
-        shape = len(starts) - 1, len(self.rows)
+        shape = len(starts) - 1, len(self.numbering)
         counts = sparse.csr_array((np.ones(len(numbers), np.float32), numbers, starts), shape)
-        return counts @ self.rows / np.maximum(counts @ self.weights, np.float32(1e-30))[:, None]
-
-
-def _extended(array: np.ndarray, at: int, values: np.ndarray) -> np.ndarray:
-    """With `values` from position `at`, and room for more."""
-    if (end := at + len(values)) > len(array):
-        earlier, array = array, np.empty((2 * end, *array.shape[1:]), array.dtype)
-        array[:at] = earlier[:at]
-    array[at:end] = values
-    return array
+        totals = np.maximum(counts @ self.weights.rows, np.float32(1e-30))
+        return counts @ self.rows.rows / totals[:, None]
 
 
 def _words_by_text(
@@ -152,7 +146,7 @@ class TextEncoder:
         """Every text's words as rows of `known`, and where each text starts."""
         if all(isinstance(text, str) for text in texts):
             numbers = self._numbered(self._tokens(texts), known)
-            return _words_by_text(numbers, known.kinds, len(texts))
+            return _words_by_text(numbers, known.kinds.rows, len(texts))
         words = self._lexicon.segmenter.words
         lists = [words(text) if isinstance(text, str) else text for text in texts]
         numbers = self._numbered(list(chain.from_iterable(lists)), known)
@@ -162,7 +156,7 @@ class TextEncoder:
         """The tokens' rows in `known`, which gains those that it lacks."""
         done, numbers = len(known.numbering), known.numbering.of(tokens)
         if new := list(islice(reversed(known.numbering), len(known.numbering) - done))[::-1]:
-            known.put(done, *self.word_rows(new), self._kinds(new))
+            known.add(*self.word_rows(new), self._kinds(new))
         return numbers
 
     def encode(self, texts: Sequence[Text]) -> np.ndarray:
