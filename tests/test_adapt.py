@@ -24,6 +24,7 @@ from glyph_hf.support.linear_algebra import unit
 from glyph_hf.training.distill.teacher import _PROBES
 from glyph_hf.training.objectives.sentences import TextRule
 from glyph_hf.training.objectives.sparse_sums import weighted_sums
+from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.text_encoder import TextEncoder
 
 TEXTS = ["醫生，在醫院用 Wi-Fi 查 307 次。", "鱧鉻魚的池塘", "钢铁和铝合金 COVID", "?"]
@@ -213,3 +214,18 @@ def test_null_rows_are_counted_once_though_the_corpus_is_read_twice(cli, tmp_pat
         "adapt --epochs 1 --corpus", tmp_path / "a.jsonl", "--output-dir", tmp_path / "out"
     )
     assert re.findall(r"skipped rows.*: (\d+)", errors) == ["2"]
+
+
+def test_no_offsets_are_learned_with_zero(model, adapted, tmp_path):
+    chance, words = random.Random(1), [*TOPICS[0], *TOPICS[1], "WiFi"]
+    texts = [" ".join(chance.choices(chance.sample(words, 4), k=20)) for _ in range(40)]
+    for start in (model, adapted):
+        options = {"offsets": 0, "epochs": 5, "output_dir": tmp_path / "out", "overwrite": True}
+        old, new = open_model(start), glyph_hf.adapt(texts=texts, model=start, **options)._stored
+        np.testing.assert_array_equal(new.tensors["text_offsets"], old.tensors["text_offsets"])
+        assert not np.allclose(new.tensors["text_projection"], old.tensors["text_projection"])
+        assert "WiFi" in new.lexicon.index
+        more = {"texts": texts, "epochs": 1, "no_evaluation": True, "overwrite": True}
+        continued = glyph_hf.train(init_from=tmp_path / "out", output_dir=tmp_path / "on", **more)
+        kept = continued._stored.tensors["text_projection"]
+        np.testing.assert_array_equal(kept, new.tensors["text_projection"])

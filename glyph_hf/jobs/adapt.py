@@ -42,6 +42,7 @@ from .saving import claiming_output, finish_run, made_from
 _FEWEST_PARAGRAPHS = 20
 _HELD_OUT_SHARE, _FEWEST_HELD_OUT, _MOST_HELD_OUT = 0.1, 5, 500
 _NEW_WORD_USES = 2
+_NEW_WORDS_AMONG = 50_000  # of the commonest, or as many as get offsets
 _LEARNING_RATE = 0.004
 _SENTENCE = re.compile(r"(?:^|(?<=[。！？\n]))[^。！？\n]{6,30}[。！？]")
 _CHARACTER_SHARE = 0.5
@@ -111,13 +112,23 @@ def _read(model: StoredModel, source: Source, options: AdaptOptions) -> tuple[St
         rules = lexicon.rules.with_words(dictionary_counts(searched))
         lexicon = Lexicon(lexicon.vocabulary, rules, lexicon.crf)
     corpus = encode_corpus(source, lexicon.segmenter, 1, options.threads)
-    counts = dict(zip(corpus.words[: options.offsets], corpus.counts.tolist(), strict=False))
+    # Format 2 added only the words that got offsets, and always gave characters theirs.
+    tied = BegunRun(options).version == 2
+    counts = list(zip(corpus.words, corpus.counts.tolist(), strict=True))
     if not options.no_new_words:
-        used_again = {word: n for word, n in counts.items() if n >= _NEW_WORD_USES}
+        commonest = counts[: options.offsets if tied else max(options.offsets, _NEW_WORDS_AMONG)]
+        used_again = {word: n for word, n in commonest if n >= _NEW_WORD_USES}
         model = with_words(model, used_again, lexicon.rules)
         logger.info("added %s words", f"{len(model.words) - len(lexicon.index):,}")
-    lexicon, uses = model.lexicon, Counter[str]()
-    for word, count in counts.items():
+    if options.offsets or tied:
+        model = with_offsets(model, _offset_weights(model.lexicon, corpus, options.offsets))
+    return model, corpus
+
+
+def _offset_weights(lexicon: Lexicon, corpus: Corpus, most_words: int) -> dict[str, float]:
+    """For the corpus's characters, and for its commonest words."""
+    uses = Counter[str]()
+    for word, count in zip(corpus.words[:most_words], corpus.counts.tolist(), strict=False):
         if (row := lexicon.find(word)) is not None and not HAN_CHARACTER.fullmatch(word):
             uses[lexicon.vocabulary.words[row]] += count
     characters = character_counts(list(map(lexicon.fold, corpus.words)), corpus.counts)
@@ -127,8 +138,7 @@ def _read(model: StoredModel, source: Source, options: AdaptOptions) -> tuple[St
         for c, n in characters.items()
         if HAN_CHARACTER.match(c) and n >= _NEW_WORD_USES
     }
-    weights |= {word: _rarity(n / corpus.size) for word, n in uses.items()}
-    return with_offsets(model, weights), corpus
+    return weights | {word: _rarity(n / corpus.size) for word, n in uses.items()}
 
 
 def _rarity(share: float) -> float:

@@ -265,7 +265,8 @@ class AdaptOptions(RunOptions, ReadingOptions):
         "how many sentences it is asked for (default 50,000)", int, 50_000, range=(2, 10**8)
     )
     offsets: int = option(
-        "how many of the corpus's commonest words get a row for texts (default 50,000)",
+        "how many of the corpus's commonest words learn an offset for texts (default 50,000); "
+        "with 0, no word or character does",
         int,
         50_000,
         range=(0, 10**8),

@@ -61,7 +61,8 @@ def with_offsets(model: StoredModel, weights: Mapping[str, float]) -> StoredMode
 def with_text_rule_of(earlier: StoredModel, model: StoredModel) -> StoredModel:
     """Carry a learned text rule over to a model that has all of `earlier`'s words and glyphs."""
     old, new, learned = earlier.lexicon, model.lexicon, earlier.text_rule()
-    if not old.vocabulary.offsets:
+    projects = not np.array_equal(learned["text_projection"], np.eye(earlier.dim))
+    if not old.vocabulary.offsets and not projects:
         return model  # nothing was learned, and weights by rarity follow the new counts
     offset_weights, weights = np.split(learned["text_weights"], [len(old.vocabulary.offsets)])
     own = model.text_rule()["text_weights"].copy()

@@ -92,14 +92,15 @@ class SentenceObjective(DenseObjective):
         self.items = epochs * max(paragraphs, queries)
         rate = options.learning_rate
         groups: list[dict[str, Any]] = [
-            {"params": [self.rule.offsets]},
+            {"params": [self.rule.offsets], "lr": rate if options.offsets else 0.0},
             {"params": [self.rule.gains]},
             {"params": [self.rule.projection], "lr": _PROJECTION_RATE * rate},
         ]
         self.start(self.rule, torch.optim.Adam(groups, rate, fused=True), epochs * self._per_epoch)
         self._held_out_until = math.ceil(_HELD_OUT_UNTIL * self.length)
         self.held_out = np.array([self._score_held_out(), np.nan])  # before and after
-        self._tell_characters_apart()
+        if options.offsets:
+            self._tell_characters_apart()
         self._whiten()
         if len(texts.sentences):
             self._taught = self._in_own_space(texts.taught)
