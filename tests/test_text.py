@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glyph_hf.corpus.cutting import encode_chunk
+from glyph_hf.corpus.numbering import numbered_tokens
 from glyph_hf.corpus.word_lists import read_words
 from glyph_hf.hanzi.characters import default_segmenter, radicals, text_rules
 from glyph_hf.hanzi.fonts import FontChain
@@ -87,6 +88,27 @@ def test_nothing_is_lost_and_offsets_point_into_the_text(text, segmenter):
 def test_the_corpus_reader_cuts_as_everything_else_does(text, segmenter):
     words, ids = encode_chunk(segmenter, text)
     assert [words[i] for i in ids if i >= 0] == segmenter.words(text)
+
+
+@given(st.lists(st.tuples(texts, st.integers(1, 150)), max_size=4), st.sampled_from(SEGMENTERS))
+def test_tokens_are_numbered_as_a_dictionary_numbers_them(repeated, segmenter):
+    text = "".join(part[:9] * times for part, times in repeated)
+    tokens, peer = segmenter.tokens(segmenter.normalize(text)), {}
+    expected = [peer.setdefault(token, len(peer)) for token in tokens]
+    distinct, numbers = numbered_tokens(segmenter, text)
+    assert (distinct, numbers.tolist()) == (list(peer), expected)
+
+
+def test_many_different_tokens_keep_their_numbers_apart():
+    words = [f"{n * 7919 % 50_000:x}" for n in range(100_000)]
+    distinct, numbers = numbered_tokens(SEGMENTERS[2], " ".join(words))
+    assert [distinct[number] for number in numbers[::2]] == words
+
+
+@given(st.integers(0, 600), st.integers(500, 530))
+def test_a_long_run_is_found_wherever_it_starts(start, length):
+    parts = default_segmenter()._short_runs("，" * start + "啊" * length + "，")
+    assert max(part.count("啊") for part in parts) == min(length, 512)
 
 
 @pytest.mark.parametrize("segmenter", SEGMENTERS[:3] + SEGMENTERS[4:])

@@ -8,13 +8,15 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from typing import Any
 
 import numpy as np
 import psutil
 
 from glyph_hf.models.segmentation import Segmenter
+
+from .numbering import numbered_tokens
 
 BREAK = -1  # between paragraphs
 GAP = -2  # where punctuation or a blank was dropped
@@ -41,27 +43,12 @@ def chunks(texts: Iterable[str], limit: int) -> Iterator[str]:
     yield "".join(waiting)
 
 
-class _ChunkIds(dict[str, int]):
-    """Numbers a chunk's words as they first appear."""
-
-    def __init__(self, segmenter: Segmenter) -> None:
-        self.segmenter = segmenter
-        self.words: list[str] = []
-
-    def __missing__(self, token: str) -> int:
-        if self.segmenter.keeps(token):
-            self[token] = len(self.words)
-            self.words.append(token)
-        else:
-            self[token] = BREAK if "\n" in token else GAP
-        return self[token]
-
-
 def encode_chunk(segmenter: Segmenter, text: str) -> tuple[list[str], np.ndarray]:
-    numbering = _ChunkIds(segmenter)
-    tokens = segmenter.tokens(segmenter.normalize(text))
-    ids = np.fromiter(map(numbering.__getitem__, tokens), np.int32, len(tokens))
-    return numbering.words, ids
+    tokens, numbers = numbered_tokens(segmenter, text)
+    kept = np.fromiter(map(segmenter.keeps, tokens), bool, len(tokens))
+    ids = kept.cumsum(dtype=np.int32) - 1
+    ids[~kept] = [BREAK if "\n" in token else GAP for token in compress(tokens, ~kept)]
+    return list(compress(tokens, kept)), ids[numbers]
 
 
 _worker: dict[str, Segmenter] = {}

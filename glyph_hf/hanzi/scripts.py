@@ -48,19 +48,18 @@ def opencc(config: str) -> Any:
 
 
 @cache
-def _only_in() -> dict[str, re.Pattern[str]]:
+def _only_in() -> dict[str, set[str]]:
     """For each script, the characters that the other never uses."""
     traditional, simplified = spelling_tables()["simplified"]
-    only = {
+    return {
         "traditional": {c for c in traditional if not c.encode("gb2312", "ignore")},
         "simplified": {c for c in simplified if not c.encode("big5", "ignore")} | set(_OLD_IN_BIG5),
     }
-    return {script: re.compile(f"[{''.join(sorted(found))}]") for script, found in only.items()}
 
 
 def marks_of(script: str, text: str) -> int:
     """How many of the text's characters belong to that script alone."""
-    return len(_only_in()[script].findall(text))
+    return sum(map(_only_in()[script].__contains__, text))
 
 
 def script_of(text: str) -> str | None:
@@ -77,12 +76,13 @@ def convert(text: str, script: str) -> str:
 def convert_mixed(text: str, script: str) -> str:
     """Converts only the sentences that need it, since OpenCC would turn a right 干擾 into 幹擾."""
     other, usual = other_script(script), script_of(text)
+    strays = _only_in()[other]
 
     def converted(match: re.Match[str]) -> str:
         sentence = match[0]
         if (script_of(sentence) or usual) == other:
             return convert(sentence, script)
-        return _only_in()[other].sub(lambda stray: convert(stray[0], script), sentence)
+        return "".join(convert(c, script) if c in strays else c for c in sentence)
 
     return _SENTENCE.sub(converted, text)
 
@@ -95,12 +95,13 @@ def written_in(script: str, words: Sequence[str], usual: str | None = None) -> l
     is converted and a single character is not.
     """
     other = other_script(script)
+    own, foreign = _only_in()[script], _only_in()[other]
     conversion = _to_traditional if script == TRADITIONAL else _to_simplified
 
     def needs_converting(word: str) -> bool:
-        if _only_in()[other].search(word):
+        if not foreign.isdisjoint(word):
             return True
-        if word.isascii() or _only_in()[script].search(word):
+        if word.isascii() or not own.isdisjoint(word):
             return False
         return usual == other if usual else len(word) > 1
 

@@ -10,6 +10,7 @@ from xxhash import xxh3_128_hexdigest
 
 from glyph_hf.corpus.discovery import FEWEST_USES
 from glyph_hf.corpus.encoding import Corpus, WordRules, dictionary_counts, encode_corpus
+from glyph_hf.corpus.numbering import Numbering
 from glyph_hf.corpus.pairs import TrainingPairs, read_training_pairs
 from glyph_hf.corpus.sources import Source
 from glyph_hf.hanzi.characters import character_counts
@@ -34,7 +35,7 @@ from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.provenance import Credit
 from glyph_hf.vectors.stored import StoredModel
-from glyph_hf.vectors.text_encoder import Numbering, TextEncoder
+from glyph_hf.vectors.text_encoder import TextEncoder
 from glyph_hf.word_vectors import WordVectors
 
 from .saving import claiming_output, finish_run, made_from

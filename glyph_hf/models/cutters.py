@@ -7,22 +7,16 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import accumulate, pairwise
 from typing import Any
 
-import numpy as np
-
 from .errors import GlyphError
 from .normalization import (
     HAN,
     HAN_CHARACTER,
-    VECTORIZED_FROM,
     LazyTable,
-    code_points,
-    from_code_points,
 )
 
 Cutter = Callable[[str], Iterable[str]]
 _SPACES_AND_WORDS = re.compile(r"\s+|\S+")
 _HAN_AND_OTHER = re.compile(rf"([{HAN}]+)|[^\W_{HAN}]+|.", re.DOTALL)
-_SEPARATOR = "\u200b"  # which normalised text never holds
 
 
 def split_spaces(text: str) -> list[str]:
@@ -70,16 +64,13 @@ class RjiebaCutter:
         self._jieba = rjieba.Jieba() if words else rjieba
         _add_words(self._jieba, ((self._table.translate(w), n) for w, n in words.items()))
 
+    def as_keys(self, text: str) -> list[str]:
+        """The tokens as jieba's dictionary spells them, which is enough to tell their lengths."""
+        return self._jieba.cut(self._table.translate(text))
+
     def __call__(self, text: str) -> list[str]:
-        known = self._table.translate(text)
-        tokens = self._jieba.cut(known)
-        if known == text:
-            return tokens
-        if len(text) < VECTORIZED_FROM or _SEPARATOR in text:
-            return [text[a:b] for a, b in pairwise(accumulate(map(len, tokens), initial=0))]
-        ends = np.fromiter(map(len, tokens), np.int64, len(tokens)).cumsum()
-        marked = np.insert(code_points(text), ends[:-1], ord(_SEPARATOR))
-        return from_code_points(marked).split(_SEPARATOR)
+        ends = accumulate(map(len, self.as_keys(text)), initial=0)
+        return [text[start:end] for start, end in pairwise(ends)]
 
 
 def jieba_cutter(words: Mapping[str, int]) -> Cutter:

@@ -9,6 +9,7 @@ says which features a word has. NumPy and torch only add them up.
 """
 
 import sys
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -31,27 +32,37 @@ class TextFeatures:
     def of(self, word: str) -> list[int]:
         starts, rows = self.word_offsets
         features = []
-        for feature in self.parts(word):
+        for feature in self.parts([word])[0]:
             features.append(feature)
             if (row := feature - self.first_word) >= 0:
                 features += rows[starts[row] : starts[row + 1]].tolist()
         return features
 
-    def parts(self, word: str) -> list[int]:
-        """A word's features, without the offsets that `word_offsets` gives for each known word."""
-        lexicon = self._lexicon
-        if (row := lexicon.index.get(word)) is not None:
-            return [self.first_word + row]
-        word = lexicon.segmenter.normalize(word)
-        folded = lexicon.fold(word)
-        if (row := lexicon.find_normalized(word, folded)) is not None:
-            return [self.first_word + row]
-        features = []
-        for subword, character in subwords_in_text(lexicon, word, folded):
-            features.append(self.first_subword + subword)
-            if character in self._offsets:
-                features.append(self._offsets[character])
-        return features
+    def parts(self, words: Sequence[str]) -> list[list[int]]:
+        """Each word's features, without the offsets that `word_offsets` gives for a known word."""
+        rows = list(map(self._lexicon.index.get, words))
+        others = iter(self._unlisted([w for w, row in zip(words, rows) if row is None]))  # noqa: B905
+        first = self.first_word
+        return [next(others) if row is None else [first + row] for row in rows]
+
+    def _unlisted(self, words: list[str]) -> Iterator[list[int]]:
+        """For other spellings of known words, and for unknown words."""
+        lexicon, segmenter = self._lexicon, self._lexicon.segmenter
+        # One call for all the words is many times quicker than a call for each.
+        if segmenter.normalize(joined := "\0".join(words)) != joined:
+            words = list(map(segmenter.normalize, words))
+        if len(keys := lexicon.fold("\0".join(words)).split("\0")) != len(words):
+            keys = list(map(lexicon.fold, words))
+        for word, key in zip(words, keys, strict=True):
+            if (row := lexicon.find_normalized(word, key)) is not None:
+                yield [self.first_word + row]
+                continue
+            features = []
+            for subword, character in subwords_in_text(lexicon, word, key):
+                features.append(self.first_subword + subword)
+                if character in self._offsets:
+                    features.append(self._offsets[character])
+            yield features
 
     @lazy
     def word_offsets(self) -> tuple[np.ndarray, np.ndarray]:

@@ -1,9 +1,11 @@
 """Text to words. The corpus reader, the tokenizer and `encode` all go through `Segmenter`."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
+
+import numpy as np
 
 from .crf import CrfCutter
 from .cutters import Cutter, RjiebaCutter, UnigramCutter, jieba_cutter, joining, split_spaces
@@ -17,6 +19,7 @@ MAX_WORD_LENGTH = 64
 _MAX_RUN = 512
 _RUN = rf"[\w{HAN}+#&.%-]"
 _LONG_RUN = re.compile(rf"(?<!{_RUN}){_RUN}{{{_MAX_RUN + 1},}}")
+_HALF_RUN = re.compile(f"{_RUN}{{{_MAX_RUN // 2}}}")
 
 
 @dataclass(frozen=True)
@@ -109,26 +112,42 @@ class Segmenter:
 
     def tokens(self, normalized: str) -> list[str]:
         """Cut normalised text. Nothing is dropped: the tokens join to the text."""
-        tokens: list[str] = []
-        done = 0
-        for start, end in self._user_spans(normalized):
-            tokens += self._cut(normalized[done:start])
-            tokens.append(normalized[start:end])
-            done = end
-        tokens += self._cut(normalized[done:])
+        tokens = list(chain.from_iterable(self._stretches(normalized, self._cutter)))
         if max(map(len, tokens), default=0) > MAX_WORD_LENGTH:
             return [part for token in tokens for part in _slices(token, MAX_WORD_LENGTH)]
         return tokens
 
-    def _cut(self, text: str) -> list[str]:
+    def token_lengths(self, normalized: str) -> np.ndarray:
+        """Those of `tokens`, without the work of spelling each token."""
+        cutter = self._cutter.as_keys if isinstance(self._cutter, RjiebaCutter) else self._cutter
+        tokens = chain.from_iterable(self._stretches(normalized, cutter))
+        lengths = np.fromiter(map(len, tokens), np.intp)
+        if lengths.max(initial=0) > MAX_WORD_LENGTH:
+            counts = -(-lengths // MAX_WORD_LENGTH)
+            lasts = (lengths - 1) % MAX_WORD_LENGTH + 1
+            lengths = np.full(counts.sum(), MAX_WORD_LENGTH)
+            lengths[counts.cumsum() - 1] = lasts
+        return lengths
+
+    def _stretches(self, text: str, cutter: Cutter) -> Iterator[Iterable[str]]:
+        """The tokens of each stretch of the text. The user's whole words are stretches too."""
+        done = 0
+        for start, end in self._user_spans(text):
+            yield from map(cutter, self._short_runs(text[done:start]))
+            yield [text[start:end]]
+            done = end
+        yield from map(cutter, self._short_runs(text[done:]))
+
+    def _short_runs(self, text: str) -> list[str]:
+        """The text in parts, so that no part has a run longer than `_MAX_RUN`."""
+        # A long run covers one of these places by half its length, and looking only there is quick.
+        places = range(0, len(text) - _MAX_RUN // 2, _MAX_RUN // 2)
+        if self._cutter is split_spaces or not any(_HALF_RUN.match(text, at) for at in places):
+            return [text]
         edges = [0]
-        if len(text) > _MAX_RUN and self._cutter is not split_spaces:
-            for run in _LONG_RUN.finditer(text):
-                edges += range(run.start() + _MAX_RUN, run.end(), _MAX_RUN)
-        tokens: list[str] = []
-        for start, end in pairwise([*edges, len(text)]):
-            tokens += self._cutter(text[start:end])
-        return tokens
+        for run in _LONG_RUN.finditer(text):
+            edges += range(run.start() + _MAX_RUN, run.end(), _MAX_RUN)
+        return [text[start:end] for start, end in pairwise([*edges, len(text)])]
 
     @lazy
     def _competing(self) -> dict[str, int]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from glyph_hf.corpus.numbering import Numbering, numbered_tokens
 from glyph_hf.models.lazy import lazy
 from glyph_hf.models.pooling import TextFeatures
 from glyph_hf.support.growing_array import GrowingArray
@@ -17,17 +18,6 @@ _CHARACTERS_AT_ONCE = 1 << 19
 _MOST_KNOWN_TOKENS = 150_000  # at a kilobyte or so each
 _WORD = -1
 Text = str | Sequence[str]
-
-
-class Numbering(dict[str, int]):
-    """Numbers strings as they first appear."""
-
-    def __missing__(self, key: str) -> int:
-        self[key] = len(self)
-        return self[key]
-
-    def of(self, keys: Sequence[str]) -> np.ndarray:
-        return np.fromiter(map(self.__getitem__, keys), np.int32, len(keys))
 
 
 class _KnownTokens:
@@ -77,11 +67,10 @@ class TextEncoder:
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return TextEncoder, (self._model,)
 
-    def _tokens(self, texts: Sequence[Text]) -> list[str]:
-        """The tokens of all the texts, joined by line breaks so that one call can cut them."""
-        segmenter = self._lexicon.segmenter
+    def _tokens(self, texts: Sequence[Text]) -> tuple[list[str], np.ndarray]:
+        """As `numbered_tokens`. The texts are joined by line breaks, so that one call cuts them."""
         lines = "\n".join(str(text).replace("\n", "\r") for text in texts)
-        return segmenter.tokens(segmenter.normalize(lines))
+        return numbered_tokens(self._lexicon.segmenter, lines)
 
     def _kinds(self, tokens: Iterable[str]) -> np.ndarray:
         """`_WORD` for a word, and for any other token the number of line ends in it."""
@@ -94,17 +83,16 @@ class TextEncoder:
 
     def cut(self, texts: Sequence[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
         """The distinct words, every text's in order as numbers, and where each text starts."""
-        numbering = Numbering()
-        numbers = numbering.of(self._tokens(texts))
-        kinds = self._kinds(numbering)
+        tokens, numbers = self._tokens(texts)
+        kinds = self._kinds(tokens)
         numbers, starts = _words_by_text(numbers, kinds, len(texts))
         kept = kinds == _WORD
-        return list(compress(numbering, kept)), (kept.cumsum() - 1)[numbers], starts
+        return list(compress(tokens, kept)), (kept.cumsum() - 1)[numbers], starts
 
     def feature_counts(self, words: Sequence[str]) -> Any:
         """A sparse matrix: how often each word has each feature."""
         first_word, count = self.features.first_word, len(self.rule["text_weights"])
-        parts = list(map(self.features.parts, words))
+        parts = self.features.parts(words)
         columns = np.fromiter(chain.from_iterable(parts), np.int64)
         shape, starts = (len(words), count), np.cumsum([0, *map(len, parts)])
         own = sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), shape)
@@ -145,7 +133,8 @@ class TextEncoder:
     def _words(self, texts: Sequence[Text], known: _KnownTokens) -> tuple[np.ndarray, np.ndarray]:
         """Every text's words as rows of `known`, and where each text starts."""
         if all(isinstance(text, str) for text in texts):
-            numbers = self._numbered(self._tokens(texts), known)
+            tokens, numbers = self._tokens(texts)
+            numbers = self._numbered(tokens, known)[numbers]
             return _words_by_text(numbers, known.kinds.rows, len(texts))
         words = self._lexicon.segmenter.words
         lists = [words(text) if isinstance(text, str) else text for text in texts]

@@ -3,7 +3,7 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -14,10 +14,16 @@ HAN_WORD = re.compile(f"[{HAN}]+")
 VECTORIZED_FROM = 1000  # characters; NumPy is slower on a shorter text
 
 _INVISIBLE = re.compile("[\u034f\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
-_MARKS = "\u0300-\u036f\u3099\u309a"
-_MARK = re.compile(f"[{_MARKS}]")
-# Bounded, because composing a long run of marks takes quadratic time.
-_ACCENTED = re.compile(f"[^{_MARKS}][{_MARKS}]{{1,8}}(?![{_MARKS}])")
+_MARK = "[\u0300-\u036f\u3099\u309a]"
+_MARKS = re.compile(f"{_MARK}{_MARK}*")  # `re` skips ahead quickly only if it starts so
+_MOST_MARKS = 8  # composing a long run of them takes quadratic time
+
+
+def _accented(text: str) -> Iterator[tuple[int, int, str]]:
+    """The start and the end of each character with combining marks, and its composed form."""
+    for start, end in map(re.Match.span, _MARKS.finditer(text)):
+        if start and end - start <= _MOST_MARKS:
+            yield start - 1, end, unicodedata.normalize("NFC", text[start - 1 : end])
 
 
 def code_points(text: str) -> np.ndarray:
@@ -72,17 +78,19 @@ class Normalizer:
 
     def __call__(self, text: str) -> str:
         text = self._table.translate(text)
-        if _MARK.search(text):
-            return _ACCENTED.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
-        return text
+        if not _MARKS.search(text):
+            return text
+        parts, done = list[str](), 0
+        for start, end, composed in _accented(text):
+            parts += [text[done:start], composed]
+            done = end
+        return "".join([*parts, text[done:]])
 
     def origins(self, text: str) -> list[tuple[int, int]]:
         """For each character of the normalised text, its span in `text`."""
         spans = [(i, i + 1) for i, c in enumerate(text) for _ in self._table[ord(c)]]
         origins, done = [], 0
-        for match in _ACCENTED.finditer(text.translate(self._table)):
-            whole = (spans[match.start()][0], spans[match.end() - 1][1])
-            origins += spans[done : match.start()]
-            origins += [whole] * len(unicodedata.normalize("NFC", match[0]))
-            done = match.end()
+        for start, end, composed in _accented(text.translate(self._table)):
+            origins += spans[done:start] + [(spans[start][0], spans[end - 1][1])] * len(composed)
+            done = end
         return origins + spans[done:]

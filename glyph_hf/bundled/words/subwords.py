@@ -89,16 +89,19 @@ def _by_character(lexicon: Lexicon, run: str) -> list[int | None]:
 
 
 def _by_longest_word(lexicon: Lexicon, run: str, folded: str) -> list[tuple[int, str]]:
-    if folded in lexicon.folded_index:
-        return [(lexicon.first_word + lexicon.folded_index[folded], "")]
+    row_of, first_word = lexicon.folded_index.get, lexicon.first_word
+    if len(folded) > _LONGEST_PIECE and (row := row_of(folded)) is not None:
+        return [(first_word + row, "")]
     pieces, start = [], 0
     while start < len(run):
-        length, subword = _longest_word(lexicon, folded[start : start + _LONGEST_PIECE])
-        if subword is not None:
-            pieces.append((subword, ""))
+        piece = folded[start : start + _LONGEST_PIECE]
+        while piece and (row := row_of(piece)) is None:
+            piece = piece[:-1]
+        if piece and row is not None:
+            pieces.append((first_word + row, ""))
         else:
             own = lexicon.character_id(run[start], SINGLE)
             *others, last = lexicon.hashed_ids(run[start]) if own is None else [own]
             pieces += [*((other, "") for other in others), (last, folded[start])]
-        start += length
+        start += len(piece) or 1
     return pieces
