@@ -42,7 +42,7 @@ TRAINING_CODE = [
     Path(glyph_hf.__file__).with_name(name) for name in ("training", "corpus", "hanzi", "models")
 ]
 RERUN: dict[str, Any] = {"overwrite": True, "no_evaluation": True}
-RELEASE = "60a1ac9"
+RELEASE, LAST_RELEASE = "60a1ac9", "d39c983"  # 0.1.0 and 0.2.0
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 PAPER_PAIRS = ("wordsim240", "wordsim296", "simlex999")
 PAIRS = (*PAPER_PAIRS, "cos960")
@@ -163,11 +163,11 @@ def speed_options() -> dict[str, Any]:
     return {"corpus": speed_corpus(), "segmenter": "whitespace"}
 
 
-def release() -> Path:
-    """The first release's source, out of the repository's history."""
-    folder = WORK / f"release-{RELEASE}"
+def release(commit: str = RELEASE) -> Path:
+    """A release's source, by default the first one's, out of the repository's history."""
+    folder = WORK / f"release-{commit}"
     if not folder.exists():
-        command = ["git", "-C", str(ROOT), "archive", "--format=zip", RELEASE]
+        command = ["git", "-C", str(ROOT), "archive", "--format=zip", commit]
         with (
             writing(folder) as draft,
             zipfile.ZipFile(io.BytesIO(subprocess.check_output(command))) as files,

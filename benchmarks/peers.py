@@ -18,10 +18,10 @@ def _options(name: str) -> dict[str, Any]:
     return options | subwords | {"sg": int(skipgram), "alpha": 0.025 if skipgram else 0.05}
 
 
-def train_peer(name: str, segmented: Path, epochs: int) -> tuple[Any, float, float]:
+def train_peer(name: str, segmented: Path, epochs: int, seed: int = 1) -> tuple[Any, float, float]:
     """gensim's model, and the wall and processor seconds of training alone."""
     family = FastText if name.startswith("fasttext") else Word2Vec
-    model = family(**_options(name), workers=usable_cores())
+    model = family(**_options(name), workers=usable_cores(), seed=seed)
     model.build_vocab(corpus_file=str(segmented))
     wall, processor = time.perf_counter(), time.process_time()
     model.train(corpus_file=str(segmented), total_words=model.corpus_total_words, epochs=epochs)

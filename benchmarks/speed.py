@@ -1,4 +1,4 @@
-"""Training speed beside 0.1.0, gensim and jieba. Run it on an idle machine."""
+"""Training speed beside earlier releases, gensim and jieba. Run it on an idle machine."""
 
 import os
 import shutil
@@ -15,16 +15,20 @@ import numpy as np
 import psutil
 from common import (
     CORPUS,
+    DATA,
+    LAST_RELEASE,
     PAIR_NAMES,
     PAIRS,
     ROOT,
     WORK,
+    as_model,
     corpus_lines,
     print_table,
     release,
     run_parts,
     scores,
     seconds,
+    segmented_corpus,
     speed_corpus,
     speed_options,
     timed_training,
@@ -117,6 +121,42 @@ def command() -> None:
     print_table(["", "Whole command, s", "Peak MB", *PAIR_NAMES], rows)
 
 
+def general_text(words: int = 8_500_000) -> Path:
+    """The start of the general corpus, cut and shuffled. Most of it is in simplified characters."""
+    path = WORK / "general.segmented.txt"
+    with segmented_corpus([DATA / "general"]).open("rb") as lines, path.open("wb") as kept:
+        while words > 0:
+            kept.write(line := next(lines))
+            words -= len(line.split())
+    return path
+
+
+def cbow() -> None:
+    """Whole runs with their scores. gensim is also given our finish, which helps it."""
+    text, runs = general_text(), dict[str, list[list[float]]]()
+
+    def record(name: str, wall: float, model: StoredModel) -> None:
+        found = scores(model, ["analogy", "ca8", *PAIRS], "drop", "simplified")
+        rho = float(np.mean([found[task] for task in PAIRS]))
+        runs.setdefault(name, []).append([wall, found["analogy"], found["ca8"], rho])
+
+    for seed in range(3):
+        flags = "--arch=cbow", "--segmenter=whitespace", f"--corpus={text}", f"--seed={seed}"
+        for name, tree in (("`cbow`", ROOT), ("0.2.0's", release(LAST_RELEASE))):
+            with tempfile.TemporaryDirectory() as empty:
+                if not seed:  # compiles
+                    watched_run("--arch=cbow", tree=tree, GLYPH_HF_CACHE=empty)
+                wall = watched_run(*flags, tree=tree, GLYPH_HF_CACHE=empty)[0]
+            record(name, wall, StoredModel.load(WORK / "timed"))
+        started = time.perf_counter()
+        peer = train_peer("word2vec-cbow", text, epochs=5, seed=seed)[0]
+        wall, words = time.perf_counter() - started, peer.wv.index_to_key
+        record("gensim's", wall, as_model(words, peer.wv.vectors))
+        record("with its output vectors", wall, as_model(words, peer.wv.vectors + peer.syn1neg / 2))
+    rows = [[name, *np.mean(seeds, axis=0).tolist()] for name, seeds in runs.items()]
+    print_table(["Mean of 3 seeds", "Seconds", "Analogy", "CA8*", "Mean rho"], rows)
+
+
 def clusters() -> None:
     modes = ("position", *CLUSTER_MODES)
     rates = [own_rate("skipgram+cwe", char_mode=mode) for mode in modes]
@@ -190,5 +230,5 @@ def first_run() -> None:
 
 
 if __name__ == "__main__":
-    parts = (training, command, scaling, first_run, text, clusters, glove)
+    parts = (training, command, cbow, scaling, first_run, text, clusters, glove)
     run_parts(__doc__, {part.__name__: part for part in parts})

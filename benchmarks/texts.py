@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from common import (
+    LAST_RELEASE,
     ROOT,
     TEACHER,
     WORK,
@@ -137,7 +138,7 @@ def encoding() -> None:
         turns = [
             [
                 two_passes(ROOT, texts),
-                two_passes(release(), texts),
+                two_passes(release(LAST_RELEASE), texts),
                 [seconds(partial(static, texts))] * 2,
             ]
             for _ in range(3)
@@ -145,7 +146,7 @@ def encoding() -> None:
         for label, (own, *others) in zip(("new", "again"), np.median(turns, axis=0).T, strict=True):
             count, ratios = sum(map(len, texts)), (f"{other / own:.1f}x" for other in others)
             rows.append([f"{name}, {label}", f"{count:,}", f"{count / own:,.0f}", *ratios])
-    print_table(["", "Characters", "A second", "Times 0.1.0", "Times model2vec"], rows)
+    print_table(["", "Characters", "A second", "Times 0.2.0", "Times model2vec"], rows)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from helpers import TOPICS, plant_corpus, topic_gap, weights, write_font
 from reference import random_features
 from transformers import AutoModel, AutoTokenizer
 
+import glyph_hf
 from glyph_hf import WordVectors
 from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.hanzi.jieba_dictionary import general_dictionary, tagged_as_names
@@ -298,3 +299,11 @@ def test_an_unseen_character_lands_beside_its_kind(train, tmp_path):
 def test_characters_without_a_glyph_are_counted(train, tmp_path, caplog):
     train(corpus=plant_corpus(tmp_path / "a.txt", [[*TOPICS[0], "𠮷", "𩸙"]], 20))
     assert "2 characters have no glyph" in caplog.text
+
+
+def test_plain_cbow_starts_longer_than_word2vec_unless_it_follows_the_paper(corpus, tmp_path):
+    still = {"corpus": corpus, "arch": "cbow", "learning_rate": 1e-12, "epochs": 1, "dim": 48}
+    still |= {"segmenter": "whitespace", "subsample": 0, "no_evaluation": True}
+    for preset, length in ((None, 0.55), ("paper", (12 * 48) ** -0.5)):
+        vectors = glyph_hf.train(**still, preset=preset, output_dir=tmp_path / str(preset))
+        assert np.linalg.norm(vectors.vectors, axis=1).mean() == pytest.approx(length, rel=0.05)

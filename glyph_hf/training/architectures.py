@@ -23,6 +23,8 @@ class Architecture:
     characters: bool = False  # a word's input includes its characters' vectors
     input_terms: tuple[Term, ...] = ()  # added with each character of an input word
     target_terms: tuple[Term, ...] = ()  # added to CBOW's hidden vector for the predicted word
+    # Words start from longer random vectors than word2vec's, and the rate stays high for longer.
+    quick_learning: bool = False
 
     @property
     def composes(self) -> bool:
@@ -75,7 +77,11 @@ ARCHITECTURES = {
         input_terms=(glyph_term,),
         defaults={**_SKIPGRAM.defaults, **_RECIPE},
     ),
-    "cbow": _CBOW,
+    "cbow": _CBOW.plus(
+        quick_learning=True,
+        defaults={"learning_rate": 0.04, "output_weight": 0.5},
+        paper_defaults={"dim": 512, "learning_rate": 0.05, "output_weight": 0.0},
+    ),
     "cbow+cwe": _CBOW_CWE,
     "cbow+cwe+mge": _CBOW_CWE.plus(target_terms=(radical_term,)),
     "cbow+cwe+ctxg": _CBOW_CWE.plus(["glyph_scale"], input_terms=(glyph_term,)),

@@ -18,8 +18,8 @@ from glyph_hf.support.options import flag
 from glyph_hf.training.options import RunOptions, TrainOptions
 from glyph_hf.vectors.stored import StoredModel
 
-# The options whose defaults changed after format 1.
-_MOVED = ("learning_rate", "char_damping", "output_weight", "whiten", "char_blend")
+# The options whose defaults have changed since an earlier format, beside `arch` and the rate.
+_MOVED = ("char_damping", "output_weight", "whiten", "char_blend")
 
 
 class BegunRun:
@@ -35,9 +35,9 @@ class BegunRun:
             pass  # loading the checkpoint says what is wrong with it
 
     def options(self, given: TrainOptions) -> TrainOptions:
-        if self.version != 1:
+        if self.version == FORMAT_VERSION:
             return given
-        names = ["arch", *(() if given.init_from else _MOVED)]
+        names = ["arch", "learning_rate", *(() if given.init_from else _MOVED)]
         return given.with_defaults({name: self._flags.get(flag(name)) for name in names})
 
     def model(self, model: StoredModel) -> StoredModel:

@@ -9,6 +9,7 @@ from glyph_hf.models.lexicon import SPECIAL_ROWS
 from glyph_hf.training.finishing.model import finished_model
 from glyph_hf.training.inputs import TrainingInputs
 from glyph_hf.training.run.loop import Step, copy_state
+from glyph_hf.training.run.old_checkpoints import BegunRun
 from glyph_hf.training.run.shared_table import SharedTable
 from glyph_hf.vectors.stored import StoredModel
 
@@ -29,6 +30,8 @@ _FEWEST_WORDS_FOR_LONG_BLOCKS = 5000
 # In a larger one a row seldom repeats, so a step may be as long as the logistic loss can bear.
 _LONG_BLOCK_STEP = 8.0
 _FEWEST_STEPS, _FEWEST_STEPS_ALONE = 200, 50  # ranks exchange their rows between steps
+# word2vec's starting vectors are so short that its first updates to the outputs are nearly zero.
+_QUICK_START_LENGTH, _QUICK_RATE_POWER = 0.55, 0.5
 
 
 class Word2VecObjective:
@@ -44,7 +47,12 @@ class Word2VecObjective:
         )
         self._continuation = data.earlier and Continuation(data, data.earlier, layout, self.network)
 
-        cbow = options.architecture.cbow
+        cbow, rate_power = options.architecture.cbow, 1.0
+        as_word2vec = options.preset or data.earlier or BegunRun(options).version < 3
+        if options.architecture.quick_learning and not as_word2vec:
+            usual_length = (12 * options.dim) ** -0.5
+            self.network.table[: layout.word_count] *= _QUICK_START_LENGTH / usual_length
+            rate_power = _QUICK_RATE_POWER
         long = cbow and len(corpus.words) >= _FEWEST_WORDS_FOR_LONG_BLOCKS
         block, spread = _CBOW_BLOCK if long else TILE, options.architecture.negative_spread
         sampler = make_sampler(
@@ -54,9 +62,8 @@ class Word2VecObjective:
             sampler = sampler._replace(largest_step=_LONG_BLOCK_STEP)
         self._kept = corpus.counts * sampler.keep.astype(np.float64)
         spans = Spans(corpus.ids, options.epochs, options.seed)
-        task = Task(
-            self.network, sampler, spans, cbow, options.learning_rate, self._expected_uses(cbow)
-        )
+        uses = self._expected_uses(cbow)
+        task = Task(self.network, sampler, spans, cbow, options.learning_rate, uses, rate_power)
         self._backend = make_backend(data.backend or "cpu", task, ranks)
         # Vectors of zeros score log(2) on the target and on each negative.
         self.worst_loss = 1.05 * (1 + options.negatives) * math.log(2)
