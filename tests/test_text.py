@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glyph_hf.corpus.cutting import encode_chunk
-from glyph_hf.corpus.numbering import numbered_tokens
+from glyph_hf.corpus.cutting import WordIds
+from glyph_hf.corpus.numbering import cut_text, numbered_tokens
 from glyph_hf.corpus.word_lists import read_words
 from glyph_hf.hanzi.characters import default_segmenter, radicals, text_rules
 from glyph_hf.hanzi.fonts import FontChain
@@ -84,10 +84,13 @@ def test_nothing_is_lost_and_offsets_point_into_the_text(text, segmenter):
         assert word in segmenter.normalize(text[start:end])
 
 
-@given(texts, st.sampled_from(SEGMENTERS))
-def test_the_corpus_reader_cuts_as_everything_else_does(text, segmenter):
-    words, ids = encode_chunk(segmenter, text)
-    assert [words[i] for i in ids if i >= 0] == segmenter.words(text)
+@given(st.lists(texts, max_size=3), st.sampled_from(SEGMENTERS))
+def test_the_corpus_reader_cuts_as_everything_else_does(chunks, segmenter):
+    ids = WordIds(segmenter)
+    for text in chunks * 2:
+        cut = cut_text(segmenter, text)
+        assert [ids.words[i] for i in ids.of(cut)[cut.numbers] if i >= 0] == segmenter.words(text)
+    assert len(set(ids.words)) == len(ids.words)
 
 
 @given(st.lists(st.tuples(texts, st.integers(1, 150)), max_size=4), st.sampled_from(SEGMENTERS))

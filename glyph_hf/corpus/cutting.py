@@ -8,7 +8,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain, compress, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -16,10 +16,11 @@ import psutil
 
 from glyph_hf.models.segmentation import Segmenter
 
-from .numbering import numbered_tokens
+from .numbering import Cut, cut_text
 
 BREAK = -1  # between paragraphs
 GAP = -2  # where punctuation or a blank was dropped
+_UNMET = -3
 _CHUNK = 1 << 20
 _LAST_BOUNDARY = re.compile(r".*[\s。，！？；、]", re.DOTALL)
 
@@ -43,12 +44,26 @@ def chunks(texts: Iterable[str], limit: int) -> Iterator[str]:
     yield "".join(waiting)
 
 
-def encode_chunk(segmenter: Segmenter, text: str) -> tuple[list[str], np.ndarray]:
-    tokens, numbers = numbered_tokens(segmenter, text)
-    kept = np.fromiter(map(segmenter.keeps, tokens), bool, len(tokens))
-    ids = kept.cumsum(dtype=np.int32) - 1
-    ids[~kept] = [BREAK if "\n" in token else GAP for token in compress(tokens, ~kept)]
-    return list(compress(tokens, kept)), ids[numbers]
+class WordIds:
+    """Numbers the words of a stream of cut texts as they first appear."""
+
+    def __init__(self, segmenter: Segmenter) -> None:
+        self.words: list[str] = []
+        self._keeps, self._by_key = segmenter.keeps, dict[int, int]()
+
+    def of(self, cut: Cut) -> np.ndarray:
+        """The id of each distinct token. One that is no word gets `GAP` or `BREAK`."""
+        ids = np.fromiter(map(self._by_key.get, cut.keys.tolist(), repeat(_UNMET)), np.int32)
+        new = np.flatnonzero(ids == _UNMET)
+        ids[new] = given = list(map(self._new_id, cut.spelled(new)))
+        self._by_key.update(zip(cut.keys[new].tolist(), given, strict=True))
+        return ids
+
+    def _new_id(self, token: str) -> int:
+        if not self._keeps(token):
+            return BREAK if "\n" in token else GAP
+        self.words.append(token)
+        return len(self.words) - 1
 
 
 _worker: dict[str, Segmenter] = {}
@@ -82,18 +97,16 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _encode_in_worker(text: str) -> tuple[list[str], np.ndarray]:
-    return encode_chunk(_worker["segmenter"], text)
+def _cut_in_worker(text: str) -> Cut:
+    return cut_text(_worker["segmenter"], text)
 
 
-def cut_texts(
-    texts: Iterable[str], segmenter: Segmenter, threads: int
-) -> Iterator[tuple[list[str], np.ndarray]]:
-    """For each chunk, its distinct words and its tokens as numbers among them."""
+def cut_texts(texts: Iterable[str], segmenter: Segmenter, threads: int) -> Iterator[Cut]:
+    """A chunk at a time, in order."""
     waiting = chunks(texts, _CHUNK)
     first = list(islice(waiting, 2))
     if threads == 1 or len(first) == 1:
-        yield from (encode_chunk(segmenter, chunk) for chunk in chain(first, waiting))
+        yield from (cut_text(segmenter, chunk) for chunk in chain(first, waiting))
         return
     # Unlike multiprocessing, loky neither forks threads nor runs the caller's script again.
     from loky import ProcessPoolExecutor
@@ -106,7 +119,7 @@ def cut_texts(
     try:
         for chunk in chain(first, waiting):
             with _interrupts_held():  # workers start here, and keep the mask
-                pending.append(pool.submit(_encode_in_worker, chunk))
+                pending.append(pool.submit(_cut_in_worker, chunk))
             if len(pending) > 2 * threads:
                 yield pending.popleft().result()
         while pending:

@@ -21,7 +21,7 @@ from glyph_hf.models.storage import read_json, write_json
 from glyph_hf.support.files import cache_dir, cached
 from glyph_hf.support.progress import Progress, logger
 
-from .cutting import BREAK, GAP, cut_texts
+from .cutting import BREAK, GAP, WordIds, cut_texts
 from .discovery import Joiner, NewWord, find_new_words, known_words, sample_of
 from .language_check import UnusableTextError, looks_chinese, not_chinese
 from .sources import Source, report_skipped
@@ -125,22 +125,21 @@ def _write_tokens(
     source: Source, segmenter: Segmenter, threads: int, path: Path
 ) -> tuple[list[str], np.ndarray, str]:
     """The words as first met, their counts, and a sample of the text."""
-    index: dict[str, int] = {}
-    counts, texts = np.zeros(1024, np.int64), source.texts()
+    word_ids = WordIds(segmenter)
+    words, counts, texts = word_ids.words, np.zeros(1024, np.int64), source.texts()
     first = next(texts, "")
     with path.open("wb") as stream, Progress("reading", None, "words") as progress:
-        for words, ids in cut_texts(chain([first], texts), segmenter, threads):
-            known = [index.setdefault(word, len(index)) for word in words]
-            numbers = np.array([*known, GAP, BREAK], np.int32)
-            if len(index) > MAX_WORD_TYPES:
+        for cut in cut_texts(chain([first], texts), segmenter, threads):
+            ids = word_ids.of(cut)
+            if len(words) > MAX_WORD_TYPES:
                 raise GlyphError(f"over {MAX_WORD_TYPES:,} different words; is the text cut?")
-            if len(index) > len(counts):
-                counts = np.pad(counts, (0, len(index)))
-            found = np.bincount(ids - GAP, minlength=len(numbers))[-GAP:]
-            counts[numbers[:GAP]] += found
-            stream.write(numbers[ids].tobytes())
+            if len(words) > len(counts):
+                counts = np.pad(counts, (0, len(words)))
+            found = np.bincount(cut.numbers)[ids >= 0]
+            counts[ids[ids >= 0]] += found
+            stream.write(ids[cut.numbers].tobytes())
             progress.advance(int(found.sum()))
-    return list(index), counts[: len(index)], first[:200]
+    return words, counts[: len(words)], first[:200]
 
 
 def _rewrite(path: Path, change: Callable[[np.ndarray], np.ndarray]) -> int:
@@ -180,7 +179,7 @@ def _build(
     words, counts, sample = _write_tokens(source, segmenter, threads, path)
     uncut = 0
     if segmenter.rules.segmenter == "whitespace":
-        uncut = counts[[bool(_UNCUT.search(word)) for word in words]].sum()
+        uncut = counts[[len(word) > 2 and bool(_UNCUT.search(word)) for word in words]].sum()
     facts: dict[str, Any] = {
         "skipped": source.skipped,
         "sample": sample.encode(errors="replace").decode(),

@@ -1,6 +1,7 @@
 """Giving each distinct token a number, in the order that they first appear."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from glyph_hf.models.normalization import code_points
 from glyph_hf.models.segmentation import MAX_WORD_LENGTH, Segmenter
 
 # A token's key is the sum of its characters, each times the odd number for its place. Two tokens
-# of one text then share a key about once in a billion texts of a million characters.
+# then share a key in about one of ten million corpora that have a million different tokens each.
 _MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=MAX_WORD_LENGTH, dtype=np.uint64) | 1
 
 
@@ -23,23 +24,39 @@ class Numbering(dict[str, int]):
         return np.fromiter(map(self.__getitem__, keys), np.int32, len(keys))
 
 
-def numbered_tokens(segmenter: Segmenter, text: str) -> tuple[list[str], np.ndarray]:
-    """A raw text's distinct tokens, and all its tokens as numbers among them.
+class Cut(NamedTuple):
+    """A text's tokens in arrays, since making a string of each takes longer than cutting does."""
 
-    It works on arrays, since making a string of every token and looking it up in a dictionary
-    takes longer than cutting the text does.
-    """
+    text: str  # normalised
+    # Of each distinct token: its key, which is the same in every text, and where it first occurs.
+    keys: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    numbers: np.ndarray  # every token, as a number among the distinct ones
+
+    def spelled(self, which: np.ndarray | slice = slice(None)) -> list[str]:
+        spans = map(slice, self.starts[which].tolist(), self.ends[which].tolist())
+        return list(map(self.text.__getitem__, spans))
+
+
+def cut_text(segmenter: Segmenter, text: str) -> Cut:
     normalized = segmenter.normalize(text)
-    if not len(lengths := segmenter.token_lengths(normalized)):
-        return [], np.zeros(0, np.int32)
-    starts = lengths.cumsum() - lengths
-    places = np.arange(len(normalized)) - np.repeat(starts, lengths)
-    terms = _MULTIPLIERS.take(places)
+    lengths = segmenter.token_lengths(normalized)
+    ends = lengths.cumsum()
+    starts = ends - lengths
+    terms = _MULTIPLIERS.take(np.arange(len(normalized)) - np.repeat(starts, lengths))
     terms *= code_points(normalized) + 1
-    firsts = _first_positions(np.diff(terms.cumsum()[starts + lengths - 1], prepend=np.uint64(0)))
+    keys = np.diff(terms.cumsum(out=terms)[ends - 1], prepend=np.uint64(0))
+    firsts = _first_positions(keys)
     is_first = firsts == np.arange(len(firsts))
-    spans = map(slice, starts[is_first].tolist(), (starts + lengths)[is_first].tolist())
-    return list(map(normalized.__getitem__, spans)), (is_first.cumsum(dtype=np.int32) - 1)[firsts]
+    numbers = (is_first.cumsum(dtype=np.int32) - 1)[firsts]
+    return Cut(normalized, keys[is_first], starts[is_first], ends[is_first], numbers)
+
+
+def numbered_tokens(segmenter: Segmenter, text: str) -> tuple[list[str], np.ndarray]:
+    """A raw text's distinct tokens, and all its tokens as numbers among them."""
+    cut = cut_text(segmenter, text)
+    return cut.spelled(), cut.numbers
 
 
 def _first_positions(keys: np.ndarray) -> np.ndarray:

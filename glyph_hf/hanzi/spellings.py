@@ -50,9 +50,13 @@ _WORDS_THAT_TELL_THE_SCRIPT = 5000
 
 def word_keys(words: Sequence[str], conversion: Conversion = written_in) -> list[str]:
     """Spellings of one word get one key, whatever their script or letter case."""
+    return _keys_of_traditional(conversion(TRADITIONAL, words))
+
+
+def _keys_of_traditional(words: Sequence[str]) -> list[str]:
     if not words:
         return []
-    standard = opencc("t2tw").convert("\n".join(conversion(TRADITIONAL, words)))
+    standard = opencc("t2tw").convert("\n".join(words))
     usual = _VARIANT_WORD.sub(lambda match: VARIANT_WORDS[match[0]], standard)
     folded = _FOLDING_TO_KEYS.translate(usual)
     # Alone, 周 and 週 are different words; within one, they are variants.
@@ -75,7 +79,9 @@ def merged_spellings(
 
     That is an earlier model's `known` spelling, or else the commonest one in `script`.
     """
-    keys, converted_words = word_keys(words, conversion), conversion(script, words)
+    traditional = conversion(TRADITIONAL, words)
+    keys = _keys_of_traditional(traditional)
+    converted_words = traditional if script == TRADITIONAL else conversion(script, words)
     names = dict(zip(reversed(word_keys(known, conversion)), reversed(known), strict=True))
     for word, key, converted in zip(words, keys, converted_words, strict=True):
         if word == converted:

@@ -8,7 +8,15 @@ from itertools import accumulate, chain, pairwise
 import numpy as np
 
 from .crf import CrfCutter
-from .cutters import Cutter, RjiebaCutter, UnigramCutter, jieba_cutter, joining, split_spaces
+from .cutters import (
+    Cutter,
+    RjiebaCutter,
+    UnigramCutter,
+    jieba_cutter,
+    joining,
+    lengths_between_spaces,
+    split_spaces,
+)
 from .errors import GlyphError
 from .lazy import lazy
 from .normalization import HAN, HAN_CHARACTER, HAN_WORD, LazyTable, Normalizer
@@ -119,9 +127,14 @@ class Segmenter:
 
     def token_lengths(self, normalized: str) -> np.ndarray:
         """Those of `tokens`, without the work of spelling each token."""
-        cutter = self._cutter.as_keys if isinstance(self._cutter, RjiebaCutter) else self._cutter
-        tokens = chain.from_iterable(self._stretches(normalized, cutter))
-        lengths = np.fromiter(map(len, tokens), np.intp)
+        if self._cutter is split_spaces:
+            lengths = lengths_between_spaces(normalized)
+        else:
+            cutter = (
+                self._cutter.as_keys if isinstance(self._cutter, RjiebaCutter) else self._cutter
+            )
+            tokens = chain.from_iterable(self._stretches(normalized, cutter))
+            lengths = np.fromiter(map(len, tokens), np.intp)
         if lengths.max(initial=0) > MAX_WORD_LENGTH:
             counts = -(-lengths // MAX_WORD_LENGTH)
             lasts = (lengths - 1) % MAX_WORD_LENGTH + 1

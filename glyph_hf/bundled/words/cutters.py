@@ -7,20 +7,31 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import accumulate, pairwise
 from typing import Any
 
+import numpy as np
+
 from .errors import GlyphError
 from .normalization import (
     HAN,
     HAN_CHARACTER,
     LazyTable,
+    code_points,
 )
 
 Cutter = Callable[[str], Iterable[str]]
 _SPACES_AND_WORDS = re.compile(r"\s+|\S+")
+_IS_SPACE = np.array([chr(point).isspace() for point in range(0x3002)])  # U+3000 is the last
 _HAN_AND_OTHER = re.compile(rf"([{HAN}]+)|[^\W_{HAN}]+|.", re.DOTALL)
 
 
 def split_spaces(text: str) -> list[str]:
     return _SPACES_AND_WORDS.findall(text)
+
+
+def lengths_between_spaces(text: str) -> np.ndarray:
+    """Those of `split_spaces`, many times faster on a long text."""
+    spaces = _IS_SPACE.take(code_points(text), mode="clip")
+    starts = np.flatnonzero(np.diff(spaces, prepend=~spaces[:1]))
+    return np.diff(starts, append=len(text))
 
 
 def joining(cutter: Cutter, words: Collection[str]) -> Cutter:
