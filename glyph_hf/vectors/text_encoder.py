@@ -1,6 +1,8 @@
 """Texts to vectors in NumPy, by the rule of `models/pooling.py`."""
 
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, compress, islice, pairwise
 from typing import Any
 
@@ -11,13 +13,16 @@ from glyph_hf.corpus.numbering import Numbering, numbered_tokens
 from glyph_hf.models.lazy import lazy
 from glyph_hf.models.pooling import TextFeatures
 from glyph_hf.support.growing_array import GrowingArray
+from glyph_hf.support.linear_algebra import row_blocks
 
 from .stored import StoredModel
 
-_CHARACTERS_AT_ONCE = 1 << 19
+_CHARACTERS_AT_ONCE = 1 << 18
 _MOST_KNOWN_TOKENS = 150_000  # at a kilobyte or so each
+_GROUPS_AHEAD = 8
 _WORD = -1
 Text = str | Sequence[str]
+Tokens = tuple[list[str], np.ndarray]  # as `numbered_tokens` gives them
 
 
 class _KnownTokens:
@@ -51,6 +56,11 @@ def _words_by_text(
     return numbers[kinds == _WORD], np.searchsorted(owners, np.arange(count + 1))
 
 
+def _used_rows(matrix: Any) -> tuple[np.ndarray, Any]:
+    rows = np.flatnonzero(np.diff(matrix.indptr))
+    return rows, matrix[rows]
+
+
 def batches(texts: Sequence[Text]) -> list[slice]:
     """Runs of texts that are long enough to cut quickly, and short enough to hold as tokens."""
     ends = np.cumsum([len(text) + 1 for text in texts]) // _CHARACTERS_AT_ONCE
@@ -67,8 +77,8 @@ class TextEncoder:
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return TextEncoder, (self._model,)
 
-    def _tokens(self, texts: Sequence[Text]) -> tuple[list[str], np.ndarray]:
-        """As `numbered_tokens`. The texts are joined by line breaks, so that one call cuts them."""
+    def _tokens(self, texts: Sequence[Text]) -> Tokens:
+        """The texts are joined by line breaks, so that one call cuts them."""
         lines = "\n".join(str(text).replace("\n", "\r") for text in texts)
         return numbered_tokens(self._lexicon.segmenter, lines)
 
@@ -112,12 +122,14 @@ class TextEncoder:
         total = weights[:, words:] @ self._model.words
         if first:
             total += weights[:, :first] @ self.rule["text_offsets"]
-        rare = weights[:, first:words]
-        if len(rows := np.flatnonzero(np.diff(rare.indptr))):
-            rare = rare[rows]
-            total[rows] += rare[:, characters - first :] @ tensors["characters"]
-            codes = rare[:, : characters - first] @ tensors["glyph_codes"]
-            total[rows] += codes @ tensors["glyph_basis"]
+        rows, trained = _used_rows(weights[:, characters:words])
+        if len(rows):
+            total[rows] += trained @ tensors["characters"]
+        rows, drawn = _used_rows(weights[:, first:characters])
+        if len(rows):
+            # Not BLAS, whose threads would keep every core busy for a while afterwards.
+            codes = drawn @ tensors["glyph_codes"]
+            total[rows] += np.einsum("ij,jk", codes, tensors["glyph_basis"])
         return total
 
     def word_rows(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -130,12 +142,20 @@ class TextEncoder:
                 rows[number], totals[number] = vector, 1
         return rows, totals
 
-    def _words(self, texts: Sequence[Text], known: _KnownTokens) -> tuple[np.ndarray, np.ndarray]:
-        """Every text's words as rows of `known`, and where each text starts."""
-        if all(isinstance(text, str) for text in texts):
-            tokens, numbers = self._tokens(texts)
-            numbers = self._numbered(tokens, known)[numbers]
-            return _words_by_text(numbers, known.kinds.rows, len(texts))
+    def _cut_ahead(self, groups: Sequence[Sequence[Text]]) -> Iterator[Tokens]:
+        """Each group's tokens. rjieba frees the interpreter, so the next group is cut meanwhile."""
+        if len(groups) < 2:
+            yield from map(self._tokens, groups)
+            return
+        with ThreadPoolExecutor(1) as pool:
+            waiting = deque(pool.submit(self._tokens, group) for group in groups[:_GROUPS_AHEAD])
+            for group in groups[_GROUPS_AHEAD:]:
+                waiting.append(pool.submit(self._tokens, group))
+                yield waiting.popleft().result()
+            yield from (future.result() for future in waiting)
+
+    def _listed(self, texts: Sequence[Text], known: _KnownTokens) -> tuple[np.ndarray, np.ndarray]:
+        """Where some texts are lists of words: all as rows of `known`, and where each starts."""
         words = self._lexicon.segmenter.words
         lists = [words(text) if isinstance(text, str) else text for text in texts]
         numbers = self._numbered(list(chain.from_iterable(lists)), known)
@@ -152,10 +172,21 @@ class TextEncoder:
         vectors = np.empty((len(texts), self._model.dim), np.float32)
         # This call takes the cache for itself, so no other thread changes it and an error drops it.
         known = vars(self).pop("_known", None)
-        for batch in batches(texts):
+        parts, raw = batches(texts), all(isinstance(text, str) for text in texts)
+        cuts = self._cut_ahead([texts[batch] for batch in parts if raw])
+        for batch in parts:
             if known is None or len(known.numbering) > _MOST_KNOWN_TOKENS:
                 known = _KnownTokens(self._model.dim)
-            numbers, starts = self._words(texts[batch], known)
-            vectors[batch] = known.means(numbers, starts) @ self.rule["text_projection"]
+            if len(parts) > 1:  # or the rows would be copied each time that they outgrow their room
+                known.rows.room_for(_MOST_KNOWN_TOKENS - len(known.numbering))
+            if raw:
+                tokens, numbers = next(cuts)
+                numbers = self._numbered(tokens, known)[numbers]
+                numbers, starts = _words_by_text(numbers, known.kinds.rows, len(vectors[batch]))
+            else:
+                numbers, starts = self._listed(texts[batch], known)
+            vectors[batch] = known.means(numbers, starts)
         self._known = known
+        for rows in row_blocks(len(vectors)):
+            vectors[rows] = vectors[rows] @ self.rule["text_projection"]
         return vectors
