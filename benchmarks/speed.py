@@ -1,4 +1,4 @@
-"""Training speed beside earlier releases, gensim and jieba. Run it on an idle machine."""
+"""Training speed beside the last release, gensim and jieba. Run it on an idle machine."""
 
 import os
 import shutil
@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from unittest import mock
@@ -44,13 +45,11 @@ from glyph_hf.support.options import usable_cores
 from glyph_hf.training.options import CLUSTER_MODES
 from glyph_hf.vectors.stored import StoredModel
 
+SEEDS = range(3)
 PEERS = {"skipgram": "word2vec-skipgram", "cbow": "word2vec-cbow", None: "fasttext-skipgram"}
 # Run in either source tree. It prints the seconds of the training loop alone.
 _TIMING = """
-import importlib, sys, time, glyph_hf
-job = importlib.import_module(glyph_hf.train.__module__)
-if not hasattr(job, "run"):  # 0.1.0 imports it on use
-    job = importlib.import_module("glyph_hf.training.loop")
+import sys, time, glyph_hf.jobs.train as job, glyph_hf
 run = job.run
 def timed(*arguments):
     started, loss = time.perf_counter(), run(*arguments)
@@ -58,7 +57,7 @@ def timed(*arguments):
     return loss
 job.run = timed
 glyph_hf.train(arch=sys.argv[1] or None, corpus=sys.argv[2], output_dir=sys.argv[3], epochs=3,
-               segmenter="whitespace", overwrite=True, no_evaluation=True)
+               negatives=10, segmenter="whitespace", overwrite=True, no_evaluation=True)
 """
 
 
@@ -82,7 +81,7 @@ def own_rate(arch: str | None, **options: str) -> float:
 
 
 def emptied_output() -> str:
-    """0.1.0 will not overwrite a later release's model."""
+    """A release will not overwrite a later release's model."""
     shutil.rmtree(WORK / "timed", ignore_errors=True)
     return str(WORK / "timed")
 
@@ -100,25 +99,41 @@ def training() -> None:
     """All take turns, since a shared machine's speed drifts from minute to minute."""
     rows = []
     for arch, peer in PEERS.items():
-        turns = [
-            (loop_rate(ROOT, arch), loop_rate(release(), arch), peer_rate(peer)) for _ in range(3)
-        ]
+        trees = ROOT, release(LAST_RELEASE)
+        turns = [[*(loop_rate(tree, arch) for tree in trees), peer_rate(peer)] for _ in range(3)]
         own, old, theirs = np.array(turns).T
         rate = f"{np.median(own) / 1000:,.0f}k"
         rows.append([arch or "default", rate, ratio(own, old), peer, ratio(own, theirs)])
-    print_table(["The loop alone", "Words/s", "Times 0.1.0", "gensim's", "Times that"], rows)
+    print_table(["The loop alone", "Words/s", "Times 0.2.0", "gensim's", "Times that"], rows)
+
+
+def whole_runs(seed: int, *flags: object) -> Iterator[tuple[str, float, float, StoredModel]]:
+    """Today's command and then 0.2.0's, with nothing cached but code: seconds, peak MB, model."""
+    for name, tree in (("Now", ROOT), ("0.2.0", release(LAST_RELEASE))):
+        with tempfile.TemporaryDirectory() as empty:
+            if not seed:  # compiles
+                watched_run(flags[0], tree=tree, GLYPH_HF_CACHE=empty)
+            wall, peak, _ = watched_run(*flags, f"--seed={seed}", tree=tree, GLYPH_HF_CACHE=empty)
+        yield name, wall, peak, StoredModel.load(WORK / "timed")
+
+
+def print_means(header: list[str], runs: dict[str, list[list[float]]]) -> None:
+    """The first figure of each run is its seconds, which are also shown run by run."""
+    rows = [
+        [name, ", ".join(f"{run[0]:.1f}" for run in seeds), *np.mean(seeds, axis=0).tolist()]
+        for name, seeds in runs.items()
+    ]
+    print_table([f"Mean of {len(SEEDS)} seeds", "Each, s", "Seconds", *header], rows)
 
 
 def command() -> None:
-    """From the raw benchmark corpus to a saved default model, with nothing cached but code."""
-    rows = []
-    for name, tree in (("now", ROOT), ("0.1.0", release())):
-        with tempfile.TemporaryDirectory() as empty:
-            watched_run(tree=tree, GLYPH_HF_CACHE=empty)  # compiles, and 0.1.0 encodes its glyphs
-            wall, peak, _ = watched_run("--corpus", *CORPUS, tree=tree, GLYPH_HF_CACHE=empty)
-        found = scores(StoredModel.load(WORK / "timed"), PAIRS, "compose")
-        rows.append([name, wall, f"{peak:.0f}", *map(found.get, PAIRS)])
-    print_table(["", "Whole command, s", "Peak MB", *PAIR_NAMES], rows)
+    """From the raw benchmark corpus to a saved default model. The releases take turns."""
+    runs, tasks = dict[str, list[list[float]]](), [*PAIRS, "analogy"]
+    for seed in SEEDS:
+        for name, wall, peak, model in whole_runs(seed, "--arch=glyphvec", "--corpus", *CORPUS):
+            found = scores(model, tasks, "compose")
+            runs.setdefault(name, []).append([wall, peak, *(found[task] for task in tasks)])
+    print_means(["Peak MB", *PAIR_NAMES, "Analogy"], runs)
 
 
 def general_text(words: int = 8_500_000) -> Path:
@@ -131,7 +146,7 @@ def general_text(words: int = 8_500_000) -> Path:
     return path
 
 
-def cbow() -> None:
+def beside_gensim(arch: str) -> None:
     """Whole runs with their scores. gensim is also given our finish, which helps it."""
     text, runs = general_text(), dict[str, list[list[float]]]()
 
@@ -140,21 +155,24 @@ def cbow() -> None:
         rho = float(np.mean([found[task] for task in PAIRS]))
         runs.setdefault(name, []).append([wall, found["analogy"], found["ca8"], rho])
 
-    for seed in range(3):
-        flags = "--arch=cbow", "--segmenter=whitespace", f"--corpus={text}", f"--seed={seed}"
-        for name, tree in (("`cbow`", ROOT), ("0.2.0's", release(LAST_RELEASE))):
-            with tempfile.TemporaryDirectory() as empty:
-                if not seed:  # compiles
-                    watched_run("--arch=cbow", tree=tree, GLYPH_HF_CACHE=empty)
-                wall = watched_run(*flags, tree=tree, GLYPH_HF_CACHE=empty)[0]
-            record(name, wall, StoredModel.load(WORK / "timed"))
+    flags = f"--arch={arch}", "--segmenter=whitespace", f"--corpus={text}"
+    for seed in SEEDS:
+        for name, wall, _, model in whole_runs(seed, *flags):
+            record(name, wall, model)
         started = time.perf_counter()
-        peer = train_peer("word2vec-cbow", text, epochs=5, seed=seed)[0]
+        peer = train_peer(PEERS[arch], text, epochs=5, seed=seed)[0]
         wall, words = time.perf_counter() - started, peer.wv.index_to_key
-        record("gensim's", wall, as_model(words, peer.wv.vectors))
+        record("gensim", wall, as_model(words, peer.wv.vectors))
         record("with its output vectors", wall, as_model(words, peer.wv.vectors + peer.syn1neg / 2))
-    rows = [[name, *np.mean(seeds, axis=0).tolist()] for name, seeds in runs.items()]
-    print_table(["Mean of 3 seeds", "Seconds", "Analogy", "CA8*", "Mean rho"], rows)
+    print_means(["Analogy", "CA8*", "Mean rho"], runs)
+
+
+def cbow() -> None:
+    beside_gensim("cbow")
+
+
+def skipgram() -> None:
+    beside_gensim("skipgram")
 
 
 def clusters() -> None:
@@ -230,5 +248,5 @@ def first_run() -> None:
 
 
 if __name__ == "__main__":
-    parts = (training, command, cbow, scaling, first_run, text, clusters, glove)
+    parts = (training, command, cbow, skipgram, scaling, first_run, text, clusters, glove)
     run_parts(__doc__, {part.__name__: part for part in parts})

@@ -36,7 +36,9 @@ def make_case(arch, length, block, dim=21, window=3, negatives=5, largest_step=1
     )
     sampler = make_sampler(counts, 0, window, negatives, block, spread=2)
     sampler = sampler._replace(largest_step=largest_step)
-    network = Network(table, layout.first_output, inputs, targets, senses)
+    rates = np.random.default_rng(1).uniform(0.3, 1.5, len(WORDS)).astype(np.float32)
+    inputs.update[inputs.start[:-1]] *= rates[::-1]
+    network = Network(table, layout.first_output, inputs, targets, senses, rates)
     draws = draw(ids, sampler, 0)
     if length == 4:  # one tile, whose exact result needs that no output row is updated twice
         draws = draws._replace(
@@ -96,7 +98,8 @@ def reference_step(network, draws, sampler, cbow, rate):
             for row, _, update in parts:
                 change[row] += update * step
     for (block, slot, row), step in output_steps.items():
-        change[row] += min(1, sampler.largest_step / moved[block, slot]) * step
+        own_rate = network.output_rates[row - network.first_output]
+        change[row] += min(own_rate, sampler.largest_step / moved[block, slot]) * step
     return change.numpy(), total, predictions
 
 
@@ -123,7 +126,10 @@ def check_device_kernel(
     def train(network, draws, sampler, cbow):
         table = torch.tensor(network.table, device=device)
         moved = network._replace(
-            table=table, inputs=tensors(network.inputs), targets=tensors(network.targets)
+            table=table,
+            inputs=tensors(network.inputs),
+            targets=tensors(network.targets),
+            output_rates=torch.from_numpy(network.output_rates).to(device),
         )
         blocks = torch.arange(len(draws.negatives), device=device)
         damping = torch.ones(len(table), device=device)

@@ -77,7 +77,8 @@ def test_a_batch_of_the_torch_backend_is_few_operations_and_no_wait():
 
     network, draws, sampler = make_case("skipgram+cwe", 160, 16)
     tensors = [type(arrays)(*map(torch.from_numpy, arrays)) for arrays in (network.inputs, draws)]
-    network = network._replace(table=torch.from_numpy(network.table), inputs=tensors[0])
+    table, rates = map(torch.from_numpy, (network.table, network.output_rates))
+    network = network._replace(table=table, inputs=tensors[0], output_rates=rates)
     calls, work = [], (torch.arange(10), sampler, False, 0.01, torch.ones(len(network.table)))
     for at_once in (10, 1):
         calls.append([])

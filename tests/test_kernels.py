@@ -91,7 +91,7 @@ def test_triton_compiles_for_sm_90(cbow, tmp_path, monkeypatch):
     monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
     constants = triton_kernel.constants(cbow, window=5, negatives=10, block=16)
     composition = ["*i64", "*i32", "*fp32", "*fp32"]
-    kinds = ["*fp32"] * 2 + composition * 2 + ["*i32"] * 4 + ["*i64", "*fp32"]
+    kinds = ["*fp32"] * 3 + composition * 2 + ["*i32"] * 4 + ["*i64", "*fp32"]
     kinds += ["i32"] * 3 + ["fp32"] * 3
     signature = dict(
         zip(

@@ -17,8 +17,10 @@ from glyph_hf.training.finishing.blending import blend, name_likelihoods
 from glyph_hf.training.finishing.whitening import even_out
 from glyph_hf.training.objectives.cw import NgramScorer
 from glyph_hf.training.options import CLUSTER_MODES, TrainOptions
-from glyph_hf.training.word2vec.composition import Layout, compose
+from glyph_hf.training.word2vec import objective
+from glyph_hf.training.word2vec.composition import Layout, compose, make_network
 from glyph_hf.training.word2vec.objective import Word2VecObjective
+from glyph_hf.training.word2vec.quick_learning import quicken
 from glyph_hf.vectors.glyph_rnn import read_glyphs
 from glyph_hf.vectors.stored import StoredModel
 
@@ -301,9 +303,50 @@ def test_characters_without_a_glyph_are_counted(train, tmp_path, caplog):
     assert "2 characters have no glyph" in caplog.text
 
 
-def test_plain_cbow_starts_longer_than_word2vec_unless_it_follows_the_paper(corpus, tmp_path):
-    still = {"corpus": corpus, "arch": "cbow", "learning_rate": 1e-12, "epochs": 1, "dim": 48}
+@pytest.mark.parametrize("arch", ["cbow", "skipgram"])
+def test_words_start_longer_than_in_word2vec_unless_the_paper_is_followed(corpus, tmp_path, arch):
+    still = {"corpus": corpus, "arch": arch, "learning_rate": 1e-12, "epochs": 1, "dim": 48}
     still |= {"segmenter": "whitespace", "subsample": 0, "no_evaluation": True}
-    for preset, length in ((None, 0.55), ("paper", (12 * 48) ** -0.5)):
+    for preset, length in ((None, 1.2), ("paper", (12 * 48) ** -0.5)):
         vectors = glyph_hf.train(**still, preset=preset, output_dir=tmp_path / str(preset))
         assert np.linalg.norm(vectors.vectors, axis=1).mean() == pytest.approx(length, rel=0.05)
+
+
+def test_a_row_learns_more_slowly_the_more_it_is_used():
+    words, uses = ["海", "河海", "5G", "鱧"], np.array([60_000, 2400, 600, 1])
+    options = TrainOptions(output_dir="x", char_damping=0, learning_rate=0.01).resolved()
+    layout = Layout(words, options, None)
+    network = make_network(words, uses, layout, options)
+    quicken(network, layout, uses, options)
+    rates = dict(zip(network.inputs.row.tolist(), network.inputs.update.tolist(), strict=True))
+    for found in ([rates[row] for row in range(4)], network.output_rates):
+        np.testing.assert_allclose(found, [0.1, 0.5, 1, 5], rtol=1e-6)
+    by_character = [rates[layout.first_rows[character]] for character in "海河鱧"]
+    np.testing.assert_allclose(by_character, [31.2**-0.25, 1.2**-0.25, 1], rtol=1e-6)
+
+
+@pytest.mark.parametrize("char_mode", ["single", "position"])
+def test_glyphs_that_are_added_once_give_the_same_model(train, monkeypatch, tmp_path, char_mode):
+    once = WordVectors.from_pretrained(train(None, char_mode=char_mode))
+    monkeypatch.setattr(objective, "Layout", lambda *arguments, fold: Layout(*arguments))
+    each_time = WordVectors.from_pretrained(
+        train(None, char_mode=char_mode, output_dir=tmp_path / "out")
+    )
+    words = [*once.index_to_key, "醫學", "鱧魚"]
+    assert not np.array_equal(once[words], each_time[words])
+    np.testing.assert_allclose(once[words], each_time[words], atol=1e-3)
+
+
+@pytest.mark.parametrize("other", [{"preset": "paper"}, {"init_from": "earlier"}])
+def test_only_a_new_model_outside_the_preset_takes_fewer_passes(other):
+    def epochs(**options):
+        return TrainOptions(output_dir="x", arch="skipgram", **options).resolved().epochs
+
+    assert (epochs(), epochs(**other), epochs(epochs=7)) == (2, 5, 7)
+
+
+def test_a_small_corpus_gets_five_passes_unless_told_otherwise(train, monkeypatch, tmp_path):
+    five, two = (weights(train("skipgram", epochs=epochs)) for epochs in (5, 2))
+    assert weights(train("skipgram")) == five != two
+    monkeypatch.setattr("glyph_hf.jobs.train._SMALL_CORPUS", 100)
+    assert weights(train("skipgram", output_dir=tmp_path / "out")) == two

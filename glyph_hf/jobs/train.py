@@ -38,6 +38,8 @@ from .saving import claiming_output, finish_run, made_from, with_given_terms
 _SAMPLE = Path(__file__).parent.parent / "bundled" / "sample.txt"
 # The sample is so short that the usual settings would learn nothing from it.
 _SAMPLE_SETTINGS = {"min_count": 2, "epochs": 60, "subsample": 3e-3, "dim": 100}
+# Below so many words, more passes than the usual few still help, and take only seconds.
+_SMALL_CORPUS, _EPOCHS_IF_SMALL = 3_000_000, 5
 _FIXED_BY_EARLIER = (
     "font",
     "glyph_model",
@@ -89,6 +91,8 @@ def train(given: TrainOptions) -> WordVectors:
         examples = " ".join(islice(corpus.new_words, 5))
         logger.info("found %s new words, such as %s", f"{len(corpus.new_words):,}", examples)
         segmenter = Segmenter(segmenter.rules.with_words(dictionary_counts(corpus)), segmenter.crf)
+    if given.epochs is None and chosen.learns_quickly and corpus.size < _SMALL_CORPUS:
+        chosen = replace(chosen, epochs=max(chosen.epochs, _EPOCHS_IF_SMALL))
     unit = chosen.architecture.unit
     logger.info(
         "%s: %s %s, %s different", chosen.arch, f"{corpus.size:,}", unit, f"{len(corpus.words):,}"

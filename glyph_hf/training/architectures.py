@@ -23,8 +23,8 @@ class Architecture:
     characters: bool = False  # a word's input includes its characters' vectors
     input_terms: tuple[Term, ...] = ()  # added with each character of an input word
     target_terms: tuple[Term, ...] = ()  # added to CBOW's hidden vector for the predicted word
-    # Words start from longer random vectors than word2vec's, and the rate stays high for longer.
-    quick_learning: bool = False
+    # If there are any, a new model outside the preset learns as `word2vec/quick_learning.py` says.
+    quick_defaults: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def composes(self) -> bool:
@@ -76,17 +76,16 @@ ARCHITECTURES = {
         ["glyph_scale", "no_discover", "separate_scripts"],
         input_terms=(glyph_term,),
         defaults={**_SKIPGRAM.defaults, **_RECIPE},
+        quick_defaults={"epochs": 3, "learning_rate": 0.045, "negatives": 7},
     ),
-    "cbow": _CBOW.plus(
-        quick_learning=True,
-        defaults={"learning_rate": 0.04, "output_weight": 0.5},
-        paper_defaults={"dim": 512, "learning_rate": 0.05, "output_weight": 0.0},
-    ),
+    "cbow": _CBOW.plus(quick_defaults={"epochs": 3, "learning_rate": 0.08, "output_weight": 1.0}),
     "cbow+cwe": _CBOW_CWE,
     "cbow+cwe+mge": _CBOW_CWE.plus(target_terms=(radical_term,)),
     "cbow+cwe+ctxg": _CBOW_CWE.plus(["glyph_scale"], input_terms=(glyph_term,)),
     "cbow+cwe+targ": _CBOW_CWE.plus(["glyph_scale"], target_terms=(glyph_term,)),
-    "skipgram": _SKIPGRAM,
+    "skipgram": _SKIPGRAM.plus(
+        quick_defaults={"epochs": 2, "learning_rate": 0.04, "output_weight": 0.5}
+    ),
     "skipgram+cwe": _SKIPGRAM_CWE,
     "skipgram+cwe+ctxg": _SKIPGRAM_CWE.plus(["glyph_scale"], input_terms=(glyph_term,)),
     "glove": Architecture(

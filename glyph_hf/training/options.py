@@ -130,7 +130,7 @@ class TrainOptions(RunOptions, ReadingOptions):
     )
     dim: int = option("dimensions (default 300)", int, range=(1, MAX_DIM))
     window: int = option("words on each side (default 5)", int, range=(1, 100))
-    negatives: int = option("negative samples (default 10)", int, range=(1, 200))
+    negatives: int = option("negative samples (default 10, or 7 in glyphvec)", int, range=(1, 200))
     subsample: float = option("0 keeps every word (default 1e-4)", float, range=(0, 1))
     min_count: int = option("rarer words are left out (default 5)", int, range=(1, 2**62))
     alpha: float = option(
@@ -164,6 +164,10 @@ class TrainOptions(RunOptions, ReadingOptions):
     def architecture(self) -> Architecture:
         return ARCHITECTURES[self.arch]
 
+    @property
+    def learns_quickly(self) -> bool:
+        return bool(self.architecture.quick_defaults) and not (self.preset or self.init_from)
+
     def resolved(self, inherited: dict[str, Any] | None = None) -> "TrainOptions":
         """With every default filled in. `inherited` are the settings of the model to continue."""
         inherited = inherited or {}
@@ -171,7 +175,8 @@ class TrainOptions(RunOptions, ReadingOptions):
         arch = self.arch or inherited.get("arch", usual)
         row = ARCHITECTURES[arch]
         paper = {**_PAPER, **row.paper_defaults} if self.preset else {}
-        defaults = {"arch": arch, **_DEFAULTS, **row.defaults, **paper, **inherited}
+        quick = row.quick_defaults if replace(self, arch=arch).learns_quickly else {}
+        defaults = {"arch": arch, **_DEFAULTS, **row.defaults, **quick, **paper, **inherited}
         filled: dict[str, Any] = {}
         for item in fields(self):
             applies, value = row.takes(item.name), getattr(self, item.name)

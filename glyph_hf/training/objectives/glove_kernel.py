@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from glyph_hf.support.jit import kernel
-from glyph_hf.training.word2vec.backends.simd import address, prefetch_row
+from glyph_hf.training.word2vec.backends.emitter import address
+from glyph_hf.training.word2vec.backends.simd import prefetch_row
 
 # A row is its vector, then these. One AdaGrad sum for a whole vector halves the memory traffic.
 BIAS, VECTOR_SQUARES, BIAS_SQUARES = range(3)

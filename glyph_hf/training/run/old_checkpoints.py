@@ -18,8 +18,8 @@ from glyph_hf.support.options import flag
 from glyph_hf.training.options import RunOptions, TrainOptions
 from glyph_hf.vectors.stored import StoredModel
 
-# The options whose defaults have changed since an earlier format, beside `arch` and the rate.
-_MOVED = ("char_damping", "output_weight", "whiten", "char_blend")
+# The options whose defaults have changed since an earlier format, beside those named below.
+_MOVED = ("negatives", "char_damping", "output_weight", "whiten", "char_blend")
 
 
 class BegunRun:
@@ -37,8 +37,11 @@ class BegunRun:
     def options(self, given: TrainOptions) -> TrainOptions:
         if self.version == FORMAT_VERSION:
             return given
-        names = ["arch", "learning_rate", *(() if given.init_from else _MOVED)]
+        names = ["arch", "epochs", "learning_rate", *(() if given.init_from else _MOVED)]
         return given.with_defaults({name: self._flags.get(flag(name)) for name in names})
+
+    def learns_quickly(self, options: TrainOptions) -> bool:
+        return options.learns_quickly and self.version >= 3
 
     def model(self, model: StoredModel) -> StoredModel:
         """The model that the run starts from. The bundled one has been respelt since format 2."""

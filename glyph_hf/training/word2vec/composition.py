@@ -49,19 +49,26 @@ class Network(NamedTuple):
     inputs: Composition
     targets: Composition  # what the predicted word adds to CBOW's hidden vector
     senses: Senses
+    output_rates: Any  # by word, what the steps of its output row are multiplied by
 
 
 class Layout:
     """The table's sections: words, characters, each term's rows, then output vectors."""
 
     def __init__(
-        self, words: Sequence[str], options: TrainOptions, features: CharacterTable | None
+        self,
+        words: Sequence[str],
+        options: TrainOptions,
+        features: CharacterTable | None,
+        fold: bool = False,
     ) -> None:
+        """With `fold`, frozen input terms are added to the characters' rows once, at the start."""
         architecture = options.architecture
         self.word_count = len(words)
         self.characters = han_characters(words) if architecture.characters else ""
         self.positions = POSITIONS if options.char_mode in ("position", "position-cluster") else 1
         self.senses = SENSES if options.char_mode in CLUSTER_MODES else 1
+        self.folded = fold and self.senses == 1 and options.formula != "authors"
         self.rows_per_character = self.positions * self.senses
         self.first_term = self.word_count + len(self.characters) * self.rows_per_character
         self.first_rows = {
@@ -131,6 +138,7 @@ def compose(
     fades = np.maximum(counts / _DAMPED_FROM_COUNT, 1) ** -(options.char_damping or 0.0)
     scale = 0.5 if options.formula == "authors" else 1.0
     inputs, targets = _Entries(), _Entries()
+    terms = [term for term in layout.input_terms if term[1].frozen is None or not layout.folded]
     for row, (word, fade) in enumerate(zip(words, fades.tolist(), strict=True)):
         spelled = zip(word, positions(len(word)), strict=True)
         parts = [(c, at) for c, at in spelled if c in first_rows and word not in non_compositional]
@@ -140,7 +148,7 @@ def compose(
             rows = [first_rows[c] + at % layout.positions * layout.senses for c, at in parts]
             inputs.add(rows, fade * share, fade)
             characters = [c for c, _ in parts]
-            inputs.add_terms(layout.input_terms, characters, fade * share, fade)
+            inputs.add_terms(terms, characters, fade * share, fade)
             targets.add_terms(layout.target_terms, characters, share, 1.0)
         inputs.end_word()
         targets.end_word()
@@ -172,6 +180,11 @@ def make_network(
     for rows, values in layout.frozen():
         table[rows] = 0
         table[rows, : values.shape[1]] = values
+    for first, section in layout.input_terms:
+        for character in section.row_of if layout.folded and section.frozen is not None else ():
+            own = layout.first_rows[character]
+            table[own : own + layout.rows_per_character] += table[first + section.row_of[character]]
     inputs, targets = compose(words, counts, layout, options, non_compositional)
     senses = make_senses(layout, inputs, table.shape[1], options.char_mode == "nonparametric")
-    return Network(table, layout.first_output, inputs, targets, senses)
+    rates = np.ones(len(words), np.float32)
+    return Network(table, layout.first_output, inputs, targets, senses, rates)

@@ -15,23 +15,22 @@ from glyph_hf.vectors.stored import StoredModel
 
 from .backends.base import Task
 from .backends.choice import make_backend
-from .backends.simd import TILE
+from .backends.emitter import TILE
 from .composition import Layout, make_network
 from .continued_training import Continuation
+from .quick_learning import quicken
 from .sampling import Spans, make_sampler, noise_chances
 from .senses import SenseTracker
 from .trained_vectors import trained_vectors
 
 # How many consecutive words share their negatives in CBOW. Skip-gram shares them among fewer,
 # because it has six pairs for each word where CBOW has one.
-_CBOW_BLOCK = 16
+_CBOW_BLOCK, _QUICK_CBOW_BLOCK = 16, 8
 # In a smaller vocabulary the same few rows would be in every block, and take all those steps.
 _FEWEST_WORDS_FOR_LONG_BLOCKS = 5000
 # In a larger one a row seldom repeats, so a step may be as long as the logistic loss can bear.
 _LONG_BLOCK_STEP = 8.0
 _FEWEST_STEPS, _FEWEST_STEPS_ALONE = 200, 50  # ranks exchange their rows between steps
-# word2vec's starting vectors are so short that its first updates to the outputs are nearly zero.
-_QUICK_START_LENGTH, _QUICK_RATE_POWER = 0.55, 0.5
 
 
 class Word2VecObjective:
@@ -40,30 +39,29 @@ class Word2VecObjective:
     def __init__(self, data: TrainingInputs) -> None:
         self._data = data
         options, corpus, ranks = data.options, data.corpus, data.ranks
-        self.layout = layout = Layout(corpus.words, options, data.features)
+        quick = BegunRun(options).learns_quickly(options)
+        self.layout = layout = Layout(corpus.words, options, data.features, fold=quick)
         data.check_memory(layout.row_count, copies=1 + (ranks.count > 1))
         self.network = make_network(
             corpus.words, corpus.counts, layout, options, data.non_compositional
         )
         self._continuation = data.earlier and Continuation(data, data.earlier, layout, self.network)
 
-        cbow, rate_power = options.architecture.cbow, 1.0
-        as_word2vec = options.preset or data.earlier or BegunRun(options).version < 3
-        if options.architecture.quick_learning and not as_word2vec:
-            usual_length = (12 * options.dim) ** -0.5
-            self.network.table[: layout.word_count] *= _QUICK_START_LENGTH / usual_length
-            rate_power = _QUICK_RATE_POWER
+        cbow = options.architecture.cbow
         long = cbow and len(corpus.words) >= _FEWEST_WORDS_FOR_LONG_BLOCKS
-        block, spread = _CBOW_BLOCK if long else TILE, options.architecture.negative_spread
+        block = (_QUICK_CBOW_BLOCK if quick else _CBOW_BLOCK) if long else TILE
+        spread = options.architecture.negative_spread
         sampler = make_sampler(
             corpus.counts, options.subsample, options.window, options.negatives, block, spread
         )
         if long:
             sampler = sampler._replace(largest_step=_LONG_BLOCK_STEP)
         self._kept = corpus.counts * sampler.keep.astype(np.float64)
+        if quick:
+            quicken(self.network, layout, self._kept * options.epochs, options)
         spans = Spans(corpus.ids, options.epochs, options.seed)
         uses = self._expected_uses(cbow)
-        task = Task(self.network, sampler, spans, cbow, options.learning_rate, uses, rate_power)
+        self.task = task = Task(self.network, sampler, spans, cbow, options.learning_rate, uses)
         self._backend = make_backend(data.backend or "cpu", task, ranks)
         # Vectors of zeros score log(2) on the target and on each negative.
         self.worst_loss = 1.05 * (1 + options.negatives) * math.log(2)
@@ -84,7 +82,8 @@ class Word2VecObjective:
         uses = pairs * shares @ network.inputs.matrix(network.inputs.update, rows)
         uses += shares @ network.targets.matrix(network.targets.update, rows)
         noise = options.negatives * noise_chances(self._data.corpus.counts)
-        uses[network.first_output :] = (shares + noise) * (1 if cbow else pairs)
+        outputs = (shares + noise) * network.output_rates
+        uses[network.first_output :] = outputs * (1 if cbow else pairs)
         layout = self.layout
         senses = uses[layout.word_count : layout.first_term].reshape(-1, layout.senses)
         senses[:] = senses[:, :1]

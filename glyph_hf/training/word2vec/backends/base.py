@@ -21,11 +21,9 @@ class Task:
     cbow: bool
     learning_rate: float
     uses: np.ndarray  # how many updates each row expects for each word that is kept
-    rate_power: float = 1.0  # at 1 the rate falls in a straight line, and below that it falls later
 
     def rate(self, position: int) -> float:
-        left = max(1 - position / self.spans.total, _LOWEST_RATE_SHARE)
-        return self.learning_rate * left**self.rate_power
+        return self.learning_rate * max(1 - position / self.spans.total, _LOWEST_RATE_SHARE)
 
 
 class Backend(Protocol):

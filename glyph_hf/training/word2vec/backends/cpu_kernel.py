@@ -13,14 +13,14 @@ from glyph_hf.training.word2vec.sampling import Draws
 
 from .cpu_scratch import Scratch
 from .cpu_senses import pick_senses
+from .emitter import COLUMNS, LANES, TILE, address
 from .simd import (
-    COLUMNS,
-    TILE,
     add_row,
-    address,
     clear_row,
     exchange_rows,
+    find_steps,
     gather_rows,
+    repeat_weights,
     scatter_rows,
     score_rows,
     set_row,
@@ -33,7 +33,7 @@ _SCORING, _EXCHANGING, _GATHERING, _SCATTERING = range(4)
 
 @kernel
 def _place(table: np.ndarray, row: int, scratch: Scratch) -> int:
-    slot = scratch.slots[row]
+    slot = scratch.slots[uint64(row)]
     return address(table, row) if slot < 0 else address(scratch.private, np.int64(slot))
 
 
@@ -89,10 +89,9 @@ def _compose(
 
 @kernel
 def _pad(count: int, weights: np.ndarray, scratch: Scratch) -> None:
-    for j in range(count, count + COLUMNS - 1):
+    for j in range(uint64(count), uint64(count + COLUMNS - 1)):
         scratch.rows[j] = address(scratch.spare, 1)
-        for i in range(TILE):
-            weights[j * TILE + i] = 0
+    clear_row((address(weights, count * TILE), LANES))
 
 
 @kernel
@@ -104,48 +103,23 @@ def _list_outputs(
     positive, negative = scratch.positive, scratch.negative
     targets, share = high - low, _F(scratch.negative_share)
     count = targets + draws.negatives.shape[1]
+    clear_row((address(negative, 0), targets * TILE))
+    clear_row((address(positive, targets * TILE), (count - targets + COLUMNS) * TILE))
+    noise = address(negative, targets * TILE)
+    repeat_weights((noise, share, address(scratch.pairs, 0), count - targets))
+    _pad(count, negative, scratch)
     for j in range(count):
         word = draws.words[low + j] if j < targets else draws.negatives[block, j - targets]
-        rows[j] = _place(network.table, network.first_output + word, scratch)
-        scratch.scales[j] = 1
+        rows[uint64(j)] = _place(network.table, network.first_output + word, scratch)
+        scratch.scales[uint64(j)] = network.output_rates[uint64(word)]
         if j < targets:
             stamps[word & (len(stamps) - 1)] = low
-            for i in range(TILE):
-                negative[j * TILE + i] = 0
             continue
-        for i in range(TILE):
-            positive[j * TILE + i] = 0
-            negative[j * TILE + i] = share * scratch.pairs[i]
         for target in range(targets if stamps[word & (len(stamps) - 1)] == low else 0):
             if rows[target] == rows[j]:  # a negative is skipped where it is the target
                 for i in range(TILE):
                     negative[j * TILE + i] -= share * positive[target * TILE + i]
     return count
-
-
-@kernel
-def _errors(
-    scores: np.ndarray, positive: np.ndarray, negative: np.ndarray, count: int, rate: float
-) -> float:
-    """Turn each score into its step, and return the loss."""
-    loss = _F(0)
-    for i in range(uint64(count)):
-        score = scores[i]
-        size = abs(score)
-        # exp(-size) and log1p of it as short polynomials, which the compiler vectorises.
-        x = (size if size < 16 else _F(16)) * _F(-1 / 32)
-        decay = _F(1) + x * (
-            _F(1) + x * (_F(1 / 2) + x * (_F(1 / 6) + x * (_F(1 / 24) + x * _F(1 / 120))))
-        )
-        for _ in range(5):
-            decay *= decay
-        z = decay / (_F(2) + decay)
-        log1p = z * (_F(2) + z * z * (_F(2 / 3) + z * z * (_F(2 / 5) + z * z * _F(2 / 7))))
-        sigmoid = (_F(1) if score > 0 else decay) / (_F(1) + decay)
-        both = positive[i] + negative[i]
-        loss += both * (log1p + _F(0.5) * (size + score)) - positive[i] * score
-        scores[i] = _F(rate) * (positive[i] - both * sigmoid)
-    return float(loss)
 
 
 @kernel
@@ -160,28 +134,20 @@ def _predict(
     scores, squares, errors = scratch.scores, scratch.squares, scratch.errors
     width, limit = network.table.shape[1], _F(scratch.largest_step)
     count = _list_outputs(network, draws, low, high, block, scratch)
-    _pad(count, scores, scratch)
     hidden, gradient = address(scratch.hidden, 0), address(scratch.gradient, 0)
     others = (address(scratch.rows, 0), count, width)
     score_rows((address(scores, 0), hidden, address(scratch.ahead, _SCORING), *others))
-    loss = _errors(scores, scratch.positive, scratch.negative, count * TILE, rate)
-
     square_lengths((address(squares, 0), hidden, width))
-    for i in range(TILE):
-        errors[i] = 0
-    for j in range(uint64(count)):
-        moved = _F(0)
-        for i in range(TILE):
-            size = abs(scores[np.int64(j) * TILE + i])
-            errors[i] += size
-            moved += size * squares[i]
-        if moved * scratch.scales[j] > limit:
-            scratch.scales[j] = limit / moved
+    labels = address(scratch.positive, 0), address(scratch.negative, 0)
+    sums = address(scratch.scales, 0), address(squares, 0), address(errors, 0)
+    find_steps((address(scores, 0), *labels, *sums, count, rate, limit))
     clear_row((gradient, TILE * width))
     steps = (address(scores, 0), address(scratch.scales, 0))
     exchange_rows((gradient, hidden, *steps, address(scratch.ahead, _EXCHANGING), *others))
     square_lengths((address(squares, 0), gradient, width))
+    loss = 0.0
     for i in range(TILE):
+        loss += errors[TILE + i]
         errors[i] = limit * errors[i] / squares[i] if squares[i] > limit * errors[i] > 0 else 1
     return loss
 
@@ -199,8 +165,7 @@ def _mark_windows(
     draws: Draws, first: int, last: int, low: int, high: int, values: np.ndarray, marks: np.ndarray
 ) -> None:
     """marks[j, i] is `values[i]` if word `low + j` is in the window of word `first + i`."""
-    for k in range(uint64((high - low) * TILE)):
-        marks[k] = 0
+    clear_row((address(marks, 0), (high - low) * TILE))
     for at in range(first, last):
         for other in range(at - draws.left[at], at + draws.right[at] + 1):
             marks[uint64((other - low) * TILE + at - first)] = values[at - first]
@@ -272,9 +237,11 @@ def train_skipgram(
 def _enter(network: Network, draws: Draws, at: int, scratch: Scratch) -> None:
     inputs, word, slot = network.inputs, draws.words[at], at & (len(scratch.composed) - 1)
     entry = inputs.start[word]
-    if inputs.start[word + 1] == entry + 1 and inputs.forward[entry] == inputs.update[entry] == 1:
+    if inputs.start[word + 1] == entry + 1 and inputs.forward[entry] == 1:
+        scratch.ring_updates[slot] = inputs.update[entry]
         scratch.places[0, slot] = scratch.places[1, slot] = _place(network.table, word, scratch)
         return
+    scratch.ring_updates[slot] = 1
     scratch.places[0, slot] = address(scratch.composed, slot)
     scratch.places[1, slot] = address(scratch.gathered, slot)
     _compose(network, draws, at, slot, scratch.places[0, slot], scratch)
@@ -298,7 +265,10 @@ def _window_rows(
     low, high = _reach(draws, first, last)
     _mark_windows(draws, first, last, low, high, values, scratch.scores)
     for at in range(low, high):
-        scratch.rows[at - low] = scratch.places[ring, at & (len(scratch.composed) - 1)]
+        slot, j = uint64(at & (len(scratch.composed) - 1)), uint64(at - low)
+        scratch.rows[j] = scratch.places[ring, slot]
+        for i in range(uint64(TILE if ring else 0)):
+            scratch.scores[j * uint64(TILE) + i] *= scratch.ring_updates[slot]
     _pad(high - low, scratch.scores, scratch)
     return high - low
 

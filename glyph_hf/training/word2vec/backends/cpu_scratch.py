@@ -10,7 +10,7 @@ from glyph_hf.support.linear_algebra import aligned_rows
 from glyph_hf.training.word2vec.composition import Network
 from glyph_hf.training.word2vec.sampling import Sampler
 
-from .simd import COLUMNS, LANES, TILE
+from .emitter import COLUMNS, LANES, TILE
 
 _PRIVATE_ROWS = 128
 _MARGIN = 64
@@ -23,6 +23,7 @@ class Scratch(NamedTuple):
     composed: np.ndarray
     gathered: np.ndarray
     places: np.ndarray  # the addresses of both, which for a plain word are its table row's
+    ring_updates: np.ndarray  # what a gradient is multiplied by on its way to the second of those
     spare: np.ndarray  # a context for the cluster modes, and a row of zeros to pad lists with
     picked: np.ndarray
     rows: np.ndarray
@@ -64,6 +65,7 @@ def make_scratch(
     fields: list[Any] = [
         *(aligned_rows(count, width) for count in (TILE, TILE, ring, ring)),
         _alone((2, ring), np.int64),
+        _alone((ring,), np.float32),
         aligned_rows(2, width),
         _alone((ring, np.diff(network.inputs.start).max()), np.int32),
         _alone((rows,), np.int64),

@@ -7,7 +7,8 @@ from glyph_hf.training.word2vec.composition import Network, Senses
 from glyph_hf.training.word2vec.sampling import Draws
 
 from .cpu_scratch import Scratch
-from .simd import add_row, address, clear_row
+from .emitter import address
+from .simd import add_row, clear_row
 
 _NEW_SENSE_BELOW_COSINE = 0.001
 _NEW_SENSE_AFTER_USES = 1000

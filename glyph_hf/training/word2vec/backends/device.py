@@ -47,6 +47,7 @@ class DeviceBackend:
             table=self.table,
             inputs=Composition(*map(moved, network.inputs)),
             targets=Composition(*map(moved, network.targets)),
+            output_rates=moved(network.output_rates),
         )
         tables = {name: moved(getattr(sampler, name)) for name in ("keep", "accept", "alias")}
         self._sampler = sampler._replace(block=block, **tables)  # type: ignore[arg-type]

@@ -110,9 +110,11 @@ def train_blocks(
     weights = torch.cat([positive, negative], 2)
     labels = functional.pad(positive, (0, negatives.shape[1]))
     scores = torch.empty_like(weights)
-    parts = rows, damping[rows][..., None], marks, marks / sizes.clamp(min=1), scores
+    own_rates = network.output_rates[rows - network.first_output][..., None]
+    speeds = own_rates, own_rates * damping[rows][..., None]
+    parts = rows, *speeds, marks, marks / sizes.clamp(min=1), scores
     batches = zip(*(t.split(at_once) for t in (*parts, rate * labels, rate * weights)), strict=True)
-    for batch, (row, slowing, mark, share, score, label, weight) in enumerate(batches):
+    for batch, (row, own_rate, speed, mark, share, score, label, weight) in enumerate(batches):
         hidden, outputs = inputs.vectors(table, batch), functional.embedding(row, table)
         if extras:
             hidden = torch.baddbmm(extras.vectors(table, batch), share, hidden)
@@ -120,7 +122,7 @@ def train_blocks(
         errors = torch.addcmul(label, weight, score.sigmoid(), value=-1)
         steps, amounts = torch.bmm(errors, outputs), errors.abs()
         moved = torch.bmm(amounts.mT, hidden.square().sum(2, True))
-        scales = slowing / moved.div_(limit).clamp_(min=1)
+        scales = speed / moved.mul_(own_rate).div_(limit).clamp_(min=1)
         table.index_add_(0, row.flatten(), torch.bmm(errors.mT * scales, hidden).flatten(0, 1))
         moved = steps.square().sum(2, True) / amounts.sum(2, True).add_(1e-30)
         steps /= moved.div_(limit).clamp_(min=1)

@@ -69,7 +69,7 @@ def _update(
 
 @triton.jit(do_not_specialize=["count", "first_output"])
 def train_block(
-    table: tl.tensor, damping: tl.tensor,
+    table: tl.tensor, damping: tl.tensor, output_rates: tl.tensor,
     input_start: tl.tensor, input_rows: tl.tensor, input_forward: tl.tensor,
     input_update: tl.tensor,
     extra_start: tl.tensor, extra_rows: tl.tensor, extra_forward: tl.tensor,
@@ -115,7 +115,8 @@ def train_block(
 
     target_errors, noise_errors = tl.zeros_like(positive), tl.zeros_like(negative)
     target_scores, noise_scores = tl.zeros_like(positive), tl.zeros_like(negative)
-    target_scales, noise_scales = target_real * 1.0, noise_real * 1.0
+    target_scales = tl.load(output_rates + targets, target_real, other=0.0)
+    noise_scales = tl.load(output_rates + noise, noise_real, other=0.0)
     hidden_squares, step_squares = tl.zeros((BLOCK,), tl.float32), tl.zeros((BLOCK,), tl.float32)
     step_scales = tl.zeros((BLOCK,), tl.float32)
     for stage in tl.static_range(3):
@@ -165,8 +166,8 @@ def train_block(
             target_errors = rate * positive * tl.sigmoid(-target_scores)
             noise_errors = -rate * negative * tl.sigmoid(noise_scores)
             moved = hidden_squares[:, None] / limit
-            target_scales /= tl.maximum(tl.sum(target_errors * moved, 0), 1.0)
-            noise_scales /= tl.maximum(-tl.sum(noise_errors * moved, 0), 1.0)
+            target_scales /= tl.maximum(target_scales * tl.sum(target_errors * moved, 0), 1.0)
+            noise_scales /= tl.maximum(-noise_scales * tl.sum(noise_errors * moved, 0), 1.0)
         if stage == 1:
             amounts = tl.sum(target_errors, 1) - tl.sum(noise_errors, 1) + 1e-30
             step_scales = 1 / tl.maximum(step_squares / (limit * amounts), 1.0)
@@ -208,6 +209,7 @@ def train_blocks(
         train_block[(len(launched),)](
             network.table,
             damping,
+            network.output_rates,
             *network.inputs,
             *network.targets,
             *draws,
@@ -233,7 +235,7 @@ def try_launch(device: torch.device, cbow: bool, window: int, negatives: int) ->
 
     integers, floats = zeros(torch.int32, max(negatives, BLOCK)), zeros(torch.float32)
     parts = Composition(zeros(torch.int64), integers, floats, floats)
-    network = Network(floats[None], 0, parts, parts, None)  # type: ignore[arg-type]
+    network = Network(floats[None], 0, parts, parts, None, floats)  # type: ignore[arg-type]
     sampler = Sampler(None, None, None, window, negatives, BLOCK, 1.0)
     draws = Draws(integers, integers, integers, integers)
     train_blocks(network, draws, zeros(torch.int64, 1), sampler, cbow, 0.0, floats, 1).tolist()
