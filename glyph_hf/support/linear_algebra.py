@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 ROW_ALIGN = 16  # floats in a cache line
-_BLOCK = 16_384
+_BLOCK = 4096
 _ITERATIONS = 20
 # The principal axes of a smaller vocabulary are its topics, so they are not removed or evened out.
 FEWEST_WORDS_FOR_REMOVAL = 5000
@@ -86,10 +86,13 @@ def ridge(
     inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray, penalty: float
 ) -> np.ndarray:
     """The matrix that best takes `inputs` to `targets`. `penalty` scales with the inputs."""
-    weighted = (inputs * weights[:, None]).astype(np.float64)
-    gram = weighted.T @ inputs
+    gram, moments = (np.zeros((inputs.shape[1], table.shape[1])) for table in (inputs, targets))
+    for rows in row_blocks(len(inputs)):
+        weighted = (inputs[rows] * weights[rows, None]).astype(np.float64).T
+        gram += weighted @ inputs[rows]
+        moments += weighted @ targets[rows]
     gram += (penalty * np.trace(gram) / len(gram) + 1e-9) * np.eye(len(gram))
-    return np.linalg.solve(gram, weighted.T @ targets).astype(np.float32)
+    return np.linalg.solve(gram, moments).astype(np.float32)
 
 
 def sparse_ridge(design: Any, targets: np.ndarray, penalty: float) -> np.ndarray:

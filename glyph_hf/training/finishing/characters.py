@@ -14,7 +14,7 @@ from glyph_hf.hanzi.spellings import with_spellings
 from glyph_hf.models.lexicon import BANK_ROWS, HASH_BANKS, SPECIAL_ROWS, Lexicon, Vocabulary
 from glyph_hf.models.normalization import HAN_CHARACTER
 from glyph_hf.models.segmentation import Segmenter
-from glyph_hf.support.linear_algebra import principal_axes, ridge, sparse_ridge, unit
+from glyph_hf.support.linear_algebra import principal_axes, ridge, row_blocks, sparse_ridge, unit
 from glyph_hf.vectors.stored import StoredModel
 
 GLYPH_CODE_SIZE = 64
@@ -59,7 +59,9 @@ def fit_glyph_vectors(
     centred = reduced(features, features.values.shape[1], known)
     mean = np.average(unit(targets), axis=0, weights=trust).astype(np.float32)
     mapping = ridge(centred.of(known), unit(targets) - mean, trust, penalty=0.3)
-    predicted = centred.of(han) @ mapping + mean
+    predicted = np.empty((len(han), len(mean)), np.float32)
+    for rows in row_blocks(len(han)):  # or this would be the peak of a run's memory
+        predicted[rows] = centred.of(han[rows]) @ mapping + mean
     basis = principal_axes(predicted, GLYPH_CODE_SIZE)
     # A guess counts for less than a trained character when the two are averaged in one word.
     length = np.median(np.linalg.norm(targets, axis=1))
