@@ -65,22 +65,14 @@ def sharing_a_character(model: StoredModel) -> float:
 
 
 def recipe() -> None:
+    """On the wide corpus. `speed.py command` scores it on the benchmark corpus."""
     rows = []
-    for name, corpus in (("default", CORPUS), ("default-wide", WIDE)):
-        model, _ = trained(name, corpus=corpus)
+    for seed in range(2):
+        model, _ = trained(f"default-wide-{seed}", corpus=WIDE, seed=seed)
         found = scores(model, ["analogy", "wordnet"], "compose")
-        rows.append(
-            [
-                name,
-                *similarities(model),
-                found["analogy"],
-                found["wordnet"],
-                sharing_a_character(model),
-            ]
-        )
-    print_table(
-        ["Every item scored", *PAIR_NAMES, "Analogy", "WordNet", "Sharing a character"], rows
-    )
+        others = found["analogy"], found["wordnet"], sharing_a_character(model)
+        rows.append([seed, *similarities(model), *others])
+    print_table(["Seed", *PAIR_NAMES, "Analogy", "WordNet", "Sharing a character"], rows)
 
 
 def at_its_best(name: str, words: Sequence[str], table: np.ndarray) -> list[object]:
@@ -110,24 +102,6 @@ def peers() -> None:
     print_table(["Every pair scored", *PAIR_NAMES, "Pairs with vectors"], rows)
 
 
-def plain() -> None:
-    """word2vec itself on the wide corpus. gensim's skip-gram is too slow for five epochs."""
-    corpus, rows = segmented_corpus(WIDE), []
-    for arch, epochs in (("cbow", 5), ("skipgram", 1)):
-        keyed, spent = stored_peer(f"word2vec-{arch}", corpus, epochs)
-        options = {"corpus": corpus, "segmenter": "whitespace", "arch": arch, "epochs": epochs}
-        runs = {
-            arch: trained(f"{arch}-wide", **options),
-            f"gensim's {arch}": (as_model(keyed.index_to_key, keyed.vectors), spent),
-        }
-        for name, (model, _) in runs.items():
-            rhos, found = similarities(model, "drop"), scores(model, ["analogy"], "drop")
-            rows.append(
-                [name, epochs, *rhos, float(np.mean(rhos)), coverage(model), found["analogy"]]
-            )
-    print_table(["Unknown words dropped", "Epochs", *PAIR_NAMES, "Mean", "Pairs", "Analogy"], rows)
-
-
 def reproduced(paper: str, **options: Any) -> Path:
     folder = WORK / f"{paper}.{digest(TRAINING_CODE)}"
     glyph_hf.reproduce(paper=paper, output_dir=folder, **options)
@@ -147,4 +121,4 @@ def sun() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {part.__name__: part for part in (recipe, peers, plain, su_lee, sun)})
+    run_parts(__doc__, {part.__name__: part for part in (recipe, peers, su_lee, sun)})
