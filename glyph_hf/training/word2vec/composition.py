@@ -68,7 +68,6 @@ class Layout:
         self.characters = han_characters(words) if architecture.characters else ""
         self.positions = POSITIONS if options.char_mode in ("position", "position-cluster") else 1
         self.senses = SENSES if options.char_mode in CLUSTER_MODES else 1
-        self.folded = fold and self.senses == 1 and options.formula != "authors"
         self.rows_per_character = self.positions * self.senses
         self.first_term = self.word_count + len(self.characters) * self.rows_per_character
         self.first_rows = {
@@ -82,6 +81,12 @@ class Layout:
         self.input_terms = [self._place(term(inputs)) for term in architecture.input_terms]
         self.target_terms = [self._place(term(inputs)) for term in architecture.target_terms]
         self.row_count = self.first_output + self.word_count
+        fold = fold and self.senses == 1 and options.formula != "authors"
+        self.folded_terms = {
+            first: section
+            for first, section in self.input_terms
+            if fold and section.frozen is not None
+        }
 
     def _place(self, section: Section) -> tuple[int, Section]:
         first = self.first_output
@@ -138,7 +143,9 @@ def compose(
     fades = np.maximum(counts / _DAMPED_FROM_COUNT, 1) ** -(options.char_damping or 0.0)
     scale = 0.5 if options.formula == "authors" else 1.0
     inputs, targets = _Entries(), _Entries()
-    terms = [term for term in layout.input_terms if term[1].frozen is None or not layout.folded]
+    terms = [
+        (first, term) for first, term in layout.input_terms if first not in layout.folded_terms
+    ]
     for row, (word, fade) in enumerate(zip(words, fades.tolist(), strict=True)):
         spelled = zip(word, positions(len(word)), strict=True)
         parts = [(c, at) for c, at in spelled if c in first_rows and word not in non_compositional]
@@ -180,10 +187,10 @@ def make_network(
     for rows, values in layout.frozen():
         table[rows] = 0
         table[rows, : values.shape[1]] = values
-    for first, section in layout.input_terms:
-        for character in section.row_of if layout.folded and section.frozen is not None else ():
+    for first, section in layout.folded_terms.items():
+        for character, row in section.row_of.items():
             own = layout.first_rows[character]
-            table[own : own + layout.rows_per_character] += table[first + section.row_of[character]]
+            table[own : own + layout.rows_per_character] += table[first + row]
     inputs, targets = compose(words, counts, layout, options, non_compositional)
     senses = make_senses(layout, inputs, table.shape[1], options.char_mode == "nonparametric")
     rates = np.ones(len(words), np.float32)

@@ -31,7 +31,9 @@ def _character_vectors(
     table, uses = network.table[:, : options.dim], network.senses.uses
     used = np.zeros(layout.first_output, bool)
     used[network.inputs.row] = True
-    emphasis = (_BLENDED_FROZEN_EMPHASIS if options.char_blend else 1) - layout.folded
+    emphasis = _BLENDED_FROZEN_EMPHASIS if options.char_blend else 1
+    if layout.folded_terms:  # the characters' rows hold them once already
+        emphasis -= 1
     characters: dict[str, PositionVectors] = {}
     for character, first in layout.first_rows.items():
         rows = range(first, first + layout.rows_per_character, layout.senses)
