@@ -1,26 +1,43 @@
-"""`SearchIndex` beside BM25 on characters and their pairs, and at 500,000 paragraphs."""
+"""`SearchIndex` beside BM25, 0.2.0 and a transformer, and at 500,000 paragraphs."""
 
+import json
+import os
 import random
 import resource
+import subprocess
+import sys
 import time
-from functools import partial, partialmethod
+from collections.abc import Sequence
+from functools import partial
 from itertools import islice, pairwise
+from pathlib import Path
+from typing import Any
 from unittest import mock
 
 import bm25s
 import numpy as np
-from common import WIDE, print_table, run_parts, seconds
+from common import DATA, LAST_RELEASE, TEACHER, WIDE, print_table, release, run_parts, seconds
 from texts import NAMES, RETRIEVAL
 
 from glyph_hf import SearchIndex, WordVectors
 from glyph_hf.corpus.sources import FileReader
 from glyph_hf.evaluation.lists import Judgement
 from glyph_hf.evaluation.sets import SETS, TUNING_SPLITS
-from glyph_hf.evaluation.text_scoring import Retriever, query_scores
+from glyph_hf.evaluation.text_scoring import Retriever, by_cosine, query_scores
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.search import ranking
 from glyph_hf.search.duplicates import DEFAULT_THRESHOLD, near_copies
+from glyph_hf.search.scores import GOOD_ANSWER
+
+UPSTREAM = DATA / "upstream"
+IN_A_RELEASE = """
+import json, sys
+from glyph_hf import SearchIndex
+passages, queries = json.load(sys.stdin)
+found = SearchIndex.from_texts(passages).search(queries)
+print(json.dumps([[hit.id for hit in hits] for hits in found]))
+"""
 
 
 def bm25(passages: list[str], queries: list[str]) -> list[list[int]]:
@@ -35,14 +52,33 @@ def bm25(passages: list[str], queries: list[str]) -> list[list[int]]:
     return peer.retrieve(list(map(tokens, queries)), k=10, show_progress=False).documents.tolist()
 
 
-def searching(vectors: WordVectors, expand: bool) -> Retriever:
+def last_release(passages: list[str], queries: list[str]) -> list[list[int]]:
+    folder = release(LAST_RELEASE)
+    printed = subprocess.check_output(
+        [sys.executable, "-c", IN_A_RELEASE],
+        input=json.dumps([passages, queries]).encode(),
+        cwd=folder,
+        env=os.environ | {"PYTHONPATH": str(folder)},
+    )
+    return json.loads(printed)
+
+
+def searching(encoder: Any = None) -> Retriever:
     def rank(passages: list[str], queries: list[str]) -> list[list[int]]:
-        lexical = partialmethod(ranking.PassageRanker.lexical, expand=expand)
-        with mock.patch.object(ranking.PassageRanker, "lexical", lexical):
-            found = SearchIndex.from_texts(passages, vectors).search(queries)
+        found = SearchIndex.from_texts(passages, encoder=encoder).search(queries)
         return [[int(hit.id) for hit in hits] for hits in found]
 
     return rank
+
+
+def taipei() -> list[Judgement]:
+    """Everyday questions, with every question of the city's FAQ as a candidate."""
+    path = UPSTREAM / "p208p2002" / "taipei-QA-BERT" / "Taipei_QA_new.txt"
+    faq = [line.partition(" ")[2] for line in path.read_text(encoding="utf-8").splitlines()]
+    written = Path(__file__).with_name("taipei_questions.tsv").read_text(encoding="utf-8")
+    rows = (line.split("\t") for line in written.splitlines()[1:])
+    asked = [Judgement(q, faq[int(n) - 1], 1.0) for q, lines in rows for n in lines.split(",")]
+    return asked + [Judgement("", question, 0.0) for question in faq]
 
 
 def with_ocr_errors(items: list[Judgement]) -> list[Judgement]:
@@ -62,26 +98,63 @@ def with_ocr_errors(items: list[Judgement]) -> list[Judgement]:
     return [item._replace(query=spoiled(item.query)) for item in items]
 
 
-def quality() -> None:
-    sets, vectors = [SETS[task].items() for task in RETRIEVAL], WordVectors.from_pretrained()
+def report(rankers: dict[str, Retriever]) -> None:
+    sets = [SETS[task].items() for task in RETRIEVAL]
     tuned = {item.query for item in TUNING_SPLITS["capretrieval"].items()}
     sets.append([item._replace(score=item.score * (item.query not in tuned)) for item in sets[3]])
-    sets += [with_ocr_errors(sets[0]), with_ocr_errors(sets[3])]
-    rankers = {
-        "BM25 on characters and pairs": bm25,
-        "SearchIndex": searching(vectors, expand=True),
-        "without look-alikes and sound-alikes": searching(vectors, expand=False),
-    }
-    rows = [
+    sets += [taipei(), with_ocr_errors(sets[0]), with_ocr_errors(sets[3])]
+    rows = (
         [name, *(100 * float(query_scores(rank, items).mean()) for items in sets)]
         for name, rank in rankers.items()
-    ]
-    print_table(["", *NAMES[:4], "Its untuned queries", "CMRC, OCR", "CapRetrieval, OCR"], rows)
+    )
+    others = "Its untuned queries", "Taipei", "CMRC, OCR", "CapRetrieval, OCR"
+    print_table(["", *NAMES[:4], *others], rows)
+
+
+def quality() -> None:
+    report({"BM25": bm25, "0.2.0": last_release, "SearchIndex": searching()})
+
+
+def transformer() -> None:
+    """It scores higher on simplified text, so alone it is given that."""
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer(TEACHER)
+    alone = by_cosine(lambda texts: model.encode(list(map(dictionary_key, texts))))
+    report({"The transformer alone": alone, "SearchIndex with it": searching(model)})
+
+
+def errors_at_threshold(items: Sequence[Judgement], strangers: Sequence[str]) -> list[str]:
+    """Answers that are withheld, and hits that are given where there is no answer."""
+    passages = list(dict.fromkeys(item.passage for item in items))
+    answers: dict[str, set[str]] = {}
+    for query, passage, score in items:
+        if score > 0:
+            answers.setdefault(query, set()).add(passage)
+    index = SearchIndex.from_texts(passages)
+    withheld, others = [], []
+    for query, right in list(answers.items())[:1000]:
+        hits = index.search(query, len(right) + 1, threshold=GOOD_ANSWER)
+        withheld.append(not hits)
+        others.append(any(hit.text not in right for hit in hits))
+    off_topic = list(map(bool, index.search(strangers, 1, threshold=GOOD_ANSWER)))
+    return [f"{np.mean(errors):.0%}" for errors in (withheld, others, off_topic)]
+
+
+def threshold() -> None:
+    pairs = (UPSTREAM / "zejunwang1" / "CSTS" / "LCQMC" / "dev.txt").read_text(encoding="utf-8")
+    strangers = [line.split("\t")[0] for line in pairs.splitlines()[1:1000:2]]
+    sets = dict(zip(NAMES, (SETS[task].items() for task in RETRIEVAL), strict=False))
+    rows = (
+        [name, *errors_at_threshold(items, strangers)]
+        for name, items in (sets | {"Taipei": taipei()}).items()
+    )
+    print_table(["", "Answerable, given nothing", "Answer removed, given a hit", "Off topic"], rows)
 
 
 def scale() -> None:
     """Run it alone, since the peak memory is the whole process's."""
-    lines = (text for text, _ in FileReader().source(WIDE).documents() if len(text) >= 40)
+    lines = (row.text for row in FileReader().source(WIDE).documents() if len(row.text) >= 40)
     texts, started = list(islice(lines, 500_000)), time.perf_counter()
     index = SearchIndex.from_texts(texts)
     index.search("醫生")
@@ -102,7 +175,7 @@ def scale() -> None:
 
 
 def duplicates() -> None:
-    lines = [text for text, _ in islice(FileReader().source(WIDE).documents(), 200_000)]
+    lines = [row.text for row in islice(FileReader().source(WIDE).documents(), 200_000)]
     fold, rows = WordVectors.from_pretrained()._lexicon.segmenter.plain, []
     for count in (20_000, 200_000):
         started, texts = time.perf_counter(), random.Random(0).sample(lines, count)
@@ -112,4 +185,5 @@ def duplicates() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {part.__name__: part for part in (scale, quality, duplicates)})
+    parts = scale, quality, transformer, threshold, duplicates
+    run_parts(__doc__, {part.__name__: part for part in parts})

@@ -62,7 +62,7 @@ glyph_hf.train(arch=sys.argv[1] or None, corpus=sys.argv[2], output_dir=sys.argv
 
 
 def encoded(path: Path, segmenter: str) -> Corpus:
-    source = FileReader("text", "utf-8", False).source([path])
+    source = FileReader().source([path])
     return encode_corpus(source, Segmenter(text_rules(segmenter)), 5, usable_cores())
 
 

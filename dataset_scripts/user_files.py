@@ -24,5 +24,5 @@ class UserFiles(Builder):
     def rows(self, split: str) -> Iterator[dict[str, str]]:
         if not self.config.data_dir:
             raise GlyphError("user_files needs data_dir: a file, a folder or a glob")
-        reader = FileReader(self.config.text_column, self.config.encoding)
+        reader = FileReader([self.config.text_column], self.config.encoding)
         return ({"text": text} for text in paragraphs(reader.source([self.config.data_dir])))

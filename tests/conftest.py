@@ -81,6 +81,11 @@ def model(train):
 
 
 @pytest.fixture(scope="session")
+def small(model):
+    return glyph_hf.WordVectors.from_pretrained(model)
+
+
+@pytest.fixture(scope="session")
 def bundled():
     return glyph_hf.WordVectors.from_pretrained()
 

@@ -77,10 +77,11 @@ def test_parquet_folders_globs_and_datasets(tmp_path):
     (tmp_path / "data").mkdir()
     parquet.write_table(pa.table({"body": LINES}), tmp_path / "data" / "train.parquet")
     assert (
-        spelled(encode(tmp_path / "data", tmp_path / "**" / "*.parquet", column="body")) == EXPECTED
+        spelled(encode(tmp_path / "data", tmp_path / "**" / "*.parquet", columns=["body"]))
+        == EXPECTED
     )
     for dataset in (str(tmp_path / "data"), datasets.Dataset.from_dict({"body": LINES})):
-        source = dataset_source(dataset, None, "train", None, FileReader("body"))
+        source = dataset_source(dataset, None, "train", None, FileReader(["body"]))
         assert spelled(encoding.encode_corpus(source, default_segmenter(), 1, 1)) == EXPECTED
 
 

@@ -1,5 +1,6 @@
 """The commands that work on whole texts."""
 
+import argparse
 import json
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ from glyph_hf.support.progress import logger
 
 from . import arguments as common
 from .arguments import Arguments, Parser, Run, given_options
+from .hits import show_hit, show_query
 from .printing import print_cells
 
 _CHARACTERS_AT_ONCE = 1 << 16
@@ -26,24 +28,54 @@ def search(parser: Parser) -> Run:
     )
     parser.add_argument("--index", type=Path, required=True, help="what `glyph-hf index` wrote")
     common.add_top(parser, 10, "documents to print")
+    parser.add_argument(
+        "--where",
+        type=_condition,
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="search only documents with this metadata; repeat a key to allow several values",
+    )
+    parser.add_argument(
+        "--threshold",
+        type=common.between(0, 1),
+        help="leave out hits that score less; below 0.5, a hit is probably no answer",
+    )
     common.add_switch(parser, "--json", "print a line of JSON for each query")
     common.add_encoding(parser, "standard input")
+    return _search
 
-    def run(arguments: Arguments) -> None:
-        from glyph_hf.search.index import SearchIndex
 
-        opened = SearchIndex.load(arguments.index)
-        for query in common.queries(arguments.query, arguments.encoding):
-            hits = opened.search(query, arguments.top)
-            if arguments.json:
-                found = {"query": query, "hits": [hit._asdict() for hit in hits]}
-                print(json.dumps(found, ensure_ascii=False))
-                continue
-            asked = [] if len(arguments.query) == 1 else [query]
+def _condition(text: str) -> tuple[str, str]:
+    key, equals, value = text.replace("＝", "=", "=" not in text).partition("=")
+    if not (equals and key.strip()):
+        raise argparse.ArgumentTypeError(f"expected KEY=VALUE, not {text!r}")
+    return key.strip(), value.strip()
+
+
+def _search(arguments: Arguments) -> None:
+    from glyph_hf.search.filters import conditions
+    from glyph_hf.search.index import SearchIndex
+
+    opened, where = SearchIndex.load(arguments.index), dict[str, list[str]]()
+    for key, value in arguments.where:
+        where.setdefault(key, []).append(value)
+    ranker = opened._ranking()
+    if (allowed := ranker.allowed(conditions(where))) is not None and not allowed.any():
+        logger.warning("no document meets `where`; its values must match exactly")
+    for query in common.queries(arguments.query, arguments.encoding):
+        hits = opened.search(query, arguments.top, where, arguments.threshold)
+        asked = [] if len(arguments.query) == 1 else [query]
+        if arguments.json:
+            listed = [hit._asdict() | {"metadata": hit.metadata} for hit in hits]
+            print(json.dumps({"query": query, "hits": listed}, ensure_ascii=False))
+        elif sys.stdout.isatty():
+            show_query("".join(asked), bool(hits))
+            for hit in hits:
+                show_hit(hit, ranker.matched_spans(query, hit.passage))
+        else:
             for hit in hits:
                 print_cells(*asked, hit.id, f"{hit.score:.4f}", " ".join(hit.passage.split()))
-
-    return run
 
 
 def duplicates(parser: Parser) -> Run:

@@ -95,13 +95,13 @@ def dataset_source(
     def source(rows: Callable[[], Rows], content: Callable[[], str]) -> Source:
         def texts() -> Iterator[str]:
             reader.skipped.clear()
-            return column_texts(rows(), reader.column, name, reader.skipped)
+            return column_texts(rows(), reader.columns, name, reader.skipped)
 
         return Source(
             Path(name).name if Path(name).exists() else name,
             texts,
-            lambda: repr((content(), config, split, reader.column)),
-            lambda: column_documents(rows(), reader.column, name, reader.skipped),
+            lambda: repr((content(), config, split, *reader.columns)),
+            lambda: column_documents(enumerate(rows(), 1), reader.columns, name, reader.skipped),
             reader.skipped,
         )
 
@@ -117,7 +117,7 @@ def dataset_source(
                 "`dataset` is read more than once; pass a list or a Dataset, not an iterator"
             )
         return source(
-            lambda: rows, lambda: _digest_texts(column_texts(rows, reader.column, name, {}))
+            lambda: rows, lambda: _digest_texts(column_texts(rows, reader.columns, name, {}))
         )
     if name == "user_files":
         if data_dir is None:

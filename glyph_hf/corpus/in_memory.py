@@ -11,7 +11,7 @@ import numpy as np
 
 from glyph_hf.models.errors import GlyphError
 
-from .sources import EMPTY_ROWS, Source
+from .sources import EMPTY_ROWS, Document, Source
 
 _BLOCK = 1 << 18
 
@@ -59,9 +59,9 @@ def memory_source(texts: Iterable[Any]) -> Source:
         spool.seek(0)
         return iter(lambda: spool.read(_BLOCK), "")
 
-    def documents() -> Iterator[tuple[str, dict[str, Any]]]:
+    def documents() -> Iterator[Document]:
         spool.seek(0)
-        return ((spool.read(length)[:-1], {}) for length in lengths)
+        return (Document(spool.read(length)[:-1], {}) for length in lengths)
 
     source = Source(
         "texts in memory",

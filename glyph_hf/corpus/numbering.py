@@ -39,8 +39,10 @@ class Cut(NamedTuple):
         return list(map(self.text.__getitem__, spans))
 
 
-def cut_text(segmenter: Segmenter, text: str) -> Cut:
+def cut_text(segmenter: Segmenter, text: str, close_up: bool = False) -> Cut:
+    """A corpus's spaces end words. With `close_up`, those between Han characters do not."""
     normalized = segmenter.normalize(text)
+    normalized = segmenter.closed_up(normalized) if close_up else normalized
     lengths = segmenter.token_lengths(normalized)
     ends = lengths.cumsum()
     starts = ends - lengths
@@ -53,9 +55,11 @@ def cut_text(segmenter: Segmenter, text: str) -> Cut:
     return Cut(normalized, keys[is_first], starts[is_first], ends[is_first], numbers)
 
 
-def numbered_tokens(segmenter: Segmenter, text: str) -> tuple[list[str], np.ndarray]:
+def numbered_tokens(
+    segmenter: Segmenter, text: str, close_up: bool = False
+) -> tuple[list[str], np.ndarray]:
     """A raw text's distinct tokens, and all its tokens as numbers among them."""
-    cut = cut_text(segmenter, text)
+    cut = cut_text(segmenter, text, close_up)
     return cut.spelled(), cut.numbers
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.support.options import Options, PathName, Paths, option, paths, portable
+from glyph_hf.support.options import Options, PathName, Paths, listed, option, paths, portable
 
 from .datasets_source import dataset_source
 from .in_memory import memory_source
@@ -34,7 +34,9 @@ class ReadingOptions(Options):
     data_dir: PathName = option(
         "where wikipedia, gigaword or user_files has its files", Path, free=True
     )
-    text_column: str = option("the column that holds the text", default="text", free=True)
+    text_column: str | Sequence[str] = option(
+        "the column that holds the text, or several (default: text)", many=True, free=True
+    )
     encoding: str = option(
         "of the files: cp950 or big5hkscs for Big5, gb18030, utf-16", default="utf-8", free=True
     )
@@ -60,8 +62,12 @@ class ReadingOptions(Options):
         source.any_text = self.any_text
         return source
 
+    @property
+    def text_columns(self) -> list[str]:
+        return list(dict.fromkeys(listed(self.text_column))) or ["text"]
+
     def _source(self) -> Source:
-        reader = FileReader(self.text_column, self.encoding, self.skip_bad_bytes)
+        reader = FileReader(self.text_columns, self.encoding, self.skip_bad_bytes)
         if self.texts is not None:
             return memory_source(self.texts)
         if self.dataset is not None:

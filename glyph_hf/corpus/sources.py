@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN_CHARACTER
@@ -35,6 +35,15 @@ EMPTY_ROWS = "rows with null, empty or numeric text"
 Record = Mapping[str, Any]
 
 
+class Document(NamedTuple):
+    """A row's or a line's text, with the whole row, and its file and line if it is from one."""
+
+    text: str
+    row: Record
+    path: Path | None = None
+    line: int = 0
+
+
 @dataclass
 class Source:
     """`texts` yields blocks that join to the corpus, with a newline after each paragraph."""
@@ -43,8 +52,7 @@ class Source:
     texts: Callable[[], Iterator[str]]
     # Names the content, so that a cache is never stale.
     fingerprint: Callable[[], str]
-    # The same text as documents: each row or line, with the rest of its row.
-    documents: Callable[[], Iterator[tuple[str, Record]]]
+    documents: Callable[[], Iterator[Document]]  # the same text, by row or line
     # Filled in while reading: what was left out, and how much of it.
     skipped: dict[str, int] = field(default_factory=dict)
     segmented: bool = False  # it came as word lists
@@ -61,11 +69,7 @@ def expand(patterns: Sequence[str | Path]) -> list[Path]:
     """The files that paths, folders and globs name, each once. Hidden files are left out."""
     files: dict[Path, Path] = {}
     for pattern in patterns:
-        literal = Path(pattern).expanduser()
-        matches = [literal]
-        if not os.path.exists(literal):
-            matches = list(map(Path, sorted(glob.glob(str(literal), recursive=True))))
-        found = [file for match in matches for file in _files_in(match)]
+        found = [file for match in matching(pattern) for file in _files_in(match)]
         if not found:
             is_text = HAN_CHARACTER.search(str(pattern))
             advice = ", or in Python pass the text itself as `texts`" if is_text else ""
@@ -75,6 +79,14 @@ def expand(patterns: Sequence[str | Path]) -> list[Path]:
                 raise GlyphError(f"{file} is not a regular file; save the text to one first")
             files.setdefault(file.resolve(), file)
     return list(files.values())
+
+
+def matching(pattern: str | Path, base: Path = Path()) -> list[Path]:
+    """The file or folder of that name in `base`, or else those that it matches as a glob."""
+    literal = Path(pattern).expanduser()
+    if os.path.exists(base / literal):
+        return [base / literal]
+    return [base / name for name in sorted(glob.glob(str(literal), root_dir=base, recursive=True))]
 
 
 def _files_in(path: Path) -> list[Path]:
@@ -110,9 +122,11 @@ def no_column(
 
 
 def column_texts(
-    rows: Iterable[Record], column: str, origin: object, skipped: dict[str, int]
+    rows: Iterable[Record], columns: Sequence[str], origin: object, skipped: dict[str, int]
 ) -> Iterator[str]:
-    return (text + "\n" for text, _ in column_documents(rows, column, origin, skipped))
+    return (
+        found.text + "\n" for found in column_documents(enumerate(rows), columns, origin, skipped)
+    )
 
 
 def lines_of(blocks: Iterable[str]) -> Iterator[str]:
@@ -127,31 +141,42 @@ def lines_of(blocks: Iterable[str]) -> Iterator[str]:
 
 
 def column_documents(
-    rows: Iterable[Mapping[str, Any]], column: str, origin: object, skipped: dict[str, int]
-) -> Iterator[tuple[str, Record]]:
-    """The text of each row. Rows without any are counted."""
-    seen: dict[str, None] = {}
-    for number, row in enumerate(rows):
-        if number >= _ROWS_WITHOUT_COLUMN and column not in seen:
-            break
-        key = column if column in row else find_column(row, column)
-        seen.update({column: None} if key else dict.fromkeys(row))
-        text = row[key] if key else None
-        if isinstance(text, list) and all(isinstance(part, str) for part in text):
-            text = " ".join(text)  # a column of tokens or sentences
-        if isinstance(text, str) and text.strip() and not _NUMBER.fullmatch(text.strip()):
-            yield text, row
+    rows: Iterable[tuple[int, Record]],
+    columns: Sequence[str],
+    origin: object,
+    skipped: dict[str, int],
+) -> Iterator[Document]:
+    """The text of each numbered row, with a line for each column. Rows without any are counted."""
+    missing, seen = dict.fromkeys(columns), dict[str, None]()
+    path = origin if isinstance(origin, Path) else None
+    for number, (line, row) in enumerate(rows):
+        if missing:
+            if number >= _ROWS_WITHOUT_COLUMN:
+                break
+            seen |= dict.fromkeys(row)
+            missing = {c: None for c in missing if c not in row and not find_column(row, c)}
+        text = "\n".join(filter(str.strip, [_cell_text(row, column) for column in columns]))
+        if text and not _NUMBER.fullmatch(text.strip()):
+            yield Document(text, row, path, line)
         else:
             skipped[EMPTY_ROWS] = skipped.get(EMPTY_ROWS, 0) + 1
-    if seen and column not in seen:
-        raise no_column(origin, column, seen)
+    if seen and missing:
+        raise no_column(origin, next(iter(missing)), seen)
+
+
+def _cell_text(row: Record, column: str) -> str:
+    cell = row.get(column if column in row else find_column(row, column) or "")
+    if isinstance(cell, list) and all(isinstance(part, str) for part in cell):
+        return " ".join(cell)  # a column of tokens or sentences
+    is_number = type(cell) in (int, float) and _NUMBER.fullmatch(str(cell))
+    return str(cell) if isinstance(cell, str) or is_number else ""
 
 
 @dataclass
 class FileReader:
     """Reads text, JSON, CSV and parquet by suffix, and WikiExtractor's output."""
 
-    column: str = "text"
+    columns: Sequence[str] = ("text",)
     encoding: str = "utf-8"
     skip_bad_bytes: bool = False
     skipped: dict[str, int] = field(default_factory=dict)
@@ -159,8 +184,8 @@ class FileReader:
     def source(self, patterns: Sequence[str | Path]) -> Source:
         files = expand(patterns)
         for path in files:  # a wrong encoding or column is found before the long work
-            next(FileReader(self.column, self.encoding, self.skip_bad_bytes).read(path), None)
-        settings = (self.column, self.encoding, self.skip_bad_bytes)
+            next(FileReader(self.columns, self.encoding, self.skip_bad_bytes).read(path), None)
+        settings = (*self.columns, self.encoding, self.skip_bad_bytes)
         return Source(
             describe(files),
             lambda: self.read_all(files),
@@ -184,14 +209,14 @@ class FileReader:
         if SkippedBytes.total > before:
             self.skipped["undecodable bytes"] = SkippedBytes.total - before
 
-    def documents(self, files: Sequence[Path]) -> Iterator[tuple[str, Record]]:
+    def documents(self, files: Sequence[Path]) -> Iterator[Document]:
         before = SkippedBytes.total
         for path in files:
             if (rows := self._rows(path, whole=True)) is not None:
-                yield from column_documents(rows, self.column, path, self.skipped)
+                yield from column_documents(rows, self.columns, path, self.skipped)
             else:
-                lines = filter(None, map(str.strip, lines_of(self._plain(path))))
-                yield from ((line, {}) for line in lines)
+                lines = enumerate(map(str.strip, lines_of(self._plain(path))), 1)
+                yield from (Document(text, {}, path, line) for line, text in lines if text)
         if SkippedBytes.total > before:
             self.skipped["undecodable bytes"] = SkippedBytes.total - before
 
@@ -199,33 +224,35 @@ class FileReader:
         rows = self._rows(path, whole=False)
         if rows is None:
             return self._plain(path)
-        return column_texts(rows, self.column, path, self.skipped)
+        return column_texts((row for _, row in rows), self.columns, path, self.skipped)
 
-    def _rows(self, path: Path, whole: bool) -> Iterator[Record] | None:
-        """None for plain text. Without `whole`, only the column of text has to be read."""
+    def _rows(self, path: Path, whole: bool) -> Iterator[tuple[int, Record]] | None:
+        """With their lines; None for plain text. Without `whole`, only the text has to be read."""
         refuse_archive(path)
         suffix, decoding = plain_suffix(path), (self.encoding, self.skip_bad_bytes)
         if suffix == ".parquet":
-            rows = parquet_rows(path, list if whole else self._text_column_of)
-            return (self._record(row, path) for row in rows)
+            rows = parquet_rows(path, list if whole else self._text_columns_of)
+            return ((row.line, self._record(row, path)) for row in rows)
         if suffix not in (*JSON_SUFFIXES, *DELIMITED_SUFFIXES):
             with open_text(path, self.encoding, "replace") as file:
                 start = file.read(16).lstrip()
             # WikiExtractor's files have no suffix, and start in one of two ways.
             if start.startswith('<doc id="'):
-                return ({"id": id, self.column: t} for id, t in extracted_pages(path, *decoding))
+                pages = extracted_pages(path, *decoding)
+                return enumerate(({"id": id, self.columns[0]: text} for id, text in pages), 1)
             if not start.startswith('{"id": "'):
                 return None
         rows = read_rows(path, Layout(self._header, arrays_are_rows=False), *decoding)
-        return (self._record(row, path) for row in rows)
+        return ((row.line, self._record(row, path)) for row in rows)
 
-    def _text_column_of(self, names: list[str]) -> list[str]:
-        return [found] if (found := find_column(names, self.column)) else names
+    def _text_columns_of(self, names: list[str]) -> list[str]:
+        found = [name for column in self.columns if (name := find_column(names, column))]
+        return found if len(found) == len(self.columns) else names
 
     def _header(self, rows: Sequence[list[str]]) -> int | None:
         """The first row that names the column of text, under any title."""
         top = enumerate(rows[:_ROWS_ABOVE_HEADER])
-        return next((at for at, cells in top if find_column(cells, self.column)), None)
+        return next((at for at, cells in top if find_column(cells, self.columns[0])), None)
 
     def _record(self, row: Row, path: Path) -> Record:
         if row.names is not None:
@@ -233,8 +260,8 @@ class FileReader:
         if plain_suffix(path) in DELIMITED_SUFFIXES:
             first = islice(read_rows(path, Layout(self._header), self.encoding, True), 3)
             widest = max(first, key=lambda row: len(row.cells))
-            raise no_column(path, self.column, widest.cells)
-        return {self.column: row.cells if row.cells[1:] else next(iter(row.cells), None)}
+            raise no_column(path, self.columns[0], widest.cells)
+        return {self.columns[0]: row.cells if row.cells[1:] else next(iter(row.cells), None)}
 
     def _plain(self, path: Path) -> Iterator[str]:
         errors = SKIP if self.skip_bad_bytes else "strict"

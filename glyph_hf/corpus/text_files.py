@@ -59,7 +59,7 @@ def refuse_archive(path: Path, advice: str = "extract its text and pass that") -
         raise GlyphError(f"{path} is an archive or a document, not a text file; {advice}")
 
 
-def _codec(encoding: str) -> str:
+def checked_encoding(encoding: str) -> str:
     try:
         "".encode(encoding)
     except LookupError:
@@ -67,7 +67,11 @@ def _codec(encoding: str) -> str:
             f"unknown `encoding` {encoding!r}; try utf-8, cp950 (Big5), big5hkscs, "
             f"gb18030 or utf-16"
         ) from None
-    return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    return encoding
+
+
+def _codec(encoding: str) -> str:
+    return "utf-8-sig" if codecs.lookup(checked_encoding(encoding)).name == "utf-8" else encoding
 
 
 @contextmanager

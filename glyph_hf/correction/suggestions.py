@@ -48,7 +48,7 @@ class Suggester:
 
     def topic(self, context: str, word: str) -> np.ndarray | None:
         """The direction of the sentence's other known words."""
-        found = map(self._lexicon.find, self._lexicon.segmenter.words(context.replace(word, " ")))
+        found = map(self._lexicon.find, self._lexicon.segmenter.words(context.replace(word, "\n")))
         rows = [row for row in found if row is not None]
         return unit(self._weights[rows] @ unit(self._model.words[rows])) if rows else None
 

@@ -69,7 +69,7 @@ def misspellings(typos: Sequence[Typo], lexicon: Lexicon) -> list[Misspelling]:
                     and word in lexicon
                     and written not in lexicon
                 ):
-                    found.setdefault((written, word), f"{wrong[:start]} {wrong[end:]}")
+                    found.setdefault((written, word), f"{wrong[:start]}\n{wrong[end:]}")
     return [Misspelling(*pair, context) for pair, context in found.items()]
 
 

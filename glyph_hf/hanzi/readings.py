@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from glyph_hf.models.lazy import lazy
+
 # How alike two readings are. A character's less usual reading is one step further.
 SAME, OTHER_TONE, BLURRED, ONE_LETTER, UNLIKE = range(5)
 _MOST_READINGS = 4
@@ -26,6 +28,27 @@ class Readings:
         self._toneless = np.array([syllable[:-1] for syllable in self._syllables])
         self._blurred = np.array([_blurred(syllable) for syllable in self._toneless])
         self._distances: dict[int, np.ndarray] = {}
+
+    def toneless(self, character: str) -> set[str]:
+        """Every way that it is read."""
+        return set(self._toneless.take(self._of.get(character, []), mode="wrap").tolist())
+
+    def rough_sound(self, character: str) -> str:
+        """Its usual reading, without the tone or what accents blur; empty if it has none."""
+        return (
+            str(self._blurred.take(self._of[character][0], mode="wrap"))
+            if character in self._of
+            else ""
+        )
+
+    @lazy
+    def by_syllable(self) -> dict[str, str]:
+        """The characters that can be read as each toneless syllable."""
+        characters = dict.fromkeys(self._toneless.tolist(), "")
+        for character in self._of:
+            for syllable in self.toneless(character):
+                characters[syllable] += character
+        return characters
 
     def table(self, characters: str) -> np.ndarray:
         """A column of readings for each character, padded with -1."""

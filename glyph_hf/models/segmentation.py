@@ -27,6 +27,7 @@ MAX_WORD_LENGTH = 64
 _MAX_RUN = 512
 _RUN = rf"[\w{HAN}+#&.%-]"
 _LONG_RUN = re.compile(rf"(?<!{_RUN}){_RUN}{{{_MAX_RUN + 1},}}")
+_SPACES_INSIDE_HAN = re.compile(f" (?<=[{HAN}] ) *+(?=[{HAN}])")  # a literal is found quickly
 _HALF_RUN = re.compile(f"{_RUN}{{{_MAX_RUN // 2}}}")
 
 
@@ -91,12 +92,23 @@ class Segmenter:
         """A raw text, normalised and folded."""
         return self.fold(self.normalize(text))
 
+    def closed_up(self, normalized: str) -> str:
+        """Without the spaces that OCR puts between Han characters.
+
+        They stay for a model that learned from text already cut, whose words they mark.
+        """
+        keeps_spaces = self.rules.segmenter == "whitespace"
+        return normalized if keeps_spaces else _SPACES_INSIDE_HAN.sub("", normalized)
+
     def words(self, text: str) -> list[str]:
-        return list(filter(self.keeps, self.tokens(self.normalize(text))))
+        return list(filter(self.keeps, self.tokens(self.closed_up(self.normalize(text)))))
 
     def words_with_offsets(self, text: str) -> list[tuple[str, tuple[int, int]]]:
-        origins = self.normalize.origins(text)
-        tokens = self.tokens(self.normalize(text))
+        origins, normalized = self.normalize.origins(text), self.normalize(text)
+        if (closed := self.closed_up(normalized)) != normalized:
+            gone = {at for m in _SPACES_INSIDE_HAN.finditer(normalized) for at in range(*m.span())}
+            origins = [span for at, span in enumerate(origins) if at not in gone]
+        tokens = self.tokens(closed)
         return [
             (token, (origins[end - len(token)][0], origins[end - 1][1]))
             for token, end in zip(tokens, accumulate(map(len, tokens)), strict=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -27,19 +26,15 @@ class Shard:
 
     @classmethod
     def of(cls, passages: TermLists) -> Self:
-        import bm25s
-
         terms, numbers = np.unique(passages.values, return_inverse=True)
-        shape = len(passages.starts) - 1, len(terms)
-        if not len(terms):
-            return cls(terms, sparse.csc_array(shape, dtype=np.float32))
-        known = np.arange(len(terms)).astype(object)  # so that the lists share their integers
-        lists = [known[numbers[start:end]].tolist() for start, end in pairwise(passages.starts)]
-        ranker = bm25s.BM25(k1=K1, b=B, method="lucene", csc_backend="scipy")
-        built = ranker.build_index_from_ids(known.tolist(), lists, show_progress=False)
-        holders = np.diff(built["indptr"])
-        scores = built["data"] / np.repeat(idf(holders, shape[0]), holders)
-        return cls(terms, sparse.csc_array((scores, built["indices"], built["indptr"]), shape))
+        lengths, ones = np.diff(passages.starts), np.ones(len(numbers), np.float32)
+        places = numbers.astype(np.int32), passages.starts.astype(np.int32)
+        matrix = sparse.csr_array((ones, *places), (len(lengths), len(terms))).tocsc()
+        matrix.sum_duplicates()
+        saturation = K1 * (1 - B + B * lengths / (lengths.mean() or 1))
+        matrix.data = matrix.data / (matrix.data + saturation.astype(np.float32)[matrix.indices])
+        matrix.indices = matrix.indices.copy()  # or it would keep the room of the duplicates
+        return cls(terms, matrix)
 
     def __len__(self) -> int:
         return self.matrix.shape[0]

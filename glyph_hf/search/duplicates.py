@@ -15,7 +15,7 @@ from glyph_hf.hanzi.readings import BLURRED, readings
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.vectors.text_encoder import batches
 
-from .terms import WORD, Fold, terms
+from .terms import THOUSANDS_COMMA, WORD, Fold, terms
 
 DEFAULT_THRESHOLD = 0.9
 _HASHES, _HASHES_PER_KEY = 32, 4
@@ -23,7 +23,6 @@ _NEIGHBOURS = 3  # in each ordering, so that a template with many fillings stays
 _TYPO_COST = 0.3
 _LOOK_ALIKE_COSINE = 0.55
 _PUNCTUATION = re.compile(r"(?<!\d)\.|\.(?!\d)|(?<![a-z+#])[+#]+|[^\w.+#]|_")
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _NUMERAL = re.compile("[〇零一二两三四五六七八九十百千万亿]")
 _NAME_TAGS = ("nr", "ns", "nt", "nz")
 _AROUND = 8  # characters that a word is told from
@@ -35,7 +34,7 @@ def near_copies(texts: Sequence[str], fold: Fold, threshold: float) -> list[list
         raise GlyphError(f"`threshold` must be a number from 0.5 to 1, not {threshold!r}")
     copies: dict[tuple[str, str], list[int]] = {}
     for position, text in enumerate(texts):
-        folded = _THOUSANDS.sub("", fold(text))
+        folded = THOUSANDS_COMMA.sub("", fold(text))
         # A text of symbols alone is a copy only of itself.
         key = _PUNCTUATION.sub("", folded) or text.strip(), " ".join(WORD.findall(folded))
         copies.setdefault(key, []).append(position)

@@ -1,83 +1,111 @@
 """The public search index."""
 
+import copy
+import threading
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, NamedTuple, Self, overload
+from typing import Any, Self, overload
 
-import numpy as np
-
-from glyph_hf.corpus.in_memory import each_text
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.support.growing_array import GrowingArray
-from glyph_hf.support.linear_algebra import row_blocks, unit
-from glyph_hf.support.progress import Progress, logger
+from glyph_hf.support.files import exclusive
+from glyph_hf.support.options import Paths
 from glyph_hf.vectors.loading import ModelName, open_model
-from glyph_hf.vectors.text_encoder import TextEncoder
+from glyph_hf.vectors.sentence_encoder import SentenceEncoder
 
-from .bm25 import Shard
 from .duplicates import DEFAULT_THRESHOLD, near_copies
-from .passages import passage_spans
-from .ranking import MAX_QUERY_LENGTH, PassageRanker, SignBits
-from .storage import Contents, Id, read_index, write_index
-from .terms import terms
+from .entries import Entry, Hit, Id, checked_ids, checked_metadata, checked_texts
+from .filters import conditions
+from .ranking import MAX_QUERY_LENGTH, PassageRanker
+from .segments import Encoders, ready_to_search
+from .source_files import Changes, SourceFiles
+from .storage import Contents, read_index, revision, write_index
+from .word_matching import WordMatcher
 
-# A last shard below the first size is built again with what is added, to keep the shards few.
-_SMALL_SHARD, _LARGEST_SHARD = 4096, 32_768
-
-
-class Hit(NamedTuple):
-    """A document that was found, and the part of it that matched best."""
-
-    id: Id
-    score: float
-    text: str
-    passage: str
+Where = Mapping[str, Any] | None
 
 
 class SearchIndex:
     """Documents, searched by their characters and by their meaning.
 
-    Make one with `from_texts` or `load`. `len` counts its documents, and `in` looks for an id.
+    Make one with `from_texts`, `from_documents` or `load`. `len` counts its documents, and `in`
+    looks for an id. Threads may share it: a search sees the index before an edit or after it.
     """
 
-    def __init__(self, contents: Contents) -> None:
-        self._encoder = TextEncoder(contents.model)
-        self._known, self._fold = set(contents.ids), contents.model.lexicon.segmenter.plain
-        self._hold(replace(contents, ids=list(contents.ids), texts=list(contents.texts)))
-
-    def _hold(self, contents: Contents) -> None:
-        self._contents, self._signs = contents, SignBits()
-        self._passages, self._vectors = map(GrowingArray, (contents.passages, contents.vectors))
+    def __init__(self, contents: Contents, revisions: Mapping[Path, bytes | None] = {}) -> None:
+        self._contents = replace(contents, segments=list(contents.segments))
+        self._encoders, self._matcher = contents.encoders, WordMatcher(contents.encoders)
+        self._ids = {entry.id for segment in contents.segments for entry in segment.entries}
+        self._revisions = dict(revisions)  # of the folders that it was opened from or saved to
         self._ranker: PassageRanker | None = None
+        # Writers take turns with the first. The second is held only while the contents change.
+        self._writing, self._changing = threading.RLock(), threading.Lock()
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return type(self), (self._contents,)  # without the arrays' spare room
+        with self._changing:
+            contents = replace(self._contents, segments=list(self._contents.segments))
+            return type(self), (contents, dict(self._revisions))
 
     @classmethod
     def from_texts(
-        cls, texts: Iterable[str], model: ModelName | None = None, ids: Iterable[Id] | None = None
+        cls,
+        texts: Iterable[str],
+        model: ModelName | None = None,
+        ids: Iterable[Id] | None = None,
+        metadata: Iterable[Mapping[str, Any] | None] | None = None,
+        encoder: Any = None,
     ) -> Self:
-        """Index some documents. Those over 1,000 characters are searched by passage.
+        """Index some texts. Those over 1,000 characters are searched by passage.
 
         Args:
             texts: Strings, from any iterable.
             model: A name, a folder or a `WordVectors`; by default the bundled model.
             ids: A distinct string or integer for each text; by default its position.
+            metadata: A dict for each text, which its hits carry and `where` can test.
+            encoder: A sentence-transformers model, or its name or folder, to give the texts'
+                vectors in place of `model`.
 
         Returns:
             The index.
 
         Raises:
-            GlyphError: The model, a text or an id is not usable.
+            GlyphError: A model, a text, an id or some metadata is not usable.
         """
-        stored = open_model(model)
-        empty = np.zeros((0, 3), np.int64), np.zeros((0, stored.dim), np.float32)
-        index = cls(Contents(stored, [], [], 0, *empty, []))
-        index.add(texts, ids)
+        sentences = None if encoder is None else SentenceEncoder(encoder)
+        index = cls(Contents(Encoders(open_model(model), sentences), []))
+        index.add(texts, ids, metadata)
+        return index
+
+    @classmethod
+    def from_documents(
+        cls,
+        paths: Paths,
+        model: ModelName | None = None,
+        encoder: Any = None,
+        encoding: str = "utf-8",
+    ) -> Self:
+        """Index files by passage: text, Markdown, HTML, PDF and Word.
+
+        The last three need the `documents` extra. Other files, and those that cannot be read, are
+        skipped with a warning. Each hit's `metadata` has its `source`, `heading` and `line`.
+
+        Args:
+            paths: Files, folders or globs; or one of them.
+            model: A name, a folder or a `WordVectors`; by default the bundled model.
+            encoder: A sentence-transformers model, as for `from_texts`.
+            encoding: That of the text and Markdown files.
+
+        Returns:
+            The index.
+
+        Raises:
+            GlyphError: A path does not exist, no file has any text, or a model is not usable.
+        """
+        changes = SourceFiles().following(paths, encoding).first_changes()
+        index = cls.from_texts([], model, encoder=encoder)
+        index._apply(changes)
         return index
 
     @classmethod
@@ -93,61 +121,89 @@ class SearchIndex:
         Raises:
             GlyphError: The folder is not an index, is damaged, or is from a later release.
         """
-        return cls(read_index(Path(folder).expanduser()))
+        folder = Path(folder).expanduser()
+        contents, read = read_index(folder)
+        return cls(contents, {folder.resolve(): read})
 
-    def save(self, folder: str | Path) -> None:
+    def save(self, folder: str | Path, overwrite: bool = False) -> None:
         """Write the index and a copy of its model, whole or not at all.
 
         Args:
             folder: A new or empty folder, or an earlier index to replace.
+            overwrite: Replace it even if another writer has changed it since this index was
+                opened from it or saved to it.
 
         Raises:
-            GlyphError: The folder holds something else, or cannot be written.
+            GlyphError: The folder holds something else or cannot be written, or another writer is
+                at work on it or has changed it.
         """
-        self._ranking()
-        write_index(self._contents, Path(folder).expanduser())
+        folder = Path(folder).expanduser()
+        with self._writing, exclusive(folder):
+            now = revision(folder)
+            if not overwrite and now and self._revisions.get(folder.resolve(), now) != now:
+                raise GlyphError(
+                    f"another writer has changed {folder} since this index was opened or saved; "
+                    "load it and make your changes again, or pass `overwrite=True` to lose theirs"
+                )
+            self._write(folder)
+
+    def _write(self, folder: Path) -> None:
+        """For a caller that holds the folder's lock."""
+        contents = replace(self._contents, segments=list(self._ranking().segments))
+        place = folder.resolve()
+        self._revisions[place] = write_index(contents, folder)
 
     def __len__(self) -> int:
-        return len(self._contents.ids)
+        with self._changing:
+            return len(self._ids)
 
     def __contains__(self, id: object) -> bool:
-        return id in self._known
+        with self._changing:
+            return self._held(id) is not None
 
     def __repr__(self) -> str:
         return f"<SearchIndex: {len(self):,} documents>"
 
-    def add(self, texts: Iterable[str], ids: Iterable[Id] | None = None) -> None:
-        """Add documents. To replace one, remove it first.
+    def _held(self, id: Any) -> Id | None:
+        """The index's own form of an id. 1 and "1" are the same, as they are in a CSV file."""
+        forms = [id, str(id)] if isinstance(id, Integral) else [id]
+        if isinstance(id, str) and len(id) < 100 and id.removeprefix("-").isdecimal():
+            forms += [int(id)] * (str(int(id)) == id)
+        return next((form for form in forms if form in self._ids), None)
+
+    def add(
+        self,
+        texts: Iterable[str],
+        ids: Iterable[Id] | None = None,
+        metadata: Iterable[Mapping[str, Any] | None] | None = None,
+        replace: bool = False,
+    ) -> None:
+        """Add documents, or update them.
 
         Args:
             texts: Strings, from any iterable.
-            ids: A new string or integer for each; by default the positions go on.
+            ids: A string or integer for each; by default the positions go on. 1 and "1" are one id.
+            metadata: A dict for each.
+            replace: Let a document take the place of one with its id, text and metadata alike.
 
         Raises:
-            GlyphError: A text or an id is not usable. Nothing is added then.
+            GlyphError: A text, an id or some metadata is not usable. Nothing is added then.
         """
-        contents, added = self._contents, _strings(texts, "texts")
-        positions = range(contents.next_position, contents.next_position + len(added))
-        names = _ids(positions if ids is None else ids)
-        if len(names) != len(added):
-            raise GlyphError(f"there are {len(added):,} texts and {len(names):,} `ids`")
-        if taken := [id for id, times in Counter(names).items() if times > 1 or id in self]:
-            raise GlyphError(f"the id {taken[0]!r} is used twice; each document needs its own")
-        spans = [(n, *span) for n, text in enumerate(added) for span in passage_spans(text)]
-        passages = np.array(spans, np.int64).reshape(-1, 3)
-        vectors = self._vectors.room_for(len(spans))
-        with Progress("encoding", len(spans), "passages") as progress:
-            for rows in row_blocks(len(spans)):
-                vectors[rows] = unit(self._encoder.encode(_cut(added, passages[rows])))
-                progress.advance(rows.stop - rows.start)
-        passages[:, 0] += len(self)
-        contents.passages = self._passages.extend(passages)
-        contents.vectors = self._vectors.take_in(len(spans))
-        contents.ids += names
-        contents.texts += added
-        contents.next_position = positions.stop
-        self._known.update(names)
-        self._changed()
+        added = checked_texts(texts, "texts")
+        given = None if ids is None else checked_ids(ids)
+        about = [None] * len(added) if metadata is None else checked_metadata(metadata)
+        for name, values in (("ids", given), ("metadata", about)):
+            if values is not None and len(values) != len(added):
+                raise GlyphError(f"there are {len(added):,} texts and {len(values):,} `{name}`")
+        if replace and given is None:
+            raise GlyphError("`replace` needs `ids`, to know which documents to update")
+        with self._writing:
+            start = self._contents.next_position
+            names = range(start, start + len(added)) if given is None else given
+            gone = {self._held(id) for id in names} if replace else set()
+            self._edit(
+                list(map(Entry, names, added, about)), gone, next_position=start + len(added)
+            )
 
     def remove(self, ids: Id | Iterable[Id]) -> None:
         """Remove documents.
@@ -159,87 +215,131 @@ class SearchIndex:
             GlyphError: An id is not in the index. Nothing is removed then.
         """
         listed: Any = [ids] if isinstance(ids, str | Integral) else ids
-        old, gone = self._contents, set(_ids(listed))
-        if unknown := gone - self._known:
-            raise GlyphError(f"the index has no document with the id {unknown.pop()!r}")
-        staying = np.array([id not in gone for id in old.ids], bool)
-        kept = staying[old.passages[:, 0]]
-        passages = old.passages[kept]
-        passages[:, 0] = (staying.cumsum() - 1)[passages[:, 0]]
-        parts = np.split(kept, np.cumsum(list(map(len, old.shards)), dtype=int))
-        shards = [
-            shard if part.all() else shard.keeping(part)
-            for shard, part in zip(old.shards, parts, strict=False)
-            if part.any()
-        ]
-        names, texts = list(compress(old.ids, staying)), list(compress(old.texts, staying))
-        changes: Any = {"passages": passages, "vectors": old.vectors[kept], "shards": shards}
-        self._hold(replace(old, ids=names, texts=texts, **changes))
-        self._known -= gone
-        self._changed()
+        given = checked_ids(listed)
+        with self._writing:
+            if unknown := [id for id in given if id not in self]:
+                raise GlyphError(f"the index has no document with the id {unknown[0]!r}")
+            self._edit([], set(map(self._held, given)))
 
-    def _changed(self) -> None:
-        contents, self._ranker = self._contents, None
-        if contents.shards and len(contents.shards[-1]) < _SMALL_SHARD:
-            contents.shards = contents.shards[:-1]
+    def sync(self) -> dict[str, int]:
+        """Read the files that are new or changed since `from_documents`, and drop the deleted ones.
+
+        Only those are indexed again. Texts that were added with `add` stay.
+
+        Returns:
+            How many files were `new`, `changed` and `deleted`.
+
+        Raises:
+            GlyphError: The index was not made from files, or one of its folders is gone.
+        """
+        with self._writing:
+            if self._contents.sources is None:
+                raise GlyphError("this index follows no files; make one with `from_documents`")
+            changes = self._contents.sources.changes()
+            self._apply(changes)
+        return changes.counts
+
+    def _apply(self, changes: Changes) -> None:
+        self._edit(changes.entries, changes.stale_ids, sources=changes.sources)
+
+    def _edit(self, entries: list[Entry], gone: Collection[Id | None], **fields: Any) -> None:
+        """Remove some documents, add others and set fields of the contents, in one step."""
+        removed: set[Any] = self._ids.intersection(gone)
+        uses = Counter(str(entry.id) for entry in entries)
+        for entry in entries:
+            held = self._held(entry.id)
+            if uses[str(entry.id)] > 1 or (held is not None and held not in removed):
+                advice = ", or pass `replace=True` to update it" * (held is not None)
+                raise GlyphError(
+                    f"the id {entry.id!r} is used twice; each document needs its own{advice}"
+                )
+        new = self._encoders.segments(entries) if entries else []
+        with self._changing:
+            contents = replace(self._contents, **fields)
+            if removed:
+                rest = (segment.without(removed) for segment in contents.segments)
+                contents.segments = [segment for segment in rest if segment.entries]
+            if removed or new:
+                self._ranker = None
+            contents.segments += new
+            self._contents = contents
+            self._ids -= removed
+            self._ids.update(entry.id for entry in entries)
 
     def _ranking(self) -> PassageRanker:
-        """Shards are built only when they are needed, so that many small additions are cheap."""
-        if self._ranker is None:
-            contents, shards = self._contents, list(self._contents.shards)
-            waiting = contents.passages[sum(map(len, shards)) :]
-            for start in range(0, len(waiting), _LARGEST_SHARD):
-                texts = _cut(contents.texts, waiting[start : start + _LARGEST_SHARD])
-                shards.append(Shard.of(terms(texts, self._fold)))
-                logger.info(
-                    "indexed %s of %s passages", f"{start + len(texts):,}", f"{len(waiting):,}"
-                )
-            contents.shards = shards
-            self._ranker = PassageRanker(shards, contents.vectors, self._signs, self._fold)
-        return self._ranker
+        """Small segments are joined only now, so that many small additions are cheap."""
+        with self._changing:
+            if self._ranker is None:
+                segments = ready_to_search(self._contents.segments, self._encoders.fold)
+                self._contents.segments = segments
+                self._ranker = PassageRanker(segments, self._encoders, self._matcher)
+            return self._ranker
+
+    def _entries(self, ids: Sequence[Id]) -> list[Entry]:
+        """Those of the ids that the index has."""
+        with self._changing:
+            held, segments = list(map(self._held, ids)), list(self._contents.segments)
+        wanted = set(held)
+        found = {id: s.entries[s.numbers[id]] for s in segments for id in s.numbers.keys() & wanted}
+        return [found[id] for id in held if id is not None]
 
     @overload
-    def search(self, query: str, topn: int = 10) -> list[Hit]: ...  # type: ignore[overload-overlap]
+    def search(  # type: ignore[overload-overlap]
+        self, query: str, topn: int = 10, where: Where = None, threshold: float | None = None
+    ) -> list[Hit]: ...
 
     @overload
-    def search(self, query: Iterable[str], topn: int = 10) -> list[list[Hit]]: ...
+    def search(
+        self,
+        query: Iterable[str],
+        topn: int = 10,
+        where: Where = None,
+        threshold: float | None = None,
+    ) -> list[list[Hit]]: ...
 
-    def search(self, query: str | Iterable[str], topn: int = 10) -> list[Hit] | list[list[Hit]]:
-        """Find the documents that best match a query, in either script and through typos.
+    def search(
+        self,
+        query: str | Iterable[str],
+        topn: int = 10,
+        where: Where = None,
+        threshold: float | None = None,
+    ) -> list[Hit] | list[list[Hit]]:
+        """Find the documents that best match a query, in either script, in pinyin or misspelt.
 
         Args:
             query: A string of at most 100,000 characters, or several.
             topn: How many documents to give.
+            where: Search only documents whose metadata has each of these keys with that value, or
+                with any of a list of values.
+            threshold: Leave out hits that score less. Below 0.5, a hit is probably no answer.
 
         Returns:
-            Hits with `id`, `score` (at most 1), `text` and the `passage` that matched, best first;
-            for several queries, a list each. A query with no word or character finds nothing.
+            Hits with `id`, `score` (from 0 to 1), `text`, the `passage` that matched and
+            `metadata`, best first; for several queries, a list each. A query with no word or
+            character finds nothing.
 
         Raises:
-            GlyphError: A query is not a string or is too long, or `topn` is not a count.
+            GlyphError: A query is not a string or is too long, `topn` or `threshold` is out of
+                range, or no document has a key of `where`.
         """
         if not isinstance(topn, Integral) or topn < 0:
             raise GlyphError(f"`topn` must be a whole number from 0, not {topn!r}")
-        queries = [query] if isinstance(query, str) else _strings(query, "query")
+        if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
+            raise GlyphError(f"`threshold` must be a number from 0 to 1, not {threshold!r}")
+        queries = [query] if isinstance(query, str) else checked_texts(query, "query")
         if (longest := max(map(len, queries), default=0)) > MAX_QUERY_LENGTH:
             raise GlyphError(f"`query` has {longest:,} characters, of at most {MAX_QUERY_LENGTH:,}")
-        vectors = unit(self._encoder.encode(queries))
-        hits = [self._hits(*asked, int(topn)) for asked in zip(queries, vectors, strict=True)]
+        ranker = self._ranking()
+        allowed = ranker.allowed(conditions(where))
+        hits = [
+            [
+                Hit(entry.id, score, entry.text, passage, copy.deepcopy(entry.metadata))
+                for entry, score, passage in ranker.best(text, int(topn), allowed)
+                if score >= (threshold or 0)
+            ]
+            for text in queries
+        ]
         return hits[0] if isinstance(query, str) else hits
-
-    def _hits(self, query: str, vector: np.ndarray, topn: int) -> list[Hit]:
-        contents, wanted, hits = self._contents, topn, dict[int, Hit]()
-        while len(hits) < min(topn, len(self)):  # a document may have many of the best passages
-            rows, scores = self._ranking().best(query, vector, wanted)
-            if not len(rows):
-                break
-            hits, wanted = {}, 8 * wanted
-            passages = contents.passages[rows].tolist()
-            for (n, start, end), score in zip(passages, scores, strict=True):
-                if n not in hits and len(hits) < topn:
-                    text = contents.texts[n]
-                    hits[n] = Hit(contents.ids[n], float(score), text, text[start:end])
-        return list(hits.values())
 
     def duplicates(self, threshold: float = DEFAULT_THRESHOLD) -> list[list[Id]]:
         """Group the documents that are near-copies, across scripts, punctuation and typos.
@@ -256,26 +356,7 @@ class SearchIndex:
         Raises:
             GlyphError: `threshold` is out of range.
         """
-        groups = near_copies(self._contents.texts, self._fold, threshold)
-        return [[self._contents.ids[number] for number in group] for group in groups]
-
-
-def _cut(texts: Sequence[str], passages: np.ndarray) -> list[str]:
-    return [texts[number][start:end] for number, start, end in passages.tolist()]
-
-
-def _strings(texts: Iterable[str], name: str) -> list[str]:
-    listed: list[Any] = list(each_text(texts, name))
-    for position, text in enumerate(listed):
-        if not isinstance(text, str):
-            raise GlyphError(f"`{name}` holds {text!r:.40} at position {position}, not a string")
-    return listed
-
-
-def _ids(ids: Iterable[Any]) -> list[Id]:
-    if isinstance(ids, str) or not isinstance(ids, Iterable):
-        raise GlyphError(f"`ids` takes a list, not one {type(ids).__name__}")
-    listed = list(ids)
-    if odd := [id for id in listed if not isinstance(id, str | Integral)]:
-        raise GlyphError(f"`ids` holds {odd[0]!r:.40}, and an id is a string or an integer")
-    return [str(id) if isinstance(id, str) else int(id) for id in listed]
+        with self._changing:
+            entries = [entry for segment in self._contents.segments for entry in segment.entries]
+        groups = near_copies([entry.text for entry in entries], self._encoders.fold, threshold)
+        return [[entries[number].id for number in group] for group in groups]

@@ -1,90 +1,204 @@
-"""A query's score for every passage: BM25, mixed with the cosine."""
+"""Ranking in two stages. BM25 and the cosine choose candidates, which are then read closely."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from glyph_hf.models.lazy import lazy
-from glyph_hf.support.linear_algebra import best_first, highest, row_blocks
+from glyph_hf.support.linear_algebra import best_first, highest
 
-from .bm25 import Shard, document_frequencies, idf, lexical_scores
+from .bm25 import document_frequencies, idf, lexical_scores
+from .entries import Entry
+from .filters import Conditions, check_keys
+from .pinyin_queries import PinyinReader
+from .proximity import PassageTerms
 from .query_expansion import QueryExpansion
-from .terms import Fold, paired, units
+from .scores import WITH_SENTENCE_ENCODER, WITH_WORD_MODEL, Evidence
+from .segments import Encoders, Segment
+from .terms import paired, units
+from .word_matching import QueryWords, WordMatcher
 
 MAX_QUERY_LENGTH = 100_000
-# The cosine's share of the score. It falls as the query gets longer and BM25 has more to go on.
-_SHORT_QUERY, _LONG_QUERY = 4, 10
-_SHORT_SHARE, _LONG_SHARE = 0.5, 0.08
 _PAIR_WEIGHT = 0.5
+_CANDIDATES, _CANDIDATES_OF_A_DOCUMENT = 100, 5
+_READ_AT_ONCE = 256
 # Reading every vector of a large index is most of a query's time, so only a shortlist's are read.
-_SHORTLIST, _SHORTLIST_PER_HIT = 10_000, 100
+_SHORTLIST, _SHORTLIST_PER_HIT = 4000, 40
 _ALL_SCORED_UP_TO = 10  # shortlists
 
 
+class Found(NamedTuple):
+    entry: Entry
+    score: float
+    passage: str
+
+
+class _Query(NamedTuple):
+    units: np.ndarray
+    weights: np.ndarray  # of each unit, and then of each pair
+    words: QueryWords
+    vector: np.ndarray
+
+
 class PassageRanker:
+    """Searches the segments that an index had at one moment."""
+
     def __init__(
-        self, shards: Sequence[Shard], vectors: np.ndarray, signs: "SignBits", fold: Fold
+        self, segments: Sequence[Segment], encoders: Encoders, matcher: WordMatcher
     ) -> None:
-        self._shards, self._vectors, self._signs, self._fold = shards, vectors, signs, fold
+        self.segments, self._encoders, self._matcher = tuple(segments), encoders, matcher
+        self._shards = [segment.shard for segment in segments if segment.shard is not None]
+        self._starts = np.cumsum([0, *map(len, self._shards)])
+        self._size = int(self._starts[-1])
+        self._mixture = WITH_SENTENCE_ENCODER if encoders.sentences else WITH_WORD_MODEL
 
     @lazy
     def _expansion(self) -> QueryExpansion:
         return QueryExpansion(self._shards)
 
-    def lexical(self, asked: np.ndarray, expand: bool = True) -> np.ndarray:
-        """BM25 as a share of the most that the query's terms could score."""
-        terms = np.append(asked, paired(asked[:-1], asked[1:]))
-        holders = document_frequencies(self._shards, terms)
-        weights = idf(holders.clip(min=1), len(self._vectors))
+    @lazy
+    def _pinyin(self) -> PinyinReader:
+        return PinyinReader(self._shards, self._encoders.fold)
+
+    @lazy
+    def _documents(self) -> np.ndarray:
+        """For each passage, its document's number in the whole index."""
+        firsts = np.cumsum([0, *(len(segment.entries) for segment in self.segments[:-1])])
+        return np.concatenate(
+            [s.passages[:, 0] + n for s, n in zip(self.segments, firsts, strict=True)]
+        )
+
+    def allowed(self, wanted: Conditions) -> np.ndarray | None:
+        """Which passages meet the conditions; None if there are none to meet."""
+        if not (wanted and self.segments):
+            return None
+        check_keys([segment.metadata for segment in self.segments], wanted)
+        return np.concatenate([s.metadata.meeting(wanted)[s.passages[:, 0]] for s in self.segments])
+
+    def best(self, text: str, count: int, allowed: np.ndarray | None) -> list[Found]:
+        """The best documents, each by its best passage under any reading of the query."""
+        if not (self._size and count):
+            return []
+        ranked = [
+            (rows, reading.trust * self._mixture.scores(evidence, length))
+            for reading in self._pinyin.readings(text)
+            for rows, evidence, length in self.evidence(reading.text, count, allowed)
+        ]
+        if not ranked:
+            return []
+        rows, scores = map(np.concatenate, zip(*ranked, strict=True))
+        order = np.lexsort((rows, -scores))
+        firsts = np.sort(np.unique(self._documents[rows[order]], return_index=True)[1])
+        return [self._found(rows[at], scores[at]) for at in order[firsts[:count]]]
+
+    def matched_spans(self, text: str, passage: str) -> list[tuple[int, int]]:
+        """Where a passage has the words that met the query's."""
+        asked = (self._matcher.of(way.text, self._shards) for way in self._pinyin.readings(text))
+        return sorted({s for words in asked for s in self._matcher.matched_spans(words, passage)})
+
+    def evidence(
+        self, text: str, count: int, allowed: np.ndarray | None
+    ) -> Iterator[tuple[np.ndarray, Evidence, int]]:
+        """Candidate passages, a batch at a time, with their scores and the query's length."""
+        query = self._query(text)
+        if not len(query.units):
+            return
+        rows, lexical, cosines = self._candidates(query, max(count, _CANDIDATES), allowed)
+        for start in range(0, len(rows), _READ_AT_ONCE):
+            batch = slice(start, start + _READ_AT_ONCE)
+            parts = list(self._by_segment(rows[batch]))
+            texts = [text for segment, own in parts for text in segment.searched_texts(own)]
+            words = sparse.vstack([segment.words[own] for segment, own in parts], "csr")
+            terms = PassageTerms(texts, self._encoders.fold)
+            by_word = self._matcher.scores(query.words, words, terms)
+            windows = terms.best_windows(query.units, query.weights)
+            evidence = Evidence(lexical[batch], cosines[batch], by_word, windows)
+            yield rows[batch], evidence, len(query.units)
+
+    def _query(self, text: str) -> _Query:
+        asked, sentences = units([text], self._encoders.fold).values, self._encoders.sentences
+        holders = document_frequencies(
+            self._shards, np.append(asked, paired(asked[:-1], asked[1:]))
+        )
+        weights = idf(holders.clip(min=1), self._size)
         weights[len(asked) :] *= _PAIR_WEIGHT
-        most = weights.sum()
+        words = self._matcher.of(text, self._shards)
+        vector = (
+            sentences.queries([self._encoders.closed_up(text)])[0]
+            if sentences
+            else words.text_vector
+        )
+        return _Query(asked, weights, words, vector)
+
+    def lexical(self, query: _Query, expand: bool = True) -> np.ndarray:
+        """BM25 as a share of the most that the query's terms could score."""
+        asked, weights = query.units, query.weights
+        terms = np.append(asked, paired(asked[:-1], asked[1:]))
         if expand:
             others, holders, shares = self._expansion.pairs(asked)
             terms = np.append(terms, others)
-            weights = np.append(weights, _PAIR_WEIGHT * shares * idf(holders, len(self._vectors)))
-        return lexical_scores(self._shards, terms, weights / most)
+            weights = np.append(weights, _PAIR_WEIGHT * shares * idf(holders, self._size))
+        return lexical_scores(self._shards, terms, weights / query.weights.sum())
 
-    def best(self, query: str, vector: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """The best passages and their scores, from -1 to 1. `vector` is the query's unit vector."""
-        asked = units([query], self._fold).values
-        if not (len(asked) or vector.any()):
-            return np.zeros(0, int), np.zeros(0)
-        lengths, shares = (_SHORT_QUERY, _LONG_QUERY), (_SHORT_SHARE, _LONG_SHARE)
-        share, size = np.float32(np.interp(len(asked), lengths, shares)), len(self._vectors)
-        lexical = (1 - share) * self.lexical(asked) if len(asked) else np.zeros(size, np.float32)
+    def _candidates(
+        self, query: _Query, count: int, allowed: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The likeliest passages of `count` documents, in order, with their BM25 and cosines."""
+        lexical, vector = self.lexical(query), query.vector
+        sentences = self._encoders.sentences
+        unrelated = np.float32(sentences.unrelated_cosine if sentences else 0)
+        share = self._mixture.first_cosine_share(len(query.units))
+        weight = np.float32(share / (1 - share) / (1 - unrelated))  # the cosine's, against BM25's
+        rows = np.arange(self._size) if allowed is None else np.flatnonzero(allowed)
         shortlisted = max(_SHORTLIST, _SHORTLIST_PER_HIT * count)
-        if size > _ALL_SCORED_UP_TO * shortlisted:
-            estimates = self._signs.cosines(self._vectors, vector)
-            rows = highest(lexical + share * estimates, shortlisted)
-            scores = lexical[rows] + share * (self._vectors[rows] @ vector)
+        if self._size > _ALL_SCORED_UP_TO * shortlisted:
+            estimates = np.concatenate([s.signs.cosines(vector) for s in self.segments])
+            estimates = lexical + weight * estimates
+            estimates = estimates if allowed is None else estimates[rows]
+            rows = self._shortlist(rows, estimates, shortlisted, count)
+            blocks = [segment.vectors[own] @ vector for segment, own in self._by_segment(rows)]
+            cosines = np.concatenate([vector[:0], *blocks])
         else:
-            rows, scores = np.arange(size), lexical + share * (self._vectors @ vector)
-        if not scores.any():
-            return np.zeros(0, int), np.zeros(0)
-        best = best_first(scores, count)
-        return rows[best], scores[best].clip(max=1)  # look-alikes can add to a full match
+            cosines = np.concatenate([segment.vectors @ vector for segment in self.segments])[rows]
+        if not (lexical[rows].any() or cosines.any()):
+            return rows[:0], cosines[:0], cosines[:0]
+        chosen = self._of_documents(rows, lexical[rows] + weight * cosines, count)
+        return rows[chosen], lexical[rows[chosen]], (cosines[chosen] - unrelated) / (1 - unrelated)
 
+    def _shortlist(self, rows: np.ndarray, scores: np.ndarray, size: int, count: int) -> np.ndarray:
+        """The best `size` rows, or as many more as it takes to have `count` documents."""
+        while True:
+            chosen = rows[highest(scores, size)]
+            if size >= len(rows) or np.count_nonzero(np.diff(self._documents[chosen])) >= count:
+                return chosen
+            size *= 8
 
-class SignBits:
-    """The vectors' signs, a bit each. They estimate cosines from a 32nd of the memory."""
+    def _of_documents(self, rows: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
+        """The positions of the best `count` documents' best few passages."""
+        documents = self._documents[rows]
+        edges = np.append(np.flatnonzero(np.diff(documents, prepend=-1)), len(rows))
+        chosen = np.sort(best_first(np.maximum.reduceat(scores, edges[:-1]), count))
+        positions: list[int] = []
+        for start, end in zip(edges[chosen].tolist(), edges[chosen + 1].tolist(), strict=True):
+            if end - start <= _CANDIDATES_OF_A_DOCUMENT:
+                positions += range(start, end)
+            else:
+                positions += sorted(
+                    start + best_first(scores[start:end], _CANDIDATES_OF_A_DOCUMENT)
+                )
+        return np.array(positions)
 
-    def __init__(self) -> None:
-        self._columns = np.zeros((0, 0), np.uint64)
+    def _by_segment(self, rows: np.ndarray) -> Iterator[tuple[Segment, np.ndarray]]:
+        """Rows that are in order, as each segment's own."""
+        parts = np.split(rows, np.searchsorted(rows, self._starts[1:-1]))
+        for segment, start, part in zip(self.segments, self._starts, parts, strict=False):
+            if len(part):
+                yield segment, part - start
 
-    def cosines(self, vectors: np.ndarray, vector: np.ndarray) -> np.ndarray:
-        """Between calls, `vectors` may gain rows at its end. Only those are then packed."""
-        columns = self._columns
-        if len(new := vectors[columns.shape[1] :]):
-            blocks = [_packed_signs(new[rows]).T for rows in row_blocks(len(new))]
-            columns = np.hstack([columns, *blocks] if columns.size else blocks)
-            columns = self._columns = np.ascontiguousarray(columns)
-        distances = np.zeros(len(vectors), np.uint16)
-        for column, own in zip(columns, _packed_signs(vector[None])[0], strict=True):
-            distances += np.bitwise_count(column ^ own)
-        by_distance = np.cos(np.linspace(0, np.pi, len(vector) + 1, dtype=np.float32))
-        return by_distance.take(distances) * vector.any()
-
-
-def _packed_signs(vectors: np.ndarray) -> np.ndarray:
-    signs = np.pad(vectors > 0, [(0, 0), (0, -vectors.shape[1] % 64)])
-    return np.packbits(signs, axis=1).view(np.uint64)
+    def _found(self, row: int, score: float) -> Found:
+        at = np.searchsorted(self._starts, row, "right") - 1
+        number, start, end = self.segments[at].passages[row - self._starts[at]].tolist()
+        entry = self.segments[at].entries[number]
+        return Found(entry, float(score), entry.text[start:end])

@@ -1,91 +1,268 @@
 """An index's folder: JSON, safetensors, and a copy of its model."""
 
 import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 from safetensors.numpy import save_file
 from scipy import sparse
+from xxhash import xxh3_64, xxh3_64_hexdigest
 
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.models.storage import check_finite, check_version, damaged, map_tensors, read_json
-from glyph_hf.support.files import check_replaceable, writing
+from glyph_hf.models.storage import WEIGHTS_FILE, check_version, map_tensors
+from glyph_hf.support.extras import require
+from glyph_hf.support.files import check_replaceable, set_aside, writing
+from glyph_hf.support.progress import logger
+from glyph_hf.vectors.sentence_encoder import SentenceEncoder
 from glyph_hf.vectors.stored import StoredModel
 
 from .bm25 import Shard
+from .entries import Entry, checked_ids, checked_texts
+from .segments import Encoders, Segment
+from .source_files import INDEX_TENSORS, SourceFiles
 
-FORMAT_VERSION = 1
-_FACTS, _DOCUMENTS, _TENSORS, _MODEL = "index.json", "documents.json", "index.safetensors", "model"
+FORMAT_VERSION = 2
+_FACTS, _DOCUMENTS, _TENSORS = "index.json", "documents.json", INDEX_TENSORS
+_SOURCES, _MODEL, _ENCODER = "sources.json", "model", "encoder"
+_MODEL_WEIGHTS = f"{_MODEL}/{WEIGHTS_FILE}"
+_COLUMNS = ("ids", "texts", "metadata", "contexts")  # in the order of an entry's fields
 _SHARD_PARTS = ("data", "indices", "indptr")
-Id = int | str
+_ATTEMPTS = 20  # at reading a folder that is being replaced
+_Read = TypeVar("_Read")
 
 
 @dataclass
 class Contents:
-    model: StoredModel
-    ids: list[Id]
-    texts: list[str]
-    next_position: int  # the next default id, which is never one that was removed
-    passages: np.ndarray  # a row for each: its document's number, its start and its end
-    vectors: np.ndarray  # a unit row for each
-    shards: list[Shard]  # each has a run of the passages; the newest passages may be in none yet
+    encoders: Encoders
+    segments: list[Segment]
+    next_position: int = 0  # the next default id, which is never one that was removed
+    sources: SourceFiles | None = None  # the files that `sync` follows
 
 
 def is_index(folder: Path) -> bool:
-    return (folder / _FACTS).is_file() and (folder / _TENSORS).is_file()
+    """It is one even if it has lost a file."""
+    held = [(folder / name).exists() for name in (_FACTS, _DOCUMENTS, _TENSORS, _MODEL_WEIGHTS)]
+    return sum(held) >= 3
 
 
 def check_index_output(folder: Path) -> None:
-    own = (_FACTS, _DOCUMENTS, _TENSORS, _MODEL) if is_index(folder) else ()
-    check_replaceable(folder, own, "an index", overwrite=True)
+    own = (_FACTS, _DOCUMENTS, _TENSORS, _SOURCES, _MODEL, _ENCODER) if is_index(folder) else ()
+    kind = "an index" if own else f"an index, and {folder.name} is not an index"
+    check_replaceable(folder, own, kind, overwrite=True)
 
 
-def write_index(contents: Contents, folder: Path) -> None:
+def revision(folder: Path) -> bytes | None:
+    """What tells one saved state of a folder from another."""
+    try:
+        return (folder / _FACTS).read_bytes()
+    except OSError:
+        return None
+
+
+def _checksum(path: Path) -> str:
+    return xxh3_64_hexdigest(np.memmap(path, mode="r").data)
+
+
+def _tensors_checksum(tensors: dict[str, np.ndarray]) -> str:
+    total = xxh3_64()
+    for name in sorted(tensors):
+        total.update(f"{name}{tensors[name].shape}{tensors[name].dtype}".encode())
+        total.update(tensors[name].reshape(-1).data)
+    return total.hexdigest()
+
+
+def _facts_checksum(facts: dict[str, Any]) -> str:
+    return xxh3_64_hexdigest(json.dumps(facts | {"checksum": None}, sort_keys=True).encode())
+
+
+def _write_json(path: Path, content: object) -> str:
+    # A lone surrogate becomes the escape that JSON reads back as the same.
+    encoded = json.dumps(content, ensure_ascii=False).encode(errors="backslashreplace")
+    path.write_bytes(encoded)
+    return xxh3_64_hexdigest(encoded)
+
+
+def write_index(contents: Contents, folder: Path) -> bytes | None:
+    """Every segment must have its shard. Returns the folder's new revision."""
     check_index_output(folder)
-    tensors = {"passages": contents.passages, "vectors": contents.vectors}
-    for number, shard in enumerate(contents.shards):
-        tensors[f"{number}.terms"] = shard.terms
-        tensors |= {f"{number}.{part}": getattr(shard.matrix, part) for part in _SHARD_PARTS}
-    facts = {
-        "format_version": FORMAT_VERSION,
-        "next_position": contents.next_position,
-        "shards": list(map(len, contents.shards)),
-    }
+    tensors, encoders = dict[str, np.ndarray](), contents.encoders
+    for number, segment in enumerate(contents.segments):
+        assert segment.shard is not None
+        own = {
+            "passages": segment.passages,
+            "vectors": segment.vectors,
+            "terms": segment.shard.terms,
+        }
+        own |= {part: getattr(segment.shard.matrix, part) for part in _SHARD_PARTS}
+        own |= {"words": segment.words.indices, "word_starts": segment.words.indptr}
+        tensors |= {f"{number}.{name}": np.ascontiguousarray(t) for name, t in own.items()}
+    entries = [entry for segment in contents.segments for entry in segment.entries]
+    documents = {name: [entry[at] for entry in entries] for at, name in enumerate(_COLUMNS)}
     with writing(folder) as draft:
         (draft / _MODEL).mkdir(parents=True)
-        contents.model.write(draft / _MODEL, contents.model.dtype)
+        encoders.model.write(draft / _MODEL, encoders.model.dtype)
+        if encoders.sentences:
+            encoders.sentences.save(draft / _ENCODER)
         save_file(tensors, draft / _TENSORS)
-        documents = {"ids": contents.ids, "texts": contents.texts}
-        for name, content in ((_FACTS, facts), (_DOCUMENTS, documents)):
-            # A lone surrogate becomes the escape that JSON reads back as the same.
-            with (draft / name).open("w", encoding="utf-8", errors="backslashreplace") as file:
-                json.dump(content, file, ensure_ascii=False)
+        checksums = {
+            _MODEL_WEIGHTS: _checksum(draft / _MODEL_WEIGHTS),
+            _TENSORS: _tensors_checksum(tensors),
+            _DOCUMENTS: _write_json(draft / _DOCUMENTS, documents),
+        }
+        if contents.sources:
+            checksums[_SOURCES] = _write_json(draft / _SOURCES, contents.sources.as_json())
+        facts = {
+            "format_version": FORMAT_VERSION,
+            "next_position": contents.next_position,
+            "segments": [len(segment.entries) for segment in contents.segments],
+            "encoder": encoders.sentences is not None,
+            "checksums": checksums,
+        }
+        _write_json(draft / _FACTS, facts | {"checksum": _facts_checksum(facts)})
+        return revision(draft)
 
 
-def read_index(folder: Path) -> Contents:
-    """All in memory, so that the folder can be replaced while the index is in use."""
-    if not (folder / _FACTS).is_file():
-        raise GlyphError(f"{folder} is not a search index; `glyph-hf index` makes one")
-    facts = read_json(folder / _FACTS)
-    check_version(facts.get("format_version"), "index", FORMAT_VERSION)
-    model, documents = StoredModel.load(folder / _MODEL).detached(), read_json(folder / _DOCUMENTS)
-    tensors = {name: t.copy() for name, t in map_tensors(folder / _TENSORS).items()}
-    check_finite(tensors, folder / _TENSORS)
-    try:
-        shards = []
-        for number, size in enumerate(facts["shards"]):
-            terms = tensors[f"{number}.terms"]
-            parts = (tensors[f"{number}.{part}"] for part in _SHARD_PARTS)
-            shards.append(Shard(terms, sparse.csc_array(tuple(parts), (size, len(terms)))))
-            shards[-1].matrix.check_format()
-        ids, texts = documents["ids"], documents["texts"]
-        passages, vectors = tensors["passages"], tensors["vectors"]
-        if not (
-            len(ids) == len(texts) == passages[:, 0].max(initial=-1) + 1
-            and vectors.shape == (len(passages), model.dim) == (sum(facts["shards"]), model.dim)
-        ):
-            raise ValueError("its files do not match")
-        return Contents(model, ids, texts, facts["next_position"], passages, vectors, shards)
-    except (KeyError, TypeError, ValueError, IndexError) as error:
-        raise damaged(folder, error) from None
+class _SavedIndex:
+    """The files of an index's folder, each checked as it is read."""
+
+    def __init__(self, folder: Path) -> None:
+        if not (is_index(folder) or (folder / _FACTS).is_file()):
+            raise GlyphError(f"{folder} is not a search index; `glyph-hf index` makes one")
+        self._folder = folder
+        with self._reading(_FACTS) as path:
+            self.revision = path.read_bytes()
+            self._facts = json.loads(self.revision)
+            self.version = version = self._facts["format_version"]
+        check_version(version, "index", FORMAT_VERSION)
+        with self._reading(_FACTS):
+            self._next_position = int(self._facts["next_position"])
+            self._checksums = dict(self._facts["checksums"]) if version > 1 else {}
+            if version > 1 and self._facts["checksum"] != _facts_checksum(self._facts):
+                raise ValueError(_FACTS)
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[Path]:
+        try:
+            yield self._folder / name
+        except (GlyphError, FileNotFoundError, LookupError, TypeError, ValueError) as error:
+            problem = str(error).split(";")[0] if name in (_MODEL, _ENCODER) else None
+            state = "is missing" if not (self._folder / name).exists() else "is not as it was saved"
+            raise GlyphError(
+                f"the index {self._folder} is damaged: {problem or f'{name} {state}'}; "
+                "restore it from a copy, or make it again with `overwrite=True`"
+            ) from None
+
+    def _verify(self, name: str, checksum: str) -> None:
+        if self._checksums and self._checksums[name] != checksum:
+            raise ValueError(name)
+
+    def _json(self, name: str) -> Any:
+        encoded = (self._folder / name).read_bytes()
+        self._verify(name, xxh3_64_hexdigest(encoded))
+        return json.loads(encoded)
+
+    def sources(self) -> SourceFiles | None:
+        with self._reading(_SOURCES):
+            return (
+                SourceFiles.from_json(self._json(_SOURCES)) if _SOURCES in self._checksums else None
+            )
+
+    def contents(self) -> Contents:
+        """All in memory, so that the folder can be replaced while the index is in use."""
+        with self._reading(_TENSORS) as path:
+            mapped = map_tensors(path)
+        with self._reading(_DOCUMENTS):
+            documents = self._json(_DOCUMENTS)
+        sources, encoders = self.sources(), self._encoders()
+        if not self._checksums:
+            return Contents(encoders, self._indexed_again(documents, encoders), self._next_position)
+        with self._reading(_TENSORS):
+            self._verify(_TENSORS, _tensors_checksum(mapped))
+        entries = map(Entry, *(documents[name] for name in _COLUMNS))
+        with self._reading(_FACTS):
+            segments = [
+                _segment(list(islice(entries, size)), mapped, number, len(encoders.model.words))
+                for number, size in enumerate(self._facts["segments"])
+            ]
+            if next(entries, None):
+                raise ValueError("there are more documents")
+        return Contents(encoders, segments, self._next_position, sources)
+
+    def _encoders(self) -> Encoders:
+        with self._reading(_MODEL) as path:
+            model = StoredModel.load(path).detached()
+        sentences = None
+        if self._facts.get("encoder"):
+            require("sentence_transformers", "distill")  # whose absence is no damage
+            with self._reading(_ENCODER) as path:
+                sentences = SentenceEncoder(path.resolve(strict=True))
+        with self._reading(_MODEL_WEIGHTS) as path:
+            self._verify(_MODEL_WEIGHTS, _checksum(path))
+        return Encoders(model, sentences)
+
+    def _indexed_again(self, documents: Any, encoders: Encoders) -> list[Segment]:
+        """Format 1 lacks the passages' words, and has other terms for numbers."""
+        with self._reading(_DOCUMENTS):
+            ids, texts = checked_ids(documents["ids"]), checked_texts(documents["texts"], "texts")
+            entries = [Entry(id, text) for id, text in zip(ids, texts, strict=True)]
+        logger.info(
+            "%s is from 0.2.0, so it is indexed again each time that it is opened; to keep the "
+            "result, run: glyph-hf index --sync --output-dir %s",
+            self._folder,
+            self._folder,
+        )
+        return encoders.segments(entries)
+
+
+def _segment(
+    entries: list[Entry], mapped: dict[str, np.ndarray], number: int, words: int
+) -> Segment:
+    def own(name: str) -> np.ndarray:
+        return mapped[f"{number}.{name}"].copy()
+
+    passages, terms, used = own("passages"), own("terms"), own("words")
+    if passages[-1, 0] + 1 != len(entries):
+        raise ValueError("it has other documents")
+    matrix = sparse.csc_array(tuple(map(own, _SHARD_PARTS)), (len(passages), len(terms)))
+    marks = np.ones(len(used), bool), used, own("word_starts")
+    by_word = sparse.csr_array(marks, (len(passages), words))
+    matrix.check_format()
+    by_word.check_format()
+    return Segment(entries, passages, own("vectors"), by_word, Shard(terms, matrix))
+
+
+def _read(folder: Path, part: Callable[[_SavedIndex], _Read]) -> tuple[_Read, bytes]:
+    """With its revision. A failure is damage only if no writer replaced the folder meanwhile."""
+
+    def current() -> tuple[Path, bytes | None]:
+        place = folder if folder.exists() else next(iter(set_aside(folder.resolve())), folder)
+        return place, revision(place)
+
+    for _ in range(_ATTEMPTS):
+        before = current()
+        try:
+            saved = _SavedIndex(before[0])
+            return part(saved), saved.revision
+        except (GlyphError, OSError):
+            if current() == before:
+                raise
+    raise GlyphError(f"{folder} keeps being replaced while it is read; try again")
+
+
+def read_index(folder: Path) -> tuple[Contents, bytes]:
+    """With the revision that was read."""
+    return _read(folder, _SavedIndex.contents)
+
+
+def is_outdated(folder: Path) -> bool:
+    return _SavedIndex(folder).version < FORMAT_VERSION
+
+
+def read_sources(folder: Path) -> SourceFiles | None:
+    """Without the time that it takes to open the index."""
+    return _read(folder, _SavedIndex.sources)[0]

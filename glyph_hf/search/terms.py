@@ -12,7 +12,9 @@ from glyph_hf.models.normalization import HAN, LazyTable, code_points
 FIRST_WORD = 1 << 21  # past every code point
 # Scripts that are written without spaces are matched a character at a time.
 _UNSPACED = f"{HAN}\u0e00-\u0e7f\u3041-\u3096\u30a1-\u30fa\u3105-\u312f\uac00-\ud7a3"
-WORD = re.compile(rf"\d+(?:\.\d+)*|[^\W\d_{_UNSPACED}]+[+#]*")
+# 12.300.4 is 12, .300 and .4, so that its start finds it and 300 does not.
+WORD = re.compile(rf"\d+|\.(?<=\d\.)\d+|[^\W\d_{_UNSPACED}]+[+#]*")
+THOUSANDS_COMMA = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _UNSPACED_ALONE = LazyTable(lambda c: c if _IS_UNSPACED(c) else " ")
 Fold = Callable[[str], str]  # to one script, form and letter case
@@ -28,6 +30,7 @@ class TermLists(NamedTuple):
 def units(texts: Sequence[str], fold: Fold) -> TermLists:
     """A number for each character, and for each Latin word or number. Punctuation is left out."""
     joined = fold("".join(text.replace("\n", " ") + "\n" for text in texts))
+    joined = THOUSANDS_COMMA.sub("", joined)
     values = code_points(_UNSPACED_ALONE.translate(joined)).astype(np.int64)
     for word in WORD.finditer(joined):
         values[word.start()] = FIRST_WORD + (xxh32_intdigest(word[0].encode()) >> 2)

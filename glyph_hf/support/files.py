@@ -63,11 +63,16 @@ def _remove(path: Path) -> None:
         path.unlink()
 
 
+def set_aside(target: Path) -> list[Path]:
+    """The earlier folder, while `target` is being replaced or if that was cut short."""
+    return list(target.parent.glob(f".{glob.escape(target.name)}.old-*"))
+
+
 def remove_drafts(target: Path) -> None:
     """Remove what a killed process left while it was writing `target`."""
     for draft in target.parent.glob(f".{glob.escape(target.name)}.partial-*"):
         _remove(draft)
-    for old in target.parent.glob(f".{glob.escape(target.name)}.old-*"):
+    for old in set_aside(target):
         if target.exists():
             _remove(old)
         else:  # it was killed between the two renames of a swap

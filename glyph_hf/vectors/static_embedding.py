@@ -11,7 +11,7 @@ import numpy as np
 from safetensors.numpy import save_file
 
 from glyph_hf.hanzi.characters import is_common
-from glyph_hf.models.normalization import HAN_CHARACTER
+from glyph_hf.models.normalization import HAN, HAN_CHARACTER
 from glyph_hf.models.storage import WEIGHTS_FILE, write_json
 from glyph_hf.support.linear_algebra import row_blocks
 from glyph_hf.support.progress import logger
@@ -43,9 +43,11 @@ def _normalizer(model: StoredModel) -> Any:
         norm_map=list(zip(*model.lexicon.rules.variants, strict=True))
     )
     table = NormalizerSpec.FromString(variants.serialized_normalizer_spec()).precompiled_charsmap
+    closes_up = model.lexicon.segmenter.closed_up("一 一") == "一一"
     return normalizers.Sequence(
         [
             normalizers.NFKC(),
+            *[normalizers.Replace(Regex(f"(?<=[{HAN}]) +(?=[{HAN}])"), "")] * closes_up,
             normalizers.Lowercase(),
             normalizers.Precompiled(table),
             normalizers.Replace(Regex(r"\A|[^\p{L}\p{N}+#.&-]+"), " "),

@@ -21,6 +21,7 @@ _CHARACTERS_AT_ONCE = 1 << 18
 _MOST_KNOWN_TOKENS = 150_000  # at a kilobyte or so each
 _GROUPS_AHEAD = 8
 _WORD = -1
+_MOST_PIECES = 4  # of the known words that an unknown one is made of
 Text = str | Sequence[str]
 Tokens = tuple[list[str], np.ndarray]  # as `numbered_tokens` gives them
 
@@ -33,11 +34,29 @@ class _KnownTokens:
         self.rows = GrowingArray(np.empty((0, dim), np.float32))
         self.weights = GrowingArray(np.empty(0, np.float32))
         self.kinds = GrowingArray(np.empty(0, np.int8))
+        self.pieces = GrowingArray(np.empty((0, _MOST_PIECES), np.int32))  # padded with -1
 
-    def add(self, rows: np.ndarray, weights: np.ndarray, kinds: np.ndarray) -> None:
+    def add(self, rows: np.ndarray, weights: np.ndarray, kinds: np.ndarray, pieces: Any) -> None:
+        """`pieces` is a sparse matrix of the tokens by the model's words."""
         self.rows.extend(rows)
         self.weights.extend(weights)
         self.kinds.extend(kinds)
+        owners = np.repeat(np.arange(len(rows)), np.diff(pieces.indptr))
+        places = np.arange(len(owners)) - pieces.indptr[owners]
+        padded, kept = np.full((len(rows), _MOST_PIECES), -1), places < _MOST_PIECES
+        padded[owners[kept], places[kept]] = pieces.indices[kept]
+        self.pieces.extend(padded)
+
+    def vocabulary_rows(self, numbers: np.ndarray, starts: np.ndarray, size: int) -> Any:
+        """A sparse matrix of which of the model's `size` words each text has."""
+        pieces = self.pieces.rows[numbers].ravel()
+        kept = np.flatnonzero(pieces >= 0)
+        edges = np.searchsorted(kept, _MOST_PIECES * starts).astype(np.int32)
+        used = sparse.csr_array(
+            (np.ones(len(kept), bool), pieces[kept], edges), (len(starts) - 1, size)
+        )
+        used.sum_duplicates()
+        return used
 
     def means(self, numbers: np.ndarray, starts: np.ndarray) -> np.ndarray:
         """The weighted mean of each text's words."""
@@ -77,10 +96,10 @@ class TextEncoder:
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return TextEncoder, (self._model,)
 
-    def _tokens(self, texts: Sequence[Text]) -> Tokens:
+    def _tokens(self, texts: Sequence[Text], close_up: bool = True) -> Tokens:
         """The texts are joined by line breaks, so that one call cuts them."""
         lines = "\n".join(str(text).replace("\n", "\r") for text in texts)
-        return numbered_tokens(self._lexicon.segmenter, lines)
+        return numbered_tokens(self._lexicon.segmenter, lines, close_up)
 
     def _kinds(self, tokens: Iterable[str]) -> np.ndarray:
         """`_WORD` for a word, and for any other token the number of line ends in it."""
@@ -92,8 +111,8 @@ class TextEncoder:
         return np.fromiter(kinds, np.int8)
 
     def cut(self, texts: Sequence[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
-        """The distinct words, every text's in order as numbers, and where each text starts."""
-        tokens, numbers = self._tokens(texts)
+        """As a corpus is cut: the distinct words, all of them as numbers, and each text's start."""
+        tokens, numbers = self._tokens(texts, close_up=False)
         kinds = self._kinds(tokens)
         numbers, starts = _words_by_text(numbers, kinds, len(texts))
         kept = kinds == _WORD
@@ -134,7 +153,9 @@ class TextEncoder:
 
     def word_rows(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """What each word adds to a text's sum before the projection, and to its weight."""
-        weights = self.feature_counts(words)
+        return self._weighted_rows(words, self.feature_counts(words))
+
+    def _weighted_rows(self, words: Sequence[str], weights: Any) -> tuple[np.ndarray, np.ndarray]:
         weights.data *= self.rule["text_weights"][weights.indices]
         rows, totals = self.sums(weights), weights.sum(1)
         for number in np.flatnonzero(np.diff(weights.indptr) == 0).tolist():
@@ -165,10 +186,23 @@ class TextEncoder:
         """The tokens' rows in `known`, which gains those that it lacks."""
         done, numbers = len(known.numbering), known.numbering.of(tokens)
         if new := list(islice(reversed(known.numbering), len(known.numbering) - done))[::-1]:
-            known.add(*self.word_rows(new), self._kinds(new))
+            counts = self.feature_counts(new)
+            pieces = counts[:, self.features.first_word :]
+            known.add(*self._weighted_rows(new, counts), self._kinds(new), pieces)
         return numbers
 
     def encode(self, texts: Sequence[Text]) -> np.ndarray:
+        return self._encode(texts, None)
+
+    def encode_with_words(self, texts: Sequence[Text]) -> tuple[np.ndarray, Any]:
+        """The vectors of one or more texts, and a sparse matrix of the model's words in each.
+
+        An unknown word counts as the known ones that it is made of.
+        """
+        used: list[Any] = []
+        return self._encode(texts, used), sparse.vstack(used, "csr") if used[1:] else used[0]
+
+    def _encode(self, texts: Sequence[Text], used: list[Any] | None) -> np.ndarray:
         vectors = np.empty((len(texts), self._model.dim), np.float32)
         # This call takes the cache for itself, so no other thread changes it and an error drops it.
         known = vars(self).pop("_known", None)
@@ -186,6 +220,8 @@ class TextEncoder:
             else:
                 numbers, starts = self._listed(texts[batch], known)
             vectors[batch] = known.means(numbers, starts)
+            if used is not None:
+                used.append(known.vocabulary_rows(numbers, starts, len(self._model.words)))
         self._known = known
         for rows in row_blocks(len(vectors)):
             vectors[rows] = vectors[rows] @ self.rule["text_projection"]

@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 from safetensors.numpy import save_file
 
-from glyph_hf.models.errors import GlyphError, first_line
+from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.storage import map_tensors
-from glyph_hf.support.extras import require
 from glyph_hf.support.files import cache_dir, cached
 from glyph_hf.support.progress import Progress
 from glyph_hf.training.run.devices import may_have_gpu
+from glyph_hf.vectors.sentence_encoder import load_sentence_transformer
 
 _CHUNK = 4096
 _BATCH = 64
@@ -22,15 +22,8 @@ _PROBES = "医生 学校 电脑 经济 喜欢 吃饭 银行 飞机 问题 历史
 
 class Teacher:
     def __init__(self, name: str) -> None:
-        library = require("sentence_transformers", "distill")
-        self._name, device = name, None if may_have_gpu() else "cpu"
-        try:
-            self._model = library.SentenceTransformer(name, device=device)
-        except Exception as error:  # it passes on the errors of the Hub client and of every loader
-            raise GlyphError(
-                f"cannot load the teacher {name} ({first_line(error)}); "
-                "give a sentence-transformers Hub id or folder"
-            ) from None
+        self._name = name
+        self._model = load_sentence_transformer(name, "teacher", None if may_have_gpu() else "cpu")
 
     def check_knows_chinese(self) -> "Teacher":
         if self.knows(_PROBES).mean() < 0.5:

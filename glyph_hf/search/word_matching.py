@@ -1,0 +1,104 @@
+"""Matching word by word: each word of a query meets the most similar word of a passage."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from glyph_hf.models.lazy import lazy
+from glyph_hf.support.linear_algebra import best_first, unit
+
+from .bm25 import Shard, document_frequencies, idf
+from .proximity import PassageTerms
+from .segments import Encoders
+from .terms import TermLists, paired, units
+
+_MOST_WORDS = 256  # of a long query, those that count most
+_SHOWN_COSINE, _SHOWN_WEIGHT = 0.6, 0.25  # the second is a share of the heaviest word's weight
+
+
+class QueryWords(NamedTuple):
+    vectors: np.ndarray  # a unit row for each word
+    weights: np.ndarray  # they add up to one
+    terms: TermLists  # what a passage has if it has the word: its pairs, or its one unit
+    text_vector: np.ndarray  # the whole query's
+
+
+class WordMatcher:
+    def __init__(self, encoders: Encoders) -> None:
+        self._model, self._encoder, self._fold = encoders.model, encoders.texts, encoders.fold
+
+    def _contributions(self, words: list[str]) -> np.ndarray:
+        """What each word adds to a text's vector. It is short for filler, such as 的 and 可以."""
+        return self._encoder.word_rows(words)[0] @ self._encoder.rule["text_projection"]
+
+    @lazy
+    def _usual_length(self) -> float:
+        words = self._model.lexicon.vocabulary.words[:30_000]
+        lengths = np.linalg.norm(self._contributions(words[:: len(words) // 500 + 1]), axis=1)
+        return max(float(np.median(lengths)), 1e-9)
+
+    def _vectors(self, words: list[str]) -> np.ndarray:
+        rows = np.zeros((len(words), self._model.dim), np.float32)
+        for row, word in zip(rows, words, strict=True):
+            if (vector := self._model.vector(word)) is not None:
+                row[:] = vector
+        return unit(rows)
+
+    def _terms(self, words: list[str]) -> TermLists:
+        values, starts = units(words, self._fold)
+        own = np.split(values, starts[1:-1]) if words else []
+        lists = [paired(each[:-1], each[1:]) if len(each) > 1 else each for each in own]
+        # A word of which nothing is indexed gets a term that no passage has.
+        lists = [each if len(each) else np.ones(1, np.int64) for each in lists]
+        return TermLists(np.concatenate([values[:0], *lists]), np.cumsum([0, *map(len, lists)]))
+
+    def of(self, query: str, shards: list[Shard]) -> QueryWords:
+        """A word counts by how rare it is in the index, and by how much it means."""
+        counted = Counter(self._model.lexicon.segmenter.words(query))
+        words, uses = list(counted), np.array(list(counted.values()), np.float32)
+        rows, terms = self._contributions(words), self._terms(words)
+        holders = np.minimum.reduceat(document_frequencies(shards, terms.values), terms.starts[:-1])
+        meaning = np.linalg.norm(rows, axis=1) / self._usual_length
+        meaning = np.where(meaning > 0, meaning.clip(max=1), 1)  # the model may not know the word
+        weights = uses * meaning * idf(holders.clip(min=1), sum(map(len, shards)))
+        if len(words) > _MOST_WORDS:
+            kept = best_first(weights, _MOST_WORDS)
+            words, weights = [words[number] for number in kept], weights[kept]
+            terms = self._terms(words)
+        weights /= max(weights.sum(), 1e-9)
+        return QueryWords(self._vectors(words), weights, terms, unit(uses @ rows))
+
+    def scores(self, query: QueryWords, words: Any, passages: PassageTerms) -> np.ndarray:
+        """For each passage, the weighted mean of the query's words' best cosines with its `words`.
+
+        A word that the passage has counts in full, however the passage was cut.
+        """
+        if not len(query.weights):
+            return np.zeros(words.shape[0])
+        rows, places = np.unique(words.indices, return_inverse=True)
+        cosines = query.vectors @ unit(self._model.words[rows]).T
+        best = _holding(query, passages).astype(np.float32)
+        filled = np.flatnonzero(np.diff(words.indptr))
+        nearest = np.maximum.reduceat(cosines[:, places], words.indptr[filled], axis=1)
+        best[:, filled] = np.maximum(best[:, filled], nearest)
+        return query.weights @ best
+
+    def matched_spans(self, query: QueryWords, passage: str) -> list[tuple[int, int]]:
+        """Where the passage has the query's main words, or words of much the same meaning."""
+        found = self._model.lexicon.segmenter.words_with_offsets(passage)
+        if not (found and len(query.weights)):
+            return []
+        words, main = (
+            [word for word, _ in found],
+            query.weights >= _SHOWN_WEIGHT * query.weights.max(),
+        )
+        cosines = query.vectors[main] @ self._vectors(words).T
+        same = _holding(query, PassageTerms(words, self._fold))[main]
+        matched = (same | (cosines >= _SHOWN_COSINE)).any(0)
+        return [span for (_, span), shown in zip(found, matched, strict=True) if shown]
+
+
+def _holding(query: QueryWords, passages: PassageTerms) -> np.ndarray:
+    """For each word of the query, which passages have it."""
+    return np.logical_and.reduceat(passages.holding(query.terms.values), query.terms.starts[:-1])
