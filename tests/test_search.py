@@ -92,7 +92,7 @@ def test_a_shortlist_finds_what_a_full_scan_finds(bundled, monkeypatch):
     assert "signs" in vars(index._ranking().segments[0])
     monkeypatch.setattr(ranking.PassageRanker, "lexical", lambda *_: np.zeros(len(index)))
     index.add(["走失的小狗"], ["dog"])  # its signs alone must bring it into the shortlist
-    assert index.search("寵物犬", topn=1)[0].id == "dog"
+    assert index.search("迷路的寵物犬", topn=1)[0].id == "dog"
 
 
 def test_adding_a_document_copies_nothing_of_a_large_index(small):

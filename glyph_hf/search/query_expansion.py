@@ -49,8 +49,11 @@ class QueryExpansion:
         terms, chances, places = list[int](), list[float](), list[int]()
         for place in np.argsort(written, kind="stable")[:_MOST_PAIRS].tolist():
             (first, p), (second, q) = self._of(int(units[place])), self._of(int(units[place + 1]))
-            terms += paired(first[:, None], second).ravel()[1:].tolist()
-            chances += np.outer(p, q).ravel()[1:].tolist()
+            # Both characters may be wrong only if no passage has the pair as it is written.
+            kept = np.full((len(p), len(q)), written[place] == 0)
+            kept[0], kept[:, 0], kept[0, 0] = True, True, False
+            terms += paired(first[:, None], second)[kept].tolist()
+            chances += np.outer(p, q)[kept].tolist()
             places += [place] * (len(terms) - len(places))
         found, at = np.array(terms, np.int64), np.array(places, int)
         holders = document_frequencies(self._shards, found)

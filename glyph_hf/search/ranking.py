@@ -22,10 +22,10 @@ from .word_matching import QueryWords, WordMatcher
 
 MAX_QUERY_LENGTH = 100_000
 _PAIR_WEIGHT = 0.5
-_CANDIDATES, _CANDIDATES_OF_A_DOCUMENT = 100, 5
+_CANDIDATES, _CANDIDATES_OF_A_DOCUMENT = 50, 5
 _READ_AT_ONCE = 256
 # Reading every vector of a large index is most of a query's time, so only a shortlist's are read.
-_SHORTLIST, _SHORTLIST_PER_HIT = 4000, 40
+_SHORTLIST, _SHORTLIST_PER_HIT = 4000, 80
 _ALL_SCORED_UP_TO = 10  # shortlists
 
 
@@ -40,6 +40,7 @@ class _Query(NamedTuple):
     weights: np.ndarray  # of each unit, and then of each pair
     words: QueryWords
     vector: np.ndarray
+    length: float  # in units, where filler and words that mean little count for less
 
 
 class PassageRanker:
@@ -100,7 +101,7 @@ class PassageRanker:
 
     def evidence(
         self, text: str, count: int, allowed: np.ndarray | None
-    ) -> Iterator[tuple[np.ndarray, Evidence, int]]:
+    ) -> Iterator[tuple[np.ndarray, Evidence, float]]:
         """Candidate passages, a batch at a time, with their scores and the query's length."""
         query = self._query(text)
         if not len(query.units):
@@ -114,23 +115,29 @@ class PassageRanker:
             terms = PassageTerms(texts, self._encoders.fold)
             by_word = self._matcher.scores(query.words, words, terms)
             windows = terms.best_windows(query.units, query.weights)
-            evidence = Evidence(lexical[batch], cosines[batch], by_word, windows)
-            yield rows[batch], evidence, len(query.units)
+            contexts = [s.entries[n].context for s, own in parts for n in s.passages[own, 0]]
+            headings = np.zeros(len(texts))
+            if any(contexts):
+                above = PassageTerms(contexts, self._encoders.fold)
+                headings = above.best_windows(query.units, query.weights)
+            evidence = Evidence(lexical[batch], cosines[batch], by_word, windows, headings)
+            yield rows[batch], evidence, query.length
 
     def _query(self, text: str) -> _Query:
         asked, sentences = units([text], self._encoders.fold).values, self._encoders.sentences
         holders = document_frequencies(
             self._shards, np.append(asked, paired(asked[:-1], asked[1:]))
         )
-        weights = idf(holders.clip(min=1), self._size)
-        weights[len(asked) :] *= _PAIR_WEIGHT
         words = self._matcher.of(text, self._shards)
+        own = np.array([words.unit_weights.get(unit, 1) for unit in asked.tolist()], np.float32)
+        weights = np.append(own, _PAIR_WEIGHT * np.minimum(own[:-1], own[1:]))
+        weights *= idf(holders.clip(min=1), self._size)
         vector = (
             sentences.queries([self._encoders.closed_up(text)])[0]
             if sentences
             else words.text_vector
         )
-        return _Query(asked, weights, words, vector)
+        return _Query(asked, weights, words, vector, float(own.sum()))
 
     def lexical(self, query: _Query, expand: bool = True) -> np.ndarray:
         """BM25 as a share of the most that the query's terms could score."""
@@ -149,7 +156,7 @@ class PassageRanker:
         lexical, vector = self.lexical(query), query.vector
         sentences = self._encoders.sentences
         unrelated = np.float32(sentences.unrelated_cosine if sentences else 0)
-        share = self._mixture.first_cosine_share(len(query.units))
+        share = self._mixture.first_cosine_share(query.length)
         weight = np.float32(share / (1 - share) / (1 - unrelated))  # the cosine's, against BM25's
         rows = np.arange(self._size) if allowed is None else np.flatnonzero(allowed)
         shortlisted = max(_SHORTLIST, _SHORTLIST_PER_HIT * count)

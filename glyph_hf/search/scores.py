@@ -1,7 +1,7 @@
 """How the evidence for a passage makes one score, which means the same for any query.
 
 The constants were chosen on the tuning splits of CapRetrieval, CMRC, LCQMC and STS-B. Each is
-given at a few lengths of query, in characters and Latin words, and is interpolated between them.
+given at a few lengths of query, and is interpolated between them.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 GOOD_ANSWER = 0.5  # the score that best tells an answer from the best of the rest
-_SHORT_AND_LONG = (4, 10)
+_SHORT_AND_LONG = (3, 7)
+_HEADING_SHARE = 0.4  # of what a passage lacks, headings with the whole query make up so much
 
 
 class Evidence(NamedTuple):
@@ -20,6 +21,7 @@ class Evidence(NamedTuple):
     cosine: np.ndarray  # of the texts' vectors
     by_word: np.ndarray
     window: np.ndarray
+    heading: np.ndarray  # the same of its title and headings alone
 
 
 class Mixture(NamedTuple):
@@ -29,17 +31,21 @@ class Mixture(NamedTuple):
     # By the query's length, the mix that scores `GOOD_ANSWER`. A short query is easily half met.
     good_mixes: dict[int, float]
 
-    def first_cosine_share(self, length: int) -> float:
+    def first_cosine_share(self, length: float) -> float:
         return float(np.interp(length, _SHORT_AND_LONG, self.first_cosine_shares))
 
-    def scores(self, evidence: Evidence, length: int) -> np.ndarray:
+    def scores(self, evidence: Evidence, length: float) -> np.ndarray:
         long = np.interp(length, _SHORT_AND_LONG, (0, 1))
         shares = (1 - long) * np.array(self.short_shares) + long * np.array(self.long_shares)
         good = np.interp(length, list(self.good_mixes), list(self.good_mixes.values()))
-        return np.interp(shares @ np.array(evidence), (0, good, 1), (0, GOOD_ANSWER, 1))
+        mix = shares @ np.array(evidence[:4])
+        mix += _HEADING_SHARE * evidence.heading * (1 - mix)
+        return np.interp(mix, (0, good, 1), (0, GOOD_ANSWER, 1))
 
 
 WITH_WORD_MODEL = Mixture(
-    (0.5, 0.2), (0.15, 0.2, 0.6, 0.05), (0.2, 0.12, 0.33, 0.35), {2: 0.7, 8: 0.5, 20: 0.43}
+    (0.5, 0.2), (0.15, 0.2, 0.6, 0.05), (0.2, 0.12, 0.33, 0.35), {2: 0.72, 6: 0.52, 20: 0.44}
 )
-WITH_SENTENCE_ENCODER = WITH_WORD_MODEL
+WITH_SENTENCE_ENCODER = Mixture(
+    (0.6, 0.35), (0.11, 0.4, 0.45, 0.04), (0.17, 0.25, 0.28, 0.3), {2: 0.72, 6: 0.52, 20: 0.44}
+)

@@ -1,7 +1,7 @@
 """An index's folder: JSON, safetensors, and a copy of its model."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -80,11 +80,25 @@ def _facts_checksum(facts: dict[str, Any]) -> str:
     return xxh3_64_hexdigest(json.dumps(facts | {"checksum": None}, sort_keys=True).encode())
 
 
-def _write_json(path: Path, content: object) -> str:
-    # A lone surrogate becomes the escape that JSON reads back as the same.
-    encoded = json.dumps(content, ensure_ascii=False).encode(errors="backslashreplace")
-    path.write_bytes(encoded)
-    return xxh3_64_hexdigest(encoded)
+def _write_json(path: Path, parts: Iterable[str]) -> str:
+    """Returns its checksum."""
+    total = xxh3_64()
+    with path.open("wb") as file:
+        for part in parts:
+            # A lone surrogate becomes the escape that JSON reads back as the same.
+            total.update(encoded := part.encode(errors="backslashreplace"))
+            file.write(encoded)
+    return total.hexdigest()
+
+
+def _documents_json(segments: list[Segment]) -> Iterator[str]:
+    """A list for each column, a segment at a time, since the whole would double the memory."""
+    for at, name in enumerate(_COLUMNS):
+        yield ("]," if at else "{") + f'"{name}":['
+        for number, segment in enumerate(segments):
+            values = json.dumps([entry[at] for entry in segment.entries], ensure_ascii=False)
+            yield "," * (number > 0) + values[1:-1]
+    yield "]}"
 
 
 def write_index(contents: Contents, folder: Path) -> bytes | None:
@@ -101,8 +115,6 @@ def write_index(contents: Contents, folder: Path) -> bytes | None:
         own |= {part: getattr(segment.shard.matrix, part) for part in _SHARD_PARTS}
         own |= {"words": segment.words.indices, "word_starts": segment.words.indptr}
         tensors |= {f"{number}.{name}": np.ascontiguousarray(t) for name, t in own.items()}
-    entries = [entry for segment in contents.segments for entry in segment.entries]
-    documents = {name: [entry[at] for entry in entries] for at, name in enumerate(_COLUMNS)}
     with writing(folder) as draft:
         (draft / _MODEL).mkdir(parents=True)
         encoders.model.write(draft / _MODEL, encoders.model.dtype)
@@ -112,10 +124,11 @@ def write_index(contents: Contents, folder: Path) -> bytes | None:
         checksums = {
             _MODEL_WEIGHTS: _checksum(draft / _MODEL_WEIGHTS),
             _TENSORS: _tensors_checksum(tensors),
-            _DOCUMENTS: _write_json(draft / _DOCUMENTS, documents),
+            _DOCUMENTS: _write_json(draft / _DOCUMENTS, _documents_json(contents.segments)),
         }
         if contents.sources:
-            checksums[_SOURCES] = _write_json(draft / _SOURCES, contents.sources.as_json())
+            sources = json.dumps(contents.sources.as_json(), ensure_ascii=False)
+            checksums[_SOURCES] = _write_json(draft / _SOURCES, [sources])
         facts = {
             "format_version": FORMAT_VERSION,
             "next_position": contents.next_position,
@@ -123,7 +136,7 @@ def write_index(contents: Contents, folder: Path) -> bytes | None:
             "encoder": encoders.sentences is not None,
             "checksums": checksums,
         }
-        _write_json(draft / _FACTS, facts | {"checksum": _facts_checksum(facts)})
+        _write_json(draft / _FACTS, [json.dumps(facts | {"checksum": _facts_checksum(facts)})])
         return revision(draft)
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from glyph_hf.hanzi.filler import PLEASANTRIES, QUESTION_WORDS
 from glyph_hf.models.lazy import lazy
 from glyph_hf.support.linear_algebra import best_first, unit
 
@@ -13,6 +14,9 @@ from .proximity import PassageTerms
 from .segments import Encoders
 from .terms import TermLists, paired, units
 
+_FILLER_WEIGHT = (
+    0.25  # 请问 and 怎么 are rare in documents, so their IDF would make them count most
+)
 _MOST_WORDS = 256  # of a long query, those that count most
 _SHOWN_COSINE, _SHOWN_WEIGHT = 0.6, 0.25  # the second is a share of the heaviest word's weight
 
@@ -22,11 +26,13 @@ class QueryWords(NamedTuple):
     weights: np.ndarray  # they add up to one
     terms: TermLists  # what a passage has if it has the word: its pairs, or its one unit
     text_vector: np.ndarray  # the whole query's
+    unit_weights: dict[int, float]  # how much each character or Latin word means, at most 1
 
 
 class WordMatcher:
     def __init__(self, encoders: Encoders) -> None:
         self._model, self._encoder, self._fold = encoders.model, encoders.texts, encoders.fold
+        self._filler = set(self._fold(" ".join(PLEASANTRIES + QUESTION_WORDS)).split())
 
     def _contributions(self, words: list[str]) -> np.ndarray:
         """What each word adds to a text's vector. It is short for filler, such as 的 and 可以."""
@@ -61,13 +67,18 @@ class WordMatcher:
         holders = np.minimum.reduceat(document_frequencies(shards, terms.values), terms.starts[:-1])
         meaning = np.linalg.norm(rows, axis=1) / self._usual_length
         meaning = np.where(meaning > 0, meaning.clip(max=1), 1)  # the model may not know the word
+        unfilled = np.where([self._fold(w) in self._filler for w in words], _FILLER_WEIGHT, 1)
+        values, starts = units(words, self._fold)
+        by_unit = np.repeat(unfilled * np.sqrt(meaning), np.diff(starts)).tolist()
+        unit_weights = dict(sorted(zip(values.tolist(), by_unit, strict=True)))  # each one's most
+        uses *= unfilled
         weights = uses * meaning * idf(holders.clip(min=1), sum(map(len, shards)))
         if len(words) > _MOST_WORDS:
             kept = best_first(weights, _MOST_WORDS)
             words, weights = [words[number] for number in kept], weights[kept]
             terms = self._terms(words)
         weights /= max(weights.sum(), 1e-9)
-        return QueryWords(self._vectors(words), weights, terms, unit(uses @ rows))
+        return QueryWords(self._vectors(words), weights, terms, unit(uses @ rows), unit_weights)
 
     def scores(self, query: QueryWords, words: Any, passages: PassageTerms) -> np.ndarray:
         """For each passage, the weighted mean of the query's words' best cosines with its `words`.
