@@ -71,6 +71,11 @@ def test_markdown_loses_its_markup_and_keeps_its_places(tmp_path, encoding, endi
     ]
 
 
+def test_markdown_too_deep_to_parse_is_kept_as_text(tmp_path):
+    (tmp_path / "a.md").write_text(">" * 200 + "深處", encoding="utf-8")
+    assert read_document(tmp_path / "a.md")[0].text.endswith("深處")
+
+
 @given(
     st.lists(
         st.sampled_from(["醫生" * 40, "。", "a. ", "\n", "\n\n", "魚" * 700, " "]), max_size=30

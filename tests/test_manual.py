@@ -59,8 +59,9 @@ def files(corpus, font, tmp_path, monkeypatch):
         **dict.fromkeys(["train.conllu", "dev.conllu"], conllu),
         **dict.fromkeys(["terms.txt", "my-terms.txt"], "醫生\n鯉魚\n"),
         "LDC2003T09/cna1": f'<DOC id="1" type="story" >\n<TEXT>\n<P>\n{raw}</P>\n</TEXT>\n</DOC>\n',
-        "faq.csv": "id,text\na,如何補發身分證\nb,如何补发身份证\n",
-        "more.csv": "id,text\nc,醫生在醫院工作\n",
+        "handbook/leave.md": "# 請假\n\n結婚給假八日。\n",
+        "faq.csv": "id,question,answer,agency\na,如何補發身分證,照片,民政局\nb,如何补发身份证,,\n",
+        "more.csv": "id,question\na,醫生在醫院工作\n",
         "drugs.txt": "阿莫西林膠囊\n",
         "stock.csv": "編號,藥品\n1,阿莫西林膠囊\n",
         "questions.tsv": "誰治病\t醫生治病\n什麼魚\t鯉魚在池塘\n",
@@ -81,7 +82,7 @@ def files(corpus, font, tmp_path, monkeypatch):
 def prepare(page, model, bundled):
     if page.stem in ("README", "adapting", "distilling", "formats"):
         shutil.copytree(model, "my-model")
-    if page.stem == "distilling":
+    if page.stem in ("distilling", "searching"):
         groups = [dictionary_key("".join(topic)) for topic in TOPICS]
         make_teacher("teacher", [*groups, "".join(_PROBES), *"doctrugpawn"])
     if page.stem == "evaluation":

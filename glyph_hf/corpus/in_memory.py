@@ -19,7 +19,7 @@ _BLOCK = 1 << 18
 def is_null(value: object) -> bool:
     """None, or one of the ways that NumPy and pandas mark a missing value."""
     missing = isinstance(value, float | np.floating) and np.isnan(value)
-    return value is None or missing or type(value).__name__ == "NAType"
+    return value is None or missing or type(value).__name__ in ("NAType", "NaTType")
 
 
 def each_text(texts: Any, name: str = "texts") -> Iterator[str | Sequence[str]]:

@@ -1,16 +1,16 @@
 """A document as headings and paragraphs, without its markup: from Markdown or from plain text."""
 
+import html
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from html.parser import HTMLParser
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from glyph_hf.models.normalization import HAN_CHARACTER
 
 _FRONT_MATTER = re.compile(
-    r"\s*(?:---[ \t]*\n(?=\s*(?:#.*\n\s*)*[\w\"'-]+ *:)(?s:.*?)\n(?:---|\.\.\.)"
+    r"\s*(?:---[ \t]*\n(?=(?:#.*\n)*[\w\"'-]+ *:)(?s:.*?)\n(?:---|\.\.\.)"
     r"|\+\+\+[ \t]*\n(?s:.*?)\n\+\+\+)[ \t]*$",
     re.MULTILINE,
 )
@@ -22,9 +22,12 @@ _SITE_MARKUP = re.compile(r"^:::+ *[\w-]*|^\[![A-Z]+\]|^\[\[?(?i:toc)\]\]?$|\{#[
 _NUMBERED_HEADING = re.compile(
     r"第 ?[\d〇零一二三四五六七八九十百]+ ?([編编篇部章回節节])(?:\s.{0,40}|[^，。；]{0,20})"
 )
+_HTML_MARKUP = re.compile(
+    r"<!--.*?(?:-->|$)|<(script|style)\b.*?(?:</\1>|$)|<[/!?a-z][^<>]*>", re.DOTALL | re.IGNORECASE
+)
 _HASH_HEADING = re.compile(r"(#{1,6}) +(.{1,80})")
 _LEVELS = dict.fromkeys("編编篇部", 1) | dict.fromkeys("章回", 2) | dict.fromkeys("節节", 3)
-_DEEPEST = 100  # nested lists and quotations; the parser drops what is deeper
+_DEEPEST = 100  # nested lists and quotations; the parser drops more, so that is read as text
 
 
 class Block(NamedTuple):
@@ -74,7 +77,10 @@ def markdown_outline(text: str) -> Outline:
     if front := _FRONT_MATTER.match(text):
         title = "".join(_TITLE.findall(front[0])[:1])
         text = "\n" * front[0].count("\n") + text[front.end() :]
-    blocks = (block._replace(text=block.text.rstrip()) for block in _blocks(_parser().parse(text)))
+    tokens = _parser().parse(text)
+    if any(token.level >= _DEEPEST - 1 for token in tokens):
+        return Outline(title, text_outline(text).blocks)
+    blocks = (block._replace(text=block.text.rstrip()) for block in _blocks(tokens))
     return Outline(title, [block for block in blocks if block.text])
 
 
@@ -96,7 +102,7 @@ def _blocks(tokens: Sequence[Any]) -> Iterator[Block]:
         elif token.type in ("fence", "code_block"):
             yield Block(line + (token.type == "fence"), token.content)
         elif token.type == "html_block":
-            yield Block(line, _HtmlText.of(token.content))
+            yield Block(line, _html_text(token.content))
 
 
 def _inline_text(tokens: Sequence[Any]) -> str:
@@ -119,26 +125,7 @@ def _inline_text(tokens: Sequence[Any]) -> str:
     return "".join(piece + span for piece, span in zip(pieces, [*code, ""], strict=True))
 
 
-class _HtmlText(HTMLParser):
-    """The text of HTML inside Markdown, with its lines where they were."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._parts, self._hidden = list[str](), False
-
-    @classmethod
-    def of(cls, html: str) -> str:
-        parser = cls()
-        parser.feed(html)
-        parser.close()
-        return "\n".join(line.strip() for line in "".join(parser._parts).split("\n"))
-
-    def handle_starttag(self, tag: str, attrs: Any) -> None:
-        self._hidden = tag in ("script", "style")
-        self._parts.append(" " if tag in ("td", "th", "br", "p", "li", "div") else "")
-
-    def handle_endtag(self, tag: str) -> None:
-        self._hidden = False
-
-    def handle_data(self, data: str) -> None:
-        self._parts.append("" if self._hidden else data)
+def _html_text(block: str) -> str:
+    """With its lines where they were. `html.parser` takes quadratic time on an unclosed tag."""
+    text = _HTML_MARKUP.sub(lambda found: "\n" * found[0].count("\n") or " ", block)
+    return "\n".join(" ".join(line.split()) for line in html.unescape(text).split("\n"))

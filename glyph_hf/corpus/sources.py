@@ -155,8 +155,9 @@ def column_documents(
                 break
             seen |= dict.fromkeys(row)
             missing = {c: None for c in missing if c not in row and not find_column(row, c)}
-        text = "\n".join(filter(str.strip, [_cell_text(row, column) for column in columns]))
-        if text and not _NUMBER.fullmatch(text.strip()):
+        cells = [_cell_text(row, column) for column in columns]
+        text = "\n".join(filter(None, map(str.strip, cells))) if cells[1:] else cells[0]
+        if text.strip() and not _NUMBER.fullmatch(text.strip()):
             yield Document(text, row, path, line)
         else:
             skipped[EMPTY_ROWS] = skipped.get(EMPTY_ROWS, 0) + 1

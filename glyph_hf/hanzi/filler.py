@@ -2,7 +2,8 @@
 
 # They can be left out of a sentence without changing what it says.
 PLEASANTRIES = """
-    请问 请教 想问 问问 问一下 不好意思 打扰 拜托 劳驾 谢谢 感谢 多谢 你好 您好 大家好 一下 到底 究竟
+    请问 请教 想问 问问 问一下 不好意思 打扰 拜托 劳驾 谢谢 感谢 多谢 你好 您好 大家好
+    一下 到底 究竟
     啊 呀 呢 吧 啦 嘛 哦 喔 噢 耶 欸 哈 咧 哇
 """.split()  # noqa: SIM905
 # They make a sentence a question, and its answer seldom has them.

@@ -12,7 +12,7 @@ from .jieba_dictionary import dictionary_key
 from .readings import readings
 
 _LONGEST_SYLLABLE = 6
-_LATIN_WORD = re.compile(r"[a-z\d]+")
+_LATIN_WORD = re.compile(r"(?:[a-z]+(?:[1-5](?!\d))?)+")
 _BETWEEN_SYLLABLES = re.compile(r"[\s'’-]*")
 _AFTER_TONE_NUMBER = re.compile(r"(?<=[a-z])[1-5]")
 
