@@ -30,6 +30,7 @@ from glyph_hf.search import ranking
 from glyph_hf.search.duplicates import DEFAULT_THRESHOLD, near_copies
 from glyph_hf.search.scores import GOOD_ANSWER
 
+THRESHOLDS = GOOD_ANSWER, 0.6
 UPSTREAM = DATA / "upstream"
 IN_A_RELEASE = """
 import json, sys
@@ -132,13 +133,17 @@ def errors_at_threshold(items: Sequence[Judgement], strangers: Sequence[str]) ->
         if score > 0:
             answers.setdefault(query, set()).add(passage)
     index = SearchIndex.from_texts(passages)
-    withheld, others = [], []
+    best, others = [], []
     for query, right in list(answers.items())[:1000]:
-        hits = index.search(query, len(right) + 1, threshold=GOOD_ANSWER)
-        withheld.append(not hits)
-        others.append(any(hit.text not in right for hit in hits))
-    off_topic = list(map(bool, index.search(strangers, 1, threshold=GOOD_ANSWER)))
-    return [f"{np.mean(errors):.0%}" for errors in (withheld, others, off_topic)]
+        hits = index.search(query, len(right) + 1)
+        best.append(hits[0].score if hits else 0)
+        others.append(next((hit.score for hit in hits if hit.text not in right), 0))
+    off_topic = [hits[0].score if hits else 0 for hits in index.search(strangers, 1)]
+    return [
+        f"{np.mean(errors):.0%}"
+        for least in THRESHOLDS
+        for errors in (np.less(best, least), *(np.array(s) >= least for s in (off_topic, others)))
+    ]
 
 
 def threshold() -> None:
@@ -149,7 +154,8 @@ def threshold() -> None:
         [name, *errors_at_threshold(items, strangers)]
         for name, items in (sets | {"Taipei": taipei()}).items()
     )
-    print_table(["", "Answerable, given nothing", "Answer removed, given a hit", "Off topic"], rows)
+    kinds = "Answerable, given nothing", "Off topic, given a hit", "Answer removed, given a hit"
+    print_table(["", *(f"{least}: {kind}" for least in THRESHOLDS for kind in kinds)], rows)
 
 
 def scale() -> None:

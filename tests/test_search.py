@@ -327,7 +327,10 @@ def test_word_by_word_and_windows_equal_brute_force(bundled):
                 1 if fold(a) in text else max([0, *(bundled.similarity(a, b) for b in lists[row])])
                 for a in asked
             ]
-            assert by_word == pytest.approx(query.words.weights @ best, abs=1e-5)
+            luck = 0.06 * np.log1p(len(set(lists[row])))
+            assert luck + by_word * (1 - luck) == pytest.approx(
+                query.words.weights @ best, abs=1e-5
+            )
             held = [
                 {*text[at : at + 64], *terms_of(text[at : at + 65])[len(text[at : at + 65]) :]}
                 for at in range(0, len(text) + 1, 32)

@@ -17,6 +17,7 @@ from .terms import TermLists, paired, units
 _FILLER_WEIGHT = (
     0.25  # 请问 and 怎么 are rare in documents, so their IDF would make them count most
 )
+_CHANCE = 0.06  # how the best cosine with unrelated words grows with the log of their number
 _MOST_WORDS = 256  # of a long query, those that count most
 _SHOWN_COSINE, _SHOWN_WEIGHT = 0.6, 0.25  # the second is a share of the heaviest word's weight
 
@@ -83,7 +84,8 @@ class WordMatcher:
     def scores(self, query: QueryWords, words: Any, passages: PassageTerms) -> np.ndarray:
         """For each passage, the weighted mean of the query's words' best cosines with its `words`.
 
-        A word that the passage has counts in full, however the passage was cut.
+        A word that the passage has counts in full, however the passage was cut. A long
+        passage has something near to any word, so what it would get by chance is taken off.
         """
         if not len(query.weights):
             return np.zeros(words.shape[0])
@@ -93,7 +95,8 @@ class WordMatcher:
         filled = np.flatnonzero(np.diff(words.indptr))
         nearest = np.maximum.reduceat(cosines[:, places], words.indptr[filled], axis=1)
         best[:, filled] = np.maximum(best[:, filled], nearest)
-        return query.weights @ best
+        by_chance = _CHANCE * np.log1p(np.diff(words.indptr))
+        return (query.weights @ best - by_chance) / (1 - by_chance)
 
     def matched_spans(self, query: QueryWords, passage: str) -> list[tuple[int, int]]:
         """Where the passage has the query's main words, or words of much the same meaning."""
