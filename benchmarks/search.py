@@ -30,7 +30,7 @@ from glyph_hf.search import ranking
 from glyph_hf.search.duplicates import DEFAULT_THRESHOLD, near_copies
 from glyph_hf.search.scores import GOOD_ANSWER
 
-THRESHOLDS = GOOD_ANSWER, 0.6
+THRESHOLDS = 0.45, GOOD_ANSWER, 0.6
 UPSTREAM = DATA / "upstream"
 IN_A_RELEASE = """
 import json, sys
@@ -72,11 +72,11 @@ def searching(encoder: Any = None) -> Retriever:
     return rank
 
 
-def taipei() -> list[Judgement]:
+def taipei(name: str = "taipei_questions.tsv") -> list[Judgement]:
     """Everyday questions, with every question of the city's FAQ as a candidate."""
     path = UPSTREAM / "p208p2002" / "taipei-QA-BERT" / "Taipei_QA_new.txt"
     faq = [line.partition(" ")[2] for line in path.read_text(encoding="utf-8").splitlines()]
-    written = Path(__file__).with_name("taipei_questions.tsv").read_text(encoding="utf-8")
+    written = Path(__file__).with_name(name).read_text(encoding="utf-8")
     rows = (line.split("\t") for line in written.splitlines()[1:])
     asked = [Judgement(q, faq[int(n) - 1], 1.0) for q, lines in rows for n in lines.split(",")]
     return asked + [Judgement("", question, 0.0) for question in faq]
@@ -140,9 +140,12 @@ def errors_at_threshold(items: Sequence[Judgement], strangers: Sequence[str]) ->
         others.append(next((hit.score for hit in hits if hit.text not in right), 0))
     off_topic = [hits[0].score if hits else 0 for hits in index.search(strangers, 1)]
     return [
-        f"{np.mean(errors):.0%}"
-        for least in THRESHOLDS
-        for errors in (np.less(best, least), *(np.array(s) >= least for s in (off_topic, others)))
+        " / ".join(f"{np.mean(errors):.0%}" for errors in by_threshold)
+        for by_threshold in (
+            [np.less(best, least) for least in THRESHOLDS],
+            [np.greater_equal(off_topic, least) for least in THRESHOLDS],
+            [np.greater_equal(others, least) for least in THRESHOLDS],
+        )
     ]
 
 
@@ -152,10 +155,12 @@ def threshold() -> None:
     sets = dict(zip(NAMES, (SETS[task].items() for task in RETRIEVAL), strict=False))
     rows = (
         [name, *errors_at_threshold(items, strangers)]
-        for name, items in (sets | {"Taipei": taipei()}).items()
+        for name, items in (
+            sets | {"Taipei": taipei(), "Its dev questions*": taipei("taipei_dev_questions.tsv")}
+        ).items()
     )
     kinds = "Answerable, given nothing", "Off topic, given a hit", "Answer removed, given a hit"
-    print_table(["", *(f"{least}: {kind}" for least in THRESHOLDS for kind in kinds)], rows)
+    print_table([" / ".join(map(str, THRESHOLDS)), *kinds], rows)
 
 
 def scale() -> None:

@@ -320,12 +320,21 @@ def test_word_by_word_and_windows_equal_brute_force(bundled):
             sounds = [readings().rough_sound(c) for c in text]
             return [*text, *map("".join, pairwise(text)), *pairwise(sounds)]
 
+        def held_or_heard(word, text, credit):
+            sounds = {term for term in terms_of(word) if isinstance(term, tuple)}
+            return 1 if word in text else credit * (bool(sounds) and sounds <= set(terms_of(text)))
+
         weights = [*query.weights, *(1.5 * query.weights[len(written) :])]
         for row, by_word, window in zip(rows, evidence.by_word, evidence.window, strict=True):
             text = fold("".join(lists[row]))
             best = [
-                1 if fold(a) in text else max([0, *(bundled.similarity(a, b) for b in lists[row])])
-                for a in asked
+                max(
+                    [
+                        held_or_heard(fold(a), text, credit),
+                        *(bundled.similarity(a, b) for b in lists[row]),
+                    ]
+                )
+                for a, credit in zip(asked, query.words.sound_credits, strict=True)
             ]
             luck = 0.06 * np.log1p(len(set(lists[row])))
             assert luck + by_word * (1 - luck) == pytest.approx(

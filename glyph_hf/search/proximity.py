@@ -8,7 +8,7 @@ import numpy as np
 from glyph_hf.hanzi.readings import readings
 from glyph_hf.models.normalization import LazyTable, code_points, from_code_points
 
-from .terms import FIRST_WORD, Fold, paired, units
+from .terms import FIRST_WORD, Fold, paired, units, unpaired
 
 _BLOCK = 32  # units. A window is two blocks, and one starts at every block.
 _SOUND_WEIGHT = 1.5  # of a pair of sounds, against the pair as written
@@ -31,6 +31,13 @@ def _sound_pairs(values: np.ndarray) -> np.ndarray:
     sounds, characters = values.copy(), values < FIRST_WORD
     sounds[characters] = code_points(_sound_table().translate(from_code_points(values[characters])))
     return -paired(sounds, np.roll(sounds, -1))
+
+
+def by_sound(terms: np.ndarray) -> np.ndarray:
+    """Each pair as its pair of sounds. A lone unit stays, since too many sound like it."""
+    firsts, seconds = unpaired(terms)
+    sounds = _sound_pairs(np.stack([firsts, seconds], 1).ravel())[::2]
+    return np.where(firsts > 0, sounds, terms)
 
 
 class PassageTerms:

@@ -11,10 +11,11 @@ import numpy as np
 GOOD_ANSWER = 0.5  # the score that best tells an answer from the best of the rest
 # By the query's length, the mix that gets that score. A short query is easily half met.
 _GOOD_MIXES = {2: 0.75, 5: 0.6, 9: 0.47}
-_BEST_MIX = 1.2
+_BEST_MIX = 1.25
 _SOFTNESS = 0.05  # of the maximum, so that matching both ways is a little better than one
 _HEADING_SHARE = 0.4  # of what a passage lacks, headings with the whole query make up so much
 _SHORT_AND_LONG = (3, 7)
+_SHORT_WORDING = 0.8  # a few characters may match by accident
 
 
 class Evidence(NamedTuple):
@@ -39,11 +40,12 @@ class Mixture(NamedTuple):
 
     def scores(self, evidence: Evidence, length: float) -> np.ndarray:
         both = np.array([self.meaning, self.wording]) @ np.array(evidence[:4])
+        both[1] *= np.interp(length, _SHORT_AND_LONG, (_SHORT_WORDING, 1))
         mix = _SOFTNESS * np.logaddexp.reduce(both / _SOFTNESS)
         mix += _HEADING_SHARE * evidence.heading * (_BEST_MIX - mix)
         good = np.interp(length, list(_GOOD_MIXES), list(_GOOD_MIXES.values()))
         return np.interp(mix, (0, good, _BEST_MIX), (0, GOOD_ANSWER, 1))
 
 
-WITH_WORD_MODEL = Mixture((0.5, 0.3), (0.1, 0.25, 0.65, 0), (0.45, 0.1, 0.1, 0.55))
-WITH_SENTENCE_ENCODER = Mixture((0.6, 0.4), (0.1, 0.33, 0.57, 0), (0.45, 0.2, 0.1, 0.5))
+WITH_WORD_MODEL = Mixture((0.5, 0.3), (0.1, 0.25, 0.65, 0), (0.4, 0.1, 0.18, 0.55))
+WITH_SENTENCE_ENCODER = Mixture((0.6, 0.4), (0.1, 0.33, 0.57, 0), (0.4, 0.18, 0.15, 0.5))

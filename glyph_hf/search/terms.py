@@ -43,6 +43,11 @@ def paired(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return first << 31 | second
 
 
+def unpaired(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For a term that is no pair, the first is 0."""
+    return terms >> 31, terms & (1 << 31) - 1
+
+
 def terms(texts: Sequence[str], fold: Fold) -> TermLists:
     """Each unit, and each pair of neighbouring ones."""
     values, starts = units(texts, fold)

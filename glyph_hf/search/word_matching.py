@@ -10,7 +10,7 @@ from glyph_hf.models.lazy import lazy
 from glyph_hf.support.linear_algebra import best_first, unit
 
 from .bm25 import Shard, document_frequencies, idf
-from .proximity import PassageTerms
+from .proximity import PassageTerms, by_sound
 from .segments import Encoders
 from .terms import TermLists, paired, units
 
@@ -18,6 +18,7 @@ _FILLER_WEIGHT = (
     0.25  # 请问 and 怎么 are rare in documents, so their IDF would make them count most
 )
 _CHANCE = 0.06  # how the best cosine with unrelated words grows with the log of their number
+_SOUND_CREDITS = 0.85, 0.6  # for a word that no passage has, so may be misheard, and for another
 _MOST_WORDS = 256  # of a long query, those that count most
 _SHOWN_COSINE, _SHOWN_WEIGHT = 0.6, 0.25  # the second is a share of the heaviest word's weight
 
@@ -26,6 +27,7 @@ class QueryWords(NamedTuple):
     vectors: np.ndarray  # a unit row for each word
     weights: np.ndarray  # they add up to one
     terms: TermLists  # what a passage has if it has the word: its pairs, or its one unit
+    sound_credits: np.ndarray  # what each word earns from a passage that has only its sounds
     text_vector: np.ndarray  # the whole query's
     unit_weights: dict[int, float]  # how much each character or Latin word means, at most 1
 
@@ -76,10 +78,13 @@ class WordMatcher:
         weights = uses * meaning * idf(holders.clip(min=1), sum(map(len, shards)))
         if len(words) > _MOST_WORDS:
             kept = best_first(weights, _MOST_WORDS)
-            words, weights = [words[number] for number in kept], weights[kept]
+            words, weights, holders = [words[n] for n in kept], weights[kept], holders[kept]
             terms = self._terms(words)
         weights /= max(weights.sum(), 1e-9)
-        return QueryWords(self._vectors(words), weights, terms, unit(uses @ rows), unit_weights)
+        credits = np.where(holders == 0, *_SOUND_CREDITS)
+        return QueryWords(
+            self._vectors(words), weights, terms, credits, unit(uses @ rows), unit_weights
+        )
 
     def scores(self, query: QueryWords, words: Any, passages: PassageTerms) -> np.ndarray:
         """For each passage, the weighted mean of the query's words' best cosines with its `words`.
@@ -91,7 +96,7 @@ class WordMatcher:
             return np.zeros(words.shape[0])
         rows, places = np.unique(words.indices, return_inverse=True)
         cosines = query.vectors @ unit(self._model.words[rows]).T
-        best = _holding(query, passages).astype(np.float32)
+        best = _holding(query, passages)
         filled = np.flatnonzero(np.diff(words.indptr))
         nearest = np.maximum.reduceat(cosines[:, places], words.indptr[filled], axis=1)
         best[:, filled] = np.maximum(best[:, filled], nearest)
@@ -109,10 +114,13 @@ class WordMatcher:
         )
         cosines = query.vectors[main] @ self._vectors(words).T
         same = _holding(query, PassageTerms(words, self._fold))[main]
-        matched = (same | (cosines >= _SHOWN_COSINE)).any(0)
+        matched = (np.maximum(same, cosines) >= _SHOWN_COSINE).any(0)
         return [span for (_, span), shown in zip(found, matched, strict=True) if shown]
 
 
 def _holding(query: QueryWords, passages: PassageTerms) -> np.ndarray:
-    """For each word of the query, which passages have it."""
-    return np.logical_and.reduceat(passages.holding(query.terms.values), query.terms.starts[:-1])
+    """What each word of the query earns from each passage by being in it, or by its sounds."""
+    values, starts = query.terms
+    held = passages.holding(np.append(values, by_sound(values))).reshape(2, len(values), -1)
+    written, heard = np.logical_and.reduceat(held, starts[:-1], axis=1)
+    return np.maximum(written, heard * query.sound_credits[:, None])
