@@ -80,6 +80,8 @@ def test_a_writer_that_would_undo_anothers_work_is_refused(saved):
     second.add(["老師"], ["second"])
     with exclusive(saved), pytest.raises(GlyphError, match="another run is writing"):
         first.save(saved)
+    with pytest.raises(GlyphError, match="cannot write"):
+        first.save(saved / "index.json" / "inside")
     first.save(saved)
     with pytest.raises(GlyphError, match="another writer has changed"):
         second.save(saved / ".." / saved.name)

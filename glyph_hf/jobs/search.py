@@ -55,10 +55,6 @@ class RowOptions(ReadingOptions):
             raise GlyphError("`corpus` holds only pictures, sound or video, and no text")
         if len(kept) < len(files):
             report_skipped({"pictures and other media files": len(files) - len(kept)})
-        if any(plain_suffix(file) in (".md", ".html") for file in kept):
-            logger.warning(
-                "`corpus` is read a line at a time; `documents` indexes files by passage"
-            )
         return replace(self, corpus=kept)
 
     def _id(self, document: Document, origin: str) -> Id:
@@ -158,6 +154,8 @@ def _opened(options: IndexOptions, earlier: Path | None) -> SearchIndex:
 
 
 def _with_rows(options: IndexOptions, earlier: Path | None) -> SearchIndex:
+    if any(plain_suffix(file) in (".md", ".html") for file in expand(paths(options.corpus))):
+        logger.warning("`corpus` is read a line at a time; `documents` indexes files by passage")
     rows, index = options.rows(), _opened(options, earlier)
     index.add(*rows, replace=options.replace)
     return index
@@ -165,27 +163,23 @@ def _with_rows(options: IndexOptions, earlier: Path | None) -> SearchIndex:
 
 def _with_files(options: IndexOptions, earlier: Path | None) -> SearchIndex | None:
     """None if there is nothing to save. The index is opened only when there is."""
-    sources = read_sources(earlier) if earlier else None
-    if earlier and not (sources or options.documents):
+    saved = read_sources(earlier) if earlier else None
+    if earlier and not (saved or options.documents):
         if is_outdated(earlier):
             return SearchIndex.load(earlier)
         raise GlyphError(f"{earlier} follows no files; name them with `documents`")
-    encoding = None if options.encoding == ReadingOptions.encoding else options.encoding
-    sources = (sources or SourceFiles()).following(
+    as_before = not options.documents and options.encoding == ReadingOptions.encoding
+    encoding = None if as_before else options.encoding
+    sources = (saved or SourceFiles()).following(
         paths(options.documents), encoding, options.skip_bad_bytes, more=options.append
     )
     changes = sources.changes() if earlier else sources.first_changes()
     logger.info("files: %s", ", ".join(f"{n:,} {kind}" for kind, n in changes.counts.items()))
-    if earlier and not any(changes.counts.values()) and _same_roots(sources, earlier):
+    if saved and saved.places == sources.places and not any(changes.counts.values()):
         return None
     index = _opened(options, earlier)
     index._apply(changes)
     return index
-
-
-def _same_roots(sources: SourceFiles, folder: Path) -> bool:
-    saved = read_sources(folder)
-    return saved is not None and saved.places == sources.places
 
 
 def duplicates(options: DuplicateOptions) -> list[list[tuple[Id, str]]]:

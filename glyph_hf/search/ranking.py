@@ -130,8 +130,8 @@ class PassageRanker:
         )
         words = self._matcher.of(text, self._shards)
         own = np.array([words.unit_weights.get(unit, 1) for unit in asked.tolist()], np.float32)
-        weights = np.append(own, _PAIR_WEIGHT * np.minimum(own[:-1], own[1:]))
-        weights *= idf(holders.clip(min=1), self._size)
+        importance = np.append(own, _PAIR_WEIGHT * np.minimum(own[:-1], own[1:]))
+        weights = importance * idf(holders.clip(min=1), self._size)
         vector = (
             sentences.queries([self._encoders.closed_up(text)])[0]
             if sentences

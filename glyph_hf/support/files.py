@@ -93,6 +93,8 @@ def exclusive(target: Path) -> Iterator[None]:
         raise GlyphError(
             f"another run is writing {target}; wait for it, or choose another folder"
         ) from None
+    except OSError as error:
+        raise GlyphError(f"cannot write {target} ({error}); choose another path") from error
     try:
         remove_drafts(target)
         yield
