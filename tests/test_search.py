@@ -470,7 +470,7 @@ def test_a_tables_columns(cli, refused, model, tmp_path, monkeypatch):
     assert "'none'" in refused(command, "--overwrite --corpus faq.csv --text-column none")
     assert "--replace" in refused(command, "--append --corpus faq.csv")
     assert "with 3 documents" in cli(command, "--replace --corpus faq.csv")[2]
-    assert "is not an index" in refused("index --append --corpus faq.csv --output-dir .")
+    assert "is not an index" in refused("index --append --corpus faq.csv --output-dir", model)
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.delenv("NO_COLOR", raising=False)

@@ -125,9 +125,11 @@ class DuplicateOptions(RowOptions):
 
 def write_index(options: IndexOptions) -> None:
     folder = Path(options.output_dir).expanduser()
-    check_index_output(folder)
     with exclusive(folder):
         exists = is_index(folder)
+        if options.edits and not exists and folder.is_dir() and any(folder.glob("[!.]*")):
+            raise GlyphError(f"{folder} is not an index; name the folder that `index` wrote")
+        check_index_output(folder)
         if exists and not (options.edits or options.overwrite):
             way = "sync" if options.documents else "append"
             raise GlyphError(f"{folder} holds an index; pass `{way}` or `overwrite`")

@@ -52,8 +52,7 @@ def is_index(folder: Path) -> bool:
 
 def check_index_output(folder: Path) -> None:
     own = (_FACTS, _DOCUMENTS, _TENSORS, _SOURCES, _MODEL, _ENCODER) if is_index(folder) else ()
-    kind = "an index" if own else f"an index, and {folder.name} is not an index"
-    check_replaceable(folder, own, kind, overwrite=True)
+    check_replaceable(folder, own, "an index", overwrite=True)
 
 
 def revision(folder: Path) -> bytes | None:

@@ -14,9 +14,8 @@ from .proximity import PassageTerms, by_sound
 from .segments import Encoders
 from .terms import TermLists, paired, units
 
-_FILLER_WEIGHT = (
-    0.25  # 请问 and 怎么 are rare in documents, so their IDF would make them count most
-)
+# 请问 and 怎么 are rare in documents, so their IDF alone would make them count most.
+_FILLER_WEIGHT = 0.25
 _CHANCE = 0.06  # how the best cosine with unrelated words grows with the log of their number
 _SOUND_CREDITS = 0.85, 0.6  # for a word that no passage has, so may be misheard, and for another
 _MOST_WORDS = 256  # of a long query, those that count most
@@ -108,10 +107,8 @@ class WordMatcher:
         found = self._model.lexicon.segmenter.words_with_offsets(passage)
         if not (found and len(query.weights)):
             return []
-        words, main = (
-            [word for word, _ in found],
-            query.weights >= _SHOWN_WEIGHT * query.weights.max(),
-        )
+        words = [word for word, _ in found]
+        main = query.weights >= _SHOWN_WEIGHT * query.weights.max()
         cosines = query.vectors[main] @ self._vectors(words).T
         same = _holding(query, PassageTerms(words, self._fold))[main]
         matched = (np.maximum(same, cosines) >= _SHOWN_COSINE).any(0)
