@@ -33,13 +33,15 @@ class Rows(NamedTuple):
 class RowOptions(ReadingOptions):
     id_column: str = option("the column that names each document (default: its position, from 0)")
 
-    def rows(self) -> Rows:
-        """Each line or row, with its id, its other columns and its place."""
+    def rows(self, with_metadata: bool = True) -> Rows:
+        """Each line or row with its id, and as its metadata its other columns and its place."""
         source, texts, ids, metadata = self._without_media().source(), [], [], []
         for document in source.documents():
             texts.append(document.text.strip())
-            ids += [self._id(document, source.name)] if self.id_column else []
-            metadata.append(dict(self._other_cells(document)))
+            if self.id_column:
+                ids.append(self._id(document, source.name))
+            if with_metadata:
+                metadata.append(dict(self._other_cells(document)))
         report_skipped(source.skipped)
         check_documents(source, texts)
         return Rows(texts, ids if self.id_column else None, metadata)
@@ -186,6 +188,6 @@ def _with_files(options: IndexOptions, earlier: Path | None) -> SearchIndex | No
 
 def duplicates(options: DuplicateOptions) -> list[list[tuple[Id, str]]]:
     """Each group's ids and texts."""
-    texts, ids, _ = options.rows()
+    texts, ids, _ = options.rows(with_metadata=False)
     groups = near_copies(texts, default_segmenter().plain, options.threshold)
     return [[(ids[n] if ids else n, texts[n]) for n in group] for group in groups]

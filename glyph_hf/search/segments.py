@@ -5,7 +5,7 @@ A segment never changes. An edit makes new ones, so a search that has begun goes
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, compress
+from itertools import chain, compress, groupby
 from typing import Any
 
 import numpy as np
@@ -119,13 +119,12 @@ def _joined(segments: Sequence[Segment]) -> Segment:
 
 def ready_to_search(segments: Sequence[Segment], fold: Fold) -> list[Segment]:
     """With the small ones joined to their like, and a shard in each."""
-    ready, small = list[Segment](), list[Segment]()
-    for segment in [*segments, None]:
-        if segment is not None and segment.size < _SMALL:
-            small.append(segment)
-            continue
-        ready += [_joined(small[run]) for run in _runs([part.size for part in small])]
-        ready, small = ready if segment is None else [*ready, segment], []
+    ready: list[Segment] = []
+    for are_small, group in groupby(segments, lambda segment: segment.size < _SMALL):
+        parts = list(group)
+        if are_small:
+            parts = [_joined(parts[run]) for run in _runs([part.size for part in parts])]
+        ready += parts
     return [segment.with_shard(fold) for segment in ready]
 
 

@@ -1,6 +1,7 @@
 """Matching word by word: each word of a query meets the most similar word of a passage."""
 
 from collections import Counter
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,32 +54,25 @@ class WordMatcher:
                 row[:] = vector
         return unit(rows)
 
-    def _terms(self, words: list[str]) -> TermLists:
-        values, starts = units(words, self._fold)
-        own = np.split(values, starts[1:-1]) if words else []
-        lists = [paired(each[:-1], each[1:]) if len(each) > 1 else each for each in own]
-        # A word of which nothing is indexed gets a term that no passage has.
-        lists = [each if len(each) else np.ones(1, np.int64) for each in lists]
-        return TermLists(np.concatenate([values[:0], *lists]), np.cumsum([0, *map(len, lists)]))
-
     def of(self, query: str, shards: list[Shard]) -> QueryWords:
         """A word counts by how rare it is in the index, and by how much it means."""
         counted = Counter(self._model.lexicon.segmenter.words(query))
         words, uses = list(counted), np.array(list(counted.values()), np.float32)
-        rows, terms = self._contributions(words), self._terms(words)
+        spelled = units(words, self._fold)
+        rows, terms = self._contributions(words), _word_terms(spelled)
         holders = np.minimum.reduceat(document_frequencies(shards, terms.values), terms.starts[:-1])
         meaning = np.linalg.norm(rows, axis=1) / self._usual_length
         meaning = np.where(meaning > 0, meaning.clip(max=1), 1)  # the model may not know the word
         unfilled = np.where([self._fold(w) in self._filler for w in words], _FILLER_WEIGHT, 1)
-        values, starts = units(words, self._fold)
-        by_unit = np.repeat(unfilled * np.sqrt(meaning), np.diff(starts)).tolist()
-        unit_weights = dict(sorted(zip(values.tolist(), by_unit, strict=True)))  # each one's most
+        by_unit = np.repeat(unfilled * np.sqrt(meaning), np.diff(spelled.starts)).tolist()
+        # Sorted, so that a unit in several words gets the highest of their weights.
+        unit_weights = dict(sorted(zip(spelled.values.tolist(), by_unit, strict=True)))
         uses *= unfilled
         weights = uses * meaning * idf(holders.clip(min=1), sum(map(len, shards)))
         if len(words) > _MOST_WORDS:
             kept = best_first(weights, _MOST_WORDS)
             words, weights, holders = [words[n] for n in kept], weights[kept], holders[kept]
-            terms = self._terms(words)
+            terms = _word_terms(units(words, self._fold))
         weights /= max(weights.sum(), 1e-9)
         credits = np.where(holders == 0, *_SOUND_CREDITS)
         return QueryWords(
@@ -113,6 +107,15 @@ class WordMatcher:
         same = _holding(query, PassageTerms(words, self._fold))[main]
         matched = (np.maximum(same, cosines) >= _SHOWN_COSINE).any(0)
         return [span for (_, span), shown in zip(found, matched, strict=True) if shown]
+
+
+def _word_terms(spelled: TermLists) -> TermLists:
+    """From each word's units, its pairs or its one unit."""
+    own = [spelled.values[start:end] for start, end in pairwise(spelled.starts)]
+    lists = [paired(each[:-1], each[1:]) if len(each) > 1 else each for each in own]
+    # A word of which nothing is indexed gets a term that no passage has.
+    lists = [each if len(each) else np.ones(1, np.int64) for each in lists]
+    return TermLists(np.concatenate([spelled.values[:0], *lists]), np.cumsum([0, *map(len, lists)]))
 
 
 def _holding(query: QueryWords, passages: PassageTerms) -> np.ndarray:

@@ -43,11 +43,11 @@ def _normalizer(model: StoredModel) -> Any:
         norm_map=list(zip(*model.lexicon.rules.variants, strict=True))
     )
     table = NormalizerSpec.FromString(variants.serialized_normalizer_spec()).precompiled_charsmap
-    closes_up = model.lexicon.segmenter.closed_up("一 一") == "一一"
+    closing_up = normalizers.Replace(Regex(f"(?<=[{HAN}]) +(?=[{HAN}])"), "")
     return normalizers.Sequence(
         [
             normalizers.NFKC(),
-            *[normalizers.Replace(Regex(f"(?<=[{HAN}]) +(?=[{HAN}])"), "")] * closes_up,
+            *([] if model.lexicon.segmenter.keeps_spaces else [closing_up]),
             normalizers.Lowercase(),
             normalizers.Precompiled(table),
             normalizers.Replace(Regex(r"\A|[^\p{L}\p{N}+#.&-]+"), " "),

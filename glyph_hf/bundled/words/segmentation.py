@@ -92,13 +92,14 @@ class Segmenter:
         """A raw text, normalised and folded."""
         return self.fold(self.normalize(text))
 
-    def closed_up(self, normalized: str) -> str:
-        """Without the spaces that OCR puts between Han characters.
+    @property
+    def keeps_spaces(self) -> bool:
+        """For a model that learned from text already cut, spaces mark the words."""
+        return self.rules.segmenter == "whitespace"
 
-        They stay for a model that learned from text already cut, whose words they mark.
-        """
-        keeps_spaces = self.rules.segmenter == "whitespace"
-        return normalized if keeps_spaces else _SPACES_INSIDE_HAN.sub("", normalized)
+    def closed_up(self, normalized: str) -> str:
+        """Without the spaces that OCR puts between Han characters, unless it `keeps_spaces`."""
+        return normalized if self.keeps_spaces else _SPACES_INSIDE_HAN.sub("", normalized)
 
     def words(self, text: str) -> list[str]:
         return list(filter(self.keeps, self.tokens(self.closed_up(self.normalize(text)))))
