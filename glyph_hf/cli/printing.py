@@ -1,14 +1,26 @@
 """Results on standard output: rows for other programs to read, and tables for people."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Sequence
 
 _BREAKS = re.compile("[\t-\r\x1c-\x1e\x85\u2028\u2029]+")  # a tab, and whatever ends a line
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")  # a document must not steer the terminal
+BOLD, DIM, RED, GREEN = "1", "2", "1;31", "1;32"
 
 
 def one_line(text: object) -> str:
     return _BREAKS.sub(" ", str(text))
+
+
+def styled(text: object, style: str = "") -> str:
+    """For a terminal."""
+    plain = _CONTROLS.sub(" ", one_line(text))
+    if not (style and plain) or os.environ.get("TERM") == "dumb":
+        return plain
+    style = style[0] if os.environ.get("NO_COLOR") else style
+    return f"\x1b[{style}m{plain}\x1b[0m"
 
 
 def print_cells(*cells: object) -> None:

@@ -138,9 +138,16 @@ def looks_like_utf_16(text: str) -> bool:
     return "\0" in text and not HAN_CHARACTER.search(text)
 
 
-def available_lines(stream: Any, encoding: str) -> Iterator[str]:
-    """Whole lines from a pipe, as many as have arrived, each with a newline."""
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(_codec(encoding))(), True)
+def available_lines(stream: Any, encoding: str, verbatim: bool = False) -> Iterator[str]:
+    """Whole lines from a pipe, as many as have arrived, each with a newline.
+
+    With `verbatim`, line ends and a UTF-8 BOM stay as they are, and the last line may have no end.
+    """
+    decoder: Any = codecs.getincrementaldecoder(_codec(encoding))()
+    if verbatim:
+        decoder = codecs.getincrementaldecoder(encoding)()
+    else:
+        decoder = io.IncrementalNewlineDecoder(decoder, True)
     waiting: list[str] = []
     done = 0
     while True:
@@ -156,4 +163,4 @@ def available_lines(stream: Any, encoding: str) -> Iterator[str]:
         if not block:
             break
     if last := "".join(waiting):
-        yield last + "\n"
+        yield last if verbatim else last + "\n"

@@ -1,11 +1,13 @@
 """Lists of entries, and dictionaries as jieba, HanLP, pkuseg, LTP and others write them."""
 
+import os
 import re
 from collections import Counter
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.models.errors import GlyphError
@@ -15,6 +17,7 @@ from glyph_hf.support.options import PathName
 from glyph_hf.support.progress import logger
 
 from .columns import WORD_NAME, Column, Table, find_header, read_table
+from .in_memory import each_text, is_null
 from .rows import DELIMITED_SUFFIXES
 from .sources import EMPTY_ROWS, no_column, report_skipped
 from .text_files import WrongEncodingError, plain_suffix
@@ -32,6 +35,8 @@ _COUNT = re.compile(r"(?<!\S)\d{1,12}(\.0+|(\.\d+)?[Ee]\+0\d)?(?!\S)")
 _ENTRY = Column(rf"{WORD_NAME}|names?|entry|entries|名[稱称]|品名")
 _ENTRY_BY_ITS_ENDING = Column(r".*[ _]name|.{1,8}(名[稱称]?|全[稱称])")
 ColumnName = str | int | None
+WordList = Iterable[str] | str | Path
+_Index = TypeVar("_Index")
 
 
 def _read_list(path: Path, encoding: str, column: ColumnName, **layout: Any) -> tuple[Table, int]:
@@ -90,6 +95,31 @@ def read_entries(path: Path, encoding: str = "utf-8", column: ColumnName = None)
         logger.info("%s is read as a dictionary of words, counts and tags", path.name)
         return [entry.split()[0] for entry in entries]
     return entries
+
+
+class LastList(Generic[_Index]):
+    """Indexes a caller's `words`, and keeps the last index, since one list serves many calls."""
+
+    def __init__(self, index: Callable[[list[str]], _Index]) -> None:
+        self._index = index
+        self._last: tuple[object, _Index] | None = None
+
+    def __call__(self, words: WordList, column: ColumnName = None) -> _Index:
+        key: object
+        if isinstance(words, str | os.PathLike):
+            status = os.stat(words) if os.path.isfile(words) else None
+            key = (os.path.abspath(words), column, status and (status.st_mtime_ns, status.st_size))
+        else:
+            texts: Any = words if isinstance(words, list) else list(each_text(words, "words"))
+            key = words = texts
+        if (last := self._last) is None or last[0] != key:
+            given = words if isinstance(words, list) else read_entries(Path(words), column=column)
+            given = [entry for entry in given if not is_null(entry)]
+            if odd := [entry for entry in given if not isinstance(entry, str)]:
+                raise GlyphError(f"`words` holds {odd[0]!r:.40}, and an entry is a string")
+            listed = [entry for entry in dict.fromkeys(given) if entry.strip()]
+            last = self._last = list(key) if isinstance(key, list) else key, self._index(listed)
+        return last[1]
 
 
 def _split_extras(line: str, usual: int) -> tuple[str, str]:
@@ -163,11 +193,13 @@ def read_words(path: PathName, encoding: str = "utf-8", column: ColumnName = Non
     return list(dict.fromkeys(whole))
 
 
-def listed_words(path: PathName | None, encoding: str) -> dict[str, int]:
-    """A list beside a corpus. It may be in UTF-8 whatever the corpus's `encoding` is."""
-    if path is None:
-        return {}
+def in_either_encoding(read: Callable[[str], _Index], encoding: str) -> _Index:
+    """A list beside a text may be in UTF-8 whatever the text's `encoding` is."""
     try:
-        return read_dictionary(path)
+        return read("utf-8")
     except WrongEncodingError:
-        return read_dictionary(path, encoding)
+        return read(encoding)
+
+
+def listed_words(path: PathName | None, encoding: str) -> dict[str, int]:
+    return {} if path is None else in_either_encoding(partial(read_dictionary, path), encoding)

@@ -1,15 +1,11 @@
 """What a writer most likely meant: by shape, sound, frequency and the rest of the sentence."""
 
-import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from glyph_hf.corpus.in_memory import each_text, is_null
-from glyph_hf.corpus.word_lists import ColumnName, read_entries
+from glyph_hf.corpus.word_lists import ColumnName, LastList, WordList
 from glyph_hf.hanzi.confusions import ErrorModel, error_model
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lazy import lazy
@@ -24,13 +20,12 @@ MAX_QUERY_LENGTH = 1000
 _COST_PER_CHARACTER = 6.0
 _LEAST_COST = 0.01  # only what is written correctly scores 1
 Suggestions = list[tuple[str, float]]
-WordList = Iterable[str] | str | Path
 
 
 class Suggester:
     def __init__(self, model: StoredModel) -> None:
         self._model, self._lexicon = model, model.lexicon
-        self._last_list: tuple[object, list[str], Entries] | None = None
+        self._indexed = LastList(self._index)
 
     @lazy
     def rarities(self) -> np.ndarray:
@@ -106,27 +101,12 @@ class Suggester:
         vector = self._model.vector(entry[: MAX_WORD_LENGTH // 4])  # its start says enough
         return 0.0 if vector is None else float(unit(vector) @ topic)
 
-    def _indexed(self, words: WordList, column: ColumnName) -> tuple[list[str], Entries]:
-        """The last list's index is kept, since one list serves many queries."""
-        key: object
-        if isinstance(words, str | os.PathLike):
-            status = os.stat(words) if os.path.isfile(words) else None
-            key = (os.path.abspath(words), column, status and (status.st_mtime_ns, status.st_size))
-        else:
-            texts: Any = words if isinstance(words, list) else list(each_text(words, "words"))
-            key = words = texts
-        if (last := self._last_list) is None or last[0] != key:
-            given = words if isinstance(words, list) else read_entries(Path(words), column=column)
-            given = [entry for entry in given if not is_null(entry)]
-            if odd := [entry for entry in given if not isinstance(entry, str)]:
-                raise GlyphError(f"`words` holds {odd[0]!r:.40}, and an entry is a string")
-            if not (listed := [entry for entry in dict.fromkeys(given) if entry.strip()]):
-                raise GlyphError("`words` is empty")
-            # Chinese writers put spaces in or leave them out at will.
-            plain = self._lexicon.segmenter.normalize("\n".join("".join(e.split()) for e in listed))
-            entries = Entries(plain.split("\n"), self._lexicon.fold, np.zeros(len(listed), "f4"))
-            last = self._last_list = list(key) if isinstance(key, list) else key, listed, entries
-        return last[1:]
+    def _index(self, listed: list[str]) -> tuple[list[str], Entries]:
+        if not listed:
+            raise GlyphError("`words` is empty")
+        # Chinese writers put spaces in or leave them out at will.
+        plain = self._lexicon.segmenter.normalize("\n".join("".join(e.split()) for e in listed))
+        return listed, Entries(plain.split("\n"), self._lexicon.fold, np.zeros(len(listed), "f4"))
 
 
 def _off_topic(cosines: np.ndarray, errors: ErrorModel) -> np.ndarray:

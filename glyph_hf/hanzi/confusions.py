@@ -76,8 +76,11 @@ class Alphabet:
         both = np.array([self._shapes @ shape for shape in shapes(written)])
         cosines, others = np.split(both, [len(self.characters)], 1)
         cosines[:, self._with_two_forms] = np.maximum(cosines[:, self._with_two_forms], others)
-        sounds = np.array([readings().distances(c, self._readings) for c in written])
-        return cosines.clip(min=0), sounds
+        return cosines.clip(min=0), np.array(list(map(self.sounds, written)))
+
+    def sounds(self, written: str) -> np.ndarray:
+        """How far each is in sound from one written character."""
+        return readings().distances(written, self._readings)
 
     def costs(self, written: str, errors: ErrorModel) -> np.ndarray:
         """A row for each written character: what it costs if each of these was meant."""

@@ -1,6 +1,5 @@
 """A general dictionary of Chinese words: the one that comes with jieba (MIT licence)."""
 
-from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -10,11 +9,11 @@ from .characters import spelling_tables
 _NAME_TAGS = frozenset({"ns", "nr", "nrt", "nrfg", "nt"})  # places, people and organisations
 
 
-def _entries() -> Iterator[list[str]]:
-    """A simplified word, its frequency and its part of speech."""
+def dictionary_columns() -> tuple[list[str], list[int], list[str]]:
+    """The simplified words, their frequencies and their parts of speech."""
     path = Path(str(distribution("jieba").locate_file("jieba/dict.txt")))
-    with path.open(encoding="utf-8") as lines:
-        yield from map(str.split, lines)
+    cells = path.read_text(encoding="utf-8").split()
+    return cells[::3], list(map(int, cells[1::3])), cells[2::3]
 
 
 @cache
@@ -34,10 +33,15 @@ def dictionary_key(text: str) -> str:
 @cache
 def general_dictionary() -> dict[str, int]:
     """Simplified words and their frequencies, the commonest first."""
-    counts = ((word, int(count)) for word, count, _ in _entries())
-    return dict(sorted(counts, key=lambda row: -row[1]))
+    words, counts, _ = dictionary_columns()
+    return dict(sorted(zip(words, counts, strict=True), key=lambda row: -row[1]))
+
+
+def tagged_as_idioms() -> set[str]:
+    return {word for word, _, tag in zip(*dictionary_columns(), strict=True) if tag == "i"}
 
 
 def tagged_as_names(words: set[str]) -> dict[str, bool]:
     """Whether each word is tagged as a name, for those that the dictionary has."""
-    return {word: tag in _NAME_TAGS for word, _, tag in _entries() if word in words}
+    rows = zip(*dictionary_columns(), strict=True)
+    return {word: tag in _NAME_TAGS for word, _, tag in rows if word in words}

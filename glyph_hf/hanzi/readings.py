@@ -27,6 +27,8 @@ class Readings:
                     self._of.setdefault(character, []).append(number + (column - 1) * len(rows))
         self._toneless = np.array([syllable[:-1] for syllable in self._syllables])
         self._blurred = np.array([_blurred(syllable) for syllable in self._toneless])
+        sounds, self._sound_of = np.unique(self._blurred, return_inverse=True)
+        self._sounds = tuple(sounds.tolist())
         self._distances: dict[int, np.ndarray] = {}
 
     def toneless(self, character: str) -> set[str]:
@@ -62,13 +64,13 @@ class Readings:
         count, closest = len(self._syllables), np.full(len(self._syllables), UNLIKE, np.int8)
         for reading in self._of.get(character, ()):
             closest = np.minimum(closest, self._from(reading % count) + reading // count)
-        return np.concatenate([closest, closest + 1, [UNLIKE]]).clip(max=UNLIKE)[table].min(0)
+        by_reading = np.concatenate([closest, closest + 1, [UNLIKE]], dtype=np.int8)
+        return by_reading.clip(max=UNLIKE).take(table).min(0)
 
     def _from(self, syllable: int) -> np.ndarray:
         if syllable not in self._distances:
-            own = _shortened(self._blurred[syllable])
-            near = [not own.isdisjoint(_shortened(other)) for other in self._blurred.tolist()]
-            distances = np.where(near, ONE_LETTER, UNLIKE).astype(np.int8)
+            near = _one_letter_from(self._blurred[syllable], self._sounds)
+            distances = np.where(near[self._sound_of], ONE_LETTER, UNLIKE).astype(np.int8)
             distances[self._blurred == self._blurred[syllable]] = BLURRED
             distances[self._toneless == self._toneless[syllable]] = OTHER_TONE
             distances[syllable] = SAME
@@ -79,6 +81,11 @@ class Readings:
 def _blurred(syllable: str) -> str:
     """Without the distinctions that many accents lack: z and zh, n and l, -n and -ng."""
     return re.sub("^l", "n", _BLURRING.sub("", syllable))
+
+
+@cache
+def _one_letter_from(sound: str, others: tuple[str, ...]) -> np.ndarray:
+    return np.array([not _shortened(sound).isdisjoint(_shortened(other)) for other in others])
 
 
 @cache

@@ -13,7 +13,7 @@ from .jieba_dictionary import dictionary_key, general_dictionary
 TRADITIONAL, SIMPLIFIED = SCRIPTS = ("traditional", "simplified")
 # Taiwan's character forms, but not its vocabulary: a test set must keep its words.
 _OPENCC_CONFIGS = {"traditional": "s2tw", "simplified": "tw2s"}
-_COUNT_OF_SLIPS = 3  # jieba's dictionary has misspellings too, such as 标志著, with this count
+COUNT_OF_SLIPS = 3  # jieba's dictionary has misspellings too, such as 标志著, with this count
 _SENTENCE = re.compile(r"[^。！？\n]+")
 # Big5 has these as old characters of their own, but today's text means them as simplified.
 _OLD_IN_BIG5 = (
@@ -137,4 +137,4 @@ def _to_simplified(word: str) -> str:
     choices = [choice for choice in choices if not marks_of(TRADITIONAL, choice)]
     if len(word) == 1 or len(set(choices)) < 2:
         return converted
-    return max(choices, key=lambda c: max(general_dictionary().get(c, 0), _COUNT_OF_SLIPS))
+    return max(choices, key=lambda c: max(general_dictionary().get(c, 0), COUNT_OF_SLIPS))

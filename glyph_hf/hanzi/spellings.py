@@ -39,7 +39,7 @@ _KEPT_APART = frozenset(
 )
 # With these, too, the wrong one is a misspelling, though a corpus's few slips may share the row.
 # Characters that people do swap, such as 台 and 臺 or 布 and 佈, are in neither list.
-_NOT_INTERCHANGEABLE = _KEPT_APART - {"檯"} | frozenset(
+NOT_INTERCHANGEABLE = _KEPT_APART - {"檯"} | frozenset(
     "征徵系係繫准几丰朴舍捲穫籤划御岳於衝並併齣噹鞦韆鼕嚮闢仆芸"
     "緻矇濛懞閤傢縴澱卜咨蔘剋睏硃瀋筑涂彆颳榦採遊誌崙癥着"
 )
@@ -166,7 +166,7 @@ def _is_variant(word: str, form: str, script: str) -> bool:
         {c for a, b in zip(spelling, form, strict=False) if a != b for c in (a, b)}
         for spelling in (word, *variant_spellings(word))
     )
-    return any(map(_NOT_INTERCHANGEABLE.isdisjoint, differences))
+    return any(map(NOT_INTERCHANGEABLE.isdisjoint, differences))
 
 
 def with_spellings(lexicon: Lexicon) -> Lexicon:
