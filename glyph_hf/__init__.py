@@ -8,12 +8,14 @@ from .models.errors import GlyphError
 from .support.files import bundled_model
 
 if TYPE_CHECKING:
+    from .correction.sentences.corrector import Corrector
     from .jobs.adapt import adapt
     from .jobs.discover import discover
     from .jobs.distill import distill
     from .jobs.evaluate import compare, evaluate
     from .jobs.reproduce import reproduce
     from .jobs.train import train
+    from .jobs.train_corrector import train_corrector
     from .jobs.train_glyphs import train_glyphs
     from .jobs.train_segmenter import train_segmenter
     from .publishing.dataset_repositories import load_dataset, metric_path
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from .word_vectors import WordVectors
 
 __all__ = [
+    "Corrector",
     "GlyphError",
     "SearchIndex",
     "WordVectors",
@@ -34,6 +37,7 @@ __all__ = [
     "metric_path",
     "reproduce",
     "train",
+    "train_corrector",
     "train_glyphs",
     "train_segmenter",
 ]
@@ -42,6 +46,7 @@ __version__ = "0.2.0"
 # Imported on first use, so that a command pays only for what it needs. Any name that is
 # not listed here is in the module of the same name in `jobs`.
 _HOMES = {
+    "Corrector": "correction.sentences.corrector",
     "SearchIndex": "search.index",
     "WordVectors": "word_vectors",
     "compare": "jobs.evaluate",

@@ -6,6 +6,7 @@
     python scripts/build_bundled_models.py features    # of the default font and encoder
     python scripts/build_bundled_models.py copies      # after a change to models/ or a card
 
+The corrector has scripts of its own, which build_bundled_corrector.py lists.
 Both encoders' fonts are listed in model_cards/bundled-glyphs.md.
 """
 
@@ -212,7 +213,8 @@ def card_provenance(card: Path) -> Provenance:
 def refresh_copies() -> None:
     """All of the bundled folders but their weights: spellings, terms, cards and copies of code."""
     respell(Path(glyph_hf.bundled_model()))
-    for name, module in (("words", "modeling_glyph"), ("glyphs", "modeling_autoencoder")):
+    code = {"words": ["modeling_glyph", "tokenization_glyph"], "glyphs": ["modeling_autoencoder"]}
+    for name in *code, "corrector":
         folder = Path(glyph_hf.bundled_model()).with_name(name)
         shutil.copyfile(ROOT / "model_cards" / f"bundled-{name}.md", folder / "README.md")
         config = read_json(folder / CONFIG_FILE) | {"format_version": FORMAT_VERSION}
@@ -220,7 +222,7 @@ def refresh_copies() -> None:
         card_provenance(folder / "README.md").write(folder)
         for stale in folder.glob("*.py"):
             stale.unlink()
-        copy_code([module, *["tokenization_glyph"] * (name == "words")], folder)
+        copy_code(code.get(name, []), folder)
 
 
 if __name__ == "__main__":

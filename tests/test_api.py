@@ -11,7 +11,7 @@ import pytest
 from helpers import ROOT, topic_gap, weights
 
 import glyph_hf
-from glyph_hf import GlyphError, SearchIndex, WordVectors
+from glyph_hf import Corrector, GlyphError, SearchIndex, WordVectors
 from glyph_hf.langchain import GlyphEmbeddings
 from glyph_hf.sklearn import GlyphVectorizer
 from glyph_hf.training.architectures import ARCHITECTURES
@@ -20,7 +20,9 @@ from glyph_hf.training.terms import Section
 
 SMALL = {"arch": "skipgram", "dim": 8, "subsample": 0, "threads": 1, "no_evaluation": True}
 PUBLIC = [getattr(glyph_hf, name) for name in glyph_hf.__all__]
-PUBLIC += [getattr(c, n) for c in (WordVectors, SearchIndex) for n in dir(c) if n[0] != "_"]
+PUBLIC += [
+    getattr(c, n) for c in (WordVectors, SearchIndex, Corrector) for n in dir(c) if n[0] != "_"
+]
 
 
 @pytest.mark.parametrize("thing", PUBLIC, ids=lambda thing: getattr(thing, "__name__", "property"))

@@ -16,7 +16,7 @@ from typing import NoReturn
 from glyph_hf import __version__
 from glyph_hf.models.errors import GlyphError, UnknownWordError
 
-from . import jobs, publishing, scores, texts, words
+from . import correcting, jobs, publishing, scores, texts, words
 from .arguments import Parser, Run
 from .messages import FlagFormatter, with_flags
 
@@ -28,6 +28,7 @@ _COMMANDS: dict[Callable[[Parser], Run], str] = {
     words.similar: "words' nearest neighbours, or a list of synonyms",
     words.analogy: "A is to B as C is to what?",
     words.suggest: "the words that a writer most likely meant",
+    correcting.correct: "find and fix the wrong characters in running text",
     texts.index: "make documents searchable",
     texts.search: "find the documents of an index that match a query",
     texts.duplicates: "group the texts that are near-copies",
@@ -36,6 +37,7 @@ _COMMANDS: dict[Callable[[Parser], Run], str] = {
     scores.compare: "whether two models really differ",
     jobs.train_glyphs: "train a glyph encoder",
     jobs.train_segmenter: "train a word segmenter",
+    jobs.train_corrector: "teach `correct` from your own correct text",
     texts.segment: "put spaces between the words of standard input",
     publishing.export: "write a model in another format, or smaller",
     scores.report: "write an HTML report on models",

@@ -4,8 +4,10 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.options import describe_option, flag, own_fields_first
 
 from .messages import with_flags
@@ -68,6 +70,23 @@ def add_choice(parser: Parser, name: str, choices: str, text: str, **settings: A
 def add_errors(parser: Parser) -> None:
     text = "ocr expects look-alike characters, and typing sound-alikes"
     add_choice(parser, "--errors", "any ocr typing", text, default="any")
+
+
+def add_list(parser: Parser, what: str) -> None:
+    parser.add_argument("--words", type=Path, metavar="FILE", help=f"{what}: a list or a table")
+    parser.add_argument("--column", help="which column of the table: a name, or a number from 1")
+
+
+def check_column(arguments: Arguments) -> None:
+    if arguments.column and not arguments.words:
+        raise GlyphError("`column` goes with `words`")
+
+
+def add_corrector_settings(parser: Parser) -> None:
+    text = "a Hugging Face masked language model, to judge the doubtful places"
+    parser.add_argument("--masked-lm", metavar="NAME", help=text)
+    text = "the least confidence that an edit needs (default 0.5)"
+    parser.add_argument("--threshold", type=between(0, 1), help=text)
 
 
 def add_script(parser: Parser, default: str) -> None:

@@ -44,6 +44,10 @@ def train_segmenter(parser: Parser) -> Run:
     return _training(parser, "train_segmenter", "SegmenterOptions")
 
 
+def train_corrector(parser: Parser) -> Run:
+    return _training(parser, "train_corrector", "CorrectorOptions")
+
+
 def adapt(parser: Parser) -> Run:
     def show(vectors: Any) -> None:
         from glyph_hf.training.run.ranks import launched_rank

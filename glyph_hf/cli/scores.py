@@ -12,6 +12,12 @@ from .arguments import MODEL_HELP, Arguments, Parser, Run, given_options
 from .printing import print_table
 
 _LISTS = ("pairs", "analogies", "categories", "queries")
+_DETAILS = {
+    "top5": "in the first 5",
+    "sentence_precision": "precision",
+    "sentence_recall": "recall",
+    "left_alone": "right ones left alone",
+}
 Results = dict[str, Any]
 
 
@@ -43,6 +49,9 @@ def evaluate(parser: Parser) -> Run:
     common.add_switch(parser, "--json", "print JSON instead of a table")
     parser.add_argument("--typos", metavar="FILE", help="your own list of misspellings")
     common.add_errors(parser)
+    common.add_switch(parser, "--correct", "score the bundled corrector, on whole sentences")
+    common.add_corrector_settings(parser)
+    parser.add_argument("--words", type=Path, metavar="FILE", help="for a corrector, right terms")
     common.add_script(parser, "the one that suits the model")
 
     def run(arguments: Arguments) -> None:
@@ -73,8 +82,8 @@ def _print_scores(results: Results) -> None:
     for name, result in results.items():
         rows.append(_score_row(name, result))
         rows += [_score_row(f"  {part}", r) for part, r in result.get("sections", {}).items()]
-        if "top5" in result:
-            rows.append(["  in the first 5", f"{result['top5']:.3f}", *[""] * 5])
+        shown = ((label, result[key]) for key, label in _DETAILS.items() if key in result)
+        rows += [[f"  {label}", f"{value:.3f}", *[""] * 5] for label, value in shown]
     print_table(rows)
 
 

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from glyph_hf.models.errors import GlyphError, UnknownWordError
 from glyph_hf.support.progress import logger
@@ -19,11 +18,6 @@ def _add_query_arguments(parser: Parser, top: int) -> None:
     common.add_script(parser, "the query's, or the model's own if the query reads the same in both")
 
 
-def _add_list(parser: Parser, what: str) -> None:
-    parser.add_argument("--words", type=Path, metavar="FILE", help=f"{what}: a list or a table")
-    parser.add_argument("--column", help="which column of the table: a name, or a number from 1")
-
-
 def _print_scored(
     rows: Iterable[tuple[str, float]], asked: str | None, lowest: float = -math.inf
 ) -> None:
@@ -32,18 +26,13 @@ def _print_scored(
             print_cells(*[] if asked is None else [asked], word, f"{score:.4f}")
 
 
-def _check_column(arguments: Arguments) -> None:
-    if arguments.column and not arguments.words:
-        raise GlyphError("`column` goes with `words`")
-
-
 def _solr(word: str) -> str:
     return re.sub(r"[\\,#]|=>", r"\\\g<0>", one_line(word))
 
 
 def similar(parser: Parser) -> Run:
     parser.add_argument("word", nargs="*", metavar="WORD")
-    _add_list(parser, "more words")
+    common.add_list(parser, "more words")
     parser.add_argument(
         "--threshold", type=between(-1, 1), default=-math.inf, help="the lowest cosine to print"
     )
@@ -56,7 +45,7 @@ def similar(parser: Parser) -> Run:
 def _similar(arguments: Arguments) -> None:
     from glyph_hf.corpus.word_lists import read_words
 
-    _check_column(arguments)
+    common.check_column(arguments)
     words = [" ".join(word.split()) or word for word in arguments.word]
     if arguments.words:
         words += read_words(arguments.words, arguments.encoding, arguments.column)
@@ -98,7 +87,7 @@ def suggest(parser: Parser) -> Run:
     )
     parser.add_argument("--context", metavar="TEXT", help="the rest of the sentence")
     common.add_errors(parser)
-    _add_list(parser, "your own entries to match")
+    common.add_list(parser, "your own entries to match")
     parser.add_argument(
         "--threshold", type=between(0, 1), default=0, help="the lowest score to print"
     )
@@ -107,7 +96,7 @@ def suggest(parser: Parser) -> Run:
     def run(arguments: Arguments) -> None:
         from glyph_hf.corpus.word_lists import read_entries
 
-        _check_column(arguments)
+        common.check_column(arguments)
         listed = arguments.words and read_entries(
             arguments.words, arguments.encoding, arguments.column
         )

@@ -13,7 +13,15 @@ from glyph_hf.support.files import shipped
 
 from .downloads import fetch
 from .lists import Analogy, Member, Pair, read_analogies, read_pairs, word_rows
-from .text_sets import captions, counted_typos, ocr_typos, parallel_typos, questions, sentence_pairs
+from .text_sets import (
+    captions,
+    counted_typos,
+    ocr_typos,
+    parallel_typos,
+    questions,
+    sentence_pairs,
+    spaced_typos,
+)
 
 _GWE, _CWE = "ray1007/GWE/data/", "Leonard-Xu/CWE/data/"
 _CA8 = "Embedding/Chinese-Word-Vectors/testsets/CA8/"
@@ -151,6 +159,9 @@ SETS = {
     ),
     "ecspell": EvaluationSet("typos", counted_typos, simplified=[_ECSPELL.format("med")]),
     "faspell_ocr": EvaluationSet("typos", ocr_typos, simplified=[_OCR]),
+    "lemon_car": EvaluationSet(
+        "typos", spaced_typos, simplified=["gingasan/lemon/lemon_v2/car.txt"]
+    ),
 }
 # The parts of those sets that constants are chosen on.
 TUNING_SPLITS = {

@@ -11,11 +11,12 @@ from glyph_hf.support.progress import logger
 from glyph_hf.vectors.segmenters import open_cutter
 from glyph_hf.vectors.stored import StoredModel
 
+from .correction_scoring import Correct, score_corrections
 from .downloads import OutOfReachError
 from .lists import read_analogies, read_categories, read_pairs, read_queries, read_typos
 from .metrics import TooFewItemsError
 from .scoring import Result, Scorer, score_segmenter, suited_script
-from .sets import TEXT_KINDS, WORD_TASKS, EvaluationSet, named_set
+from .sets import SETS, TEXT_KINDS, WORD_TASKS, EvaluationSet, named_set
 from .text_scoring import TextScorer
 
 Outcome = TypeVar("Outcome")
@@ -37,7 +38,7 @@ class Selection:
     encoding: str = "utf-8"
     default: Sequence[str] = tuple(WORD_TASKS)
     download: bool = True
-    errors: str = "any"  # what `suggest` is told
+    errors: str = "any"  # what `suggest` or `correct` is told
 
     def __post_init__(self) -> None:
         for name in self.tasks:  # before a large model is read
@@ -76,6 +77,32 @@ def evaluate_segmenter(path: Path, selection: Selection, script: str | None) -> 
     return dict(replace(selection, default=["ud_gsd"]).run(lambda _: script or SCRIPTS[0], measure))
 
 
+def evaluate_corrector(
+    correct: Correct, selection: Selection, script: str | None
+) -> dict[str, Result]:
+    def measure(kind: str, items: list[Any]) -> Result:
+        if kind != "typos":
+            raise TooFewItemsError(f"a corrector's tasks are {', '.join(typos)}, and `typos`")
+        return score_corrections(correct, items)
+
+    def scripts(test: EvaluationSet) -> str:
+        return script or test.own_script
+
+    typos = [name for name, test in SETS.items() if test.kind == "typos"]
+    return _with_scripts(replace(selection, default=typos), scripts, measure)
+
+
+def _with_scripts(
+    selection: Selection,
+    scripts: Callable[[EvaluationSet], str],
+    measure: Callable[[str, list[Any]], Result],
+) -> dict[str, Result]:
+    return {
+        name: result | ({} if name in selection.lists else {"script": scripts(named_set(name))})
+        for name, result in selection.run(scripts, measure)
+    }
+
+
 def scripts_for(model: StoredModel, script: str | None = None) -> Callable[[EvaluationSet], str]:
     """The script to test a model in. One that has both reads texts as they were published."""
     suited, both = script or suited_script(model), model.lexicon.vocabulary.both_scripts
@@ -96,10 +123,7 @@ def evaluate_words(
             return TextScorer(model, selection.errors).score(kind, items)
         return scorer.score(kind, items) | {"oov": oov}
 
-    return {
-        name: result | ({} if name in selection.lists else {"script": scripts(named_set(name))})
-        for name, result in selection.run(scripts, measure)
-    }
+    return _with_scripts(selection, scripts, measure)
 
 
 def offline_results(model: StoredModel) -> dict[str, Result]:

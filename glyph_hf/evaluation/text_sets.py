@@ -69,6 +69,11 @@ def counted_typos(path: Path) -> list[Typo]:
     return [Typo(*line.split("\t")[1:3]) for line in _lines(path)]
 
 
+def spaced_typos(path: Path) -> list[Typo]:
+    """The sentence as written and as meant, with a space between characters."""
+    return [Typo(*line.replace(" ", "").split("\t")) for line in _lines(path)]
+
+
 def ocr_typos(path: Path, tuning: bool = False) -> list[Typo]:
     typos = counted_typos(path)
     return typos[:_OCR_TUNING_LINES] if tuning else typos[_OCR_TUNING_LINES:]

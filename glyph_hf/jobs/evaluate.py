@@ -1,12 +1,21 @@
 """`evaluate` and `compare` from start to end."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from glyph_hf.corpus.word_lists import WordList
+from glyph_hf.correction.sentences.corrector import THRESHOLD, Corrector
+from glyph_hf.correction.sentences.language_model import is_corrector
 from glyph_hf.evaluation.model_names import labels
 from glyph_hf.evaluation.significance import compare_models
-from glyph_hf.evaluation.tasks import Selection, evaluate_segmenter, evaluate_words
+from glyph_hf.evaluation.tasks import (
+    Selection,
+    evaluate_corrector,
+    evaluate_segmenter,
+    evaluate_words,
+)
 from glyph_hf.hanzi.scripts import checked_script
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.model_paths import locate
@@ -33,12 +42,16 @@ def evaluate(
     queries: PathName | None = None,
     typos: PathName | None = None,
     errors: str = "any",
+    correct: bool = False,
+    masked_lm: PathName | None = None,
+    words: WordList | None = None,
+    threshold: float | None = None,
     oov: str = "drop",
     script: str | None = None,
     revision: str | None = None,
     encoding: str = "utf-8",
 ) -> dict[str, dict[str, Any]]:
-    """Score a word model, a vector file or a segmenter.
+    """Score a word model, a vector file, a segmenter or a corrector.
 
     Args:
         model: A name, a folder or a `WordVectors`, or a list of them; by default the bundled model.
@@ -48,7 +61,11 @@ def evaluate(
         categories: Your own file of a character and its category a row.
         queries: Your own file of a query, a passage and perhaps a grade a row.
         typos: Your own file of a word or sentence as written and as meant a row.
-        errors: For misspellings, the kind that `suggest` is told: "any", "ocr" or "typing".
+        errors: For misspellings, the kind to expect: "any", "ocr" or "typing".
+        correct: Score the bundled corrector on whole sentences, in place of the bundled word model.
+        masked_lm: For a corrector, as in `Corrector.from_pretrained`. It implies `correct`.
+        words: For a corrector, as in `Corrector.correct`. It implies `correct`.
+        threshold: The same.
         oov: "drop" leaves out items with unknown words, and "compose" scores them all.
         script: "traditional" or "simplified"; by default the one that suits the model.
         revision: The Hub model's branch, tag or commit.
@@ -65,10 +82,21 @@ def evaluate(
     lists = {"pairs": pairs, "analogies": analogies, "categories": categories, "queries": queries}
     selection = chosen_sets(tasks, encoding, **lists, typos=typos)
     selection.errors = errors
+    correct = correct or any(given is not None for given in (masked_lm, words, threshold))
+    if isinstance(words, Iterator):
+        words = list(words)  # each set needs them
 
     def scored(name: ModelName | None) -> tuple[dict[str, Any], dict[str, Any]]:
+        name = None if correct and name == "bundled" else name
         name = locate(name, revision) if isinstance(name, str | Path) else name
-        if isinstance(name, Path) and is_segmenter(name):
+        if correct or (isinstance(name, Path) and is_corrector(name)):
+            corrector = Corrector.from_pretrained(name, masked_lm)  # type: ignore[arg-type]
+            least = THRESHOLD if threshold is None else threshold
+            correcting: Any = partial(
+                corrector.correct, errors=errors, words=words, threshold=least
+            )
+            record, results = {}, evaluate_corrector(correcting, selection, script)
+        elif isinstance(name, Path) and is_segmenter(name):
             record, results = read_record(name), evaluate_segmenter(name, selection, script)
         else:
             stored = open_model(name, encoding=encoding)

@@ -16,6 +16,7 @@ _KINDS = {
     "glyph": ("words", "feature-extraction", "word-embeddings"),
     "glyph-autoencoder": ("glyphs", "image-feature-extraction", "autoencoder"),
     "glyph-segmenter": ("segmenter", "token-classification", "word-segmentation"),
+    "glyph-corrector": ("corrector", "text-generation", "spelling-correction"),
 }
 
 
@@ -71,7 +72,8 @@ def write_card(folder: Path, name: str) -> None:
         )
         for key, result in record.get("results", {}).items()
     ]
-    data: Json = {"library_name": "transformers", "pipeline_tag": task}
+    library = "glyph-hf" if template == "corrector" else "transformers"
+    data: Json = {"library_name": library, "pipeline_tag": task}
     data |= {"tags": ["glyph-hf", "chinese", tag], "eval_results": results or None}
     # A backtick could close the code block around it.
     location = repr(origin.repository or " ".join(name.split())).replace("`", r"\x60")

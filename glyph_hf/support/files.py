@@ -32,6 +32,10 @@ def bundled_glyph_model() -> str:
     return str(_PACKAGE / "bundled" / "glyphs")
 
 
+def bundled_corrector() -> str:
+    return str(_PACKAGE / "bundled" / "corrector")
+
+
 def cache_dir(kind: str) -> Path:
     """A folder of the cache, which may not exist yet."""
     if chosen := os.environ.get("GLYPH_HF_CACHE"):

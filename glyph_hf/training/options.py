@@ -277,3 +277,14 @@ class AdaptOptions(RunOptions, ReadingOptions):
         range=(0, 10**8),
     )
     no_new_words: bool = option("leave the vocabulary as it is", bool, False)
+
+
+@dataclass(kw_only=True)
+class CorrectorOptions(OutputOptions, ReadingOptions):
+    alone: bool = option("learn from your text only, without the bundled corrector", bool, False)
+    max_ngrams: int = option(
+        "the most n-grams to keep, at about two bytes each (default: 5000000)",
+        int,
+        5_000_000,
+        range=(1000, 100_000_000),
+    )

@@ -1,0 +1,1 @@
+"""Finding and fixing the wrong characters in running text."""

@@ -1,0 +1,45 @@
+"""Scoring a corrector on sentences, each of which counts only if it comes out exactly right."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from glyph_hf.correction.sentences.edits import Correction
+
+from . import metrics
+from .lists import Typo
+from .scoring import Result
+
+Correct = Callable[[list[str]], list[Correction]]
+
+
+def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    return above.sum(-1) / np.maximum(below.sum(-1), 1)
+
+
+def _f1(mended: np.ndarray, changed: np.ndarray, faulty: np.ndarray) -> np.ndarray:
+    return 2 * _ratio(mended, changed.astype(int) + faulty)
+
+
+def score_corrections(correct: Correct, typos: Sequence[Typo]) -> Result:
+    """`lenient_f1` is pycorrector's: a wrong change to a faulty sentence costs no precision."""
+    if not typos:
+        raise metrics.TooFewItemsError("no usable item")
+    outputs = [result.text for result in correct([typo.wrong for typo in typos])]
+    wrong, right, output = (
+        np.array(texts, object) for texts in (*zip(*typos, strict=True), outputs)
+    )
+    faulty, changed = wrong != right, output != wrong
+    mended, spoiled = faulty & (output == right), changed & ~faulty
+    kept = ~changed[~faulty]
+    if faulty.all():  # a set with no right sentences has only its answers to try
+        kept = np.array([not result.edits for result in correct(right.tolist())])
+    return {
+        "score": float(_f1(mended, changed, faulty)),
+        "interval": metrics.bootstrap(_f1, mended, changed, faulty),
+        "sentence_precision": float(_ratio(mended, changed)),
+        "sentence_recall": float(_ratio(mended, faulty)),
+        "left_alone": float(kept.mean()),
+        "lenient_f1": float(_f1(mended, mended | spoiled, faulty)),
+        "metric": "sentence_f1",
+    } | metrics.coverage(len(typos))
