@@ -53,6 +53,9 @@ class Corrector:
                 errors, and is slower. It runs on a GPU if there is one.
             revision: The branch, tag or commit of `name` on the Hub.
 
+        Returns:
+            The corrector.
+
         Raises:
             GlyphError: Either model is missing, damaged or of another kind.
         """
