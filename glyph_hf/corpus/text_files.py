@@ -143,10 +143,9 @@ def available_lines(stream: Any, encoding: str, verbatim: bool = False) -> Itera
 
     With `verbatim`, line ends and a UTF-8 BOM stay as they are, and the last line may have no end.
     """
-    decoder: Any = codecs.getincrementaldecoder(_codec(encoding))()
-    if verbatim:
-        decoder = codecs.getincrementaldecoder(encoding)()
-    else:
+    codec = checked_encoding(encoding) if verbatim else _codec(encoding)
+    decoder: Any = codecs.getincrementaldecoder(codec)()
+    if not verbatim:
         decoder = io.IncrementalNewlineDecoder(decoder, True)
     waiting: list[str] = []
     done = 0

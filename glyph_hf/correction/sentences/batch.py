@@ -27,11 +27,13 @@ class Batch:
         sizes = np.array([len(symbols.text) + 1 for symbols in read])
         self.owners = np.repeat(np.arange(len(pieces)), sizes)
         self.bounds = np.append(0, sizes.cumsum())  # where each piece starts
-        self.offsets = np.concatenate([np.append(symbols.offsets, -1) for symbols in read])
-        locked = [np.frombuffer(piece.locked + b"\1", bool) for piece in pieces]
-        self.free = (self.points >= 128) & ~np.concatenate(
-            [own[np.append(symbols.offsets, -1)] for own, symbols in zip(locked, read, strict=True)]
-        )
+        offsets = [np.append(symbols.offsets, -1) for symbols in read]
+        self.offsets = np.concatenate(offsets)
+        locked = [
+            np.frombuffer(piece.locked + b"\1", bool)[own]
+            for piece, own in zip(pieces, offsets, strict=True)
+        ]
+        self.free = (self.points >= 128) & ~np.concatenate(locked)
         self.padded = np.pad(self.points, (ORDER - 1, ORDER))
         self.surprises = -model.log_chances(self.padded[:-ORDER]) * (self.points > 0)
         self.paths = WordPaths(self.symbols)

@@ -74,7 +74,3 @@ class WordPaths:
                 if chance := words.get(word := head + text[stop:end]):
                     best = max(best, (self._before[start] + chance + self._after[end], start, word))
         return WordPath(best[0] - self._before[-1], *best[1:])
-
-    def gain_of_cut(self, at: int) -> float:
-        """That of the best path on which a word ends just before `at`."""
-        return self._before[at] + self._after[at] - self._before[-1]
