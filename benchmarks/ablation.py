@@ -1,7 +1,7 @@
 """What characters, radicals and glyphs add to the default recipe, over three seeds.
 
 It trains on the speed corpus, which is small enough to leave many test words rare, with every
-word cut out that holds one of the characters of rare.py. Each p is against the shuffled glyphs.
+word cut out that holds one of the characters of rare.py. Each p is against characters alone.
 The bundled encoder learned from the whole benchmark corpus, so its row has had more text.
 """
 
@@ -33,7 +33,7 @@ from glyph_hf.evaluation.significance import compare_cosines
 from glyph_hf.hanzi.character_table import CharacterTable
 from glyph_hf.hanzi.characters import RADICAL_COUNT, radicals
 from glyph_hf.hanzi.fonts import FontChain
-from glyph_hf.hanzi.glyph_features import glyph_features, locate_encoder
+from glyph_hf.hanzi.glyph_features import features_of_fonts, locate_encoder
 from glyph_hf.training.options import TrainOptions
 from glyph_hf.vectors.stored import StoredModel
 
@@ -45,7 +45,7 @@ RARE_BELOW = 20
 
 def features_for(condition: str, seed: int) -> CharacterTable | None:
     encoder = autoencoder() if condition == "autoencoder" else locate_encoder(None)
-    features = glyph_features(FontChain(), encoder)
+    features = features_of_fonts(FontChain(), encoder)
     if condition == "characters":  # one glyph, which the corpus does not use
         return CharacterTable("\u3105", features.of("\u3105"))
     if condition == "radicals":
@@ -121,8 +121,8 @@ def main() -> None:
     rows = []
     for name in CONDITIONS:
         row: list[object] = [name]
-        for chosen in (np.ones_like(rare), rare):
-            own, base = (cosines[which][:, chosen] for which in (name, "shuffled glyphs"))
+        for chosen in (~rare, rare):
+            own, base = (cosines[which][:, chosen] for which in (name, "characters"))
             p = compare_cosines(base.mean(0), own.mean(0), human[chosen])["p"]
             row += [
                 spread([spearman(run, human[chosen]) for run in own]),
@@ -131,7 +131,7 @@ def main() -> None:
         rows.append(
             row + [spread([run[key] for run in runs[name]]) for key in ("wordnet", "unseen")]
         )
-    counted = f"All {len(rare):,} pairs", f"{rare.sum():,} with a rare word"
+    counted = f"{(~rare).sum():,} frequent pairs", f"{rare.sum():,} with a rare word"
     print_table(["", counted[0], "p", counted[1], "p", "WordNet", "Unseen characters"], rows)
 
 

@@ -65,6 +65,24 @@ def synonyms() -> None:
     print_table([f"{len(pairs)} pairs", "Both known", "Near one way", "Near both ways"], rows)
 
 
+def synonym_lists() -> None:
+    lines = Path(__file__).with_name("true_synonyms.txt").read_text(encoding="utf-8").splitlines()
+    groups = [group.split("/") for line in lines if line[0] != "#" for group in line.split()]
+    vectors, rows = WordVectors.from_pretrained(), []
+    for top in 10, 1:
+        found = [
+            [
+                other in true
+                for other, cosine in vectors.most_similar(word, topn=top)
+                if cosine >= 0.7
+            ]
+            for word, *true in groups
+        ]
+        count = sum(map(len, found))
+        rows.append([str(top), found.count([]), count, sum(map(sum, found)) / count])
+    print_table(["--top, at 0.7", "Words with none", "Neighbours", "True synonyms"], rows)
+
+
 def cost() -> None:
     code = "import glyph_hf; glyph_hf.WordVectors.from_pretrained()"
     starts = [
@@ -77,4 +95,4 @@ def cost() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {part.__name__: part for part in (quality, synonyms, cost)})
+    run_parts(__doc__, {part.__name__: part for part in (quality, synonyms, synonym_lists, cost)})

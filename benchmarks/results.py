@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from common import (
-    CORPUS,
     DATA,
     PAIR_NAMES,
     PAIRS,
@@ -35,6 +34,7 @@ from glyph_hf.training.finishing.whitening import even_out
 from glyph_hf.training.options import TrainOptions
 from glyph_hf.vectors.stored import StoredModel
 
+PAPER_EPOCHS = 10
 FINISHES: dict[str, dict[str, Any]] = {
     "as trained": {},
     "whitened": {"whiten": 0.4},
@@ -102,23 +102,47 @@ def peers() -> None:
     print_table(["Every pair scored", *PAIR_NAMES, "Pairs with vectors"], rows)
 
 
-def reproduced(paper: str, **options: Any) -> Path:
-    folder = WORK / f"{paper}.{digest(TRAINING_CODE)}"
+def reproduced(paper: str, part: str = "", **options: Any) -> Path:
+    folder = WORK / f"{paper}{part}.{digest(TRAINING_CODE)}"
     glyph_hf.reproduce(paper=paper, output_dir=folder, **options)
     print((folder / "tables.md").read_text(encoding="utf-8"))
     return folder
 
 
+def on_the_wide_corpus(models: list[str], seeds: int) -> None:
+    text = {"corpus": segmented_corpus(WIDE), "segmenter": "whitespace"}
+    slow = any(name.startswith(("glove", "rnn")) for name in models)
+    epochs = None if slow else PAPER_EPOCHS
+    reproduced(
+        "su-lee", "-others" * slow, **text, models=models, dim=300, epochs=epochs, seeds=seeds
+    )
+
+
+def su_lee_glyphs() -> None:
+    """The central comparison, over three seeds."""
+    on_the_wide_corpus(["cbow+cwe", "cbow+cwe+ctxg"], 3)
+
+
 def su_lee() -> None:
     models = ["cbow", "cbow+cwe", "cbow+cwe+mge", "cbow+cwe+ctxg", "cbow+cwe+targ"]
-    models += ["skipgram", "skipgram+cwe", "skipgram+cwe+ctxg"]
-    text = {"corpus": segmented_corpus(WIDE), "segmenter": "whitespace"}
-    reproduced("su-lee", **text, models=models, dim=300, epochs=2, seeds=1)
+    on_the_wide_corpus([*models, "skipgram", "skipgram+cwe", "skipgram+cwe+ctxg"], 1)
+
+
+def su_lee_others() -> None:
+    on_the_wide_corpus(["glove", "rnn-skipgram", "rnn-glove"], 1)
+
+
+def gensim_cbow() -> None:
+    """With its usual five passes, to show whether the paper's CBOW is trained long enough."""
+    keyed, _ = stored_peer("word2vec-cbow", segmented_corpus(WIDE), 5)
+    found = scores(as_model(keyed.index_to_key, keyed.vectors), ["analogy"], "drop")
+    print_table(list(found), [list(found.values())])
 
 
 def sun() -> None:
-    reproduced("sun", corpus=CORPUS, categories=DATA / "eval" / "wordnet-character-categories.tsv")
+    reproduced("sun", corpus=WIDE, categories=DATA / "eval" / "wordnet-character-categories.tsv")
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {part.__name__: part for part in (recipe, peers, su_lee, sun)})
+    parts = recipe, peers, su_lee_glyphs, su_lee, su_lee_others, gensim_cbow, sun
+    run_parts(__doc__, {part.__name__: part for part in parts})

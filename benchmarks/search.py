@@ -19,7 +19,7 @@ import numpy as np
 from common import DATA, LAST_RELEASE, TEACHER, WIDE, print_table, release, run_parts, seconds
 from texts import NAMES, RETRIEVAL
 
-from glyph_hf import SearchIndex, WordVectors
+from glyph_hf import SearchIndex
 from glyph_hf.corpus.sources import FileReader
 from glyph_hf.evaluation.lists import Judgement
 from glyph_hf.evaluation.sets import SETS, TUNING_SPLITS
@@ -27,7 +27,6 @@ from glyph_hf.evaluation.text_scoring import Retriever, by_cosine, query_scores
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.search import ranking
-from glyph_hf.search.duplicates import DEFAULT_THRESHOLD, near_copies
 from glyph_hf.search.scores import GOOD_ANSWER
 
 THRESHOLDS = 0.45, GOOD_ANSWER, 0.6
@@ -185,16 +184,6 @@ def scale() -> None:
     print_table(["Queries of", "Median ms", "95th percentile", "Of a full scan's best 10"], rows)
 
 
-def duplicates() -> None:
-    lines = [row.text for row in islice(FileReader().source(WIDE).documents(), 200_000)]
-    fold, rows = WordVectors.from_pretrained()._lexicon.segmenter.plain, []
-    for count in (20_000, 200_000):
-        started, texts = time.perf_counter(), random.Random(0).sample(lines, count)
-        groups = near_copies(texts, fold, DEFAULT_THRESHOLD)
-        rows.append([f"{count:,}", f"{len(groups):,}", time.perf_counter() - started])
-    print_table(["Paragraphs", "Groups", "Seconds"], rows)
-
-
 if __name__ == "__main__":
-    parts = scale, quality, transformer, threshold, duplicates
+    parts = scale, quality, transformer, threshold
     run_parts(__doc__, {part.__name__: part for part in parts})

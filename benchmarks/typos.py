@@ -1,6 +1,5 @@
 """`suggest` on real errors, beside rapidfuzz, and what shape, sound and context each add."""
 
-import random
 from collections.abc import Callable
 from functools import cache, partial
 from unittest import mock
@@ -64,18 +63,13 @@ def quality() -> None:
 
 
 def speed() -> None:
-    asked, chance = [case for task in KINDS for case in cases(task)[:100]], random.Random(0)
+    asked = [case for task in KINDS for case in cases(task)[:100]]
     VECTORS.suggest("醫聲", "醫院")
     times = [
         1000 * np.median([seconds(partial(suggest, c.wrong, c.context)) for c in asked])
         for suggest in (ours("any"), rapidfuzz())
     ]
-    words = VECTORS.index_to_key[:30_000]
-    listed = ["".join(chance.choices(words, k=chance.randint(2, 6))) for _ in range(1_000_000)]
-    indexing = seconds(lambda: VECTORS.suggest("醫聲", words=listed))
-    query = np.median([seconds(partial(VECTORS.suggest, e[1:], words=listed)) for e in listed[:50]])
-    header = ["Median ms", "rapidfuzz's", "Indexing 1M entries, s", "Median ms among them"]
-    print_table(header, [[*map(float, times), indexing, 1000 * float(query)]])
+    print_table(["Median ms", "rapidfuzz's"], [list(map(float, times))])
 
 
 if __name__ == "__main__":

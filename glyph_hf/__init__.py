@@ -9,6 +9,7 @@ from .support.files import bundled_model
 
 if TYPE_CHECKING:
     from .correction.sentences.corrector import Corrector
+    from .hanzi.glyph_features import glyph_features
     from .jobs.adapt import adapt
     from .jobs.discover import discover
     from .jobs.distill import distill
@@ -33,6 +34,7 @@ __all__ = [
     "discover",
     "distill",
     "evaluate",
+    "glyph_features",
     "load_dataset",
     "metric_path",
     "reproduce",
@@ -50,6 +52,7 @@ _HOMES = {
     "SearchIndex": "search.index",
     "WordVectors": "word_vectors",
     "compare": "jobs.evaluate",
+    "glyph_features": "hanzi.glyph_features",
     "load_dataset": "publishing.dataset_repositories",
     "metric_path": "publishing.dataset_repositories",
 }

@@ -12,7 +12,7 @@ from . import models
 _USERS_OF_TRANSFORMERS = [
     f"glyph_hf.models.{module.name}"
     for module in pkgutil.iter_modules(models.__path__)
-    if module.name.startswith(("configuration_", "modeling_", "tokenization_"))
+    if module.name.startswith(("configuration_", "image_processing_", "modeling_", "tokenization_"))
 ]
 
 

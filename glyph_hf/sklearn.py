@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from .corpus.in_memory import each_text
 from .models.errors import GlyphError
 from .support.extras import require
 from .vectors.loading import ModelName, open_model
@@ -12,10 +14,14 @@ from .word_vectors import WordVectors
 
 __all__ = ["GlyphVectorizer"]
 _base = require("sklearn.base", "sklearn")
+# `transform` may not change an estimator, so what it has to open is kept here.
+_OPENED: WeakKeyDictionary[Any, tuple[object, WordVectors]] = WeakKeyDictionary()
 
 
 class GlyphVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[name-defined]
     """Turns texts into rows of `WordVectors.encode`, where `TfidfVectorizer` would stand.
+
+    It learns nothing, so `transform` works without `fit`.
 
     Args:
         model: A name, a folder or a `WordVectors`; by default the bundled model.
@@ -34,33 +40,42 @@ class GlyphVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ign
         Raises:
             GlyphError: The model cannot be opened.
         """
-        self.vectors_ = WordVectors(open_model(self.model))
+        self.vectors_, self._fitted_model = WordVectors(open_model(self.model)), self.model
         return self
 
     def transform(self, X: Iterable[str]) -> np.ndarray:
         """Encode texts.
 
         Args:
-            X: Strings or word lists, such as a pandas column.
+            X: Strings or word lists, such as a pandas column; or a table of that one column.
 
         Returns:
             A float32 row for each.
 
         Raises:
-            GlyphError: `X` is one string or a whole table.
+            GlyphError: `X` is one string, has several columns, or holds other than text.
         """
-        if isinstance(X, str):
-            raise GlyphError("`X` takes a list of texts, not one string")
-        return self._vectors().encode(X, self.normalize)
+        if tuple(getattr(X, "shape", ()))[1:] == (1,) and hasattr(X, "__array__"):
+            X = np.asarray(X, object)[:, 0]
+        texts = list(each_text(X, "X"))
+        if odd := [text for text in texts if not isinstance(text, str | list)]:
+            raise GlyphError(f"`X` holds {odd[0]!r:.40}, and a text is a string")
+        return self._vectors().encode(texts, self.normalize)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The columns' names, for pandas output. `input_features` is not used."""
         return np.array([f"glyph{i}" for i in range(self._vectors().vector_size)], object)
 
     def _vectors(self) -> WordVectors:
-        return (self if hasattr(self, "vectors_") else self.fit()).vectors_
+        """Those of `model` as it is now, whatever it was at `fit`."""
+        if hasattr(self, "vectors_") and getattr(self, "_fitted_model", self.model) == self.model:
+            return self.vectors_
+        if self not in _OPENED or _OPENED[self][0] != self.model:
+            _OPENED[self] = self.model, WordVectors(open_model(self.model))
+        return _OPENED[self][1]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.requires_fit, tags.input_tags.string, tags.input_tags.two_d_array = False, True, False
+        tags.transformer_tags.preserves_dtype = []
         return tags

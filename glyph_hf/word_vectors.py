@@ -40,8 +40,9 @@ class WordVectors(Vectors):
             word: What was written, of at most 1,000 characters.
             context: The rest of the sentence.
             errors: "ocr" expects look-alike characters, "typing" sound-alikes, and "any" both.
-            words: Your own entries, or a UTF-8 file of them, in place of the vocabulary. They come
-                back as you listed them. The last list stays indexed for the next call.
+            words: Your own entries, or a UTF-8 file of them, in place of the vocabulary. `word`
+                may then also be short for one, have an extra part, or be in pinyin. They come back
+                as you listed them. The last list stays indexed for the next call.
             topn: How many to give.
             script: "traditional" or "simplified". By default it is that of the word, else of its
                 context, else the model's own.
@@ -49,7 +50,7 @@ class WordVectors(Vectors):
 
         Returns:
             `(word, score)` pairs, best first. A score runs from 0 to 1 and is comparable between
-            queries; only a correct word gets 1.
+            queries; only a correct word gets 1. With `words`, under 0.5 is probably no match.
 
         Raises:
             GlyphError: `word` is empty or too long, or another argument is not usable.

@@ -31,7 +31,7 @@ from glyph_hf.hanzi.confusions import SHAPES_FILE
 from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.hanzi.glyph_features import (
     SHIPPED_FEATURES,
-    glyph_features,
+    features_of_fonts,
     load_encoder,
     locate_encoder,
 )
@@ -39,6 +39,7 @@ from glyph_hf.hanzi.jieba_dictionary import dictionary_key, general_dictionary
 from glyph_hf.hanzi.scripts import SCRIPTS, TRADITIONAL, written_in
 from glyph_hf.hanzi.spellings import with_spellings
 from glyph_hf.jobs.train_glyphs import train_glyphs
+from glyph_hf.models.image_processing_glyph import GlyphImageProcessor
 from glyph_hf.models.lexicon import Lexicon
 from glyph_hf.models.normalization import HAN_WORD
 from glyph_hf.models.segmentation import Segmenter
@@ -47,7 +48,7 @@ from glyph_hf.support.files import bundled_glyph_model
 from glyph_hf.support.options import usable_cores
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.provenance import Credit, Provenance
-from glyph_hf.vectors.stored import copy_code
+from glyph_hf.vectors.stored import AUTO_MAP, copy_code
 
 ROOT = Path(__file__).parent.parent
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -158,7 +159,7 @@ def build_shapes(work: Path, fonts: list[Path]) -> None:
     folder = train_glyphs(
         font=fonts, recipe="appearance", epochs=12, output_dir=work / "shapes", overwrite=True
     )
-    glyph_features(FontChain(), folder).save(SHAPES_FILE)
+    features_of_fonts(FontChain(), folder).save(SHAPES_FILE)
 
 
 def build_glyphs(data: Path, work: Path, fonts: list[Path]) -> None:
@@ -179,7 +180,7 @@ def build_glyphs(data: Path, work: Path, fonts: list[Path]) -> None:
 
 
 def build_features() -> None:
-    glyph_features(FontChain(), locate_encoder(None)).save(SHIPPED_FEATURES)
+    features_of_fonts(FontChain(), locate_encoder(None)).save(SHIPPED_FEATURES)
 
 
 def respell(folder: Path) -> None:
@@ -218,11 +219,13 @@ def refresh_copies() -> None:
         folder = Path(glyph_hf.bundled_model()).with_name(name)
         shutil.copyfile(ROOT / "model_cards" / f"bundled-{name}.md", folder / "README.md")
         config = read_json(folder / CONFIG_FILE) | {"format_version": FORMAT_VERSION}
+        config |= {"auto_map": AUTO_MAP} if name == "words" else {}
         write_json(folder / CONFIG_FILE, config)
         card_provenance(folder / "README.md").write(folder)
         for stale in folder.glob("*.py"):
             stale.unlink()
         copy_code(code.get(name, []), folder)
+    GlyphImageProcessor().save_pretrained(bundled_glyph_model())
 
 
 if __name__ == "__main__":

@@ -25,12 +25,13 @@ from scipy import optimize, sparse
 from glyph_hf.corpus.text_files import numbered_lines
 from glyph_hf.correction.sentences import judging, odds
 from glyph_hf.correction.sentences.batch import Batch
+from glyph_hf.correction.sentences.channel import SLIP_POWER
 from glyph_hf.correction.sentences.conversion_slips import Forms
 from glyph_hf.correction.sentences.edits import Proposal
 from glyph_hf.correction.sentences.language_model import LanguageModel, open_language_model
 from glyph_hf.correction.sentences.prose import Prose, batches
 from glyph_hf.correction.sentences.symbols import symbol_by_symbol
-from glyph_hf.correction.sentences.terms import Idioms, Terms
+from glyph_hf.correction.sentences.terms import Idioms, Terms, with_opinions
 from glyph_hf.evaluation.lists import Typo
 from glyph_hf.evaluation.sets import TUNING_SPLITS
 from glyph_hf.hanzi.characters import default_segmenter
@@ -42,14 +43,8 @@ from glyph_hf.models.storage import write_json
 MASKED_LM = "google-bert/bert-base-chinese"
 QUESTIONS = "upstream/zejunwang1/CSTS/LCQMC/dev.txt"  # its odd lines are for tuning
 LAWS = "general/prc-laws.txt.xz"
-JUDGES = (
-    "network",
-    "ngrams",
-    "terms",
-    "idioms",
-    "conversion",
-    "masked_lm",
-)  # the last needs the first
+# The terms' and the masked model's weights depend on the network's.
+JUDGES = "network", "ngrams", "terms", "idioms", "conversion", "masked_lm"
 SMALL_CORPUS = 25  # n-grams alone are fitted on one line in so many, as a user might bring
 CARELESS_SHARE = 0.1  # of traditional lines, which are converted a character at a time
 Weighed = Callable[[Batch], Iterable[tuple[Proposal, dict[str, Any]]]]
@@ -73,7 +68,7 @@ class Case(NamedTuple):
 
 def slip(character: str, model: LanguageModel, draws: random.Random) -> str:
     costs = model.channel.costs(character, "any")
-    chances = np.exp(0.45 * model.log_frequencies(model.points) - 1.5 * costs)
+    chances = np.exp(SLIP_POWER * model.log_frequencies(model.points) - 1.5 * costs)
     return draws.choices(model.alphabet, chances.tolist())[0]
 
 
@@ -157,8 +152,9 @@ def is_right(edit: Proposal, batch: Batch, meant: str) -> bool:
 
 
 def fit(found: list[Case]) -> dict[str, float]:
-    names = list(found[0].evidence[0])
-    table = np.array([[row[name] for name in names] for case in found for row in case.evidence])
+    rows = [row for case in found for row in case.evidence]
+    names = [name for name in rows[0] if any(row[name] for row in rows)]
+    table = np.array([[row[name] for name in names] for row in rows])
     right = np.concatenate([case.right for case in found])
     sizes = [len(case.right) for case in found]
     weights = np.repeat([case.weight / 1000 for case in found], sizes)
@@ -194,6 +190,10 @@ def by_models(batch: Batch, judge: Any = None) -> Iterator[tuple[Proposal, dict[
     )
     for row, symbols in enumerate(edits.replacements(batch.model.alphabet)):
         yield Proposal(edits.starts[row], symbols, 0), {n: v[row] for n, v in evidence.items()}
+
+
+def by_terms(terms: Terms, batch: Batch) -> Iterator[tuple[Proposal, dict[str, Any]]]:
+    return with_opinions(terms.evidence(batch), judging.judged(batch, None))
 
 
 def glossary(typos: list[Typo]) -> Terms:
@@ -241,14 +241,11 @@ def cases_for(judge: str, data: Path, model: LanguageModel) -> list[Case]:
         assert model.forms is not None
         return list(cases(model, careless_conversions(data), Forms(model.forms).evidence))
     if judge == "idioms":
-        idioms, found = (
-            Idioms(model),
-            [misspelt_idioms(data, model), *samples(data, model)],
-        )
+        idioms, found = Idioms(model), [misspelt_idioms(data, model), *samples(data, model)]
         return [case for sample in found for case in cases(model, sample, idioms.evidence)]
     if judge == "terms":
-        pairs = ((sample, glossary(sample.typos)) for sample in samples(data, model))
-        return [case for sample, terms in pairs for case in cases(model, sample, terms.evidence)]
+        pairs = ((own, partial(by_terms, glossary(own.typos))) for own in samples(data, model))
+        return [case for sample, weighed in pairs for case in cases(model, sample, weighed)]
     weighed: Weighed = by_models
     if judge == "masked_lm":
         from glyph_hf.correction.sentences.masked_lm import MaskedLanguageModel

@@ -18,7 +18,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from glyph_hf.correction.edit_distance import OTHER_SPELLING_COST
+from glyph_hf.correction.edit_distance import closest
+from glyph_hf.correction.entries import OTHER_SPELLING_COST
 from glyph_hf.correction.suggestions import Suggester
 from glyph_hf.evaluation.sets import TUNING_SPLITS
 from glyph_hf.evaluation.text_scoring import Misspelling, TextScorer, misspellings
@@ -60,7 +61,9 @@ def candidates(model: StoredModel, cases: Sequence[Misspelling], errors: ErrorMo
     by_position = np.zeros(shape), np.zeros(shape, int), np.zeros(shape, bool)
     found = Candidates(*by_position, *np.zeros((3, *shape[:2])))
     for number, (wrong, right, context) in enumerate(cases):
-        rows, edit_costs = suggester.vocabulary.closest(wrong, errors, CANDIDATES)
+        rows, edit_costs = closest(
+            suggester.vocabulary, suggester.rarities, wrong, errors, CANDIDATES
+        )
         cost_of = dict(zip(rows.tolist(), edit_costs.tolist(), strict=True))
         likeliest = rows[np.argsort(edit_costs + errors.frequency * suggester.rarities[rows])]
         meant: Any = lexicon.find(right)

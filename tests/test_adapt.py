@@ -17,7 +17,7 @@ from transformers import AutoModel, AutoTokenizer
 
 import glyph_hf
 from glyph_hf import WordVectors
-from glyph_hf.evaluation.sets import SETS
+from glyph_hf.evaluation.sets import SETS, TUNING_SPLITS
 from glyph_hf.evaluation.text_scoring import by_cosine, query_scores
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.support.linear_algebra import unit
@@ -132,9 +132,11 @@ def test_the_stock_export_agrees_on_raw_text(bundled, tmp_path):
     texts = real_lines("taiwan-md", 300) + real_lines("drcd", 100)
     texts += [dictionary_key(text) for text in texts]
     bundled.export(tmp_path, "sentence-transformers")
-    found = SentenceTransformer(str(tmp_path)).encode(texts).astype(np.float32)
+    found = SentenceTransformer(str(tmp_path)).encode(texts)
+    assert found.dtype == np.float32
     assert (unit(found) * bundled.encode(texts, normalize=True)).sum(1).mean() > 0.98
-    assert folder_size(tmp_path) <= 2 * folder_size(Path(glyph_hf.bundled_model()))
+    in_float32 = 4 * folder_size(Path(glyph_hf.bundled_model()))  # it is stored in int8
+    assert folder_size(tmp_path) <= in_float32
 
 
 def test_too_little_text_gets_a_plain_message(refused, model, tmp_path):
@@ -155,7 +157,7 @@ def test_a_format_1_model_is_adapted_and_continued(cli, corpus, tmp_path):
     output = cli(
         "adapt --epochs 2 --model", old, "--corpus", corpus, "--output-dir", tmp_path / "a"
     )[1]
-    assert re.fullmatch(r"nDCG@10 on 60 held-out paragraphs: before 0\.\d+, after 0\.\d+\n", output)
+    assert re.fullmatch(r"nDCG@10 on 300 reworded questions: before 0\.\d+, after 0\.\d+\n", output)
     first = WordVectors.from_pretrained(tmp_path / "a")
     second = glyph_hf.train(corpus=corpus, init_from=first, epochs=1, output_dir=tmp_path / "b")
     assert second.encode(TEXTS[0], normalize=True) @ first.encode(TEXTS[0], normalize=True) > 0.9
@@ -229,3 +231,23 @@ def test_no_offsets_are_learned_with_zero(model, adapted, tmp_path):
         continued = glyph_hf.train(init_from=tmp_path / "out", output_dir=tmp_path / "on", **more)
         kept = continued._stored.tensors["text_projection"]
         np.testing.assert_array_equal(kept, new.tensors["text_projection"])
+
+
+def test_it_says_when_short_questions_gained_nothing(upstream, tmp_path, caplog):
+    questions = list(dict.fromkeys(pair.sentence2 for pair in TUNING_SPLITS["stsb"].items()))
+    glyph_hf.adapt(texts=questions, epochs=15, output_dir=tmp_path)
+    check = json.loads((tmp_path / "training.json").read_text(encoding="utf-8"))["check"]
+    assert check["after"] < check["before"]
+    assert "adapting did not help" in caplog.text
+
+
+def test_with_enough_pairs_some_are_held_out(model, corpus, tmp_path):
+    chance, words = random.Random(0), [word for topic in TOPICS for word in topic]
+    meant = dict(zip(words, chance.sample(words, len(words)), strict=True))
+    asked = {tuple(chance.sample(words, 3)) for _ in range(400)}
+    rows = (f"{'，'.join(own)}\t{'，'.join(map(meant.get, own))}\n" for own in sorted(asked))
+    (tmp_path / "pairs.tsv").write_text("".join(rows), encoding="utf-8")
+    options = {"pairs": tmp_path / "pairs.tsv", "learning_rate": 0.05, "output_dir": tmp_path / "a"}
+    check = glyph_hf.adapt(corpus=corpus, model=model, **options)._stored.record["check"]
+    assert (check["on"], check["count"]) == ("held-out pairs", len(asked) // 10)
+    assert check["after"] > check["before"]

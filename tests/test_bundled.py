@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import DATA, ROOT
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoImageProcessor, AutoModel, AutoTokenizer
 
 import glyph_hf
 from glyph_hf import WordVectors
@@ -53,7 +53,8 @@ def test_bundled_folders_hold_what_a_save_would_write_today(bundled, name, tmp_p
         fresh, stored = (json.loads((f / "config.json").read_bytes()) for f in (tmp_path, folder))
         assert (stored.keys(), stored["format_version"]) == (fresh.keys(), fresh["format_version"])
     else:
-        AutoModel.from_pretrained(folder).save_pretrained(tmp_path)
+        for part in AutoModel, AutoImageProcessor:
+            part.from_pretrained(folder).save_pretrained(tmp_path)
     fresh, stored = ({p.name: p.read_bytes() for p in f.glob("*.py")} for f in (tmp_path, folder))
     assert len(fresh) > 3
     assert stored == fresh

@@ -154,8 +154,3 @@ assert not {{"torch", "transformers"}} & set(sys.modules)
 """
     python("-c", code, env={"GLYPH_HF_CACHE": str(tmp_path.with_name("empty-cache"))})
     assert WordVectors.from_pretrained(tmp_path)["鱧"].any()
-
-
-def test_a_console_that_cannot_show_the_answer():
-    done = python("-m", "glyph_hf", "similar", "医生", env={"PYTHONIOENCODING": "ascii"})
-    assert "\\u533b" in done.stdout

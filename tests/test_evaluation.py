@@ -3,7 +3,6 @@ from itertools import combinations, permutations
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from helpers import TOPICS
 from scipy import stats
 
@@ -36,7 +35,7 @@ def table(tmp_path, random):
 
 @pytest.fixture
 def peer(table):
-    return KeyedVectors.load_word2vec_format(str(table))
+    return pytest.importorskip("gensim.models").KeyedVectors.load_word2vec_format(str(table))
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from helpers import CASES, TOPICS, plant_corpus, python
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -81,7 +80,9 @@ def test_gensim_reads_what_we_write_and_we_what_it_writes(cli, refused, model, t
     command = [f"export --format {format} --model", model, "--output", tmp_path / "ours.gz"]
     assert cli(*command)[0] == 0
     assert "--overwrite" in refused(*command)
-    peer = KeyedVectors.load_word2vec_format(str(tmp_path / "ours.gz"), binary=binary)
+    peer = pytest.importorskip("gensim.models").KeyedVectors.load_word2vec_format(
+        str(tmp_path / "ours.gz"), binary=binary
+    )
     peer.save_word2vec_format(str(tmp_path / "theirs"), binary=binary)
     for found in (peer, WordVectors.from_pretrained(tmp_path / "theirs")):
         assert found.index_to_key == vectors.index_to_key
@@ -141,15 +142,32 @@ def test_static_embedding_loads_with_no_custom_code(model, tmp_path):
         )
 
 
+def test_static_embedding_takes_empty_and_long_texts(model, tmp_path, capfd):
+    from model2vec import StaticModel
+    from sentence_transformers import SentenceTransformer
+
+    WordVectors.from_pretrained(model).save_pretrained(tmp_path / "small", dtype="int8")
+    vectors, folder = WordVectors.from_pretrained(tmp_path / "small"), tmp_path / "export"
+    vectors.export(folder, "sentence-transformers")
+    assert capfd.readouterr().err == ""
+    assert len({file.stat().st_mode for file in folder.iterdir()}) == 1
+    assert (
+        not SentenceTransformer(str(folder)).encode(["", "。！"], normalize_embeddings=True).any()
+    )
+    long = "醫生，" * 600 + "鯉魚，" * 3000
+    found = StaticModel.from_pretrained(folder).encode([long])[0]
+    assert found @ vectors.encode(long, normalize=True) > 0.999 * np.linalg.norm(found)
+
+
 @pytest.mark.parametrize("name", ["v-dup.txt", "v-cutchar.txt", "v-cutchar.bin", "v-bomword.txt"])
 def test_one_odd_word_does_not_refuse_the_rest(name, caplog):
     vectors = WordVectors.from_pretrained(CASES / name)
-    peer = KeyedVectors.load_word2vec_format(
+    peer = pytest.importorskip("gensim.models").KeyedVectors.load_word2vec_format(
         CASES / name, binary=name.endswith("bin"), unicode_errors="replace"
     )
     assert len(vectors) >= 2
     np.testing.assert_array_equal(vectors.vectors, peer[vectors.index_to_key])
-    assert caplog.text.count("skipped 1 of its words") == (name != "v-bomword.txt")
+    assert caplog.text.count("skipped 1 of its words") == 1
 
 
 def test_an_archive_is_named(refused, model, tmp_path):

@@ -31,6 +31,42 @@ EDITS = st.lists(
 )
 
 
+def vectors_of(path):
+    model = read_vector_file(path)
+    return model.lexicon.vocabulary.words, model.words.tolist()
+
+
+@pytest.mark.parametrize(
+    ("read", "clean"),
+    [
+        (vectors_of, "2 2\nOK~ 1 2\n魚~ 3 4\n"),
+        (vectors_of, "OK~ 1 2\n魚 3 4\n"),
+        (read_pairs, "OK~,yes,8.5\n魚,鐵~,1\n"),
+        (read_analogies, ": family~\n男 女 父 母~\n"),
+        (read_sentences, "OK~ !\n醫生 來~\n"),
+        (read_sentences, "1\t醫生~" + "\t_" * 8 + "\n"),
+        (read_entries, "iPhone~\n阿莫西林~\n"),
+        (read_entries, '["iPhone", "魚"]~\n'),
+        (read_training_pairs, "query~\tanswer\n誰？\t醫生。~\n"),
+        (read_definitions, "# CC-CEDICT~\n醫生 医生 [yi1 sheng1] /doctor/~\n"),
+        (read_typos, "醫聲~\t醫生\n"),
+    ],
+)
+def test_padding_and_a_code_fence_change_nothing(tmp_path, read, clean):
+    def result(text):
+        (tmp_path / "a.txt").write_text(text, encoding="utf-8")
+        return read(tmp_path / "a.txt")
+
+    plain = clean.replace("~", "")
+    forms = (
+        clean.replace("~", "\0"),
+        clean.replace("~", "\0" * 30),
+        plain + "```",
+        f"```txt\n{plain}```\n",
+    )
+    assert list(map(result, forms)) == [result(plain)] * len(forms)
+
+
 @pytest.mark.parametrize(
     ("read", "clean"),
     [

@@ -52,7 +52,7 @@ def test_su_and_lee_stopped_and_resumed(cli, refused, upstream, tmp_path, monkey
     assert cell["baseline"] == "cbow"
     assert 0 < float(cell["p"]) <= 1
     page = MarkdownIt().enable("table").render(output)
-    assert (page.count("<table>"), "<b>" in page) == (2, False)
+    assert (page.count("<table>"), "<b>" in page) == (3, False)
     assert "50%" not in (out / "tables.tex").read_text(encoding="utf-8")
     report = (out / "report.html").read_text(encoding="utf-8")
     assert "arch cbow+cwe" in report
@@ -67,6 +67,43 @@ def test_sun(corpus, upstream, tmp_path, monkeypatch):
     assert found["cw+radical", "character_categories"]["used"] == "953"
     baselines = {model: row["baseline"] for (model, task), row in found.items() if task == "ud_gsd"}
     assert baselines == {"random": "", "cw": "random", "cw+radical": "cw"}
+    options |= {"gold_train": corpus, "gold_test": corpus}
+    found = cells(glyph_hf.reproduce(paper="sun", corpus=corpus, output_dir=tmp_path, **options))
+    f1, precision, recall = (
+        float(found["cw", n]["mean"]) for n in ("your_gold", "precision", "recall")
+    )
+    assert f1 == pytest.approx(stats.hmean([precision, recall]))
+    assert found["cw", "recall"]["total"] == str(len(corpus.read_text("utf-8").splitlines()))
+
+
+def test_any_option_of_train_and_the_papers_budget(cli, upstream, tmp_path, monkeypatch):
+    monkeypatch.setattr("glyph_hf.publishing.report.write_report", lambda *arguments: None)
+    pairs = [list(pair[:2]) for pair in SETS["wordsim240"].items("traditional")[:20]]
+    corpus, out = (
+        plant_corpus(tmp_path / "a.txt", [["聰明", "伶俐"], *pairs], 200),
+        tmp_path / "out",
+    )
+    command = "reproduce su-lee --models cbow cbow+cwe cbow+cwe+ctxg --arch skipgram+cwe --seeds 1"
+    options = "--seed 7 --dim 8 --subsample 0 --formula authors --char-mode single --alpha 0.5"
+    status, _, log = cli(
+        command, options, "--segmenter whitespace --corpus", corpus, "--output-dir", out
+    )
+    assert status == 0
+    assert "50 epochs of this corpus are about" in log
+    assert "--alpha applies to none" in log
+    plain, composed = (
+        json.loads((out / "models" / f"{name}-seed7" / "training.json").read_text("utf-8"))[
+            "settings"
+        ]
+        for name in ("cbow", "skipgram+cwe")
+    )
+    assert (plain["epochs"], plain["seed"], "formula" in plain) == (50, 7, False)
+    assert (composed["formula"], composed["char_mode"]) == ("authors", "single")
+    vectors, found = glyph_hf.WordVectors.from_pretrained(out / "models" / "cbow-seed7"), cells(out)
+    cosine = float(found["cbow", "聰明/伶俐"]["mean"])
+    assert cosine == pytest.approx(vectors.similarity("聰明", "伶俐"), abs=1e-5)
+    assert found["cbow", "山峰/蜂蜜"]["mean"] == ""
+    assert sum("/" in task for model, task in found if model == "cbow") > 4
 
 
 def test_the_paired_test_leaves_out_what_either_lacks():
@@ -94,3 +131,13 @@ def test_any_number_of_models(cli, train, tmp_path):
     for name, change in changes.items():
         expected = [scores[model]["pairs"]["score"] for model in ("cbow", name)]
         assert change["pairs"]["scores"] == pytest.approx(expected)
+
+
+def test_a_failed_run_can_be_corrected_in_its_folder(cli, refused, corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr("glyph_hf.publishing.report.write_report", lambda *arguments: None)
+    command = ["reproduce su-lee --seeds 1 --models cbow cbow+cwe --dim 8 --subsample 0 --epochs 1"]
+    command += ["--corpus", corpus, "--output-dir", tmp_path]
+    assert "--min-count" in refused(*command, "--min-count 100000")
+    assert "absent.ttf" in refused(*command, "--font absent.ttf")
+    assert (tmp_path / "models" / "cbow-seed0").is_dir()
+    assert cli(*command)[0] == 0

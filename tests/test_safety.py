@@ -216,3 +216,10 @@ print(tracemalloc.get_traced_memory()[1], file=sys.stderr)
     done = python("-c", code, input="，".join(TOPICS[0] * 60_000))
     assert len(done.stdout.split()) == 2 * 7 * 60_000 - 1
     assert int(done.stderr) < 60e6
+
+
+@pytest.mark.parametrize("options", ["", "--preset paper --min-count 5 --segmenter rjieba"])
+def test_a_run_that_blew_up_is_refused_though_its_loss_fell(refused, tmp_path, options):
+    (tmp_path / "a.txt").write_text("\n".join(real_lines("president-press", 3000)), "utf-8")
+    command = "train --arch skipgram --dim 32 --learning-rate 1e5", options, "--corpus"
+    assert "diverged" in refused(*command, tmp_path / "a.txt", "--output-dir", tmp_path / "out")

@@ -25,7 +25,7 @@ from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.text_scoring import query_scores
 from glyph_hf.hanzi.readings import readings
 from glyph_hf.models.normalization import HAN, HAN_WORD
-from glyph_hf.search import bm25, duplicates, ranking, segments, storage
+from glyph_hf.search import bm25, ranking, segments, storage
 from glyph_hf.search.passages import passage_spans
 from glyph_hf.search.terms import terms
 from glyph_hf.vectors.sentence_encoder import _UNRELATED
@@ -262,43 +262,6 @@ def test_real_speech_errors_are_found_better_than_by_bm25(bundled, upstream, mon
     unexpanded = partialmethod(ranking.PassageRanker.lexical, expand=False)
     monkeypatch.setattr(ranking.PassageRanker, "lexical", unexpanded)
     assert expanded > max(theirs, query_scores(ours, items).mean()) + 0.002
-
-
-LONG = "請問民眾想要到{}的戶政事務所辦理{}的時候應該準備哪些證明文件以及費用"
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "same"),
-    [
-        ("如何申請補發身分證？", "如何申请补发身分证", True),
-        ("如何申請補發身分證？", "如何伸請，補發身份證", True),
-        ("未成年人可以開戶嗎", "末成年人可以開戶嗎", True),
-        ("罰款1,000元", "罚款１０００元。", True),
-        (LONG.format("台北", "結婚"), LONG.format("台北", "結婚").replace("想要", "想"), True),
-        ("什麼是DEHP", "什麼是H5N2", False),
-        ("利率是3.5", "利率是35", False),
-        ("如何學C++", "如何學C#", False),
-        ("如何申請低收入戶", "如何取消低收入戶", False),
-        (LONG.format("台北", "結婚"), LONG.format("台南", "結婚"), False),
-        (LONG.format("台北", "第1類"), LONG.format("台北", "第2類"), False),
-        (LONG.format("台北", "第二類"), LONG.format("台北", "第三類"), False),
-        (LONG.format("台北", "王小明"), LONG.format("台北", "陳小明"), False),
-        ("😀", "😭", False),
-    ],
-)
-def test_what_is_a_duplicate(small, first, second, same):
-    index = SearchIndex.from_texts([first, "鯉魚", second], small, ["a", "b", "c"])
-    assert index.duplicates() == [["a", "c"]] * same
-
-
-def test_planted_copies_are_found_with_few_comparisons(monkeypatch):
-    chance, pool = random.Random(0), [chr(point) for point in range(0x6C00, 0x6E00)]
-    texts = ["關於本市" + "".join(chance.choices(pool, k=26)) for _ in range(3000)]
-    texts += [text[:15] + text[16:] for text in texts[:300]]
-    similarity, calls = duplicates._similarity, []
-    monkeypatch.setattr(duplicates, "_similarity", lambda *a: calls.append(a) or similarity(*a))
-    assert duplicates.near_copies(texts, str, 0.9) == [[n, 3000 + n] for n in range(300)]
-    assert len(calls) < 20 * len(texts)
 
 
 def test_word_by_word_and_windows_equal_brute_force(bundled):

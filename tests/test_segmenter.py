@@ -106,3 +106,49 @@ def test_the_papers_network_from_conllu_and_trained_vectors(cli, refused, train,
     assert open_cutter(out).cut("醫生圖書館藥") == ["醫生", "圖書館", "藥"]
     gold.write_text("\n".join([*rows[:2], "3\t壞"]), encoding="utf-8")
     assert "gold.conllu, line 3" in refused(*command)
+
+
+@pytest.mark.parametrize(("gap", "cause"), [("", "hardly any spaces"), (" ", "every character")])
+def test_text_that_shows_no_words_is_not_gold(refused, tmp_path, gap, cause):
+    (tmp_path / "a.txt").write_text(f"{gap.join('醫生在醫院工作')} iPhone 16 。\n" * 9, "utf-8")
+    command = "train-segmenter --train", tmp_path / "a.txt", "--output-dir", tmp_path / "out"
+    assert cause in refused(*command)
+
+
+def test_a_label_of_minus_100_may_be_any(segmenter):
+    model = AutoModelForTokenClassification.from_pretrained(segmenter).requires_grad_(False)
+    ids = AutoTokenizer.from_pretrained(segmenter)("鱧鉻醫生", return_tensors="pt")["input_ids"]
+    np.testing.assert_array_equal(model.transitions, open_cutter(segmenter).tensors["transitions"])
+    fillings = [[*first, crf.B, crf.E] for first in product(range(4), repeat=2)]
+    losses = torch.stack([model(ids, labels=torch.tensor([tags])).loss for tags in fillings])
+    found = model(ids, labels=torch.tensor([[-100, -100, crf.B, crf.E]])).loss
+    assert float(found) == pytest.approx(-float((-losses).logsumexp(0)), abs=1e-3)
+
+
+@pytest.mark.parametrize("strategy", ["first", "max", "average"])
+def test_every_strategy_of_the_pipeline_cuts_alike(segmenter, strategy):
+    cut = pipeline("token-classification", str(segmenter), aggregation_strategy=strategy)
+    text, config = "醫生圖書館藥鯉魚", cut.model.config
+    assert [text[word["start"] : word["end"]] for word in cut(text)] == open_cutter(segmenter).cut(
+        text
+    )
+    assert {id: label for label, id in config.label2id.items()} == config.id2label
+
+
+def test_the_crf_takes_other_labels(segmenter, refused, tmp_path):
+    labels = dict(enumerate(["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]))
+    model = AutoModelForTokenClassification.from_pretrained(
+        segmenter, id2label=labels, ignore_mismatched_sizes=True
+    ).requires_grad_(False)
+    assert not model.transitions.any()
+    ids, paths = torch.tensor([[5, 6, 7]]), list(product(range(5), repeat=3))
+    legal = [
+        all(b not in (2, 4) or a in (b, b - 1) for a, b in zip((0, *path), path, strict=False))
+        for path in paths
+    ]
+    allowed = [path for path, ok in zip(paths, legal, strict=True) if ok]
+    chances = [float((-model(ids, labels=torch.tensor([path])).loss).exp()) for path in allowed]
+    assert sum(chances) == pytest.approx(1, abs=1e-4)
+    assert tuple(model(ids).logits[0].argmax(1).tolist()) == allowed[np.argmax(chances)]
+    model.save_pretrained(tmp_path)
+    assert "other labels" in refused("segment --model", tmp_path)

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 import glyph_hf
 from glyph_hf import GlyphError
-from glyph_hf.correction.edit_distance import GAP_COST, SWAP_COST, Entries
+from glyph_hf.correction.edit_distance import GAP_COST, SWAP_COST, closest
+from glyph_hf.correction.entries import Entries
 from glyph_hf.hanzi.confusions import ERROR_MODELS, shapes
 from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.hanzi.readings import BLURRED, OTHER_TONE, SAME, UNLIKE, readings
@@ -36,7 +37,7 @@ def test_readings_of_both_shores_and_of_characters_with_several():
 
 @given(strings, st.lists(strings, min_size=1, max_size=6))
 def test_edit_costs_equal_the_recursion(written, listed):
-    entries, errors = Entries(listed, str, np.zeros(len(listed), np.float32)), ERROR_MODELS["any"]
+    entries, errors = Entries(listed, str), ERROR_MODELS["any"]
     table = entries.alphabet.costs(written, errors)
 
     def replace(i, meant):
@@ -53,7 +54,7 @@ def test_edit_costs_equal_the_recursion(written, listed):
             ways.append(cost(i - 2, entry[:-2]) + SWAP_COST + crossed)
         return min(ways)
 
-    rows, costs = entries.closest(written, errors, 5)
+    rows, costs = closest(entries, np.zeros(len(listed), np.float32), written, errors, 5)
     assert {n for n, entry in enumerate(listed) if len(entry) == len(written)} <= set(rows)
     np.testing.assert_allclose(costs, [cost(len(written), listed[r]) for r in rows], atol=1e-3)
 

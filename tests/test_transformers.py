@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 import torch
 from helpers import TOPICS
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from transformers import (
     AutoModel,
     AutoModelForSequenceClassification,
+    AutoModelForTokenClassification,
     AutoTokenizer,
+    DataCollatorForTokenClassification,
     Trainer,
     TrainingArguments,
     pipeline,
@@ -58,6 +60,7 @@ def test_truncation_offsets_and_decoding(tokenizer):
 @pytest.mark.filterwarnings("ignore:.*text")
 @given(text=st.text(st.sampled_from("醫生院鯉魚鱧 ，a1") | st.characters(), max_size=20))
 def test_the_tokenizer_and_encode_see_the_same_words(tokenizer, encoder, model, text):
+    assume(not any(token in text for token in tokenizer.all_special_tokens))
     vectors, words = WordVectors.from_pretrained(model), tokenizer.tokenize(text)
     np.testing.assert_allclose(vectors.encode([text]), vectors.encode([words]), atol=1e-6)
     output = encoder(**tokenizer([text], return_tensors="pt"))
@@ -113,3 +116,78 @@ def test_fine_tuned_with_the_trainer_and_served(model, tokenizer, tmp_path):
     served = pipeline("text-classification", str(tmp_path))(["診所的手術", "金屬"], batch_size=2)
     assert [answer["label"] for answer in served] == ["health", "metal"]
     assert WordVectors.from_pretrained(tmp_path).vector_size == 24
+
+
+def test_tokens_know_their_words_and_characters(tokenizer):
+    texts = ["醫生，鱧鉻。", "蝦"]
+    batch = tokenizer(texts, ["藥", "鯉魚 藥"], padding=True, padding_side="left")
+    assert batch.sequence_ids(0) == [0] * (len(batch.tokens(0)) - 1) + [1]
+    assert (batch.token_to_chars(0, 0), batch.char_to_token(0, 2), batch.char_to_word(0, 1)) == (
+        (0, 2),
+        None,
+        0,
+    )
+    assert batch.word_ids(1)[-3:] == [0, 0, 1]
+    assert batch.word_to_chars(1, 1, 1) == (3, 4)
+    words = tokenizer([["醫生", "，", "鱧"], ["蝦"]], is_split_into_words=True, padding=True)
+    assert [words.word_ids(row) for row in range(2)] == [[0, 1, 2], [0, None, None]]
+    assert pickle.loads(pickle.dumps(words)).word_to_tokens(0, 2) == (2, 3)
+
+
+def test_a_mask_by_position_and_what_is_missing(encoder, tokenizer):
+    inputs = tokenizer(
+        [["醫生", "鱧鉻"], ["蝦"]], is_split_into_words=True, padding=True, return_tensors="pt"
+    )
+    ids, mask = inputs["input_ids"], inputs["attention_mask"]
+    with pytest.warns(UserWarning, match="without `") as warned:
+        found, named = encoder(ids, mask), encoder(ids, attention_mask=mask)
+    assert {str(own.message).split("`")[1] for own in warned} == {"char_ids", "text_ids"}
+    assert torch.equal(found.pooler_output, named.pooler_output)
+    released = encoder(ids, inputs["char_ids"], mask, text_ids=inputs["text_ids"])
+    assert torch.equal(released.pooler_output, encoder(**inputs).pooler_output)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int8"])
+def test_characters_and_glyphs_can_be_fine_tuned(model, tokenizer, tmp_path, dtype):
+    WordVectors.from_pretrained(model).save_pretrained(tmp_path / "a", dtype=dtype)
+    assert list(dict(AutoModel.from_pretrained(tmp_path / "a").named_parameters())) == [
+        "words.weight"
+    ]
+    network = AutoModel.from_pretrained(tmp_path / "a", train_characters=True)
+    inputs = tokenizer(["醫鱧"], is_split_into_words=True, return_tensors="pt")
+    network(**inputs).last_hidden_state.sum().backward()
+    assert all(
+        table.grad.any() for table in (network.characters, network.glyph_codes, network.glyph_basis)
+    )
+    torch.optim.SGD(network.parameters(), 0.1).step()
+    network.save_pretrained(tmp_path / "b")
+    tokenizer.save_pretrained(tmp_path / "b")
+    tuned = network(**inputs).last_hidden_state[0, 0].detach()
+    np.testing.assert_allclose(
+        WordVectors.from_pretrained(tmp_path / "b")["醫鱧"], tuned, atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("strategy", ["simple", "first"])
+def test_a_tagger_is_trained_and_served(model, tokenizer, tmp_path, strategy):
+    rows = [
+        (words[at : at + 3], [tag] * 3) for tag, words in enumerate(TOPICS[:2]) for at in range(3)
+    ]
+    data = [tokenizer(words, is_split_into_words=True) | {"labels": tags} for words, tags in rows]
+    tagger = AutoModelForTokenClassification.from_pretrained(model, id2label={0: "B-A", 1: "B-B"})
+    arguments = TrainingArguments(
+        tmp_path, learning_rate=0.01, num_train_epochs=20, use_cpu=True, save_strategy="no"
+    )
+    collator = DataCollatorForTokenClassification(tokenizer)
+    trainer = Trainer(
+        tagger, arguments, collator, list(map(dict, data)), processing_class=tokenizer
+    )
+    trainer.train()
+    trainer.save_model()
+    served = pipeline("token-classification", str(tmp_path), aggregation_strategy=strategy)
+    for words, tags in rows:
+        text, expected = "".join(words), [(word, "AB"[tags[0]]) for word in words]
+        assert [(text[e["start"] : e["end"]], e["entity_group"]) for e in served(text)] == expected
+        assert [e["start"] for e in served(words, is_split_into_words=True)[0]][1] == len(
+            words[0]
+        ) + 1

@@ -19,6 +19,7 @@ def vectors(model):
 
 
 def test_queries_equal_gensims(vectors):
+    pytest.importorskip("gensim")
     peer = vectors.to_gensim()
     for arguments in [("醫生",), (["醫生", "鯉魚"], ["老師"], 5), ([("藥", 2.0), ("蝦", -1.0)],)]:
         ours, theirs = dict(vectors.most_similar(*arguments)), dict(peer.most_similar(*arguments))

@@ -103,3 +103,6 @@ def test_synonym_lists(cli, tmp_path):
     ]
     assert cli(*command, "--format tsv")[1] == "甲\ta,b\t0.9950\n乙\t丙\t0.9950\n"
     assert cli(*command, "--format solr")[1] == "甲 => 甲, a\\,b\n乙 => 乙, 丙\n"
+    status, output, log = cli(*command, "--format solr --threshold 0.999")
+    assert (status, output) == (0, "")
+    assert "no neighbour reaches --threshold for: 甲, 乙" in log

@@ -16,7 +16,7 @@ from typing import NoReturn
 from glyph_hf import __version__
 from glyph_hf.models.errors import GlyphError, UnknownWordError
 
-from . import correcting, jobs, publishing, scores, texts, words
+from . import correcting, jobs, matching, publishing, scores, texts, words
 from .arguments import Parser, Run
 from .messages import FlagFormatter, with_flags
 
@@ -27,11 +27,11 @@ _COMMANDS: dict[Callable[[Parser], Run], str] = {
     jobs.discover: "list a corpus's words that the segmenter lacks",
     words.similar: "words' nearest neighbours, or a list of synonyms",
     words.analogy: "A is to B as C is to what?",
-    words.suggest: "the words that a writer most likely meant",
+    matching.suggest: "the word that a writer meant, or the entry of your list that a name is",
     correcting.correct: "find and fix the wrong characters in running text",
     texts.index: "make documents searchable",
     texts.search: "find the documents of an index that match a query",
-    texts.duplicates: "group the texts that are near-copies",
+    texts.duplicates: "group the texts that are copies",
     jobs.reproduce: "train a paper's models, and write its tables",
     scores.evaluate: "score a model",
     scores.compare: "whether two models really differ",
@@ -52,6 +52,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
+    if sys.getfilesystemencoding() != "utf-8" and re.search("[\udc80-\udcff]", "".join(arguments)):
+        raise GlyphError("this locale cannot read the arguments' characters; set PYTHONUTF8=1")
     parser = _Parser(
         prog="glyph-hf", description="Chinese word vectors that learn from how characters look."
     )
@@ -84,8 +86,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     handler.setFormatter(formatter)
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may not hold every character
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # Windows would redirect it in a legacy code page
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:

@@ -3,7 +3,6 @@
 import argparse
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -93,6 +92,12 @@ def add_script(parser: Parser, default: str) -> None:
     add_choice(parser, "--script", "traditional simplified", f"default: {default}")
 
 
+def add_query_arguments(parser: Parser, top: int) -> None:
+    add_model(parser)
+    add_top(parser, top, "words to print")
+    add_script(parser, "the query's, or the model's own if the query reads the same in both")
+
+
 def open_vectors(arguments: Arguments) -> "WordVectors":
     from glyph_hf.word_vectors import WordVectors
 
@@ -101,7 +106,7 @@ def open_vectors(arguments: Arguments) -> "WordVectors":
     )
 
 
-def queries(given: Sequence[str], encoding: str) -> Iterator[str]:
+def queries(given: Sequence[str], encoding: str, blanks: bool = False) -> Iterator[str]:
     """Those on the command line, or else standard input's lines, each answered as it comes."""
     from glyph_hf.corpus.sources import lines_of
     from glyph_hf.corpus.text_files import available_lines
@@ -109,8 +114,8 @@ def queries(given: Sequence[str], encoding: str) -> Iterator[str]:
     if given:
         yield from given
         return
-    for line in lines_of(chain(available_lines(sys.stdin.buffer, encoding), ["\n"])):
-        if line.strip():
+    for line in lines_of(available_lines(sys.stdin.buffer, encoding)):
+        if line.strip() or blanks:
             yield line.strip()
             sys.stdout.flush()
 

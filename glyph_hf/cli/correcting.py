@@ -39,7 +39,7 @@ def correct(parser: Parser) -> Run:
 def _correct(arguments: Arguments) -> None:
     from glyph_hf.corpus.text_files import checked_encoding
     from glyph_hf.corpus.word_lists import in_either_encoding, read_entries
-    from glyph_hf.correction.sentences.corrector import THRESHOLD, Corrector
+    from glyph_hf.correction.sentences.corrector import THRESHOLD, Corrector, proofreader
 
     common.check_column(arguments)
     encoding = checked_encoding(arguments.encoding)
@@ -54,7 +54,7 @@ def _correct(arguments: Arguments) -> None:
         arguments.model, arguments.masked_lm, revision=arguments.revision
     )
     threshold = THRESHOLD if arguments.threshold is None else arguments.threshold
-    reader = corrector._reader(arguments.errors, words, threshold)
+    reader = proofreader(corrector, arguments.errors, words, threshold)
     for_programs = not (arguments.json or sys.stdout.isatty())
     if for_programs and not arguments.text:
         show = _writer(encoding)

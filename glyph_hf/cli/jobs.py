@@ -52,9 +52,9 @@ def adapt(parser: Parser) -> Run:
     def show(vectors: Any) -> None:
         from glyph_hf.training.run.ranks import launched_rank
 
-        line = "nDCG@10 on {paragraphs} held-out paragraphs: before {before:.3f}, after {after:.3f}"
+        line = "nDCG@10 on {count} {on}: before {before:.3f}, after {after:.3f}"
         if not launched_rank():
-            print(line.format(**vectors._stored.record["held_out"]))
+            print(line.format(**vectors._stored.record["check"]))
 
     return _training(parser, "adapt", "AdaptOptions", show)
 

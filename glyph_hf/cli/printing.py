@@ -1,9 +1,10 @@
 """Results on standard output: rows for other programs to read, and tables for people."""
 
+import math
 import os
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 _BREAKS = re.compile("[\t-\r\x1c-\x1e\x85\u2028\u2029]+")  # a tab, and whatever ends a line
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")  # a document must not steer the terminal
@@ -26,6 +27,14 @@ def styled(text: object, style: str = "") -> str:
 def print_cells(*cells: object) -> None:
     """One line with tabs between the cells, whatever tabs and line breaks they hold."""
     print(*map(one_line, cells), sep="\t")
+
+
+def print_scored(
+    rows: Iterable[tuple[str, float]], asked: str | None, lowest: float = -math.inf
+) -> None:
+    for word, score in rows:
+        if score >= lowest:
+            print_cells(*[] if asked is None else [asked], word, f"{score:.4f}")
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:

@@ -79,20 +79,24 @@ def _search(arguments: Arguments) -> None:
 
 
 def duplicates(parser: Parser) -> Run:
-    from glyph_hf.jobs import search as job
+    from glyph_hf.jobs import duplicates as job
 
     common.add_options(parser, job.DuplicateOptions)
     common.add_switch(parser, "--json", "print a JSON list of each group's ids")
+    text = "add a column that says how each text differs from its group's first, as at a terminal"
+    common.add_switch(parser, "--explain", text)
 
     def run(arguments: Arguments) -> None:
-        groups = job.duplicates(job.DuplicateOptions(**given_options(arguments, "json")))
-        logger.info("%s texts are in %s groups", f"{sum(map(len, groups)):,}", f"{len(groups):,}")
+        options = job.DuplicateOptions(**given_options(arguments, "json", "explain"))
+        explain = arguments.explain or (sys.stdout.isatty() and not arguments.json)
+        groups = job.duplicates(options, explain)
         if arguments.json:
-            print(json.dumps([[id for id, _ in group] for group in groups], ensure_ascii=False))
+            rows = [[own._asdict() if explain else own.id for own in group] for group in groups]
+            print(json.dumps(rows, ensure_ascii=False))
             return
         for number, group in enumerate(groups, 1):
-            for id, text in group:
-                print_cells(number, id, " ".join(text.split()))
+            for id, text, difference in group:
+                print_cells(number, id, " ".join(text.split()), *[difference] * explain)
 
     return run
 

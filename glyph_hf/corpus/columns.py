@@ -189,7 +189,7 @@ def _heads(cells: list[str], below: Sequence[list[str]]) -> bool:
         return False
     filled = list(filter(None, cells))
     usual = [cell for cell in filled if re.fullmatch(_USUAL_NAME, cell, re.I)]
-    if 2 * len(usual) > len(filled):
+    if 2 * len(usual) + (len(usual) > 1) > len(filled):
         return True
     columns = [[row[i] for row in below if row[i:] and row[i]] for i in range(len(cells))]
     if cells[0] and re.fullmatch(_ID_NAME, cells[0], re.I):

@@ -12,7 +12,7 @@ from glyph_hf.models.segmentation import MAX_WORD_LENGTH
 
 from .columns import WORD_NAME
 from .pairs import read_text_pairs
-from .text_files import numbered_lines
+from .text_files import FENCE, numbered_lines
 
 _DEFINITION_NAME = (
     "definitions?|gloss(es)?|meaning|description|定[義义]|[釋释][義义]|解[釋释]|[說说]明"
@@ -36,7 +36,7 @@ _REMARKS = re.compile(
 def read_definitions(path: Path, encoding: str = "utf-8") -> dict[str, str]:
     """Each word's definitions, joined. CC-CEDICT's are listed under the traditional spelling."""
     lines = [(n, line) for n, line in numbered_lines(path, encoding) if line.strip("\t ")]
-    lines = [(number, line) for number, line in lines if not line.startswith("#")]
+    lines = [(number, line) for number, line in lines if not (line[0] == "#" or FENCE.match(line))]
     for layout, separator in ((_PUBLISHED, "/"), (_TABULAR, " / ")):
         entries = [layout.fullmatch(line) for _, line in islice(lines, 100)]
         fitting = sum(bool(e and len(e["word"]) == len(e["simplified"])) for e in entries)

@@ -26,6 +26,8 @@ def each_text(texts: Any, name: str = "texts") -> Iterator[str | Sequence[str]]:
     """Every string or word list, with "" for a null. A whole table would give its column names."""
     if hasattr(texts, "columns") or hasattr(texts, "column_names") or isinstance(texts, Mapping):
         raise GlyphError(f"`{name}` is a whole {type(texts).__name__}; pass its column of text")
+    if len(getattr(texts, "shape", ())) > 1:
+        raise GlyphError(f"`{name}` is an array of shape {texts.shape}; pass its column of text")
     if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
         raise GlyphError(f"`{name}` takes a list of texts, not one {type(texts).__name__}")
     for text in texts:

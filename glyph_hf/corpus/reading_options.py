@@ -66,8 +66,11 @@ class ReadingOptions(Options):
     def text_columns(self) -> list[str]:
         return list(dict.fromkeys(listed(self.text_column))) or ["text"]
 
+    def reader(self) -> FileReader:
+        return FileReader(self.text_columns, self.encoding, self.skip_bad_bytes)
+
     def _source(self) -> Source:
-        reader = FileReader(self.text_columns, self.encoding, self.skip_bad_bytes)
+        reader = self.reader()
         if self.texts is not None:
             return memory_source(self.texts)
         if self.dataset is not None:

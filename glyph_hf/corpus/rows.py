@@ -17,13 +17,13 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lazy import lazy
 from glyph_hf.support.progress import logger
 
-from .text_files import MAX_RECORD, numbered_lines, plain_suffix
+from .text_files import FENCE, MAX_RECORD, numbered_lines, plain_suffix
 
 JSON_SUFFIXES, DELIMITED_SUFFIXES = (".json", ".jsonl", ".ndjson"), (".csv", ".tsv")
 _SAMPLE = 200  # how many rows tell the separator and the header
 _JSON_START = re.compile(r'\s*(\[\s*(["\[{]|$)|\{\s*("|$))')
 _UNFINISHED_JSON = re.compile(r"\[(.*[^\]])?|\{(.*[^}])?")
-_NO_ROW = r"\s*$|```\w*\s*$|sep=.$"  # a blank, a Markdown fence, or a hint for Excel
+_NO_ROW = rf"\s*$|{FENCE.pattern}|sep=.$"  # the last is a hint for Excel
 # Commas that separate nothing: in quotes, in 1,2-二氯乙烷, and in a decimal that follows a space.
 _NOT_SEPARATING = re.compile(r'"[^"]*"|(?<!\w)(?:\w\'?,){1,9}\w\'?-|(?<=\s)-?\d+,\d+\s*$')
 _SPACED_CELL = re.compile(r'"([^"]*)"|(\S+)')

@@ -213,7 +213,7 @@ class FileReader:
     def documents(self, files: Sequence[Path]) -> Iterator[Document]:
         before = SkippedBytes.total
         for path in files:
-            if (rows := self._rows(path, whole=True)) is not None:
+            if (rows := self.rows(path, whole=True)) is not None:
                 yield from column_documents(rows, self.columns, path, self.skipped)
             else:
                 lines = enumerate(map(str.strip, lines_of(self._plain(path))), 1)
@@ -222,12 +222,12 @@ class FileReader:
             self.skipped["undecodable bytes"] = SkippedBytes.total - before
 
     def read(self, path: Path) -> Iterator[str]:
-        rows = self._rows(path, whole=False)
+        rows = self.rows(path, whole=False)
         if rows is None:
             return self._plain(path)
         return column_texts((row for _, row in rows), self.columns, path, self.skipped)
 
-    def _rows(self, path: Path, whole: bool) -> Iterator[tuple[int, Record]] | None:
+    def rows(self, path: Path, whole: bool) -> Iterator[tuple[int, Record]] | None:
         """With their lines; None for plain text. Without `whole`, only the text has to be read."""
         refuse_archive(path)
         suffix, decoding = plain_suffix(path), (self.encoding, self.skip_bad_bytes)

@@ -29,6 +29,8 @@ _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar", ".xlsx", ".xls", ".docx", ".
 SKIP = "glyph-hf-skip"
 SKIPPING_ADVICE = ". If a corpus has only a few bad bytes, pass `skip_bad_bytes=True`"
 BAD_BYTE = re.compile("[\udc80-\udcff]")  # as `surrogateescape` gives it
+FENCE = re.compile(r"```\w*\s*$")  # around a file that was copied from Markdown
+_EVERY_OTHER_ZERO = re.compile(r"\A\0[^\0]|[^\0]\0[^\0]\0")  # unlike the zeros that pad a cell
 
 
 class WrongEncodingError(GlyphError):
@@ -124,18 +126,18 @@ def bounded_lines(file: IO[str], path: Path, limit: int) -> Iterator[str]:
 def numbered_lines(
     path: Path, encoding: str = "utf-8", skip_bad_bytes: bool = False
 ) -> Iterator[tuple[int, str]]:
-    """Every line with its number, from 1, and without its ending."""
+    """Every line with its number, from 1, and without its ending or the zeros that pad it."""
     refuse_archive(path)
     with open_text(path, encoding, SKIP if skip_bad_bytes else "surrogateescape") as file:
         for number, line in enumerate(bounded_lines(file, path, MAX_RECORD), 1):
             if BAD_BYTE.search(line) or (number <= 2 and looks_like_utf_16(line)):
                 raise wrong_encoding(path, encoding, f" at line {number}", SKIPPING_ADVICE)
-            yield number, line.removesuffix("\n").removeprefix("\ufeff")
+            yield number, line.removesuffix("\n").removeprefix("\ufeff").replace("\0", "")
 
 
 def looks_like_utf_16(text: str) -> bool:
     """Without a byte-order mark it can pass for UTF-8, but with zero bytes and no Chinese."""
-    return "\0" in text and not HAN_CHARACTER.search(text)
+    return "\0" in text and not HAN_CHARACTER.search(text) and bool(_EVERY_OTHER_ZERO.search(text))
 
 
 def available_lines(stream: Any, encoding: str, verbatim: bool = False) -> Iterator[str]:

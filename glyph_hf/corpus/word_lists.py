@@ -18,7 +18,7 @@ from glyph_hf.support.progress import logger
 
 from .columns import WORD_NAME, Column, Table, find_header, read_table
 from .in_memory import each_text, is_null
-from .rows import DELIMITED_SUFFIXES
+from .rows import DELIMITED_SUFFIXES, Row
 from .sources import EMPTY_ROWS, no_column, report_skipped
 from .text_files import WrongEncodingError, plain_suffix
 
@@ -67,12 +67,12 @@ def _read_list(path: Path, encoding: str, column: ColumnName, **layout: Any) -> 
     return table, position
 
 
-def _entries(table: Table, position: int) -> list[tuple[int, str]]:
-    """The column's texts with their lines. A JSON cell may hold a list of them."""
-    entries, empty = list[tuple[int, str]](), 0
+def _entries(table: Table, position: int) -> list[tuple[Row, str]]:
+    """The column's texts with their rows. A JSON cell may hold a list of them."""
+    entries, empty = list[tuple[Row, str]](), 0
     for row in table.rows:
         texts = table.cell(row, [position], many=True)
-        entries += [(row.line, text) for text in texts]
+        entries += [(row, text) for text in texts]
         empty += not texts
     if not entries:
         raise GlyphError(f"{table.path} has no entries; put one on each line")
@@ -81,20 +81,44 @@ def _entries(table: Table, position: int) -> list[tuple[int, str]]:
     return entries
 
 
-def read_entries(path: Path, encoding: str = "utf-8", column: ColumnName = None) -> list[str]:
-    """Names of any length, as they are written. A number at the end of one is part of it."""
+class EntryTable:
+    """Names of any length, as they are written, with the rest of their rows."""
+
+    def __init__(self, table: Table, position: int) -> None:
+        found = _entries(table, position)
+        self.entries, self._rows = [entry for _, entry in found], [row for row, _ in found]
+        names = table.names or [""] * table.width
+        self._others = {}
+        for at, name in enumerate(names):
+            if at != position:  # a column with no name, or with another's, goes by its number
+                self._others[name if name and names.count(name) == 1 else str(at + 1)] = at
+        self.other_names = list(self._others)
+
+    def other_cells(self, number: int) -> dict[str, Any]:
+        cells = ((name, self._rows[number].cells[at]) for name, at in self._others.items())
+        return {name: cell.strip() if isinstance(cell, str) else cell for name, cell in cells}
+
+
+def read_entry_table(path: Path, encoding: str = "utf-8", column: ColumnName = None) -> EntryTable:
+    """A number at the end of an entry is part of it."""
     # In plain text, commas belong to the entries unless a header or `column` says otherwise.
     is_table = column is not None or plain_suffix(path) in DELIMITED_SUFFIXES
-    found = _read_list(path, encoding, column, separators="\t;,|" if is_table else "\t")
-    entries = [entry for _, entry in _entries(*found)]
+    table = EntryTable(
+        *_read_list(path, encoding, column, separators="\t;,|" if is_table else "\t")
+    )
+    entries = table.entries
     numbers = [re.match(r"\d+(?=[,;|][^\d\s]|[,;|] \D)", entry) for entry in entries[:100]]
     if not is_table and len(entries) > 1 and all(numbers):
         _read_list(path, encoding, column)  # which refuses a first column of ids
     tagged = list(takewhile(bool, map(_TAGGED_WORD.fullmatch, entries)))
     if len(tagged) == len(entries) < 2 * sum(bool(word and word["usual"]) for word in tagged):
         logger.info("%s is read as a dictionary of words, counts and tags", path.name)
-        return [entry.split()[0] for entry in entries]
-    return entries
+        table.entries = [entry.split()[0] for entry in entries]
+    return table
+
+
+def read_entries(path: Path, encoding: str = "utf-8", column: ColumnName = None) -> list[str]:
+    return read_entry_table(path, encoding, column).entries
 
 
 class LastList(Generic[_Index]):
@@ -145,7 +169,9 @@ def _dictionary_rows(path: Path, encoding: str, column: ColumnName) -> list[tupl
     """Each word, normalised, with what follows it on its line or in the cells after it."""
     table, position = _read_list(path, encoding, column, comment="# ")
     normalize = default_segmenter().normalize
-    texts = [(line, " ".join(normalize(text).split())) for line, text in _entries(table, position)]
+    texts = [
+        (row.line, " ".join(normalize(text).split())) for row, text in _entries(table, position)
+    ]
     # Only a few of a file's lines may have a comma before their count.
     texts = [(line, re.sub(r"(?<=\D) ?[,;|] ?(?=\d+( |,|$))", " ", text)) for line, text in texts]
     others = {} if table.names else {row.line: row.cells[position + 1 :] for row in table.rows}

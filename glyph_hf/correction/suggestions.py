@@ -9,11 +9,12 @@ from glyph_hf.corpus.word_lists import ColumnName, LastList, WordList
 from glyph_hf.hanzi.confusions import ErrorModel, error_model
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lazy import lazy
-from glyph_hf.models.segmentation import MAX_WORD_LENGTH
 from glyph_hf.support.linear_algebra import unit
 from glyph_hf.vectors.stored import StoredModel, rarity_weights
 
-from .edit_distance import OTHER_SPELLING_COST, Entries
+from .edit_distance import closest
+from .entries import OTHER_SPELLING_COST, Entries
+from .names.matcher import NameMatcher
 
 MAX_QUERY_LENGTH = 1000
 # A score falls to 1/e at this cost for each character, which is about that of a likely error.
@@ -25,7 +26,7 @@ Suggestions = list[tuple[str, float]]
 class Suggester:
     def __init__(self, model: StoredModel) -> None:
         self._model, self._lexicon = model, model.lexicon
-        self._indexed = LastList(self._index)
+        self._indexed = LastList(partial(NameMatcher, model=model))
 
     @lazy
     def rarities(self) -> np.ndarray:
@@ -35,7 +36,7 @@ class Suggester:
 
     @lazy
     def vocabulary(self) -> Entries:
-        return Entries(self._lexicon.vocabulary.words, self._lexicon.fold, self.rarities)
+        return Entries(self._lexicon.vocabulary.words, self._lexicon.fold)
 
     @lazy
     def _weights(self) -> np.ndarray:
@@ -62,7 +63,7 @@ class Suggester:
         self, word: str, context: str, kind: str, topn: int, script: str | None = None
     ) -> Suggestions:
         written, errors, spellings = self._written(word), error_model(kind), self._model.spellings
-        rows, costs = self.vocabulary.closest(written, errors, max(topn, 0))
+        rows, costs = closest(self.vocabulary, self.rarities, written, errors, max(topn, 0))
         costs += errors.frequency * self.rarities[rows]
         if (topic := self.topic(context, word)) is not None:
             costs += _off_topic(unit(self._model.words[rows]) @ topic, errors)
@@ -88,25 +89,9 @@ class Suggester:
         words: WordList,
         column: ColumnName = None,
     ) -> Suggestions:
-        written, errors = "".join(self._written(word).split()), error_model(kind)
-        listed, entries = self._indexed(words, column)
-        rows, costs = entries.closest(written, errors, max(topn, 0))
-        exact = costs == 0
-        if (topic := self.topic(context, word)) is not None and len(rows):
-            costs += _off_topic(np.array([self._cosine(listed[r], topic) for r in rows]), errors)
-        found = {listed[row]: 1.0 for row in rows[exact]}
-        return _best(found, rows[~exact], costs[~exact], listed.__getitem__, written, topn)
-
-    def _cosine(self, entry: str, topic: np.ndarray) -> float:
-        vector = self._model.vector(entry[: MAX_WORD_LENGTH // 4])  # its start says enough
-        return 0.0 if vector is None else float(unit(vector) @ topic)
-
-    def _index(self, listed: list[str]) -> tuple[list[str], Entries]:
-        if not listed:
-            raise GlyphError("`words` is empty")
-        # Chinese writers put spaces in or leave them out at will.
-        plain = self._lexicon.segmenter.normalize("\n".join("".join(e.split()) for e in listed))
-        return listed, Entries(plain.split("\n"), self._lexicon.fold, np.zeros(len(listed), "f4"))
+        written, errors = self._written(word), error_model(kind)
+        topic = self.topic(context, word) if context else None
+        return self._indexed(words, column).matches(written, errors, topn, topic)
 
 
 def _off_topic(cosines: np.ndarray, errors: ErrorModel) -> np.ndarray:

@@ -155,6 +155,12 @@ def ndcg(ranked: Sequence[object], grades: Mapping[Any, float], k: int = NEIGHBO
     return float(discounts[: len(found)] @ found / (discounts[: len(best)] @ best))
 
 
+def ndcg_of_one_answer(scores: np.ndarray, answers: np.ndarray) -> float:
+    """The mean over rows of scores, each with one right column. A tie counts against it."""
+    ranks = (scores >= scores[np.arange(len(answers)), answers, None]).sum(1)
+    return float(np.mean((ranks <= NEIGHBOURS) / np.log2(ranks + 1)))
+
+
 def correlation(predicted: np.ndarray, human: np.ndarray) -> dict[str, Any]:
     return {
         "score": spearman(predicted, human),

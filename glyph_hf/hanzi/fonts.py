@@ -6,16 +6,14 @@ from pathlib import Path
 
 import numpy as np
 from fontTools.ttLib import TTCollection, TTFont, TTLibError
-from PIL import Image, ImageDraw, ImageFont
+from PIL import ImageFont
 
+from glyph_hf.models.drawing import EM, SIDE, drawn
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lazy import lazy
 from glyph_hf.models.normalization import HAN_CHARACTER
 
 from .characters import default_segmenter
-
-SIDE = 60
-_EM = 54
 
 
 def default_font() -> str:
@@ -37,7 +35,7 @@ class Font:
             self.face = int(face) if chosen else self._traditional_face()
             with TTFont(self.path, fontNumber=self.face, lazy=True) as font:
                 self.points = frozenset(font.getBestCmap() or ())
-            self._drawable = ImageFont.truetype(self.path, _EM, index=self.face)
+            self._drawable = ImageFont.truetype(self.path, EM, index=self.face)
         except (TTLibError, OSError, KeyError, AssertionError) as error:
             raise GlyphError(f"{self.path} is not a font that can be read ({error})") from None
         if not any(HAN_CHARACTER.match(chr(point)) for point in self.points):
@@ -61,12 +59,7 @@ class Font:
         return bottom > top
 
     def draw(self, character: str) -> np.ndarray:
-        """Bytes from 0 (paper) to 255 (ink), with the ink centred."""
-        image = Image.new("L", (SIDE, SIDE))
-        left, top, right, bottom = self._drawable.getbbox(character)
-        corner = ((SIDE - left - right) // 2, (SIDE - top - bottom) // 2)
-        ImageDraw.Draw(image).text(corner, character, fill=255, font=self._drawable)
-        return np.asarray(image)
+        return drawn(self._drawable, character)
 
 
 class FontChain:

@@ -1,7 +1,9 @@
 """Glyph features for every character that a chain of fonts covers, cached."""
 
 import hashlib
+import warnings
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,9 +14,11 @@ from glyph_hf.models.storage import WEIGHTS_FILE, check_present, read_config
 from glyph_hf.support.files import bundled_glyph_model, cache_dir, cached
 from glyph_hf.support.linear_algebra import principal_axes
 from glyph_hf.support.model_paths import locate
+from glyph_hf.support.options import PathName, Paths, paths
 from glyph_hf.support.progress import Progress, logger
 
 from .character_table import CharacterTable
+from .characters import default_segmenter
 
 if TYPE_CHECKING:
     from .fonts import FontChain
@@ -67,7 +71,7 @@ def encode_glyphs(encoder: Any, fonts: "FontChain", characters: str) -> np.ndarr
     return np.concatenate(rows)
 
 
-def glyph_features(fonts: "FontChain", encoder: Path) -> CharacterTable:
+def features_of_fonts(fonts: "FontChain", encoder: Path) -> CharacterTable:
     characters = fonts.han_characters + "".join(c for c in _BESIDE_HAN if c in fonts)
     content = (encoder / WEIGHTS_FILE).read_bytes() + (fonts.digest() + characters).encode()
     path = cache_dir("glyphs") / f"{hashlib.sha256(content).hexdigest()[:32]}.npy"
@@ -95,5 +99,46 @@ class GlyphSource:
 
     def features(self) -> CharacterTable:
         if self._custom:
-            return glyph_features(*self._custom)
+            return features_of_fonts(*self._custom)
         return CharacterTable.load(SHIPPED_FEATURES)
+
+
+@cache
+def _shipped() -> CharacterTable:
+    return GlyphSource().features()
+
+
+def glyph_features(
+    text: str, font: Paths | None = None, glyph_model: PathName | None = None
+) -> np.ndarray:
+    """What a glyph encoder makes of each character's picture: the `g` of Su and Lee.
+
+    By default the features are looked up, for Noto Sans CJK and the bundled encoder, without torch.
+
+    Args:
+        text: The characters.
+        font: Font files to draw them with, tried in order.
+        glyph_model: A folder or Hub id that `train_glyphs` wrote.
+
+    Returns:
+        A float32 row for each character. One that has no glyph, such as a space, gets zeros and a
+        warning. By default only Han characters, ASCII and Bopomofo have one.
+
+    Raises:
+        GlyphError: `text` is not a string, or a font or the model is not usable.
+    """
+    if not isinstance(text, str):
+        raise GlyphError(f"`text` is one string of characters, not {type(text).__name__}")
+    normalize = default_segmenter().normalize
+    plain = "".join(own if len(own := normalize(c)) == 1 else c for c in text)
+    if font or glyph_model:
+        from .fonts import FontChain
+
+        fonts, encoder = FontChain(paths(font)), load_encoder(locate_encoder(glyph_model))
+        known = "".join(c for c in dict.fromkeys(plain) if c in fonts) or fonts.han_characters[0]
+        table = CharacterTable(known, encode_glyphs(encoder, fonts, known))
+    else:
+        table = _shipped()
+    if missing := [c for c in dict.fromkeys(plain) if c not in table.index]:
+        warnings.warn(f"{missing[:10]} have no glyph, so their rows are zeros", stacklevel=2)
+    return table.of(plain).astype(np.float32)

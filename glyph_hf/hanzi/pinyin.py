@@ -78,6 +78,15 @@ def pinyin_runs(lowercase: str) -> Iterator[PinyinRun]:
         yield run
 
 
+def ways_to_cut(run: PinyinRun, count: int) -> list[list[str]]:
+    """At most `count` readings of a run, those with the fewest syllables first."""
+    ways: dict[int, list[list[str]]] = {0: [[]]}
+    for start, end, sound in run.syllables:
+        longer = [[*way, sound] for way in ways.get(start, [])]
+        ways[end] = sorted(ways.get(end, []) + longer, key=len)[:count]
+    return ways[run.syllables[-1].end]
+
+
 def misreadings(characters: str, sounds: Sequence[str]) -> tuple[int, int]:
     """How many of the sounds are wrong for their characters' words, and how many only unusual.
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from xxhash import xxh3_128_hexdigest
@@ -13,6 +14,7 @@ from glyph_hf.corpus.encoding import Corpus, WordRules, dictionary_counts, encod
 from glyph_hf.corpus.numbering import Numbering
 from glyph_hf.corpus.pairs import TrainingPairs, read_training_pairs
 from glyph_hf.corpus.sources import Source
+from glyph_hf.evaluation.rewording import how_well_found, reworded
 from glyph_hf.hanzi.characters import character_counts
 from glyph_hf.hanzi.scripts import SIMPLIFIED, convert_mixed
 from glyph_hf.models.errors import GlyphError
@@ -42,6 +44,7 @@ from .saving import claiming_output, finish_run, made_from
 
 _FEWEST_PARAGRAPHS = 20
 _HELD_OUT_SHARE, _FEWEST_HELD_OUT, _MOST_HELD_OUT = 0.1, 5, 500
+_CHECKED_PARAGRAPHS = 3000
 _NEW_WORD_USES = 2
 _NEW_WORDS_AMONG = 50_000  # of the commonest, or as many as get offsets
 _LEARNING_RATE = 0.004
@@ -55,8 +58,8 @@ _HALF_WEIGHT_SHARE = 1e-4  # of the corpus
 def adapt(options: AdaptOptions) -> WordVectors:
     """Train a model's text vectors on your own documents, with no labels, and save it.
 
-    The vectors of known words stay as they are. `training.json` has `held_out`: how well spans
-    found paragraphs that had not been trained on, before and after.
+    The vectors of known words stay as they are. `training.json` has `check`: how well questions
+    found your texts, before and after. A warning says if that got no better.
 
     Returns:
         The model that was saved.
@@ -86,22 +89,46 @@ def adapt(options: AdaptOptions) -> WordVectors:
     }
     loss = run(objective, options, ranks, digests)
     before, after = objective.held_out.tolist()
-    if after < before:
-        logger.warning(
-            "held-out paragraphs are found less well than before (%.3f, from %.3f), so for texts "
-            "outside this corpus keep the earlier model, or adapt on more text",
-            after,
-            before,
-        )
     model = objective.result()
+    check = _check(earlier, model, texts, corpus, objective.held_out_pairs)
     model.record = {"command": "adapt", "inputs": options.inputs(), "loss": loss}
     model.record["corpus"] = {"name": source.name, "size": corpus.size, "unit": "words"}
     model.record["held_out"] = {"paragraphs": texts.held_out, "before": before, "after": after}
+    model.record["check"] = check
     provenance = made_from(options.model, earlier)
     if options.teacher:
         provenance = provenance.crediting(Credit(portable(options.teacher), "The teacher"))
     finish_run(options, ranks, model.record, provenance, partial(model.write, dtype=earlier.dtype))
     return WordVectors(open_model(options.folder).detached())
+
+
+def _check(
+    earlier: StoredModel,
+    model: StoredModel,
+    texts: TrainingTexts,
+    corpus: Corpus,
+    on_pairs: np.ndarray,
+) -> dict[str, Any]:
+    """Spans find the paragraphs that they came from even when real questions do worse."""
+    if np.isfinite(on_pairs).all():
+        name, count, scores = "held-out pairs", int(texts.pairs.held_out.sum()), on_pairs.tolist()
+    else:
+        paragraphs, random = TokenRanges.of_paragraphs(corpus.ids), np.random.default_rng(0)
+        chosen = random.permutation(np.flatnonzero(paragraphs.lengths > 2))[:_CHECKED_PARAGRAPHS]
+        some = paragraphs.windows(chosen, random)
+        spans = zip(some.starts.tolist(), some.lengths.tolist(), strict=True)
+        words = [[corpus.words[id] for id in some.ids[start : start + n]] for start, n in spans]
+        questions = reworded(words, earlier)
+        name, count = "reworded questions", len(questions)
+        scores = [how_well_found(questions, words, own) for own in (earlier, model)]
+    if scores[1] <= scores[0]:
+        logger.warning(
+            "adapting did not help: %s find your texts no better than before, so keep the earlier "
+            "model. It helps with passages of 50 words or more; for short texts, pass a few "
+            "thousand real questions with their answers as `pairs`",
+            name,
+        )
+    return {"on": name, "count": count, "before": scores[0], "after": scores[1]}
 
 
 def _read(model: StoredModel, source: Source, options: AdaptOptions) -> tuple[StoredModel, Corpus]:

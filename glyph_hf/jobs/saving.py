@@ -14,7 +14,7 @@ from glyph_hf.publishing.model_folder import check_output, model_folder
 from glyph_hf.support.files import exclusive, remove_drafts
 from glyph_hf.support.progress import logger
 from glyph_hf.training.options import OutputOptions, RunOptions
-from glyph_hf.training.run.ranks import Ranks, launched_rank
+from glyph_hf.training.run.ranks import Ranks, launched_rank, own_accelerate_state
 from glyph_hf.vectors.provenance import Provenance
 from glyph_hf.vectors.stored import StoredModel, write_record
 
@@ -28,6 +28,7 @@ def claiming_output(job: Callable[[_Options], _Result]) -> Callable[[_Options], 
     """Check before a job's long work that its result can be saved, and lock the folder for it."""
 
     @wraps(job)
+    @own_accelerate_state()
     def locked(options: _Options) -> _Result:
         if isinstance(options, RunOptions) and launched_rank():  # only the first rank saves
             logger.setLevel(logging.ERROR)

@@ -1,4 +1,4 @@
-"""`index` and `duplicates` from start to end."""
+"""`index` from start to end."""
 
 import mimetypes
 from collections.abc import Iterator
@@ -10,9 +10,7 @@ from glyph_hf.corpus.language_check import check_documents
 from glyph_hf.corpus.reading_options import ReadingOptions
 from glyph_hf.corpus.sources import Document, expand, find_column, no_column, report_skipped
 from glyph_hf.corpus.text_files import plain_suffix
-from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.search.duplicates import DEFAULT_THRESHOLD, near_copies
 from glyph_hf.search.entries import Id, Metadata
 from glyph_hf.search.index import SearchIndex
 from glyph_hf.search.source_files import SourceFiles
@@ -115,16 +113,6 @@ class IndexOptions(RowOptions):
         return self.sync or self.append or self.replace
 
 
-@dataclass(kw_only=True)
-class DuplicateOptions(RowOptions):
-    threshold: float = option(
-        f"the share of their characters that copies have in common (default {DEFAULT_THRESHOLD})",
-        float,
-        DEFAULT_THRESHOLD,
-        range=(0.5, 1),
-    )
-
-
 def write_index(options: IndexOptions) -> None:
     folder = Path(options.output_dir).expanduser()
     with exclusive(folder):
@@ -184,10 +172,3 @@ def _with_files(options: IndexOptions, earlier: Path | None) -> SearchIndex | No
     index = _opened(options, earlier)
     index._apply(changes)
     return index
-
-
-def duplicates(options: DuplicateOptions) -> list[list[tuple[Id, str]]]:
-    """Each group's ids and texts."""
-    texts, ids, _ = options.rows(with_metadata=False)
-    groups = near_copies(texts, default_segmenter().plain, options.threshold)
-    return [[(ids[n] if ids else n, texts[n]) for n in group] for group in groups]

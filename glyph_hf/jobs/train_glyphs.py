@@ -37,6 +37,7 @@ def train_glyphs(options: GlyphOptions) -> Path:
 
     import torch
 
+    from glyph_hf.models.image_processing_glyph import GlyphImageProcessor
     from glyph_hf.training.objectives import glyph_encoder
     from glyph_hf.training.objectives.appearance import AppearanceObjective
     from glyph_hf.training.objectives.pictures import Pictures
@@ -58,5 +59,10 @@ def train_glyphs(options: GlyphOptions) -> Path:
     model = objective.model.to(memory_format=torch.contiguous_format)
     provenance = made_from(options.model, words, "The vectors that it predicts")
     record = {"command": "train-glyphs", "loss": loss}
-    finish_run(options, ranks, record, provenance, model.save_pretrained)
+
+    def write(folder: Path) -> None:
+        model.save_pretrained(folder)
+        GlyphImageProcessor().save_pretrained(folder)
+
+    finish_run(options, ranks, record, provenance, write)
     return options.folder

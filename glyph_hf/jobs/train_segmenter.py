@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from glyph_hf.corpus.segmented_text import read_sentences
+from glyph_hf.corpus.segmented_text import read_gold
 from glyph_hf.corpus.sources import digest_files
 from glyph_hf.evaluation.scoring import score_segmenter
 from glyph_hf.evaluation.sets import Sentence
@@ -28,8 +28,8 @@ def train_segmenter(options: SegmenterOptions) -> Path:
     Raises:
         GlyphError: An option, a file or the output folder is not usable, or training diverged.
     """
-    sentences = read_sentences(Path(options.train), options.encoding)
-    held_out = read_sentences(Path(options.dev), options.encoding) if options.dev else []
+    sentences = read_gold(Path(options.train), options.encoding)
+    held_out = read_gold(Path(options.dev), options.encoding) if options.dev else []
     start = open_model(options.init_from) if options.init_from else None
 
     from glyph_hf.training.objectives.segmenter import PRESET_DEFAULTS, SegmenterObjective

@@ -3,22 +3,43 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from transformers.modeling_outputs import TokenClassifierOutput
 
-from .configuration_glyph import GlyphSegmenterConfig
-from .crf import LEGAL_END, LEGAL_START, LEGAL_STEP, LEXICON_FEATURES, PAD, context_features
+from .configuration_glyph import WORD_LABELS, GlyphSegmenterConfig
+from .crf import (
+    FORBIDDEN,
+    LEGAL_END,
+    LEGAL_START,
+    LEGAL_STEP,
+    LEXICON_FEATURES,
+    PAD,
+    context_features,
+)
 from .modeling_base import GlyphPreTrainedModel
 
 _LOOKUPS = ("codes", "bigram_keys", "lexicon_keys", "lexicon_weights")
+
+
+def _legal(labels: list[str]) -> tuple[np.ndarray, ...]:
+    """The scores of starting, of each step and of ending, as BIO or BIES labels allow."""
+    if labels == WORD_LABELS:
+        return LEGAL_START, LEGAL_STEP, LEGAL_END
+    prefixes, names = np.array([(own[:2], own[2:]) for own in labels]).T
+    goes_on, is_open = np.isin(prefixes, ["I-", "M-", "E-"]), np.isin(prefixes, ["B-", "I-", "M-"])
+    goes_on &= "B-" in prefixes  # with I- and O alone, anything may follow anything
+    must_go_on = is_open & ("E-" in prefixes)
+    step = np.where(goes_on, is_open[:, None] & (names[:, None] == names), ~must_go_on[:, None])
+    return tuple(np.float32(FORBIDDEN) * wrong for wrong in (goes_on, ~step, must_go_on))
 
 
 def _sweep(
     emissions: Tensor, step: Tensor, first: Tensor, mask: Tensor, reduce: Callable[..., Tensor]
 ) -> Tensor:
     """At each position, the reduced score of the paths that arrive there, before its emission."""
-    arriving = first.expand(len(emissions), 4)
+    arriving = first.expand(len(emissions), -1)
     scores = []
     for emission, real in zip(emissions.unbind(1), mask.unbind(1), strict=True):
         scores.append(arriving)
@@ -49,9 +70,15 @@ class GlyphSegmenterModel(GlyphPreTrainedModel):
         width += LEXICON_FEATURES if config.lexicon_count else 0
         self.dropout = nn.Dropout(config.dropout)
         self.hidden = nn.Conv1d(width, config.hidden_size, config.window, padding="same")
-        self.output = nn.Linear(config.hidden_size, 4)
-        self.transitions = nn.Parameter(torch.zeros(4, 4))
+        labels: Any = config.num_labels
+        self.output = nn.Linear(config.hidden_size, labels)
+        self.transitions = nn.Parameter(torch.zeros(labels, labels))
         self.post_init()
+
+    def _init_weights(self, module: Any) -> None:
+        super()._init_weights(module)
+        if module is self:
+            nn.init.zeros_(self.transitions)
 
     def get_input_embeddings(self) -> nn.Embedding:
         return self.characters
@@ -79,22 +106,28 @@ class GlyphSegmenterModel(GlyphPreTrainedModel):
         return self.output(hidden).float()
 
     def _constraints(self) -> tuple[Tensor, Tensor, Tensor]:
-        start, step, end = (
-            torch.tensor(array, device=self.device)
-            for array in (LEGAL_START, LEGAL_STEP, LEGAL_END)
-        )
+        labels = [label for _, label in sorted((self.config.id2label or {}).items())]
+        start, step, end = (torch.tensor(array, device=self.device) for array in _legal(labels))
         return start, step + self.transitions.float(), end
 
     def negative_log_likelihood(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
-        """Of each sentence's tags, by the forward algorithm."""
+        """Of each sentence's tags, by the forward algorithm. A tag of -100 may be any."""
         start, step, end = self._constraints()
         last = mask.cumsum(1).argmax(1)
-        paths = _sweep(emissions, step, start, mask, torch.logsumexp) + emissions
-        total = (paths[torch.arange(len(paths)), last] + end).logsumexp(1)
+
+        def of_all_paths(scores: Tensor) -> Tensor:
+            paths = _sweep(scores, step, start, mask, torch.logsumexp) + scores
+            return (paths[torch.arange(len(paths)), last] + end).logsumexp(1)
+
+        total = of_all_paths(emissions)
+        if (mask & (tags < 0)).any():
+            others = torch.arange(len(step), device=tags.device) != tags[..., None]
+            return total - of_all_paths(emissions + FORBIDDEN * (others & (tags >= 0)[..., None]))
         tags = tags.clamp(min=0)
         gold = (emissions.gather(2, tags[..., None])[..., 0] * mask).sum(1)
         gold = gold + (step[tags[:, :-1], tags[:, 1:]] * mask[:, :-1] * mask[:, 1:]).sum(1)
-        return total - gold
+        edges = tags.gather(1, torch.stack([mask.int().argmax(1), last], 1))
+        return total - gold - start[edges[:, 0]] - end[edges[:, 1]]
 
     def best_paths(self, emissions: Tensor, mask: Tensor) -> Tensor:
         start, step, end = self._constraints()
@@ -112,7 +145,9 @@ class GlyphSegmenterModel(GlyphPreTrainedModel):
         input_ids = input_ids.long()
         mask = input_ids != PAD if attention_mask is None else attention_mask.bool()
         if not input_ids.numel():
-            return TokenClassifierOutput(logits=self.transitions.new_zeros(*mask.shape, 4))
+            return TokenClassifierOutput(
+                logits=self.transitions.new_zeros(*mask.shape, len(self.transitions))
+            )
         emissions = self.emissions(input_ids * mask)
         output: dict[str, Any] = {}
         if labels is not None:

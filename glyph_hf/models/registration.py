@@ -4,6 +4,7 @@ from typing import Any
 
 from transformers import (
     AutoConfig,
+    AutoImageProcessor,
     AutoModel,
     AutoModelForSequenceClassification,
     AutoModelForTokenClassification,
@@ -11,8 +12,9 @@ from transformers import (
 )
 
 from .configuration_glyph import GlyphAutoencoderConfig, GlyphConfig, GlyphSegmenterConfig
+from .image_processing_glyph import GlyphImageProcessor
 from .modeling_autoencoder import GlyphAutoencoder
-from .modeling_glyph import GlyphForSequenceClassification, GlyphModel
+from .modeling_glyph import GlyphForSequenceClassification, GlyphForTokenClassification, GlyphModel
 from .modeling_segmenter import GlyphSegmenterModel
 from .tokenization_glyph import GlyphTokenizer
 
@@ -21,6 +23,7 @@ _MODELS: list[tuple[Any, Any]] = [
     (AutoModel, GlyphAutoencoder),
     (AutoModel, GlyphSegmenterModel),
     (AutoModelForSequenceClassification, GlyphForSequenceClassification),
+    (AutoModelForTokenClassification, GlyphForTokenClassification),
     (AutoModelForTokenClassification, GlyphSegmenterModel),
 ]
 
@@ -33,3 +36,7 @@ for _auto, _model in _MODELS:
     _model.register_for_auto_class(_auto.__name__)
 AutoTokenizer.register(GlyphConfig, GlyphTokenizer, exist_ok=True)
 GlyphTokenizer.register_for_auto_class()
+AutoImageProcessor.register(
+    GlyphAutoencoderConfig, image_processor_classes={"pil": GlyphImageProcessor}, exist_ok=True
+)
+GlyphImageProcessor.register_for_auto_class("AutoImageProcessor")

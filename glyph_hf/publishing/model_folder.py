@@ -22,6 +22,7 @@ _OWN_FILES = {
     RECORD_FILE,
     *FILES.values(),
     "README.md",
+    "preprocessor_config.json",
     "tokenizer.json",
     "tokenizer_config.json",
     "__pycache__",

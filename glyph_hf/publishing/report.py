@@ -18,8 +18,9 @@ from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.significance import compare_models
 from glyph_hf.evaluation.tasks import Selection, evaluate_words
 from glyph_hf.hanzi.characters import character_counts, radicals
-from glyph_hf.hanzi.fonts import SIDE, FontChain
+from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.hanzi.glyph_features import load_encoder, locate_encoder
+from glyph_hf.models.drawing import SIDE
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.extras import require
 from glyph_hf.support.files import writing

@@ -15,7 +15,6 @@ from glyph_hf.support.options import Paths
 from glyph_hf.vectors.loading import ModelName, open_model
 from glyph_hf.vectors.sentence_encoder import SentenceEncoder
 
-from .duplicates import DEFAULT_THRESHOLD, near_copies
 from .entries import Entry, Hit, Id, checked_ids, checked_metadata, checked_texts
 from .filters import conditions
 from .ranking import MAX_QUERY_LENGTH, PassageRanker
@@ -341,14 +340,16 @@ class SearchIndex:
         ]
         return hits[0] if isinstance(query, str) else hits
 
-    def duplicates(self, threshold: float = DEFAULT_THRESHOLD) -> list[list[Id]]:
-        """Group the documents that are near-copies, across scripts, punctuation and typos.
+    def duplicates(self, threshold: float | None = None) -> list[list[Id]]:
+        """Group the documents that are copies of an earlier one.
 
-        Texts that differ in a number or a name are kept apart.
+        A copy differs from its group's first text only in script, spacing, punctuation, the way
+        that a number is written, a probable typo or a filler word. A long one may also have another
+        header or footer.
 
         Args:
-            threshold: The share of their characters that two texts must have in common, from 0.5
-                to 1. A look-alike or sound-alike counts as mostly the same.
+            threshold: For looser groups, also take the texts that have this share of their
+                characters in common, from 0.5 to 1. Those may differ in meaning.
 
         Returns:
             The ids of each group of two or more, in the order that they were added.
@@ -356,7 +357,9 @@ class SearchIndex:
         Raises:
             GlyphError: `threshold` is out of range.
         """
+        from .duplicates.groups import Copies
+
         with self._changing:
             entries = [entry for segment in self._contents.segments for entry in segment.entries]
-        groups = near_copies([entry.text for entry in entries], self._encoders.fold, threshold)
+        groups = Copies([entry.text for entry in entries], threshold).groups
         return [[entries[number].id for number in group] for group in groups]

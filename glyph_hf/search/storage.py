@@ -14,7 +14,7 @@ from scipy import sparse
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.models.storage import WEIGHTS_FILE, check_version, map_tensors
+from glyph_hf.models.storage import WEIGHTS_FILE, check_version, file_bytes, map_tensors
 from glyph_hf.support.extras import require
 from glyph_hf.support.files import check_replaceable, set_aside, writing
 from glyph_hf.support.progress import logger
@@ -64,7 +64,7 @@ def revision(folder: Path) -> bytes | None:
 
 
 def _checksum(path: Path) -> str:
-    return xxh3_64_hexdigest(np.memmap(path, mode="r").data)
+    return xxh3_64_hexdigest(file_bytes(path).data)
 
 
 def _tensors_checksum(tensors: dict[str, np.ndarray]) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh32_intdigest
 
+from glyph_hf.hanzi.numerals import THOUSANDS_COMMA
 from glyph_hf.models.normalization import HAN, LazyTable, code_points
 
 FIRST_WORD = 1 << 21  # past every code point
@@ -14,7 +15,6 @@ FIRST_WORD = 1 << 21  # past every code point
 _UNSPACED = f"{HAN}\u0e00-\u0e7f\u3041-\u3096\u30a1-\u30fa\u3105-\u312f\uac00-\ud7a3"
 # 12.300.4 is 12, .300 and .4, so that its start finds it and 300 does not.
 WORD = re.compile(rf"\d+|\.(?<=\d\.)\d+|[^\W\d_{_UNSPACED}]+[+#]*")
-THOUSANDS_COMMA = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _UNSPACED_ALONE = LazyTable(lambda c: c if _IS_UNSPACED(c) else " ")
 Fold = Callable[[str], str]  # to one script, form and letter case

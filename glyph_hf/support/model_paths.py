@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from glyph_hf.models.errors import GlyphError, first_line
+from glyph_hf.models.storage import CONFIG_FILE, read_json
 
 from .files import bundled_model
 
@@ -14,6 +15,12 @@ def hub_repository(name: object) -> str | None:
     """The Hub id that `locate` would download for this name, without any revision."""
     hub_id = _HUB_ID.fullmatch(name) if isinstance(name, str) else None
     return hub_id["repo"] if hub_id and not Path(hub_id[0]).exists() else None
+
+
+def model_type_of(path: Path) -> str | None:
+    """What a folder's config says that it holds."""
+    config = path / CONFIG_FILE
+    return read_json(config).get("model_type") if config.is_file() else None
 
 
 def locate(name: str | Path | None, revision: str | None = None) -> Path:

@@ -8,16 +8,11 @@ import numpy as np
 
 from glyph_hf.hanzi.characters import text_rules
 from glyph_hf.models.crf import CrfCutter
+from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import Lexicon
 from glyph_hf.models.segmentation import Segmenter
-from glyph_hf.models.storage import (
-    CONFIG_FILE,
-    WEIGHTS_FILE,
-    damaged,
-    map_tensors,
-    read_config,
-    read_json,
-)
+from glyph_hf.models.storage import WEIGHTS_FILE, damaged, map_tensors, read_config
+from glyph_hf.support.model_paths import model_type_of
 
 from .loading import open_model
 
@@ -25,7 +20,9 @@ SEGMENTER_TYPE = "glyph-segmenter"
 
 
 def open_cutter(folder: Path) -> CrfCutter:
-    read_config(folder, SEGMENTER_TYPE, "segmenter")
+    labels = read_config(folder, SEGMENTER_TYPE, "segmenter").get("id2label", {}).values()
+    if labels and list(labels)[:2] != ["B-WORD", "I-WORD"]:
+        raise GlyphError(f"{folder} was fine-tuned to other labels, and no longer cuts words")
     stored = map_tensors(folder / WEIGHTS_FILE)
     try:
         cutter = CrfCutter(
@@ -38,7 +35,7 @@ def open_cutter(folder: Path) -> CrfCutter:
 
 
 def is_segmenter(path: Path) -> bool:
-    return path.is_dir() and read_json(path / CONFIG_FILE).get("model_type") == SEGMENTER_TYPE
+    return model_type_of(path) == SEGMENTER_TYPE
 
 
 def cutting_function(path: Path | None, words: Mapping[str, int]) -> Callable[[str], list[str]]:

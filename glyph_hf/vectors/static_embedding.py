@@ -35,10 +35,11 @@ def _unigram(counts: dict[str, int]) -> Any:
 
 def _normalizer(model: StoredModel) -> Any:
     """One spelling for both scripts and letter cases, so that a word needs one row."""
-    from sentencepiece import SentencePieceNormalizer
+    from sentencepiece import SentencePieceNormalizer, set_min_log_level
     from sentencepiece.sentencepiece_model_pb2 import NormalizerSpec  # type: ignore[attr-defined]
     from tokenizers import Regex, normalizers
 
+    set_min_log_level(1)  # it reports each table that it builds
     variants = SentencePieceNormalizer(
         norm_map=list(zip(*model.lexicon.rules.variants, strict=True))
     )
@@ -55,10 +56,6 @@ def _normalizer(model: StoredModel) -> Any:
             normalizers.Replace(Regex(r"(?<=[^a-z\d])(?=[a-z\d])|(?<=[a-z\d])(?![a-z\d])"), "_"),
         ]
     )
-
-
-def _stored_bytes(model: StoredModel) -> int:
-    return sum(tensor.size for tensor in model.tensors.values()) * np.dtype(model.dtype).itemsize
 
 
 def _tokens(model: StoredModel, normalizer: Any) -> tuple[dict[str, str], Counter[str], int]:
@@ -86,10 +83,9 @@ def write_static_embedding(model: StoredModel, folder: Path, name: Path) -> None
 
     normalizer = _normalizer(model)
     words, counts, needed = _tokens(model, normalizer)
-    # At most twice the model's size: in half precision if need be, then without the rarest glyphs.
-    budget = 2 * _stored_bytes(model)
-    dtype = np.dtype("f4" if len(words) * (4 * model.dim + _BYTES_PER_TOKEN) <= budget else "f2")
-    size = max(needed, budget // (dtype.itemsize * model.dim + _BYTES_PER_TOKEN))
+    # The rarest glyphs go if they would make it over twice the model's size in float32.
+    budget = 2 * 4 * sum(tensor.size for tensor in model.tensors.values())
+    size = max(needed, budget // (4 * model.dim + _BYTES_PER_TOKEN))
     if size < len(words):
         logger.info("left out the %s rarest characters, for size", f"{len(words) - size:,}")
     keys, encoder = list(words)[:size], TextEncoder(model)
@@ -97,17 +93,17 @@ def write_static_embedding(model: StoredModel, folder: Path, name: Path) -> None
     for rows in row_blocks(len(keys)):
         sums = encoder.word_rows([words[key] for key in keys[rows]])[0]
         table[1:][rows] = sums @ encoder.rule["text_projection"]
-    if dtype == np.float16:  # only directions count, so a common scale keeps it in range
-        table /= max(table.max(), -table.min(), 1e-30)
     tokenizer = _unigram({key: counts[key] for key in keys})
     tokenizer.normalizer, tokenizer.pre_tokenizer = normalizer, pre_tokenizers.WhitespaceSplit()
     folder.mkdir()
     write_json(folder / WORDS_FILE, {"words": [words[key] for key in keys]})
     (folder / "tokenizer.json").write_text(tokenizer.to_str(), encoding="utf-8")
-    save_file({"embedding.weight": table.astype(dtype)}, folder / WEIGHTS_FILE)
+    # Not float16, in which sentence-transformers normalises an empty text to NaN.
+    save_file({"embedding.weight": table}, folder / WEIGHTS_FILE)
     kind = "sentence_transformers.models.StaticEmbedding"
     write_json(
         folder / "modules.json", [{"idx": 0, "name": "0", "path": "", "type": kind}], indent=2
     )
-    config = {"similarity_fn_name": "cosine"}
+    # model2vec reads this file too, and would otherwise cut texts at 512 tokens.
+    config = {"similarity_fn_name": "cosine", "max_length": None}
     write_json(folder / "config_sentence_transformers.json", config, indent=2)

@@ -45,10 +45,11 @@ _QUANTIZABLE = {
 # A word with this share of the corpus counts half in a text.
 _HALF_WEIGHT_SHARE = 1e-3
 _SIBLING_IMPORT = re.compile(r"^from \.(\w+) import", re.MULTILINE)
-_AUTO_MAP = {
+AUTO_MAP = {
     "AutoConfig": "configuration_glyph.GlyphConfig",
     "AutoModel": "modeling_glyph.GlyphModel",
     "AutoModelForSequenceClassification": "modeling_glyph.GlyphForSequenceClassification",
+    "AutoModelForTokenClassification": "modeling_glyph.GlyphForTokenClassification",
 }
 
 
@@ -264,7 +265,7 @@ class StoredModel:
             "model_type": "glyph",
             "format_version": FORMAT_VERSION,
             "architectures": ["GlyphModel"],
-            "auto_map": _AUTO_MAP,
+            "auto_map": AUTO_MAP,
             "dtype": "float32",
             "arch": self.arch,
             "vocab_size": len(self.tensors["words.weight"]),

@@ -10,8 +10,10 @@ import numpy as np
 
 from glyph_hf.corpus.text_files import (
     BAD_BYTE,
+    FENCE,
     MAX_LIST_LINE,
     bounded_lines,
+    looks_like_utf_16,
     open_bytes,
     open_text,
     plain_suffix,
@@ -51,6 +53,7 @@ def read_vector_file(path: Path, encoding: str = "utf-8") -> StoredModel:
     for place, word, vector in read_rows(path, encoding):
         if not np.isfinite(vector).all():
             raise GlyphError(f"{path}, {place}: the vector of {word!r} is not finite")
+        word = "" if word == "\ufeff" else word  # a corpus's byte-order mark, taken for a word
         if not word or word in words or BAD_BYTE.search(word):
             skipped["repeated" if word in words else _UNDECODABLE if word else "blank"] += 1
             continue
@@ -154,9 +157,9 @@ def _lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
     """Those that are not empty. Bytes that do not decode are escaped, for the caller to judge."""
     with open_text(path, encoding, errors="surrogateescape") as file:
         for number, line in enumerate(bounded_lines(file, path, MAX_LIST_LINE), 1):
-            if line.count("\0") > len(line) // 4 + 8 or (number == 1 and line.count("\0") > 1):
+            if number <= 2 and looks_like_utf_16(line):
                 raise wrong_encoding(path, encoding, " (it holds zero bytes)")
-            if line := line.rstrip(" \t\n"):
+            if (line := line.replace("\0", "").rstrip(" \t\n")) and not FENCE.match(line):
                 yield number, line
 
 

@@ -1,6 +1,7 @@
 """Reading a model folder's JSON and safetensors files, with errors that say what is wrong."""
 
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ FORMAT_VERSION = 3
 CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "model.safetensors"
 _DTYPES = {"F32": "<f4", "F16": "<f2", "F64": "<f8", "I8": "i1", "I32": "<i4", "I64": "<i8"}
+# Windows cannot replace a folder while a file in it is mapped, so there files are read whole.
+MAPS_FILES = os.name != "nt"
 
 
 def damaged(path: str | Path, problem: object) -> GlyphError:
@@ -62,6 +65,13 @@ def check_finite(tensors: Mapping[str, np.ndarray], path: str | Path) -> None:
             raise damaged(path, f"{name} holds NaN or infinity")
 
 
+def file_bytes(path: str | Path) -> np.ndarray:
+    """Read-only, and memory-mapped if that is safe."""
+    if MAPS_FILES:
+        return np.asarray(np.memmap(path, mode="r"))
+    return np.frombuffer(Path(path).read_bytes(), np.uint8)
+
+
 def map_tensors(path: str | Path) -> dict[str, np.ndarray]:
     """Memory-map every tensor, read-only. The library validates the file but only makes copies."""
     check_present(Path(path))
@@ -69,7 +79,7 @@ def map_tensors(path: str | Path) -> dict[str, np.ndarray]:
         safe_open(path, "np")
     except SafetensorError as error:
         raise damaged(path, error) from None
-    data = np.asarray(np.memmap(path, mode="r"))
+    data = file_bytes(path)
     start = 8 + int(data[:8].view("<u8")[0])
     tensors = {}
     for name, entry in json.loads(data[8:start].tobytes()).items():

@@ -7,6 +7,10 @@ from transformers import PreTrainedConfig
 
 from .storage import FORMAT_VERSION, check_version
 
+# The tags B, I, E and S. The pipeline starts a group at B-, and goes on while the name is the same.
+WORD_LABELS = ["B-WORD", "I-WORD", "WORD", "B-CHARACTER"]
+_FORMAT_2_LABELS = ["B-WORD", "I-WORD", "I-WORD", "B-WORD"]
+
 
 class VersionedConfig(PreTrainedConfig):
     format_version: int = FORMAT_VERSION
@@ -34,6 +38,9 @@ class GlyphConfig(VersionedConfig):
     classifier_dropout: float = 0.1
     text_feature_count: int = 0  # with none, `pooler_output` is the plain mean of the words
     text_offset_count: int = 0
+    train_characters: bool = False  # whether the character and glyph tables are parameters
+    tagger_window: int = 3  # words, an odd number
+    tagger_size: int = 256
 
 
 class GlyphAutoencoderConfig(VersionedConfig):
@@ -56,7 +63,7 @@ class GlyphAutoencoderConfig(VersionedConfig):
 
 
 class GlyphSegmenterConfig(VersionedConfig):
-    """The neural CRF segmenter. Tags 0 to 3 are B, I, E and S."""
+    """The neural CRF segmenter. With other labels, it is a tagger of characters."""
 
     model_type = "glyph-segmenter"
 
@@ -73,8 +80,9 @@ class GlyphSegmenterConfig(VersionedConfig):
     dropout: float = 0.0
 
     def __post_init__(self, **kwargs: Any) -> None:
-        # The pipeline groups tokens by a B- or I- prefix, so S reads as B and E as I.
-        self.id2label = {0: "B-WORD", 1: "I-WORD", 2: "I-WORD", 3: "B-WORD"}
-        self.label2id = {"B-WORD": 0, "I-WORD": 1}
+        named = list((self.id2label or {}).values())
+        if "num_labels" not in kwargs and named in ([], _FORMAT_2_LABELS):
+            self.id2label = dict(enumerate(WORD_LABELS))
+            self.label2id = {label: id for id, label in enumerate(WORD_LABELS)}
         kwargs.setdefault("auto_map", {"AutoModel": "modeling_segmenter.GlyphSegmenterModel"})
         super().__post_init__(**kwargs)

@@ -1,17 +1,37 @@
 """Word vectors as a transformers model: a table for known words, composition for the rest."""
 
 import math
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers.modeling_outputs import BaseModelOutputWithPooling, SequenceClassifierOutput
+from transformers.modeling_outputs import (
+    BaseModelOutputWithPooling,
+    SequenceClassifierOutput,
+    TokenClassifierOutput,
+)
 
 from .configuration_glyph import GlyphConfig
 from .modeling_base import GlyphPreTrainedModel
 
 NO_SUBWORD = -1
+
+
+def _in_order(char_ids: Any, attention_mask: Any) -> tuple[Tensor | None, Tensor | None]:
+    """Most models take the mask second. It has one dimension fewer than `char_ids`."""
+    is_mask = attention_mask is None and char_ids is not None and char_ids.ndim == 2
+    return (None, char_ids) if is_mask else (char_ids, attention_mask)
+
+
+def _standardized(vectors: Tensor) -> Tensor:
+    return nn.functional.normalize(vectors, dim=-1, eps=1e-6) * vectors.shape[-1] ** 0.5
+
+
+def _warn_of_missing(name: str, effect: str) -> None:
+    message = f"without `{name}`, {effect}; pass all that the tokenizer gives: model(**inputs)"
+    warnings.warn(message, stacklevel=2)
 
 
 class GlyphReader(nn.Module):
@@ -76,9 +96,14 @@ class GlyphModel(GlyphPreTrainedModel):
         return {"words": self.words.weight} | {name: self.get_buffer(name) for name in buffers}
 
     def after_loading(self) -> None:
+        if self.config.quantized:
+            self._dequantize()
+        for name in ("characters", "glyph_codes", "glyph_basis") * self.config.train_characters:
+            if (table := self._buffers.get(name)) is not None and table.numel():
+                setattr(self, name, nn.Parameter(table))
+
+    def _dequantize(self) -> None:
         """Turn int8 rows into ordinary floats, so that they can be fine-tuned and saved."""
-        if not self.config.quantized:
-            return
         dtype = self.get_buffer("words_scale").dtype
         for name, table in self._quantizable().items():
             table.data = table.data.to(dtype) * self.get_buffer(f"{name}_scale")
@@ -144,17 +169,15 @@ class GlyphModel(GlyphPreTrainedModel):
         rows = self.text_offsets[features[offset]] * shares[offset][:, None]
         return pooled.index_add(0, offset.nonzero()[:, 0], rows) @ self.text_projection
 
-    def forward(
+    def embed(
         self,
-        input_ids: Tensor | None = None,
-        char_ids: Tensor | None = None,
-        attention_mask: Tensor | None = None,
-        inputs_embeds: Tensor | None = None,
-        output_hidden_states: bool | None = None,
-        return_dict: bool | None = None,
-        text_ids: Tensor | None = None,
-        **kwargs: Any,
-    ) -> Any:
+        input_ids: Tensor | None,
+        char_ids: Tensor | None,
+        attention_mask: Tensor | None,
+        inputs_embeds: Tensor | None,
+    ) -> tuple[Tensor, Tensor]:
+        """Each word's vector, and the mask."""
+        char_ids, attention_mask = _in_order(char_ids, attention_mask)
         if inputs_embeds is not None:
             hidden = inputs_embeds
         elif input_ids is not None:
@@ -167,6 +190,28 @@ class GlyphModel(GlyphPreTrainedModel):
             if unknown.any():
                 composed = self.compose(char_ids[unknown]).to(hidden.dtype)
                 hidden = hidden.index_put((unknown,), composed)
+        elif char_ids is None and input_ids is not None and self._lacks_subwords(input_ids):
+            _warn_of_missing("char_ids", "a word outside the vocabulary has no vector")
+        return hidden, mask
+
+    def _lacks_subwords(self, input_ids: Tensor) -> bool:
+        composes, padding = len(self.characters) + len(self.glyph_codes), self.config.pad_token_id
+        return bool(composes and padding is not None and (input_ids == padding + 1).any())
+
+    def forward(
+        self,
+        input_ids: Tensor | None = None,
+        char_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        inputs_embeds: Tensor | None = None,
+        output_hidden_states: bool | None = None,
+        return_dict: bool | None = None,
+        text_ids: Tensor | None = None,
+        **kwargs: Any,
+    ) -> Any:
+        hidden, mask = self.embed(input_ids, char_ids, attention_mask, inputs_embeds)
+        if text_ids is None and inputs_embeds is None and self.config.text_feature_count:
+            _warn_of_missing("text_ids", "`pooler_output` is a plain mean, not the text's vector")
         output: Any = BaseModelOutputWithPooling(
             last_hidden_state=hidden,
             pooler_output=self.pool(hidden, mask, text_ids),
@@ -206,10 +251,53 @@ class GlyphForSequenceClassification(GlyphPreTrainedModel):
         ).pooler_output
         if self.config.text_feature_count:
             # A mean of many words is so short that a head would learn little from it.
-            pooled = nn.functional.normalize(pooled, dim=-1, eps=1e-6) * pooled.shape[-1] ** 0.5
+            pooled = _standardized(pooled)
         logits = self.classifier(self.dropout(pooled))
         loss = None
         if labels is not None:
             loss = self.loss_function(labels=labels, pooled_logits=logits, config=self.config)
         output = SequenceClassifierOutput(loss=loss, logits=logits)
+        return output.to_tuple() if return_dict is False else output
+
+
+class GlyphForTokenClassification(GlyphPreTrainedModel):
+    """Tags each word from a window of words, since its own vector knows nothing of its context."""
+
+    config_class = GlyphConfig
+    base_model_prefix = "glyph"
+    accepts_loss_kwargs = False
+
+    def __init__(self, config: GlyphConfig) -> None:
+        super().__init__(config)
+        self.glyph = GlyphModel(config)
+        size = config.tagger_size
+        self.classifier = nn.Sequential(
+            nn.Dropout(config.classifier_dropout),
+            nn.Linear(config.tagger_window * config.hidden_size, size),
+            nn.ReLU(),
+            nn.Dropout(config.classifier_dropout),
+            nn.Linear(size, config.num_labels),  # type: ignore[arg-type]
+        )
+        self.loss_type = "ForTokenClassification"
+        self.post_init()
+
+    def forward(
+        self,
+        input_ids: Tensor | None = None,
+        char_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        inputs_embeds: Tensor | None = None,
+        labels: Tensor | None = None,
+        return_dict: bool | None = None,
+        **kwargs: Any,
+    ) -> Any:
+        hidden, mask = self.glyph.embed(input_ids, char_ids, attention_mask, inputs_embeds)
+        hidden = _standardized(hidden) * (mask > 0)[..., None]
+        window, length = self.config.tagger_window, hidden.shape[1]
+        padded = nn.functional.pad(hidden, (0, 0, window // 2, window // 2))
+        logits = self.classifier(
+            torch.cat([padded[:, at : at + length] for at in range(window)], -1)
+        )
+        loss = None if labels is None else self.loss_function(logits, labels, self.config)
+        output = TokenClassifierOutput(loss=loss, logits=logits)
         return output.to_tuple() if return_dict is False else output

@@ -4,6 +4,7 @@
 import math
 import warnings
 from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import Any
 
 from transformers import BatchEncoding, PreTrainedTokenizer
@@ -12,6 +13,7 @@ from transformers.utils import PaddingStrategy
 from .lexicon import FILES, Lexicon
 from .pooling import TextFeatures
 from .subwords import subwords_of_word
+from .token_origins import TokenOrigins
 
 NO_SUBWORD = -1
 # Nearly every batch gets this width, so that batches made apart can be stacked.
@@ -24,6 +26,8 @@ class _Token(int):
     subwords: list[int]
     features: list[int]
     offsets: tuple[int, int]
+    sequence: int
+    word: int
 
 
 def _as_lists(values: Any) -> Any:
@@ -35,6 +39,9 @@ def _as_lists(values: Any) -> Any:
 class GlyphTokenizer(PreTrainedTokenizer):
     vocab_files_names = FILES
     model_input_names = ["input_ids", "char_ids", "attention_mask"]  # noqa: RUF012
+    # The token-classification pipeline looks here. Without a prefix, it would join all the words
+    # that have no space between them.
+    _tokenizer = SimpleNamespace(model=SimpleNamespace(continuing_subword_prefix="##"))
 
     def __init__(
         self,
@@ -56,6 +63,11 @@ class GlyphTokenizer(PreTrainedTokenizer):
         kwargs.setdefault("unk_token", self._specials[1])
         kwargs.setdefault("special_tokens_pattern", "none")
         super().__init__(**kwargs)
+
+    @property
+    def is_fast(self) -> bool:
+        """To transformers this means that it gives offsets and `word_ids`."""
+        return True
 
     @property
     def vocab_size(self) -> int:
@@ -95,19 +107,19 @@ class GlyphTokenizer(PreTrainedTokenizer):
         words = self.lexicon.vocabulary.words
         return words[index] if index < len(words) else self._specials[index - len(words)]
 
-    def _tokens(self, text: Any, offsets: bool) -> list[_Token]:
+    def _tokens(self, text: Any, sequence: int) -> list[_Token]:
         if isinstance(text, str):
-            words = self._words(text, offsets)
+            words = self._words(text, offsets=True)
         else:
             words = [(word, (0, len(word))) for word in text]
         tokens, unknown = [], self.unk_token_id
-        for word, span in words:
+        for number, (word, span) in enumerate(words):
             token = _Token(self._convert_token_to_id_with_added_voc(word))
             composed = token == unknown and word not in self._added_tokens_encoder
             token.subwords = subwords_of_word(self.lexicon, word) if composed else []
             added = word in self._added_tokens_encoder and word not in self.lexicon.index
             token.features = self._features.of(word) if self._features and not added else []
-            token.offsets = span
+            token.offsets, token.sequence, token.word = span, sequence, number
             tokens.append(token)
         if not any(token != unknown or token.subwords for token in tokens):
             warnings.warn("a text has no word with a vector, so its output is zero", stacklevel=2)
@@ -123,14 +135,15 @@ class GlyphTokenizer(PreTrainedTokenizer):
         seconds = (text_pair or [None] * len(firsts)) if batched else [text_pair]
         truncation = kwargs.get("truncation_strategy")
         rows: dict[str, list[Any]] = {"input_ids": [], "char_ids": []}
+        kept: list[list[_Token]] = []
         for first, second in zip(firsts, seconds, strict=True):
             if not isinstance(first, str) and not is_split_into_words:
                 if len(first) != 2:
                     raise ValueError("pass is_split_into_words=True with lists of words")
                 first, second = first
             row = self.prepare_for_model(
-                list(self._tokens(first, offsets)),
-                None if second is None else list(self._tokens(second, offsets)),
+                list(self._tokens(first, 0)),
+                None if second is None else list(self._tokens(second, 1)),
                 add_special_tokens=False,
                 truncation=truncation.value if truncation else False,
                 max_length=kwargs.get("max_length"),
@@ -142,7 +155,7 @@ class GlyphTokenizer(PreTrainedTokenizer):
             )
             if kwargs.get("return_overflowing_tokens"):
                 raise NotImplementedError("this model has no length limit: leave truncation off")
-            tokens = row["input_ids"]
+            kept.append(tokens := row["input_ids"])
             row["input_ids"] = [int(token) for token in tokens]
             row["char_ids"] = [token.subwords for token in tokens]
             if self._features:
@@ -160,9 +173,24 @@ class GlyphTokenizer(PreTrainedTokenizer):
             return_attention_mask=kwargs.get("return_attention_mask"),
             verbose=False,
         )
+        left = (kwargs.get("padding_side") or self.padding_side) == "left"
+        origins: Any = [
+            self._origins(tokens, ids, left)
+            for tokens, ids in zip(kept, padded["input_ids"], strict=True)
+        ]
         if batched or kwargs.get("return_tensors"):
-            return BatchEncoding(padded.data, tensor_type=kwargs.get("return_tensors"))
-        return BatchEncoding({key: value[0] for key, value in padded.items()})
+            return BatchEncoding(padded.data, origins, kwargs.get("return_tensors"))
+        return BatchEncoding({key: value[0] for key, value in padded.items()}, origins)
+
+    def _origins(self, tokens: list[_Token], ids: list[int], padded_left: bool) -> TokenOrigins:
+        padding = [None] * (len(ids) - len(tokens))
+        places = [*padding, *tokens] if padded_left else [*tokens, *padding]
+        return TokenOrigins(
+            self.convert_ids_to_tokens(ids),
+            [None if token is None else token.sequence for token in places],
+            [None if token is None else token.word for token in places],
+            [(0, 0) if token is None else token.offsets for token in places],
+        )
 
     def pad(
         self, encoded_inputs: Any, *args: Any, return_tensors: Any = None, **kwargs: Any

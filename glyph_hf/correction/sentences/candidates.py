@@ -7,10 +7,11 @@ import numpy as np
 from glyph_hf.support.linear_algebra import best_first
 
 from .batch import Batch
+from .channel import LIKELIEST
 from .ngrams import ORDER
 from .word_paths import are_words
 
-_FROM_GAINS, _FROM_CHANNEL, _FOR_PAIRS = 8, 100, 16  # how many symbols are tried at a place
+_FROM_GAINS, _FOR_PAIRS = 8, 16  # how many symbols are tried at a place
 _COST_WEIGHT, _LEAST_PROMISE = 1.5, -11.5
 _PAIR_SURPRISE = 17.0  # of two symbols and the next
 
@@ -102,7 +103,7 @@ def _likeliest_meant(batch: Batch, places: np.ndarray, count: int) -> np.ndarray
 
 def _seen_beside_a_neighbour(batch: Batch) -> Candidates:
     """What the network cannot propose, since it never saw the user's text."""
-    firsts = _likeliest_meant(batch, batch.places, _FROM_CHANNEL)
+    firsts = _likeliest_meant(batch, batch.places, LIKELIEST)
     found = Candidates.singles(np.repeat(batch.places, firsts.shape[1]), firsts.ravel())
     before, after = (batch.padded[found.starts + ORDER - 1 + step] for step in (-1, 1))
     points, seen = batch.model.points[found.firsts], np.zeros(len(found.starts), bool)

@@ -13,11 +13,11 @@ from .symbols import symbol_by_symbol
 
 NEVER = 99.0
 # The words around them cannot tell these apart, and a wrong guess would change the facts.
-_FACTS = "他她它", "〇零一二两三四五六七八九十百千万亿", "甲乙丙丁"
-_NEVER_SWAPPED = *_FACTS, "沈沉"  # Taiwan writes either
+FACTS = "他她它", "〇零一二两三四五六七八九十百千万亿", "甲乙丙丁"
+_NEVER_SWAPPED = *FACTS, "沈沉"  # Taiwan writes either
 _KEPT_COSTS = 1 << 25  # numbers, at two bytes each
-_LIKELIEST = 100
-_SLIP_POWER = 0.45  # a slip gives a common character more often, by this power of its frequency
+LIKELIEST = 100
+SLIP_POWER = 0.45  # a slip gives a common character more often, by this power of its frequency
 
 
 class Channel:
@@ -26,9 +26,9 @@ class Channel:
     def __init__(self, symbols: str, log_frequencies: np.ndarray) -> None:
         self._symbols, self._alphabet = symbols, Alphabet(symbols)
         self._marks = code_points(symbols) < 128
-        self._slip_weights = _SLIP_POWER * log_frequencies
+        self._slip_weights = SLIP_POWER * log_frequencies
         self.costs = lru_cache(_KEPT_COSTS // len(symbols))(self._costs)
-        self.likeliest = lru_cache(_KEPT_COSTS // _LIKELIEST)(self._likeliest)
+        self.likeliest = lru_cache(_KEPT_COSTS // LIKELIEST)(self._likeliest)
         self.unlike_in_sound = lru_cache(_KEPT_COSTS // len(symbols))(self._unlike_in_sound)
         self.proneness = lru_cache(None)(self._proneness)
 
@@ -52,7 +52,7 @@ class Channel:
 
     def _likeliest(self, written: str, errors: str) -> np.ndarray:
         """The numbers of the symbols most often meant, whatever the context, the best first."""
-        return best_first(self._slip_weights - self.costs(written, errors), _LIKELIEST)
+        return best_first(self._slip_weights - self.costs(written, errors), LIKELIEST)
 
     def _proneness(self, meant: str, errors: str) -> float:
         """The log of how many likely slips a symbol has. They share its chance of a slip."""

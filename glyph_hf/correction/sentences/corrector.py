@@ -111,9 +111,13 @@ class Corrector:
         given: list[Any] = [texts] if isinstance(texts, str) else list(each_text(texts))
         if odd := [text for text in given if not isinstance(text, str)]:
             raise GlyphError(f"`texts` holds {odd[0]!r:.40}, and a text is a string")
-        results = self._reader(errors, words, threshold).correct(given, one_document=False)
+        results = proofreader(self, errors, words, threshold).correct(given, one_document=False)
         return results[0] if isinstance(texts, str) else results
 
-    def _reader(self, errors: str, words: WordList | None, threshold: float) -> Proofreader:
-        terms = None if words is None else self._terms(words)
-        return Proofreader(self._proposers, errors, terms, threshold)
+
+def proofreader(
+    corrector: Corrector, errors: str, words: WordList | None, threshold: float
+) -> Proofreader:
+    """For a document that comes in parts, as standard input does."""
+    terms = None if words is None else corrector._terms(words)
+    return Proofreader(corrector._proposers, errors, terms, threshold)

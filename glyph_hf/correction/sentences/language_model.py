@@ -22,11 +22,10 @@ from glyph_hf.models.storage import (
     damaged,
     map_tensors,
     read_config,
-    read_json,
     write_json,
 )
 from glyph_hf.support.files import bundled_corrector
-from glyph_hf.support.model_paths import hub_repository, locate
+from glyph_hf.support.model_paths import hub_repository, locate, model_type_of
 from glyph_hf.vectors.provenance import Provenance
 
 from .channel import Channel
@@ -131,8 +130,7 @@ class LanguageModel:
 
 
 def is_corrector(path: Path) -> bool:
-    config = path / CONFIG_FILE
-    return config.is_file() and read_json(config).get("model_type") == CORRECTOR_TYPE
+    return model_type_of(path) == CORRECTOR_TYPE
 
 
 def open_language_model(name: str | Path | None, revision: str | None = None) -> LanguageModel:

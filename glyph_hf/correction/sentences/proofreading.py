@@ -22,7 +22,7 @@ from .language_model import LanguageModel
 from .ocr_digits import digit_edits
 from .odds import weighed
 from .prose import Piece, Prose, batches
-from .terms import Idioms, Terms
+from .terms import Idioms, Terms, with_opinions
 
 if TYPE_CHECKING:
     from .masked_lm import MaskedLanguageModel
@@ -47,10 +47,11 @@ class Proposers:
 
     def proposals(self, batch: Batch, terms: Terms | None) -> list[Proposal]:
         """The order matters: terms and idioms lock their places, and `judged` narrows the rest."""
-        listed = weighed(terms.evidence(batch), "terms") if terms else []
+        listed = terms.evidence(batch) if terms else []
         found = weighed(self._forms.evidence(batch), "conversion") if self._forms else []
         found += weighed(self._idioms.evidence(batch), "idioms") if self._idioms else []
-        return preferring(listed, found + judged(batch, self.judge))
+        by_models = judged(batch, self.judge)
+        return preferring(weighed(with_opinions(listed, by_models), "terms"), found + by_models)
 
 
 class Proofreader:

@@ -5,8 +5,9 @@ A text that has one keeps it, and a text that nearly has one may have meant it.
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -21,13 +22,22 @@ from .channel import Channel
 from .edits import Proposal
 from .language_model import LanguageModel
 from .symbols import read_symbols, symbols_of_word
+from .word_paths import familiarity
 
 Weighable = tuple[Proposal, dict[str, float]]
 _SYMBOLS_PER_ERROR = 4  # one error, and one more for every four symbols
 _TERM_SURPRISE = 5.0  # that any term at all starts at a place
 _HOPELESS = 8.0  # a cost this far above the gain
 # As sure as a plain slip in a long term.
-_OTHER_FORM = {"always": 1.0, "gain": 10.0, "cost": 2.0, "one_shared": 0.0, "in_word": 0.0}
+_OTHER_FORM = {
+    "always": 1.0,
+    "gain": 10.0,
+    "cost": 2.0,
+    "one_shared": 0.0,
+    "in_word": 0.0,
+    "familiarity": 0.0,
+}
+_NO_OPINION = -8.0  # the models' log odds for an edit that they did not propose
 _MARKS_AROUND = re.compile(r"^\W+|(?<=\w)\W+$")  # a text need not have a listed title's 《》
 _LATIN = re.compile("[a-z0-9]+")
 
@@ -134,11 +144,16 @@ class Terms:
         if cost > gain + _HOPELESS or _latin(self._terms[term]) != _latin(batch.text(start, end)):
             return
         spelling = self._spelling(term, piece.script)
-        evidence = {"always": 1.0, "gain": float(gain), "cost": cost}
-        if not isinstance(self, Idioms):  # which are all long
+        word = batch.paths.through(int(wrong[0]), batch.symbols[wrong[0]]).word
+        evidence = {
+            "always": 1.0,
+            "gain": float(gain),
+            "cost": cost,
             # One shared symbol is often chance, above all where the text is a word as it stands.
-            word = batch.paths.through(int(wrong[0]), batch.symbols[wrong[0]]).word
-            evidence |= {"one_shared": end - start - len(wrong) == 1, "in_word": len(word) > 1}
+            "one_shared": end - start - len(wrong) == 1,
+            "in_word": len(word) > 1,
+            "familiarity": familiarity(symbols),
+        }
         for _, run in groupby(enumerate(wrong.tolist()), lambda pair: pair[1] - pair[0]):
             places = [at - start for _, at in run]
             inside = slice(places[0], places[-1] + 1)
@@ -153,6 +168,22 @@ class Idioms(Terms):
 
     def __init__(self, model: LanguageModel) -> None:
         super().__init__(model.idioms, model.idiom_variants, model.channel)
+
+
+def with_opinions(listed: list[Weighable], judged: list[Proposal]) -> Iterator[Weighable]:
+    """Adds what the models think of each edit. That counts as far as they know the term."""
+    by_place: dict[int, list[Proposal]] = defaultdict(list)
+    for other in judged if listed else []:
+        by_place[other.start].append(other)
+    for edit, evidence in listed:
+        own, against, end = _NO_OPINION, 0.0, edit.start + len(edit.symbols)
+        for other in chain.from_iterable(by_place[at] for at in range(edit.start - 1, end + 1)):
+            if (other.start, other.symbols) == (edit.start, edit.symbols):
+                own = max(own, other.log_odds)
+            else:
+                against = np.logaddexp(against, other.log_odds)
+        opinion = max(own - against, _NO_OPINION)
+        yield edit, evidence | {"opinion": opinion * evidence["familiarity"]}
 
 
 def _latin(text: str) -> list[str]:

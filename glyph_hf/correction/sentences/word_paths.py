@@ -14,6 +14,7 @@ from .symbols import LIST_COMMA, symbol_by_symbol
 _LONGEST_WORD = 6
 _SIEVE = 1_000_003
 _NO_WORD = -19.0  # the log chance of a symbol that is not in the dictionary
+_FAMILIAR = -17.0, -14.0  # log chances: about 3 and 50 uses in the dictionary's text
 
 
 @cache
@@ -23,6 +24,12 @@ def word_log_chances() -> dict[str, float]:
     logs = np.log(counts) - math.log(sum(counts))
     order = np.argsort(logs, kind="stable")  # of the spellings of one word, the commonest is last
     return dict(zip(map(symbols.__getitem__, order.tolist()), logs[order].tolist(), strict=True))
+
+
+def familiarity(word: str) -> float:
+    """From 0 for a word that the dictionary lacks or hardly has, to 1 for an everyday one."""
+    rare, everyday = _FAMILIAR
+    return min(max((word_log_chances().get(word, rare) - rare) / (everyday - rare), 0.0), 1.0)
 
 
 @cache

@@ -8,7 +8,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from glyph_hf.hanzi.characters import is_common
-from glyph_hf.hanzi.fonts import SIDE, FontChain
+from glyph_hf.hanzi.fonts import FontChain
+from glyph_hf.models.drawing import SIDE
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.progress import Progress
 

@@ -188,9 +188,9 @@ class SegmenterObjective(DenseObjective):
 
     def tokenizer(self) -> PreTrainedTokenizerFast:
         """A stock tokenizer with a token for each character that is not whitespace."""
-        tokenizer = Tokenizer(
-            models.WordLevel({"[PAD]": crf.PAD, "[UNK]": crf.UNKNOWN} | self._index, "[UNK]")
-        )
+        # Without WordPiece's prefix, the pipeline would take all the text up to a space for a word.
+        vocabulary = {"[PAD]": crf.PAD, "[UNK]": crf.UNKNOWN} | self._index
+        tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
         tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
             [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Split(Regex("."), "isolated")]
         )

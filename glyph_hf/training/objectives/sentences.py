@@ -15,6 +15,7 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn import functional
 
+from glyph_hf.evaluation.metrics import ndcg_of_one_answer
 from glyph_hf.support.linear_algebra import unit, whitening
 from glyph_hf.training.options import AdaptOptions
 from glyph_hf.training.run.dense import DenseObjective
@@ -99,6 +100,7 @@ class SentenceObjective(DenseObjective):
         self.start(self.rule, torch.optim.Adam(groups, rate, fused=True), epochs * self._per_epoch)
         self._held_out_until = math.ceil(_HELD_OUT_UNTIL * self.length)
         self.held_out = np.array([self._score_held_out(), np.nan])  # before and after
+        self.held_out_pairs = np.array([self._score_held_out_pairs(), np.nan])
         if options.offsets:
             self._tell_characters_apart()
         self._whiten()
@@ -163,13 +165,25 @@ class SentenceObjective(DenseObjective):
         chosen = np.append(np.arange(held), others)
         with torch.no_grad():
             scores = self._span_scores(chosen, asking, random).cpu().numpy()
-        better = (scores >= scores[np.arange(len(asking)), asking, None]).sum(1)
-        return float(np.mean((better <= 10) / np.log2(better + 1)))
+        return ndcg_of_one_answer(scores, asking)
+
+    def _score_held_out_pairs(self) -> float:
+        """nDCG@10 when held-out queries look for their answers among those and some others."""
+        pairs, random = self._texts.pairs, np.random.default_rng(0)
+        if not len(held := np.flatnonzero(pairs.held_out)):
+            return np.nan
+        others = _sample(len(pairs.queries), 2000, random)
+        candidates, own, also_right = pairs.batch(np.append(held, others), random)
+        sides = pairs.queries.windows(held, random), pairs.candidates.windows(candidates, random)
+        queries, found = map(self._encoded, sides)
+        scores = np.where(also_right[: len(held)], -np.inf, queries @ found.T)
+        return ndcg_of_one_answer(scores, own[: len(held)])
 
     def step(self, position: int) -> Step:
         step = super().step(position)
         if position < self._held_out_until <= step.position:
             self.held_out[1] = self._score_held_out()
+            self.held_out_pairs[1] = self._score_held_out_pairs()
         return step
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
@@ -192,7 +206,8 @@ class SentenceObjective(DenseObjective):
     def _pair_loss(self, random: np.random.Generator) -> Tensor:
         """A query must pick its answer from the batch's answers and hard negatives."""
         pairs, width = self._texts.pairs, len(self._texts.words)
-        chosen = _sample(len(pairs.queries), _PAIRS_PER_BATCH, random)
+        usable = np.flatnonzero(~(pairs.held_out & np.isnan(self.held_out[1])))
+        chosen = usable[_sample(len(usable), _PAIRS_PER_BATCH, random)]
         candidates, own, also_right = pairs.batch(chosen, random)
         sides = pairs.queries.windows(chosen, random), pairs.candidates.windows(candidates, random)
         queries, found = map(functional.normalize, self._vectors(*(s.counts(width) for s in sides)))
@@ -200,11 +215,14 @@ class SentenceObjective(DenseObjective):
         return functional.cross_entropy(_SCALE * scores, self.tensor(own))
 
     def state(self) -> dict[str, np.ndarray]:
-        return super().state() | {"held_out": np.nan_to_num(self.held_out, nan=-1)}
+        scores = {"held_out": self.held_out, "held_out_pairs": self.held_out_pairs}
+        return super().state() | {name: np.nan_to_num(own, nan=-1) for name, own in scores.items()}
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
         super().restore(state)
         self.held_out = np.where(state["held_out"] < 0, np.nan, state["held_out"])
+        pairs = state.get("held_out_pairs", np.full(2, -1))  # format 2 held none out
+        self.held_out_pairs = np.where(pairs < 0, np.nan, pairs)
 
     def result(self) -> StoredModel:
         rule, learned = self.rule.cpu(), {n: t.copy() for n, t in self._model.text_rule().items()}

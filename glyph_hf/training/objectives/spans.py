@@ -16,6 +16,7 @@ _LONGEST_WINDOW = 512
 _SPAN_LENGTHS = (4, 15)
 _DROPPED = 0.2
 _MOST_NEGATIVES = 1024  # in a batch
+_FEWEST_TO_HOLD_OUT, _MOST_HELD_OUT = 200, 500  # queries; a tenth of fewer would say little
 
 
 @dataclass
@@ -81,6 +82,7 @@ class NumberedPairs:
     # Sparse, with a row for each query and a column for each candidate.
     answers: Any
     negatives: Any
+    held_out: np.ndarray  # for each query, whether it waits until the others have been tested on it
 
     @classmethod
     def of(cls, pairs: TrainingPairs, tokens: Callable[[Iterable[str]], TokenRanges]) -> Self:
@@ -93,7 +95,10 @@ class NumberedPairs:
             sparse.csr_array((np.ones(len(at[0])), at), (len(queries), len(texts)))[matches[0]]
             for at in (matches, negatives)
         )
-        return cls(tokens(q for q, _ in pairs.matches), tokens(texts), matches[1], answers, wrong)
+        held = min(len(queries) // 10, _MOST_HELD_OUT) * (len(queries) >= _FEWEST_TO_HOLD_OUT)
+        held_out = np.random.default_rng(0).permutation(len(queries))[matches[0]] < held
+        asking = tokens(query for query, _ in pairs.matches)
+        return cls(asking, tokens(texts), matches[1], answers, wrong, held_out)
 
     def batch(
         self, chosen: np.ndarray, random: np.random.Generator

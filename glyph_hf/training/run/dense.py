@@ -1,6 +1,7 @@
 """The base of the objectives that train a torch module by gradient descent, with Accelerate."""
 
 import math
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -46,9 +47,11 @@ class DenseObjective:
         self._rates = [group["lr"] for group in optimizer.param_groups]
         # The weights, their gradients and the optimizer's two moments.
         check_gpu_memory(self.device, 16 * sum(p.numel() for p in module.parameters()))
-        self._prepared, self._stepper = self.ranks.accelerator.prepare(
-            _Loss(module.train(), self.loss), optimizer
-        )
+        with warnings.catch_warnings():  # Accelerate cannot yet pass torch's new name for it
+            warnings.filterwarnings("ignore", "`broadcast_buffers` is deprecated")
+            self._prepared, self._stepper = self.ranks.accelerator.prepare(
+                _Loss(module.train(), self.loss), optimizer
+            )
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
         raise NotImplementedError

@@ -19,6 +19,7 @@ from .devices import reporting_full_gpu
 from .ranks import Ranks
 
 _HISTORY_POINTS = 200
+_WILD_RATE = 1.0  # above every default, so that noise in the loss never refuses a usual run
 
 
 class Step(NamedTuple):
@@ -152,7 +153,10 @@ def run(
         )
         raise GlyphError(f"nothing was trained: {cause}")
     _, last_loss, last_examples = np.sum(sums[-max(1, len(sums) // 10) :], axis=0)
-    if last_loss > objective.worst_loss * max(last_examples, 1):
+    # The rate falls to nothing, so a run that blew up may still end with a fair loss.
+    highest = max(loss / examples for _, loss, examples in sums if examples)
+    blew_up = options.learning_rate >= _WILD_RATE and highest > objective.worst_loss
+    if blew_up or last_loss > objective.worst_loss * max(last_examples, 1):
         raise diverged(options)
     return [
         [point / _HISTORY_POINTS, round(loss / examples, 5)]

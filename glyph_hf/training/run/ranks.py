@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -17,11 +18,16 @@ from glyph_hf.training.options import RunOptions
 
 from .devices import avoids_mps
 
-# What torchrun, MPI and Slurm set to the number of processes.
-_WORLD_SIZES = ("WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE")
+# Where torchrun, MPI and srun put the number of processes, and each one's rank. The first decides.
+_LAUNCHERS = {
+    "WORLD_SIZE": "RANK",
+    "PMI_SIZE": "PMI_RANK",
+    "OMPI_COMM_WORLD_SIZE": "OMPI_COMM_WORLD_RANK",
+    "MV2_COMM_WORLD_SIZE": "MV2_COMM_WORLD_RANK",
+    "SLURM_STEP_NUM_TASKS": "SLURM_PROCID",
+}
 # One machine may still be reading its corpus when the others are ready.
 _PATIENCE = timedelta(hours=24)
-_RANKS = ("RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK")
 
 
 def _leave_group() -> None:
@@ -31,9 +37,51 @@ def _leave_group() -> None:
         distributed.destroy_process_group()
 
 
+def _launcher() -> str:
+    return next(filter(os.environ.get, _LAUNCHERS), "WORLD_SIZE")
+
+
 def launched_rank() -> int:
     """This process's rank, as its launcher gave it."""
-    return max(int(os.environ.get(name, 0)) for name in _RANKS)
+    return int(os.environ.get(_LAUNCHERS[_launcher()], 0))
+
+
+def _not_one_group() -> GlyphError:
+    advice = (
+        "without GPUs, run ACCELERATE_USE_CPU=1 accelerate launch --multi_gpu --num_processes N "
+        "train.py"
+    )
+    if _launcher() != "WORLD_SIZE":
+        advice = (
+            "start them with accelerate launch, or set RANK, LOCAL_RANK, WORLD_SIZE, MASTER_ADDR "
+            "and MASTER_PORT in each, and ACCELERATE_USE_CPU=1 without GPUs; for separate runs, "
+            "set WORLD_SIZE=1"
+        )
+    return GlyphError(f"several processes were started, but they are not in one group; {advice}")
+
+
+def _shared_states() -> list[dict[str, Any]]:
+    """Where Accelerate keeps what it was first set up with. A group of processes has to stay."""
+    if (state := sys.modules.get("accelerate.state")) is None:
+        return []
+    kinds = [state.AcceleratorState, state.GradientState]
+    alone = state.PartialState._shared_state.get("num_processes", 1) == 1
+    return [kind._shared_state for kind in kinds + [state.PartialState] * alone]
+
+
+@contextmanager
+def own_accelerate_state() -> Iterator[None]:
+    """A run neither takes a `Trainer`'s device and precision, nor leaves its own behind."""
+    before = [(shared, dict(shared)) for shared in _shared_states()]
+    for shared, _ in before:
+        shared.clear()
+    try:
+        yield
+    finally:
+        for shared in _shared_states():
+            shared.clear()
+        for shared, held in before:
+            shared.update(held)
 
 
 class Ranks:
@@ -41,15 +89,12 @@ class Ranks:
         self._options, self.threads = options, options.threads
         self.index, self.count = 0, 1
         self._trackers = listed(options.report_to)
-        launched = max(int(os.environ.get(name, 1)) for name in _WORLD_SIZES)
+        launched = int(os.environ.get(_launcher()) or 1)
         if launched > 1 or self._trackers:
             self.index, self.count = self.accelerator.process_index, self.accelerator.num_processes
         self.is_main = self.index == 0
-        if int(os.environ.get("WORLD_SIZE", 1)) > self.count:
-            raise GlyphError(
-                "several processes were started, but they are not in one group; without GPUs, run "
-                "ACCELERATE_USE_CPU=1 accelerate launch --multi_gpu --num_processes N train.py"
-            )
+        if launched > self.count:
+            raise _not_one_group()
 
     @lazy
     def accelerator(self) -> Any:
@@ -63,9 +108,12 @@ class Ranks:
                 cpu=avoids_mps(),
                 log_with=self._trackers or None,
                 project_dir=f"{self._options.folder.resolve()}.logs",
-                # The level-by-level autoencoder leaves most of its kernels out of each batch.
+                # The level-by-level autoencoder leaves most of its kernels out of each batch. Our
+                # buffers are frozen tables, or statistics that only the first rank saves.
                 kwargs_handlers=[
-                    DistributedDataParallelKwargs(find_unused_parameters=True),
+                    DistributedDataParallelKwargs(
+                        find_unused_parameters=True, broadcast_buffers=False
+                    ),
                     InitProcessGroupKwargs(timeout=_PATIENCE),
                 ],
             )
