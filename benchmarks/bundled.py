@@ -1,18 +1,19 @@
-"""The bundled model's words, beside the first release's and its teacher's."""
+"""The bundled model's words, beside its teacher's."""
 
+import re
 import subprocess
 import sys
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 from common import (
+    DATA,
     PAIR_NAMES,
     PAIRS,
     TEACHER,
     as_model,
     print_table,
-    release_model,
     run_parts,
     scores,
     seconds,
@@ -21,28 +22,64 @@ from common import (
 from rare import share_beside_their_kind, unseen_by
 
 from glyph_hf import WordVectors, bundled_model
+from glyph_hf.corpus.definitions import read_definitions
+from glyph_hf.evaluation.lists import Analogy
+from glyph_hf.evaluation.scoring import Scorer
+from glyph_hf.evaluation.sets import SETS
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.training.distill.fusion import evened_out
 from glyph_hf.training.distill.teacher import Teacher
 from glyph_hf.vectors.loading import open_model
+from glyph_hf.vectors.stored import StoredModel
 
 TASKS = (*PAIRS, "analogy", "wordnet")
 
 
-def quality() -> None:
+@cache
+def models() -> dict[str, StoredModel]:
     """The teacher is asked as `distill` asks it: in simplified characters, and evened out."""
-    rows, models = [], {"bundled": open_model(None), "0.1.0": open_model(release_model())}
-    for name, model in models.items():
-        unseen = share_beside_their_kind(model.vector, unseen_by(model.lexicon))["all"]
-        rows.append([name, *map(scores(model, TASKS, "compose").get, TASKS), unseen])
-    simplified = scores(models["bundled"], TASKS[:-1], "compose", "simplified")
-    rows.append(["bundled, simplified sets", *map(simplified.get, TASKS), None])
-    words = list(dict.fromkeys([*models["bundled"].lexicon.vocabulary.words, *words_of(PAIRS)]))
+    bundled = open_model(None)
+    words = list(dict.fromkeys([*bundled.lexicon.vocabulary.words, *words_of(PAIRS)]))
     taught = evened_out(Teacher(TEACHER).vectors(list(map(dictionary_key, words))))
-    rows.append(
-        ["teacher", *map(scores(as_model(words, taught), TASKS, "compose").get, TASKS), None]
-    )
+    return {"bundled": bundled, "teacher": as_model(words, taught)}
+
+
+def quality() -> None:
+    bundled, teacher = models().values()
+    unseen = share_beside_their_kind(bundled.vector, unseen_by(bundled.lexicon))["all"]
+    simplified = scores(bundled, TASKS[:-1], "compose", "simplified")
+    rows = [
+        ["bundled", *map(scores(bundled, TASKS, "compose").get, TASKS), unseen],
+        ["bundled, simplified sets", *map(simplified.get, TASKS), None],
+        ["teacher", *map(scores(teacher, TASKS, "compose").get, TASKS), None],
+    ]
     print_table(["", *PAIR_NAMES, "Analogy", "WordNet", "Unseen characters"], rows)
+
+
+def analogies() -> None:
+    """Apart from those that the dictionary states, as in "Paris, capital of France"."""
+    definitions = read_definitions(DATA / "dictionary" / "cedict-glosses.tsv.xz")
+
+    def defined(word: str) -> str:
+        return "; ".join(filter(None, map(definitions.get, (word, f"{word}市", f"{word}省"))))
+
+    def names(word: str, other: str) -> bool:
+        english = re.findall(r"(?:^|; )(?:the )?([A-Z][\w']+)", defined(other))
+        return not set(english).isdisjoint(re.findall(r"[\w']+", defined(word)))
+
+    groups: dict[str, list[Analogy]] = {}
+    for item in SETS["analogy"].items("traditional"):
+        stated = names(item.c, item.d) or names(item.d, item.c)
+        groups.setdefault(f"{item.section}, {'stated' if stated else 'not stated'}", []).append(
+            item
+        )
+    groups["job and place"] = SETS["job_place"].items("traditional")
+    scorers = [Scorer(model, "compose") for model in models().values()]
+    rows = (
+        [name, len(items), *(float(s.per_item("analogies", items).mean()) for s in scorers)]
+        for name, items in groups.items()
+    )
+    print_table(["Analogies", "Questions", *models()], rows)
 
 
 def synonyms() -> None:
@@ -57,8 +94,8 @@ def synonyms() -> None:
         ]
 
     rows = []
-    for name, folder in (("bundled", None), ("0.1.0", release_model())):
-        vectors = WordVectors.from_pretrained(folder)
+    for name, model in models().items():
+        vectors = WordVectors(model)
         ways = np.array([(near(vectors, a, b), near(vectors, b, a)) for a, b in pairs])
         known = np.mean([a in vectors and b in vectors for a, b in pairs])
         rows.append([name, *map(float, (known, ways.any(1).mean(), ways.all(1).mean()))])
@@ -95,4 +132,5 @@ def cost() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {part.__name__: part for part in (quality, synonyms, synonym_lists, cost)})
+    parts = quality, analogies, synonyms, synonym_lists, cost
+    run_parts(__doc__, {part.__name__: part for part in parts})

@@ -2,13 +2,10 @@
 
 import argparse
 import gzip
-import io
 import json
 import os
 import re
-import subprocess
 import time
-import zipfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -42,7 +39,6 @@ TRAINING_CODE = [
     Path(glyph_hf.__file__).with_name(name) for name in ("training", "corpus", "hanzi", "models")
 ]
 RERUN: dict[str, Any] = {"overwrite": True, "no_evaluation": True}
-RELEASE, LAST_RELEASE = "60a1ac9", "d39c983"  # 0.1.0 and 0.2.0
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 PAPER_PAIRS = ("wordsim240", "wordsim296", "simlex999")
 PAIRS = (*PAPER_PAIRS, "cos960")
@@ -161,23 +157,6 @@ def timed_training(**options: Any) -> tuple[glyph_hf.WordVectors, float, float]:
 
 def speed_options() -> dict[str, Any]:
     return {"corpus": speed_corpus(), "segmenter": "whitespace"}
-
-
-def release(commit: str = RELEASE) -> Path:
-    """A release's source, by default the first one's, out of the repository's history."""
-    folder = WORK / f"release-{commit}"
-    if not folder.exists():
-        command = ["git", "-C", str(ROOT), "archive", "--format=zip", commit]
-        with (
-            writing(folder) as draft,
-            zipfile.ZipFile(io.BytesIO(subprocess.check_output(command))) as files,
-        ):
-            files.extractall(draft)
-    return folder
-
-
-def release_model() -> str:
-    return str(release() / "glyph_hf" / "bundled" / "words")
 
 
 def corpus_lines(name: str) -> list[str]:

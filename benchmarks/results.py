@@ -140,7 +140,10 @@ def gensim_cbow() -> None:
 
 
 def sun() -> None:
-    reproduced("sun", corpus=WIDE, categories=DATA / "eval" / "wordnet-character-categories.tsv")
+    """Three seeds for the paper's two models, and then one for the other values of alpha."""
+    categories = DATA / "eval" / "wordnet-character-categories.tsv"
+    reproduced("sun", corpus=WIDE, categories=categories, models=["cw", "cw+radical"])
+    reproduced("sun", corpus=WIDE, categories=categories, seeds=1)
 
 
 if __name__ == "__main__":

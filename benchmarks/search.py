@@ -1,11 +1,7 @@
-"""`SearchIndex` beside BM25, 0.2.0 and a transformer, and at 500,000 paragraphs."""
+"""`SearchIndex` beside BM25 and a transformer, and at 500,000 paragraphs."""
 
-import json
-import os
 import random
 import resource
-import subprocess
-import sys
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -16,8 +12,8 @@ from unittest import mock
 
 import bm25s
 import numpy as np
-from common import DATA, LAST_RELEASE, TEACHER, WIDE, print_table, release, run_parts, seconds
-from texts import NAMES, RETRIEVAL
+from common import DATA, WIDE, print_table, run_parts, seconds
+from texts import NAMES, RETRIEVAL, transformer_encoder
 
 from glyph_hf import SearchIndex
 from glyph_hf.corpus.sources import FileReader
@@ -31,13 +27,6 @@ from glyph_hf.search.scores import GOOD_ANSWER
 
 THRESHOLDS = 0.45, GOOD_ANSWER, 0.6
 UPSTREAM = DATA / "upstream"
-IN_A_RELEASE = """
-import json, sys
-from glyph_hf import SearchIndex
-passages, queries = json.load(sys.stdin)
-found = SearchIndex.from_texts(passages).search(queries)
-print(json.dumps([[hit.id for hit in hits] for hits in found]))
-"""
 
 
 def bm25(passages: list[str], queries: list[str]) -> list[list[int]]:
@@ -50,17 +39,6 @@ def bm25(passages: list[str], queries: list[str]) -> list[list[int]]:
     peer = bm25s.BM25()
     peer.index(list(map(tokens, passages)), show_progress=False)
     return peer.retrieve(list(map(tokens, queries)), k=10, show_progress=False).documents.tolist()
-
-
-def last_release(passages: list[str], queries: list[str]) -> list[list[int]]:
-    folder = release(LAST_RELEASE)
-    printed = subprocess.check_output(
-        [sys.executable, "-c", IN_A_RELEASE],
-        input=json.dumps([passages, queries]).encode(),
-        cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(folder)},
-    )
-    return json.loads(printed)
 
 
 def searching(encoder: Any = None) -> Retriever:
@@ -112,14 +90,12 @@ def report(rankers: dict[str, Retriever]) -> None:
 
 
 def quality() -> None:
-    report({"BM25": bm25, "0.2.0": last_release, "SearchIndex": searching()})
+    report({"BM25": bm25, "SearchIndex": searching()})
 
 
 def transformer() -> None:
     """It scores higher on simplified text, so alone it is given that."""
-    from sentence_transformers import SentenceTransformer
-
-    model = SentenceTransformer(TEACHER)
+    model = transformer_encoder()
     alone = by_cosine(lambda texts: model.encode(list(map(dictionary_key, texts))))
     report({"The transformer alone": alone, "SearchIndex with it": searching(model)})
 

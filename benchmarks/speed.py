@@ -1,4 +1,4 @@
-"""Training speed beside the last release, gensim and jieba. Run it on an idle machine."""
+"""Training speed beside gensim and jieba. Run it on an idle machine."""
 
 import os
 import shutil
@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from unittest import mock
@@ -17,7 +16,6 @@ import psutil
 from common import (
     CORPUS,
     DATA,
-    LAST_RELEASE,
     PAIR_NAMES,
     PAIRS,
     ROOT,
@@ -25,7 +23,6 @@ from common import (
     as_model,
     corpus_lines,
     print_table,
-    release,
     run_parts,
     scores,
     seconds,
@@ -46,19 +43,7 @@ from glyph_hf.training.options import CLUSTER_MODES
 from glyph_hf.vectors.stored import StoredModel
 
 SEEDS = range(3)
-PEERS = {"skipgram": "word2vec-skipgram", "cbow": "word2vec-cbow", None: "fasttext-skipgram"}
-# Run in either source tree. It prints the seconds of the training loop alone.
-_TIMING = """
-import sys, time, glyph_hf.jobs.train as job, glyph_hf
-run = job.run
-def timed(*arguments):
-    started, loss = time.perf_counter(), run(*arguments)
-    print(time.perf_counter() - started)
-    return loss
-job.run = timed
-glyph_hf.train(arch=sys.argv[1] or None, corpus=sys.argv[2], output_dir=sys.argv[3], epochs=3,
-               negatives=10, segmenter="whitespace", overwrite=True, no_evaluation=True)
-"""
+PEERS = {"skipgram": "word2vec-skipgram", "cbow": "word2vec-cbow"}
 
 
 def encoded(path: Path, segmenter: str) -> Corpus:
@@ -80,41 +65,13 @@ def own_rate(arch: str | None, **options: str) -> float:
     return corpus_words() / timed_training(**speed_options(), arch=arch, epochs=1, **options)[1]
 
 
-def emptied_output() -> str:
-    """A release will not overwrite a later release's model."""
-    shutil.rmtree(WORK / "timed", ignore_errors=True)
-    return str(WORK / "timed")
-
-
-def loop_rate(tree: Path, arch: str | None) -> float:
-    command = [sys.executable, "-c", _TIMING, arch or "", str(speed_corpus()), emptied_output()]
-    return 3 * corpus_words() / float(subprocess.check_output(command, cwd=tree))
-
-
-def ratio(own: np.ndarray, other: np.ndarray) -> str:
-    return "{1:.2f}x ({0:.2f}-{2:.2f})".format(*np.percentile(own / other, [0, 50, 100]))
-
-
-def training() -> None:
-    """All take turns, since a shared machine's speed drifts from minute to minute."""
-    rows = []
-    for arch, peer in PEERS.items():
-        trees = ROOT, release(LAST_RELEASE)
-        turns = [[*(loop_rate(tree, arch) for tree in trees), peer_rate(peer)] for _ in range(3)]
-        own, old, theirs = np.array(turns).T
-        rate = f"{np.median(own) / 1000:,.0f}k"
-        rows.append([arch or "default", rate, ratio(own, old), peer, ratio(own, theirs)])
-    print_table(["The loop alone", "Words/s", "Times 0.2.0", "gensim's", "Times that"], rows)
-
-
-def whole_runs(seed: int, *flags: object) -> Iterator[tuple[str, float, float, StoredModel]]:
-    """Today's command and then 0.2.0's, with nothing cached but code: seconds, peak MB, model."""
-    for name, tree in (("Now", ROOT), ("0.2.0", release(LAST_RELEASE))):
-        with tempfile.TemporaryDirectory() as empty:
-            if not seed:  # compiles
-                watched_run(flags[0], tree=tree, GLYPH_HF_CACHE=empty)
-            wall, peak, _ = watched_run(*flags, f"--seed={seed}", tree=tree, GLYPH_HF_CACHE=empty)
-        yield name, wall, peak, StoredModel.load(WORK / "timed")
+def whole_run(seed: int, *flags: object) -> tuple[float, float, StoredModel]:
+    """The command, with nothing cached but code: its seconds, its peak MB and its model."""
+    with tempfile.TemporaryDirectory() as empty:
+        if not seed:  # compiles
+            watched_run(flags[0], GLYPH_HF_CACHE=empty)
+        wall, peak = watched_run(*flags, f"--seed={seed}", GLYPH_HF_CACHE=empty)
+    return wall, peak, StoredModel.load(WORK / "timed")
 
 
 def print_means(header: list[str], runs: dict[str, list[list[float]]]) -> None:
@@ -127,13 +84,13 @@ def print_means(header: list[str], runs: dict[str, list[list[float]]]) -> None:
 
 
 def command() -> None:
-    """From the raw benchmark corpus to a saved default model. The releases take turns."""
-    runs, tasks = dict[str, list[list[float]]](), [*PAIRS, "analogy"]
+    """From the raw benchmark corpus to a saved default model."""
+    runs, tasks = [], [*PAIRS, "analogy"]
     for seed in SEEDS:
-        for name, wall, peak, model in whole_runs(seed, "--arch=glyphvec", "--corpus", *CORPUS):
-            found = scores(model, tasks, "compose")
-            runs.setdefault(name, []).append([wall, peak, *(found[task] for task in tasks)])
-    print_means(["Peak MB", *PAIR_NAMES, "Analogy"], runs)
+        wall, peak, model = whole_run(seed, "--arch=glyphvec", "--corpus", *CORPUS)
+        found = scores(model, tasks, "compose")
+        runs.append([wall, peak, *(found[task] for task in tasks)])
+    print_means(["Peak MB", *PAIR_NAMES, "Analogy"], {"The default recipe": runs})
 
 
 def general_text(words: int = 8_500_000) -> Path:
@@ -147,7 +104,7 @@ def general_text(words: int = 8_500_000) -> Path:
 
 
 def beside_gensim(arch: str) -> None:
-    """Whole runs with their scores. gensim is also given our finish, which helps it."""
+    """Whole runs in turn, with their scores. gensim is also given our finish, which helps it."""
     text, runs = general_text(), dict[str, list[list[float]]]()
 
     def record(name: str, wall: float, model: StoredModel) -> None:
@@ -157,8 +114,8 @@ def beside_gensim(arch: str) -> None:
 
     flags = f"--arch={arch}", "--segmenter=whitespace", f"--corpus={text}"
     for seed in SEEDS:
-        for name, wall, _, model in whole_runs(seed, *flags):
-            record(name, wall, model)
+        wall, _, model = whole_run(seed, *flags)
+        record(arch, wall, model)
         started = time.perf_counter()
         peer = train_peer(PEERS[arch], text, epochs=5, seed=seed)[0]
         wall, words = time.perf_counter() - started, peer.wv.index_to_key
@@ -210,15 +167,13 @@ def text() -> None:
     print_table(["", "Characters/s", "jieba.cut", "Ratio"], [row])
 
 
-def watched_run(
-    *options: object, tree: Path = ROOT, **environment: str
-) -> tuple[float, float, str]:
-    """A fresh process's wall seconds, its peak megabytes outside mapped files, and its log."""
+def watched_run(*options: object, **environment: str) -> tuple[float, float]:
+    """A fresh process's wall seconds, and its peak megabytes outside mapped files."""
     command = [sys.executable, "-m", "glyph_hf", "train", "--no-evaluation", "--overwrite"]
-    command += map(str, ["--output-dir", emptied_output(), *options])
+    command += map(str, ["--output-dir", WORK / "timed", *options])
     started, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as log:
-        process = psutil.Popen(command, stderr=log, cwd=tree, env=os.environ | environment)
+        process = psutil.Popen(command, stderr=log, cwd=ROOT, env=os.environ | environment)
         while process.poll() is None:
             memory = process.memory_info()
             peak = max(peak, memory.rss - memory.shared)
@@ -226,7 +181,7 @@ def watched_run(
         log.seek(0)
         if process.returncode:
             raise subprocess.SubprocessError(log.read())
-        return time.perf_counter() - started, peak / 1e6, log.read()
+        return time.perf_counter() - started, peak / 1e6
 
 
 def scaling() -> None:
@@ -236,7 +191,7 @@ def scaling() -> None:
         path.write_bytes(speed_corpus().read_bytes() * copies)
         options = {"corpus": path, "segmenter": "whitespace", "min-count": 5 * copies, "epochs": 1}
         flags = [f"--{name}={value}" for name, value in options.items()]
-        wall, peak, _ = watched_run(*flags)
+        wall, peak = watched_run(*flags)
         rows.append([f"{copies * corpus_words():,}", wall, f"{peak:.0f}"])
     print_table(["Words", "Whole command, s", "Peak MB"], rows)
 
@@ -248,5 +203,5 @@ def first_run() -> None:
 
 
 if __name__ == "__main__":
-    parts = (training, command, cbow, skipgram, scaling, first_run, text, clusters, glove)
+    parts = (command, cbow, skipgram, scaling, first_run, text, clusters, glove)
     run_parts(__doc__, {part.__name__: part for part in parts})

@@ -5,22 +5,10 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import (
-    LAST_RELEASE,
-    ROOT,
-    TEACHER,
-    WORK,
-    corpus_lines,
-    print_table,
-    release,
-    release_model,
-    run_parts,
-    seconds,
-)
+from common import TEACHER, WORK, corpus_lines, print_table, run_parts, seconds
 
 import glyph_hf
 from glyph_hf import WordVectors
@@ -53,25 +41,33 @@ def quality() -> None:
     models = {
         "bundled": WordVectors.from_pretrained(),
         "adapted to CMRC's and DRCD's passages": adapted(passages_of("cmrc2018", "drcd")),
-        "0.1.0": WordVectors.from_pretrained(release_model()),
     }
     print_table(
         ["", *NAMES], [[name, *text_scores(model.encode)] for name, model in models.items()]
     )
 
 
-def teacher() -> None:
-    """In simplified characters, which it reads best."""
+def transformer_encoder() -> Any:
+    """The teacher. It remembers each text, since several sets share their passages."""
     from sentence_transformers import SentenceTransformer
 
     model, known = SentenceTransformer(TEACHER), dict[str, Any]()
+    encode = model.encode
 
-    def encode(texts: list[str]) -> np.ndarray:
+    def remembering(texts: list[str], **options: Any) -> np.ndarray:
         new = [text for text in dict.fromkeys(texts) if text not in known]
-        known.update(zip(new, model.encode(list(map(dictionary_key, new))), strict=True))
+        known.update(zip(new, encode(new, **options), strict=True))
         return np.array([known[text] for text in texts])
 
-    print_table(["", *NAMES], [["teacher", *text_scores(encode)]])
+    model.encode = remembering
+    return model
+
+
+def teacher() -> None:
+    """In simplified characters, which it reads best."""
+    model = transformer_encoder()
+    found = text_scores(lambda texts: model.encode(list(map(dictionary_key, texts))))
+    print_table(["", *NAMES], [["teacher", *found]])
 
 
 def added_later() -> None:
@@ -104,7 +100,7 @@ def adapting() -> None:
     print_table(["Passages", "Whole command, s"], [[len(passages_of("drcd")), spent]])
 
 
-# Run in either source tree, and afresh, since `encode` remembers the words that it has met.
+# Run afresh, since `encode` remembers the words that it has met.
 _TIMING = """
 import sys, time, glyph_hf
 texts = sys.stdin.read().splitlines()
@@ -117,13 +113,13 @@ for _ in range(2):
 """
 
 
-def two_passes(tree: Path, texts: list[str]) -> list[float]:
+def two_passes(texts: list[str]) -> list[float]:
     command, given = [sys.executable, "-W", "ignore", "-c", _TIMING], "\n".join(texts).encode()
-    return list(map(float, subprocess.check_output(command, cwd=tree, input=given).split()))
+    return list(map(float, subprocess.check_output(command, input=given).split()))
 
 
 def encoding() -> None:
-    """model2vec runs this model's own export, with no truncation. All take turns."""
+    """model2vec runs this model's own export, with no truncation. The two take turns."""
     from model2vec import StaticModel
 
     texts, vectors = corpus_lines("drcd"), WordVectors.from_pretrained()
@@ -135,18 +131,11 @@ def encoding() -> None:
     rows = []
     for name in ("drcd", "president-press"):
         texts = corpus_lines(name)[:30_000]
-        turns = [
-            [
-                two_passes(ROOT, texts),
-                two_passes(release(LAST_RELEASE), texts),
-                [seconds(partial(static, texts))] * 2,
-            ]
-            for _ in range(3)
-        ]
-        for label, (own, *others) in zip(("new", "again"), np.median(turns, axis=0).T, strict=True):
-            count, ratios = sum(map(len, texts)), (f"{other / own:.1f}x" for other in others)
-            rows.append([f"{name}, {label}", f"{count:,}", f"{count / own:,.0f}", *ratios])
-    print_table(["", "Characters", "A second", "Times 0.2.0", "Times model2vec"], rows)
+        turns = [[two_passes(texts), [seconds(partial(static, texts))] * 2] for _ in range(3)]
+        for label, (own, other) in zip(("new", "again"), np.median(turns, axis=0).T, strict=True):
+            count, ratio = sum(map(len, texts)), f"{other / own:.1f}x"
+            rows.append([f"{name}, {label}", f"{count:,}", f"{count / own:,.0f}", ratio])
+    print_table(["", "Characters", "A second", "Times model2vec"], rows)
 
 
 if __name__ == "__main__":
