@@ -139,6 +139,15 @@ def test_a_failed_upload_keeps_the_model_and_prints_the_retry(hub, corpus, tmp_p
     )
 
 
+def test_reproduce_pushes_each_model(hub, corpus, tmp_path):
+    options = "--models cbow+cwe --seeds 2 --dim 8 --subsample 0 --epochs 1 --push-to-hub me/paper"
+    command(hub, "reproduce su-lee", options, "--corpus", corpus, "--output-dir", tmp_path / "out")
+    for seed in range(2):
+        files = hub.repositories["model", f"me/paper-cbow-cwe-seed{seed}"].at("main")[1]
+        folder = tmp_path / "out" / "models" / f"cbow+cwe-seed{seed}"
+        assert files["model.safetensors"] == weights(folder)
+
+
 def test_a_missing_token_is_found_before_training(hub, corpus, tmp_path):
     hub.env["HF_TOKEN"] = ""
     done = command(

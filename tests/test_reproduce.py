@@ -141,3 +141,18 @@ def test_a_failed_run_can_be_corrected_in_its_folder(cli, refused, corpus, tmp_p
     assert "absent.ttf" in refused(*command, "--font absent.ttf")
     assert (tmp_path / "models" / "cbow-seed0").is_dir()
     assert cli(*command)[0] == 0
+
+
+def test_a_model_added_later_gets_the_papers_budget(cli, corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr("glyph_hf.publishing.report.write_report", lambda *arguments: None)
+    command = ["reproduce su-lee --seeds 1 --dim 8 --corpus", corpus, "--output-dir", tmp_path]
+    assert cli(*command, "--models glove")[0] == 0
+    assert "took 50 epochs" in cli(*command, "--models glove cbow --subsample 0")[1]
+
+
+def test_models_are_kept_unless_overwritten(cli, corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr("glyph_hf.publishing.report.write_report", lambda *arguments: None)
+    command = ["reproduce su-lee --seeds 1 --models cbow --dim 8 --subsample 0 --epochs 1"]
+    command += ["--corpus", corpus, "--output-dir", tmp_path]
+    trained = ["training cbow-seed0" in cli(*command, flag)[2] for flag in ("", "", "--overwrite")]
+    assert trained == [True, False, True]

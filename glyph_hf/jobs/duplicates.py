@@ -33,7 +33,7 @@ class DuplicateOptions(RowOptions):
 def duplicates(options: DuplicateOptions, explain: bool) -> list[list[Member]]:
     """Without `explain`, the differences are left empty."""
     target = Path(options.output_file).expanduser() if options.output_file else None
-    files = expand(paths(options.corpus))
+    files = expand(paths(options.corpus)) if target else []
     if target:
         check_rewritable(files, target)
     texts, ids, _ = options.rows(with_metadata=False)

@@ -101,9 +101,8 @@ def case_studies(paper: Paper, runs: ModelFolders, oov: str) -> Iterator[Cell]:
 
     cosines = {name: np.array(list(map(cosines_of, folders))) for name, folders in runs.items()}
     if compared := [n for n in paper.with_glyphs if n in runs and paper.rows[n].baseline in runs]:
-        moved = cosines[compared[0]].mean(0) - cosines[str(paper.rows[compared[0]].baseline)].mean(
-            0
-        )
+        with_glyphs, without = compared[0], str(paper.rows[compared[0]].baseline)
+        moved = cosines[with_glyphs].mean(0) - cosines[without].mean(0)
         order = np.argsort(moved)[: np.count_nonzero(~np.isnan(moved))].tolist()
         shown += order[::-1][:_MOVED_MOST] + order[:_MOVED_MOST]
     for words, at in {"/".join(pairs[at][:2]): at for at in shown}.items():

@@ -98,7 +98,7 @@ def reproduce(options: ReproduceOptions) -> Path:
             *_segmenter_cells(paper, runs, options),
         ]
         first = [folders[0] for folders in runs.values()]
-        write_tables(cells, _notes(paper, first, options), folder)
+        write_tables(cells, _notes(paper, first[0], options, epochs), folder)
         if importlib.util.find_spec("sklearn"):
             from glyph_hf.publishing.report import write_report
 
@@ -142,9 +142,9 @@ def _claim(paper: Paper, options: ReproduceOptions) -> int | None:
         raise GlyphError(f"{folder} is not empty; choose another `output_dir`")
     if changed := [n for n in plan if earlier.get(n) != plan[n] and any(r.takes(n) for r in begun)]:
         raise GlyphError(f"{folder} was made with another `{changed[0]}`; choose a new folder")
-    epochs = _epochs(paper, options)
+    settled = any(row.has_budget for row in begun)
     # A folder from before epochs were chosen has none, and goes on as it began.
-    plan["chosen_epochs"] = earlier.get("chosen_epochs") if begun else epochs
+    plan["chosen_epochs"] = earlier.get("chosen_epochs") if settled else _epochs(paper, options)
     with writing(folder / _PLAN) as draft:
         write_json(draft, plan, indent=2)
     return plan["chosen_epochs"]
@@ -181,7 +181,9 @@ def _finished(job: Callable[..., object], name: str, options: ReproduceOptions, 
 def _trained(name: str, row: Row, options: ReproduceOptions, epochs: int | None) -> list[Path]:
     given = row.options | {"epochs": epochs if row.has_budget else None}
     given |= {n: value for n, value in options.given().items() if row.takes(n)}
-    given |= {"no_evaluation": True} | {n: v for n, v in row.options.items() if n == "alpha"}
+    if "alpha" in row.options:  # a row of the sweep is named for its own
+        given["alpha"] = row.options["alpha"]
+    given["no_evaluation"] = True
     seeds = range(options.seed, options.seed + options.seeds)
     return [_finished(train, f"{name}-seed{seed}", options, seed=seed, **given) for seed in seeds]
 
@@ -214,11 +216,9 @@ def _segmenter_cells(paper: Paper, runs: ModelFolders, options: ReproduceOptions
     )
 
 
-def _notes(paper: Paper, models: list[Path], options: ReproduceOptions) -> list[str]:
-    record = read_record(models[0])
-    corpus, given = record["corpus"], options.given()
+def _notes(paper: Paper, model: Path, options: ReproduceOptions, epochs: int | None) -> list[str]:
+    corpus, given = read_record(model)["corpus"], options.given()
     changed = [f"{name} {portable(given[name])}" for name in _SHAPING if name in given]
-    epochs = read_json(options.folder / _PLAN)["chosen_epochs"]
     notes = [
         f"Trained on {corpus['name']}, {corpus['size']:,} {corpus['unit']}"
         + (f", with {', '.join(changed)}." if changed else "."),

@@ -21,6 +21,7 @@ SEGMENTER_TYPE = "glyph-segmenter"
 
 def open_cutter(folder: Path) -> CrfCutter:
     labels = read_config(folder, SEGMENTER_TYPE, "segmenter").get("id2label", {}).values()
+    # Every format's word labels begin so. Their list is beside transformers, which is slow to load.
     if labels and list(labels)[:2] != ["B-WORD", "I-WORD"]:
         raise GlyphError(f"{folder} was fine-tuned to other labels, and no longer cuts words")
     stored = map_tensors(folder / WEIGHTS_FILE)
