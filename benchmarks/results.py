@@ -34,7 +34,7 @@ from glyph_hf.training.finishing.whitening import even_out
 from glyph_hf.training.options import TrainOptions
 from glyph_hf.vectors.stored import StoredModel
 
-PAPER_EPOCHS = 10
+PAPER_EPOCHS = 20
 FINISHES: dict[str, dict[str, Any]] = {
     "as trained": {},
     "whitened": {"whiten": 0.4},
@@ -109,27 +109,27 @@ def reproduced(paper: str, part: str = "", **options: Any) -> Path:
     return folder
 
 
-def on_the_wide_corpus(models: list[str], seeds: int) -> None:
+def su_lee(part: str, models: str, seeds: int = 1, epochs: int | None = PAPER_EPOCHS) -> None:
+    """On the wide corpus. Each part has a folder, so that several can run at once."""
     text = {"corpus": segmented_corpus(WIDE), "segmenter": "whitespace"}
-    slow = any(name.startswith(("glove", "rnn")) for name in models)
-    epochs = None if slow else PAPER_EPOCHS
-    reproduced(
-        "su-lee", "-others" * slow, **text, models=models, dim=300, epochs=epochs, seeds=seeds
-    )
+    reproduced("su-lee", part, **text, models=models.split(), dim=300, epochs=epochs, seeds=seeds)
 
 
 def su_lee_glyphs() -> None:
-    """The central comparison, over three seeds."""
-    on_the_wide_corpus(["cbow+cwe", "cbow+cwe+ctxg"], 3)
+    """The central comparison."""
+    su_lee("-cbow", "cbow+cwe cbow+cwe+ctxg", seeds=3)
 
 
-def su_lee() -> None:
-    models = ["cbow", "cbow+cwe", "cbow+cwe+mge", "cbow+cwe+ctxg", "cbow+cwe+targ"]
-    on_the_wide_corpus([*models, "skipgram", "skipgram+cwe", "skipgram+cwe+ctxg"], 1)
+def su_lee_cbow() -> None:
+    su_lee("-cbow", "cbow cbow+cwe cbow+cwe+mge cbow+cwe+ctxg cbow+cwe+targ")
+
+
+def su_lee_skipgram() -> None:
+    su_lee("-skipgram", "skipgram skipgram+cwe skipgram+cwe+ctxg")
 
 
 def su_lee_others() -> None:
-    on_the_wide_corpus(["glove", "rnn-skipgram", "rnn-glove"], 1)
+    su_lee("-others", "glove rnn-skipgram rnn-glove", epochs=None)
 
 
 def gensim_cbow() -> None:
@@ -147,5 +147,6 @@ def sun() -> None:
 
 
 if __name__ == "__main__":
-    parts = recipe, peers, su_lee_glyphs, su_lee, su_lee_others, gensim_cbow, sun
+    papers = su_lee_glyphs, su_lee_cbow, su_lee_skipgram, su_lee_others, gensim_cbow, sun
+    parts = recipe, peers, *papers
     run_parts(__doc__, {part.__name__: part for part in parts})
