@@ -183,10 +183,10 @@ def test_the_manuals_classifier_matches_a_linear_svm(bundled, upstream, tmp_path
         map(list, zip(*part, strict=True)) for part in (rows[:1200], rows[1200:])
     )
     svm = LinearSVC().fit(bundled.encode(texts, normalize=True), labels)
-    page = (ROOT / "docs" / "integrations.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "transformers.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     exec(
-        re.search(r"Trainer\n.*?```python(.*?)```", page, re.S)[1],
+        re.search(r"this recipe to within.*?```python(.*?)```", page, re.S)[1],
         names := {"texts": texts, "labels": labels},
     )
     inputs = names["tokenizer"](asked, padding=True, return_tensors="pt").to(

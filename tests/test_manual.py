@@ -82,7 +82,7 @@ def files(corpus, font, tmp_path, monkeypatch):
 
 
 def prepare(page, model, bundled):
-    if page.stem in ("README", "adapting", "distilling", "formats"):
+    if page.stem in ("README", "adapting", "distilling", "integrations"):
         shutil.copytree(model, "my-model")
     if page.stem in ("distilling", "searching"):
         groups = [dictionary_key("".join(topic)) for topic in TOPICS]
