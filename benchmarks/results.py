@@ -140,9 +140,7 @@ def gensim_cbow() -> None:
 
 
 def sun() -> None:
-    """Three seeds for the paper's two models, and then one for the other values of alpha."""
     categories = DATA / "eval" / "wordnet-character-categories.tsv"
-    reproduced("sun", corpus=WIDE, categories=categories, models=["cw", "cw+radical"])
     reproduced("sun", corpus=WIDE, categories=categories, seeds=1)
 
 
