@@ -53,7 +53,7 @@ PAPERS = {
         },
         [
             "In brackets is Su and Lee's figure, from 317M words of news and their autoencoder.",
-            "The first two case studies are theirs: glyphs help one, and mislead on the other. "
+            "The first two case studies are theirs. Glyphs help one, and mislead on the other. "
             "Any others are the test pairs that ctxG raises most, and those that it lowers most.",
         ],
         budget=317_000_000 * 5,  # they do not give their passes, and five is word2vec's default
