@@ -51,8 +51,8 @@ def transformer_encoder() -> Any:
     """The teacher. It remembers each text, since several sets share their passages."""
     from sentence_transformers import SentenceTransformer
 
-    model, known = SentenceTransformer(TEACHER), dict[str, Any]()
-    encode = model.encode
+    model: Any = SentenceTransformer(TEACHER)
+    encode, known = model.encode, dict[str, Any]()
 
     def remembering(texts: list[str], **options: Any) -> np.ndarray:
         new = [text for text in dict.fromkeys(texts) if text not in known]
