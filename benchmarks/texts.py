@@ -54,10 +54,10 @@ def transformer_encoder() -> Any:
     model: Any = SentenceTransformer(TEACHER)
     encode, known = model.encode, dict[str, Any]()
 
-    def remembering(texts: list[str], **options: Any) -> np.ndarray:
-        new = [text for text in dict.fromkeys(texts) if text not in known]
+    def remembering(inputs: list[str], **options: Any) -> np.ndarray:
+        new = [text for text in dict.fromkeys(inputs) if text not in known]
         known.update(zip(new, encode(new, **options), strict=True))
-        return np.array([known[text] for text in texts])
+        return np.array([known[text] for text in inputs])
 
     model.encode = remembering
     return model
