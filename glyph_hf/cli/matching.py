@@ -1,7 +1,6 @@
 """The `suggest` command, which also links names to the rows of a table."""
 
 import json
-import sys
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -79,7 +78,6 @@ def _suggest(arguments: Arguments) -> None:
         else:
             _print_link(name, found, least, len(table.other_names))
         asked, matched = asked + bool(found), matched + any(m.score >= least for m in found)
-        sys.stdout.flush()
     if arguments.link:
         logger.info("%s of %s names have a match", f"{matched:,}", f"{asked:,}")
 

@@ -49,9 +49,8 @@ def _similar(arguments: Arguments) -> None:
         close = [(other, cosine) for other, cosine in nearest if cosine >= arguments.threshold]
         if not close:
             without.append(word)
-        elif (
-            arguments.format == "solr"
-        ):  # one way only: a neighbour's neighbours are not the word's
+        elif arguments.format == "solr":
+            # One way only, since a neighbour's neighbours are not the word's.
             print(_solr(word), "=>", ", ".join(map(_solr, [word, *dict(close)])))
         else:
             print_scored(close, None if alone and not arguments.format else word)

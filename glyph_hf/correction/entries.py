@@ -22,8 +22,8 @@ class Entries:
         points = code_points("".join(entries))
         present = np.bincount(points, minlength=sys.maxunicode + 1) > 0
         self._letters = (present.cumsum(dtype=np.int32) - 1)[points]
-        self._points = np.flatnonzero(present)
-        self.alphabet = Alphabet("".join(map(chr, self._points)))
+        self.points = np.flatnonzero(present)
+        self.alphabet = Alphabet("".join(map(chr, self.points)))
         self.folded = self.keys_of(self.alphabet.characters)  # each letter's key
         self._by_length: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
@@ -53,7 +53,7 @@ class Entries:
         """A row for each written character: what it costs if each letter was meant."""
         costs = self.alphabet.costs(written, errors)
         costs[self.keys_of(written)[:, None] == self.folded] = OTHER_SPELLING_COST
-        costs[code_points(written)[:, None] == self._points] = 0
+        costs[code_points(written)[:, None] == self.points] = 0
         return costs
 
     def same_length(

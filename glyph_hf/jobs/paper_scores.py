@@ -11,7 +11,7 @@ from glyph_hf.evaluation.downloads import OutOfReachError
 from glyph_hf.evaluation.lists import Pair
 from glyph_hf.evaluation.metrics import TooFewItemsError, segmentation_scores, sentence_f1
 from glyph_hf.evaluation.published_scores import PUBLISHED
-from glyph_hf.evaluation.scoring import Scorer, suited_script
+from glyph_hf.evaluation.scoring import Scorer
 from glyph_hf.evaluation.seeds import Measured, over_seeds, p_value
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.hanzi.scripts import written_in
@@ -51,8 +51,9 @@ def _cells(
         )
 
 
-def word_cells(paper: Paper, runs: ModelFolders, oov: str, own: list[Any] | None) -> Iterator[Cell]:
-    script = suited_script(StoredModel.load(next(iter(runs.values()))[0]))
+def word_cells(
+    paper: Paper, runs: ModelFolders, script: str, oov: str, own: list[Any] | None
+) -> Iterator[Cell]:
     columns: list[tuple[str, str, str, list[Any]]] = []
     for table, tasks in paper.tables.items():
         for task in tasks:
@@ -81,11 +82,10 @@ def word_cells(paper: Paper, runs: ModelFolders, oov: str, own: list[Any] | None
         yield from _cells(table, task, len(items), found, baselines)
 
 
-def case_studies(paper: Paper, runs: ModelFolders, oov: str) -> Iterator[Cell]:
+def case_studies(paper: Paper, runs: ModelFolders, script: str, oov: str) -> Iterator[Cell]:
     """The paper's own pairs, then the test pairs whose cosine glyphs raise and lower most."""
     if not paper.cases:
         return
-    script = suited_script(StoredModel.load(next(iter(runs.values()))[0]))
     cases = (written_in(script, case) for case in paper.cases)
     pairs = [Pair(first, second, 0) for first, second in cases]
     tasks = [task for own in paper.tables.values() for task in own if SETS[task].kind == "pairs"]

@@ -11,7 +11,7 @@ from glyph_hf.corpus.segmented_text import read_gold
 from glyph_hf.corpus.sources import digest_files
 from glyph_hf.evaluation.downloads import OutOfReachError, fetch
 from glyph_hf.evaluation.lists import read_categories
-from glyph_hf.evaluation.scoring import OOV_RULES
+from glyph_hf.evaluation.scoring import OOV_RULES, suited_script
 from glyph_hf.evaluation.sets import SETS, ud_gsd_file
 from glyph_hf.evaluation.tasks import Selection
 from glyph_hf.models.errors import GlyphError
@@ -24,7 +24,7 @@ from glyph_hf.support.options import PathName, listed, option, portable, takes
 from glyph_hf.support.progress import logger
 from glyph_hf.training.architectures import ARCHITECTURES
 from glyph_hf.training.options import TrainOptions
-from glyph_hf.vectors.stored import read_record
+from glyph_hf.vectors.stored import StoredModel, read_record
 
 from .paper_scores import ModelFolders, case_studies, segmenter_cells, word_cells
 from .papers import PAPERS, Paper, Row
@@ -92,12 +92,13 @@ def reproduce(options: ReproduceOptions) -> Path:
     with exclusive(folder):
         epochs = _claim(paper, options)
         runs = {name: _trained(name, row, options, epochs) for name, row in paper.rows.items()}
+        first = [folders[0] for folders in runs.values()]
+        script = suited_script(StoredModel.load(first[0]))
         cells = [
-            *word_cells(paper, runs, options.oov, own),
-            *case_studies(paper, runs, options.oov),
+            *word_cells(paper, runs, script, options.oov, own),
+            *case_studies(paper, runs, script, options.oov),
             *_segmenter_cells(paper, runs, options),
         ]
-        first = [folders[0] for folders in runs.values()]
         write_tables(cells, _notes(paper, first[0], options, epochs), folder)
         if importlib.util.find_spec("sklearn"):
             from glyph_hf.publishing.report import write_report

@@ -26,11 +26,10 @@ def fitted(picture: Image.Image) -> np.ndarray:
     paper = np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]))
     ink = np.abs(grey - paper)
     ink = Image.fromarray((255 * ink / max(ink.max(), 1)).round().astype(np.uint8))
-    box = ink.point(lambda value: 255 * (value >= _FAINTEST_INK)).getbbox()
     if picture.size == (SIDE, SIDE):
         return np.asarray(ink)
     image = Image.new("L", (SIDE, SIDE))
-    if box:
+    if box := ink.point(lambda value: 255 * (value >= _FAINTEST_INK)).getbbox():
         ink = ink.crop(box)
         width, height = (max(round(side * _INK_SIDE / max(ink.size)), 1) for side in ink.size)
         corner = (SIDE - width) // 2, (SIDE - height) // 2

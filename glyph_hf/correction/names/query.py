@@ -43,9 +43,7 @@ class Query:
         self.extra_costs = _EXTRA_COST * self._worth
         keys = list(self.keys[:, None])
         for at in np.flatnonzero(self.syllables):
-            alike = np.isin(
-                code_points(entries.alphabet.characters), code_points(read_as(text[at]))
-            )
+            alike = np.isin(entries.points, code_points(read_as(text[at])))
             self.costs[at] = np.where(alike, 0, _UNREAD_COST)
             keys[at] = np.unique(entries.folded[alike])
         keys += [pair_keys(first[:, None], second).ravel() for first, second in pairwise(keys)]

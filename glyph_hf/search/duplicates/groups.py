@@ -16,6 +16,7 @@ from .neighbours import neighbours
 from .wording import all_marked, closed, roughly_without_filler
 
 _LEAST_SHARED = 0.27  # of their hashes, for two texts to be compared
+_ROUGHLY_LONG = 0.8 * LONG  # since the rough text has lost more than its filler
 _HAN = re.compile(f"[{HAN}]+")
 _FILLINGS, _LONGEST_FILLING = 3, 6  # so many other texts, with so short a change, make a template
 
@@ -32,7 +33,9 @@ class Copies:
         self._gather()
         self._rough = [roughly_without_filler(closed(text.marked)) for text in self._texts]
         # A typo keeps a text's length, digits and Latin letters. A header keeps none of them.
-        kinds = [f"{len(k)} {_HAN.sub('', k)}" if len(k) < 0.8 * LONG else "" for k in self._rough]
+        kinds = [
+            f"{len(k)} {_HAN.sub('', k)}" if len(k) < _ROUGHLY_LONG else "" for k in self._rough
+        ]
         self._near = neighbours(self._rough, kinds, _LEAST_SHARED)
         self._leaders = list(range(len(self._texts)))
         self._join(threshold)
@@ -70,7 +73,7 @@ class Copies:
     def _is_copy(self, leader: int, number: int) -> bool:
         first, second = self._rough[leader], self._rough[number]
         typos = first != second and not self._fills_a_template(number, first)
-        if not (typos or first == second or min(len(first), len(second)) >= 0.8 * LONG):
+        if not (typos or first == second or min(len(first), len(second)) >= _ROUGHLY_LONG):
             return False
         return self._judge.differences(self._texts[leader], self._texts[number], typos) is not None
 
