@@ -7,17 +7,7 @@ fonts-wqy-zenhei.
 from pathlib import Path
 
 import numpy as np
-from common import (
-    WORK,
-    encoded_corpus,
-    print_table,
-    run_parts,
-    segmented_corpus,
-    trained,
-    without,
-    wordnet_categories,
-)
-from rare import RARE, share_beside_their_kind
+from common import WORK, encoded_corpus, print_table, run_parts, trained, wordnet_categories
 
 from glyph_hf.evaluation.metrics import category_precisions
 from glyph_hf.hanzi.character_table import CharacterTable
@@ -101,17 +91,5 @@ def same_category() -> None:
     print_table(["", *shares], [["Same category", *shares.values()]])
 
 
-def removed_characters() -> None:
-    """Every word with one of the rare characters is cut from the corpus before training."""
-    removed = "".join(RARE.values())
-    path = without(removed, segmented_corpus())
-    model, _ = trained("without-rare", corpus=path, segmenter="whitespace", epochs=1)
-    assert not set(removed) & set(model.lexicon.vocabulary.characters)
-    shares = share_beside_their_kind(model.vector)
-    print_table(["", *shares], [["Removed, and by_position beside their kind", *shares.values()]])
-
-
-PARTS = {"radical": same_radical, "category": same_category, "removed": removed_characters}
-
 if __name__ == "__main__":
-    run_parts(__doc__, PARTS)
+    run_parts(__doc__, {"radical": same_radical, "category": same_category})

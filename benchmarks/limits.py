@@ -6,11 +6,14 @@ from pathlib import Path
 
 import numpy as np
 from common import print_table, run_parts, seconds
-from speed import encoded, general_text
+from speed import general_text
 from threadpoolctl import threadpool_limits
 
-from glyph_hf.hanzi.characters import default_segmenter
+from glyph_hf.corpus.encoding import encode_corpus
+from glyph_hf.corpus.sources import FileReader
+from glyph_hf.hanzi.characters import default_segmenter, text_rules
 from glyph_hf.hanzi.glyph_features import GlyphSource
+from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.support.jit import kernel
 from glyph_hf.support.linear_algebra import aligned_rows
 from glyph_hf.training.inputs import TrainingInputs
@@ -31,7 +34,7 @@ AHEAD = 4
 
 def task_of(arch: str, text: Path) -> Task:
     options = TrainOptions(output_dir="unused", arch=arch, threads=1).resolved()
-    corpus = encoded(text, "whitespace")
+    corpus = encode_corpus(FileReader().source([text]), Segmenter(text_rules("whitespace")), 5, 1)
     inputs = TrainingInputs(options, corpus, default_segmenter(), Ranks(options))
     inputs.features = GlyphSource([], None).features()
     return Word2VecObjective(inputs).task

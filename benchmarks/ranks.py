@@ -9,7 +9,7 @@ from statistics import median
 from typing import Any
 from unittest import mock
 
-from common import CORPUS, WORK, mean_rho, print_table, run_parts, speed_options, timed_training
+from common import WORK, mean_rho, print_table, run_parts, speed_options, timed_training
 
 from glyph_hf.vectors.stored import StoredModel
 
@@ -17,9 +17,8 @@ ARCH = "skipgram+cwe+ctxg"
 FOLDER = WORK / "ranks"
 
 
-def train(corpus: str = "speed", **options: Any) -> float:
-    options |= speed_options() if corpus == "speed" else {"corpus": CORPUS}
-    return timed_training(arch=ARCH, output_dir=FOLDER, **options)[1]
+def train(**options: Any) -> float:
+    return timed_training(arch=ARCH, output_dir=FOLDER, **speed_options(), **options)[1]
 
 
 def quality() -> list[object]:
@@ -27,22 +26,22 @@ def quality() -> list[object]:
     return [mean_rho(model, "compose"), f"{model.record['loss'][-1][1]:.3f}"]
 
 
-def as_rank(rule: str, corpus: str) -> None:
+def as_rank(rule: str) -> None:
     count = int(os.environ["WORLD_SIZE"])
     others = {"sum": lambda total, _: total, "mean": lambda total, _: total / count}
     replaced = mock.patch("glyph_hf.training.run.shared_table.combined_change", others.get(rule))
     with replaced if rule in others else nullcontext():
-        spent = train(corpus, threads=1)
+        spent = train(threads=1)
     if os.environ["RANK"] == "0":
         print(json.dumps(spent))
 
 
-def launch(count: int, rule: str, corpus: str = "speed") -> float | None:
+def launch(count: int, rule: str) -> float | None:
     """The seconds of training, or None if it diverged."""
     launcher = f"-m accelerate.commands.launch --multi_gpu --num_processes {count}".split()
     local = {"ACCELERATE_USE_CPU": "1", "CUDA_VISIBLE_DEVICES": "", "GLOO_SOCKET_IFNAME": "lo"}
     done = subprocess.run(
-        [sys.executable, *launcher, __file__, rule, corpus],
+        [sys.executable, *launcher, __file__, rule],
         env=os.environ | local,
         capture_output=True,
         text=True,
@@ -54,19 +53,15 @@ def launch(count: int, rule: str, corpus: str = "speed") -> float | None:
     return json.loads(done.stdout.splitlines()[-1])
 
 
-def speed(corpus: str = "speed", turns: int = 3) -> None:
+def speed() -> None:
     """The two take turns. The speed is the median turn's, and the quality the last one's."""
     shares = []
-    for _ in range(turns):
-        alone = train(corpus, threads=2)
+    for _ in range(3):
+        alone = train(threads=2)
         rows = [["1 process, 2 threads", *quality(), None]]
-        shares.append(alone / (launch(2, "ours", corpus) or float("nan")))
+        shares.append(alone / (launch(2, "ours") or float("nan")))
     rows.append(["2 ranks, 1 thread each", *quality(), f"{median(shares):.0%}"])
     print_table(["", "Mean rho", "Last loss", "Speed"], rows)
-
-
-def whole_corpus() -> None:
-    speed("whole", turns=1)
 
 
 def rules() -> None:
@@ -86,6 +81,6 @@ def backends() -> None:
 
 
 if __name__ == "__main__" and "RANK" in os.environ:
-    as_rank(*sys.argv[1:])
+    as_rank(sys.argv[1])
 elif __name__ == "__main__":
-    run_parts(__doc__, {part.__name__: part for part in (speed, whole_corpus, rules, backends)})
+    run_parts(__doc__, {part.__name__: part for part in (speed, rules, backends)})

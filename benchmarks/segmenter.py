@@ -19,7 +19,7 @@ from common import (
 from glyph_hf.corpus.segmented_text import read_sentences
 from glyph_hf.evaluation.downloads import fetch
 from glyph_hf.evaluation.scoring import score_segmenter
-from glyph_hf.evaluation.sets import SETS, Sentence, ud_gsd_file
+from glyph_hf.evaluation.sets import SETS, ud_gsd_file
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.jobs.train_segmenter import train_segmenter
 from glyph_hf.vectors.segmenters import open_cutter
@@ -65,24 +65,5 @@ def speed() -> None:
     print_table(["Characters/s", "jieba", "Ratio"], [[*rates, f"{times[1] / times[0]:.2f}x"]])
 
 
-def other_text() -> None:
-    """These sources have no gold words, so this is agreement with rjieba, beside that on GSD."""
-    cut = open_cutter(trained_segmenter()).cut
-    sources = {"UD GSD test": ["".join(s.words) for s in SETS["ud_gsd"].items("traditional")]}
-    sources |= {name: corpus_lines(name)[:500] for name in ("president-press", "taiwan-md")}
-    shares = [
-        score_segmenter(
-            cut,
-            [
-                Sentence(default_segmenter().cut_as_given("".join(line.split())))
-                for line in lines
-                if line.strip()
-            ],
-        )["score"]
-        for lines in sources.values()
-    ]
-    print_table(["", *sources], [["F1 against rjieba", *shares]])
-
-
 if __name__ == "__main__":
-    run_parts(__doc__, {part.__name__: part for part in (quality, speed, other_text)})
+    run_parts(__doc__, {part.__name__: part for part in (quality, speed)})

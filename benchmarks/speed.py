@@ -1,7 +1,6 @@
 """Training speed beside gensim and jieba. Run it on an idle machine."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -28,41 +27,22 @@ from common import (
     seconds,
     segmented_corpus,
     speed_corpus,
-    speed_options,
-    timed_training,
 )
 from peers import train_peer
 
-from glyph_hf.corpus.cooccurrence import cooccurrences
-from glyph_hf.corpus.encoding import Corpus, encode_corpus
+from glyph_hf.corpus.encoding import encode_corpus
 from glyph_hf.corpus.sources import FileReader
 from glyph_hf.hanzi.characters import text_rules
 from glyph_hf.models.segmentation import Segmenter
-from glyph_hf.support.options import usable_cores
-from glyph_hf.training.options import CLUSTER_MODES
 from glyph_hf.vectors.stored import StoredModel
 
 SEEDS = range(3)
 PEERS = {"skipgram": "word2vec-skipgram", "cbow": "word2vec-cbow"}
 
 
-def encoded(path: Path, segmenter: str) -> Corpus:
-    source = FileReader().source([path])
-    return encode_corpus(source, Segmenter(text_rules(segmenter)), 5, usable_cores())
-
-
 @cache
 def corpus_words() -> int:
     return len(speed_corpus().read_text(encoding="utf-8").split())
-
-
-def peer_rate(name: str) -> float:
-    return corpus_words() / train_peer(name, speed_corpus(), epochs=1)[1]
-
-
-def own_rate(arch: str | None, **options: str) -> float:
-    """Corpus words a second over one epoch."""
-    return corpus_words() / timed_training(**speed_options(), arch=arch, epochs=1, **options)[1]
 
 
 def whole_run(seed: int, *flags: object) -> tuple[float, float, StoredModel]:
@@ -132,25 +112,6 @@ def skipgram() -> None:
     beside_gensim("skipgram")
 
 
-def clusters() -> None:
-    modes = ("position", *CLUSTER_MODES)
-    rates = [own_rate("skipgram+cwe", char_mode=mode) for mode in modes]
-    print_table(
-        ["", *CLUSTER_MODES], [["Share of position's speed", *(r / rates[0] for r in rates[1:])]]
-    )
-
-
-def glove() -> None:
-    corpus = encoded(speed_corpus(), "whitespace")
-    entries = len(cooccurrences(corpus, window=5))
-    shutil.rmtree(corpus.folder / f"cooccurrence-{len(corpus.words)}-5")
-    counting = seconds(lambda: cooccurrences(corpus, window=5))
-    rate = 2 * entries / timed_training(**speed_options(), arch="glove", epochs=2)[1]
-    header = ["Entries/s", "For each word of gensim's skip-gram", "Words/s counted and shuffled"]
-    row = [f"{rate:,.0f}", rate / peer_rate("word2vec-skipgram"), f"{corpus.size / counting:,.0f}"]
-    print_table(header, [row])
-
-
 def text() -> None:
     """One process each: the largest source into an empty cache, and `jieba.cut` on a 40th."""
     lines, source = (
@@ -203,5 +164,5 @@ def first_run() -> None:
 
 
 if __name__ == "__main__":
-    parts = (command, cbow, skipgram, scaling, first_run, text, clusters, glove)
+    parts = (command, cbow, skipgram, scaling, first_run, text)
     run_parts(__doc__, {part.__name__: part for part in parts})

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -47,6 +47,7 @@ def quality() -> None:
     )
 
 
+@cache
 def transformer_encoder() -> Any:
     """The teacher. It remembers each text, since several sets share their passages."""
     from sentence_transformers import SentenceTransformer

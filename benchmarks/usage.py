@@ -1,7 +1,5 @@
 """How fast a model is to use and to score, beside gensim, and what storing it smaller costs."""
 
-import subprocess
-import sys
 from functools import cache
 from pathlib import Path
 
@@ -10,7 +8,6 @@ import numpy as np
 from common import (
     PAIR_NAMES,
     PAIRS,
-    PAPER_PAIRS,
     WORK,
     as_model,
     corpus_lines,
@@ -39,11 +36,6 @@ def large_model() -> Path:
     return WORK / "large"
 
 
-def command_seconds(*arguments: object) -> float:
-    command = [sys.executable, "-m", "glyph_hf", *map(str, arguments)]
-    return seconds(lambda: subprocess.run(command, check=True, capture_output=True), repeats=3)
-
-
 def queries() -> None:
     ours = WordVectors.from_pretrained(large_model())
     theirs, words, texts = ours.to_gensim(), ours.index_to_key[1000:1100], corpus_lines("drcd")
@@ -67,20 +59,7 @@ def queries() -> None:
     print_table(["", "Seconds", "gensim and jieba", "Ratio"], rows)
 
 
-def commands() -> None:
-    model = ("--model", large_model())
-    paper = ("--tasks", *PAPER_PAIRS, "analogy", "job_place")
-    times = {
-        "--help": command_seconds("--help"),
-        "similar": command_seconds("similar", "醫生", *model),
-        "evaluate, the paper's five tasks": command_seconds("evaluate", *model, *paper),
-    }
-    print_table(["Command", "Seconds"], [[name, f"{spent:.2f}"] for name, spent in times.items()])
-
-
 def analogies() -> None:
-    import tracemalloc
-
     model = StoredModel.load(large_model())
     keyed, questions = (
         WordVectors(model).to_gensim(),
@@ -88,12 +67,8 @@ def analogies() -> None:
     )
     ours = seconds(lambda: scores(model, ["analogy"], "drop"))
     theirs = seconds(lambda: keyed.evaluate_word_analogies(str(questions), case_insensitive=False))
-    tracemalloc.start()
-    scores(model, ["ca8"], "drop")
-    peak = tracemalloc.get_traced_memory()[1] / 1e6
-    tracemalloc.stop()
-    header = ["The paper's analogies, s", "gensim's evaluator, s", "Ratio", "CA8's peak, MB"]
-    print_table(header, [[f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x", f"{peak:.0f}"]])
+    header = ["The paper's analogies, s", "gensim's evaluator, s", "Ratio"]
+    print_table(header, [[f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x"]])
 
 
 def storage() -> None:
@@ -108,4 +83,4 @@ def storage() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {part.__name__: part for part in (queries, commands, analogies, storage)})
+    run_parts(__doc__, {part.__name__: part for part in (queries, analogies, storage)})

@@ -1,26 +1,17 @@
-"""Words that training never saw: read by the RNN model, and learned with --init-from."""
+"""`--init-from`: a model of the President's press releases is continued on Wikipedia paragraphs."""
 
 import numpy as np
-from common import CORPUS, WORK, mean_rho, print_table, run_parts, trained
+from common import CORPUS, WORK, mean_rho, print_table, trained
 
 from glyph_hf import WordVectors
 from glyph_hf.support.linear_algebra import unit
-
-UNSEEN = ("鱸魚湯", "胃癌", "鈦合金", "醫藥學", "鯖魚", "腎炎", "楓樹林", "憂傷感")
 
 
 def neighbours(vectors: WordVectors, word: str) -> str:
     return " ".join(other for other, _ in vectors.most_similar(word, topn=5))
 
 
-def rnn() -> None:
-    vectors = WordVectors(trained("rnn-skipgram", arch="rnn-skipgram")[0])
-    rows = [[word, neighbours(vectors, word)] for word in UNSEEN if word not in vectors]
-    print_table(["Not in the vocabulary", "Nearest words"], rows)
-
-
-def init_from() -> None:
-    """A model of the President's press releases is continued on Wikipedia paragraphs."""
+def main() -> None:
     first, _ = trained("president", corpus=CORPUS[0] / "president-press.txt.gz")
     second, _ = trained("continued", corpus=CORPUS[0] / "drcd.txt.gz", init_from=WORK / "president")
     old, new = WordVectors(first), WordVectors(second)
@@ -43,4 +34,4 @@ def init_from() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {"rnn": rnn, "init_from": init_from})
+    main()
