@@ -7,6 +7,7 @@ The bundled encoder learned from the whole benchmark corpus, so its row has had 
 
 from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 from unittest import mock
 
@@ -22,7 +23,6 @@ from common import (
     timed_training,
     without,
 )
-from glyphs import autoencoder
 from rare import RARE, share_beside_their_kind
 from scipy.stats import rankdata
 
@@ -34,6 +34,7 @@ from glyph_hf.hanzi.character_table import CharacterTable
 from glyph_hf.hanzi.characters import RADICAL_COUNT, radicals
 from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.hanzi.glyph_features import features_of_fonts, locate_encoder
+from glyph_hf.jobs.train_glyphs import train_glyphs
 from glyph_hf.training.options import TrainOptions
 from glyph_hf.vectors.stored import StoredModel
 
@@ -41,6 +42,13 @@ CONDITIONS = ("no characters", "characters", "radicals", "autoencoder", "glyphs"
 SEEDS = range(3)
 EPOCHS = 3
 RARE_BELOW = 20
+
+
+def autoencoder() -> Path:
+    folder = WORK / "autoencoder"
+    if not folder.exists():
+        train_glyphs(output_dir=folder, recipe="autoencoder", overwrite=True)
+    return folder
 
 
 def features_for(condition: str, seed: int) -> CharacterTable | None:

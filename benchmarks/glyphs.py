@@ -1,20 +1,17 @@
-"""What the bundled glyph encoder knows, beside pixels and a plain autoencoder.
+"""What the bundled glyph encoder knows, beside the raw pixels.
 
 The radical part needs two fonts that the encoder never saw: Debian's fonts-arphic-ukai and
 fonts-wqy-zenhei.
 """
 
-from pathlib import Path
-
 import numpy as np
-from common import WORK, encoded_corpus, print_table, run_parts, trained, wordnet_categories
+from common import encoded_corpus, print_table, run_parts, trained, wordnet_categories
 
 from glyph_hf.evaluation.metrics import category_precisions
 from glyph_hf.hanzi.character_table import CharacterTable
 from glyph_hf.hanzi.characters import RADICAL_COUNT, character_counts, radicals
 from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.hanzi.glyph_features import encode_glyphs, load_encoder, locate_encoder
-from glyph_hf.jobs.train_glyphs import train_glyphs
 from glyph_hf.training.finishing.characters import fit_glyph_vectors
 
 UNSEEN_FONTS = {
@@ -24,13 +21,6 @@ UNSEEN_FONTS = {
 COMMONEST = 5500
 
 
-def autoencoder() -> Path:
-    folder = WORK / "autoencoder"
-    if not folder.exists():
-        train_glyphs(output_dir=folder, recipe="autoencoder", overwrite=True)
-    return folder
-
-
 def held_out() -> set[str]:
     """As in scripts/build_bundled_models.py."""
     members = {member.character for member in wordnet_categories()}
@@ -38,12 +28,9 @@ def held_out() -> set[str]:
 
 
 def features_of(characters: str, fonts: FontChain) -> dict[str, np.ndarray]:
-    encoders = {"autoencoder": autoencoder(), "bundled encoder": locate_encoder(None)}
     pixels = fonts.draw(characters).reshape(len(characters), -1).astype(np.float32)
-    return {"pixels": pixels} | {
-        name: encode_glyphs(load_encoder(folder), fonts, characters)
-        for name, folder in encoders.items()
-    }
+    encoded = encode_glyphs(load_encoder(locate_encoder(None)), fonts, characters)
+    return {"pixels": pixels, "bundled encoder": encoded}
 
 
 def common_characters(fonts: FontChain) -> str:
@@ -67,7 +54,7 @@ def same_radical() -> None:
         ]
         ceiling = np.minimum(np.bincount(labels)[labels] - 1, 10)[asked].mean() / 10
         rows.append([name, int(asked.sum()), *map(float, shares), float(ceiling)])
-    header = ["Same radical", "Characters", "Pixels", "Autoencoder", "Bundled", "Best possible"]
+    header = ["Same radical", "Characters", "Pixels", "Bundled", "Best possible"]
     print_table(header, rows)
 
 
