@@ -39,8 +39,8 @@ def duplicates(options: DuplicateOptions, explain: bool) -> list[list[Member]]:
     texts, ids, _ = options.rows(with_metadata=False)
     copies = Copies(texts, options.threshold)
     unwanted = [number for group in copies.groups for number in group[1:]]
-    counts = len(unwanted) + len(copies.groups), len(copies.groups)
-    logger.info("%s texts are in %s groups", *(f"{count:,}" for count in counts))
+    counts = len(copies.groups), len(unwanted) + len(copies.groups)
+    logger.info("groups of copies: %s, with %s texts", *(f"{count:,}" for count in counts))
     if target:
         rewrite(options.reader(), files[0], target, unwanted)
         logger.info("saved %s, with %s texts", target, f"{len(texts) - len(unwanted):,}")
