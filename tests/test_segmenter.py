@@ -135,6 +135,16 @@ def test_every_strategy_of_the_pipeline_cuts_alike(segmenter, strategy):
     assert {id: label for label, id in config.label2id.items()} == config.id2label
 
 
+def test_full_width_marks_stand_alone_whatever_the_network_says(segmenter, tmp_path):
+    model = AutoModelForTokenClassification.from_pretrained(segmenter).requires_grad_(False)
+    model.output.bias[crf.I] += 1000  # it would make one word of any text
+    model.save_pretrained(tmp_path)
+    words = ["圖書館", "：", "“", "鯉魚12：30", "，", "藥55", "（", "1，000", "）", "”", "。"]
+    assert open_cutter(tmp_path).cut("".join(words)) == words
+    cut = pipeline("token-classification", model, tokenizer=str(segmenter))
+    assert [word["word"] for word in cut("".join(words), aggregation_strategy="simple")] == words
+
+
 def test_the_crf_takes_other_labels(segmenter, refused, tmp_path):
     labels = dict(enumerate(["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]))
     model = AutoModelForTokenClassification.from_pretrained(

@@ -21,6 +21,9 @@ _CODE_BITS = 16
 _BATCH_CHARACTERS = 4096
 # Whitespace is always a boundary; so is a sentence's end, which keeps the batches small.
 _SENTENCE = re.compile(r"\s+|[^\s。]{1,512}。?|。")
+# Gold text often has only the ASCII forms of these, so the network cannot learn how to cut them.
+_MARKS = [*map(ord, "。，；：！？（）【】“”")]
+_DIGITS = [*map(ord, "0123456789０１２３４５６７８９")]
 
 
 def ngram_keys(codes: np.ndarray, length: int) -> np.ndarray:
@@ -56,6 +59,14 @@ def context_features(
             covering[:, offset:, column + offset] = starting[:, : ids.shape[1] - offset]
         column += length
     return _find(tables["bigram_keys"], ngram_keys(codes, 2)), covering
+
+
+def marks_alone(code_points: np.ndarray) -> np.ndarray:
+    """Scores that make a word of each full-width mark, unless it is in a number like 12：30."""
+    digits = np.pad(np.isin(code_points, _DIGITS), [(0, 0), (1, 1)])
+    in_number = np.isin(code_points, [ord("，"), ord("：")]) & digits[:, :-2] & digits[:, 2:]
+    alone = np.isin(code_points, _MARKS) & ~in_number
+    return alone[..., None] * (LEGAL_START + LEGAL_END)
 
 
 def viterbi(emissions: np.ndarray, transitions: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -119,7 +130,9 @@ class CrfCutter:
             batch = waiting[-size:]
             del waiting[-size:]
             lengths = np.array([len(s) for s in batch])
-            tags = viterbi(self.emissions(self.ids(batch)), self.tensors["transitions"], lengths)
+            ids = self.ids(batch)
+            scores = self.emissions(ids) + marks_alone(self.tensors["code_points"][ids])
+            tags = viterbi(scores, self.tensors["transitions"], lengths)
             for sentence, row in zip(batch, tags, strict=True):
                 ends = (np.flatnonzero(row[: len(sentence)] >= E) + 1).tolist()
                 words[sentence] = [sentence[a:b] for a, b in pairwise([0, *ends])]

@@ -17,6 +17,7 @@ from .crf import (
     LEXICON_FEATURES,
     PAD,
     context_features,
+    marks_alone,
 )
 from .modeling_base import GlyphPreTrainedModel
 
@@ -53,6 +54,7 @@ class GlyphSegmenterModel(GlyphPreTrainedModel):
 
     config_class = GlyphSegmenterConfig
     accepts_loss_kwargs = False
+    code_points: Tensor
     character_rows: Tensor
     character_kinds: Tensor
 
@@ -105,9 +107,12 @@ class GlyphSegmenterModel(GlyphPreTrainedModel):
         hidden = nn.functional.hardtanh(self.hidden(inputs.mT)).mT
         return self.output(hidden).float()
 
+    def _labels(self) -> list[str]:
+        return [label for _, label in sorted((self.config.id2label or {}).items())]
+
     def _constraints(self) -> tuple[Tensor, Tensor, Tensor]:
-        labels = [label for _, label in sorted((self.config.id2label or {}).items())]
-        start, step, end = (torch.tensor(array, device=self.device) for array in _legal(labels))
+        legal = _legal(self._labels())
+        start, step, end = (torch.tensor(array, device=self.device) for array in legal)
         return start, step + self.transitions.float(), end
 
     def negative_log_likelihood(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
@@ -153,5 +158,8 @@ class GlyphSegmenterModel(GlyphPreTrainedModel):
         if labels is not None:
             output["loss"] = self.negative_log_likelihood(emissions, labels, mask).mean()
         if labels is None or not self.training:
+            if self._labels() == WORD_LABELS:
+                code_points = self.code_points[input_ids * mask].cpu().numpy()
+                emissions = emissions + emissions.new_tensor(marks_alone(code_points))
             output["logits"] = self.best_paths(emissions, mask)
         return TokenClassifierOutput(**output)
