@@ -22,6 +22,7 @@ from common import (
 from rare import share_beside_their_kind, unseen_by
 
 from glyph_hf import WordVectors, bundled_model
+from glyph_hf.cli.words import SYNONYM_THRESHOLD
 from glyph_hf.corpus.definitions import read_definitions
 from glyph_hf.evaluation.lists import Analogy
 from glyph_hf.evaluation.scoring import Scorer
@@ -106,18 +107,18 @@ def synonym_lists() -> None:
     lines = Path(__file__).with_name("true_synonyms.txt").read_text(encoding="utf-8").splitlines()
     groups = [group.split("/") for line in lines if line[0] != "#" for group in line.split()]
     vectors, rows = WordVectors.from_pretrained(), []
-    for top in 10, 1:
+    for threshold in SYNONYM_THRESHOLD, 0.7:
         found = [
             [
                 other in true
-                for other, cosine in vectors.most_similar(word, topn=top)
-                if cosine >= 0.7
+                for other, cosine in vectors.most_similar(word, topn=10)
+                if cosine >= threshold
             ]
             for word, *true in groups
         ]
         count = sum(map(len, found))
-        rows.append([str(top), found.count([]), count, sum(map(sum, found)) / count])
-    print_table(["--top, at 0.7", "Words with none", "Neighbours", "True synonyms"], rows)
+        rows.append([str(threshold), found.count([]), count, sum(map(sum, found)) / count])
+    print_table(["--threshold", "Words with none", "Neighbours", "True synonyms"], rows)
 
 
 def cost() -> None:

@@ -25,8 +25,8 @@ from glyph_hf.evaluation.scoring import Scorer
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.hanzi.characters import default_segmenter, text_rules
 from glyph_hf.models.lexicon import Lexicon, Vocabulary
-from glyph_hf.support.files import writing
-from glyph_hf.support.options import usable_cores
+from glyph_hf.support.machine import usable_cores
+from glyph_hf.support.writing import writing
 from glyph_hf.training.run import loop
 from glyph_hf.vectors.stored import StoredModel, word_table
 

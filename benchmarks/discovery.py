@@ -17,7 +17,7 @@ from glyph_hf.evaluation.sets import SETS
 from glyph_hf.hanzi.characters import text_rules
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key, general_dictionary
 from glyph_hf.models.segmentation import Segmenter
-from glyph_hf.support.options import usable_cores
+from glyph_hf.support.machine import usable_cores
 
 
 def read(rules: WordRules, threads: int) -> Corpus:

@@ -8,7 +8,7 @@ from typing import Any
 from common import WORK, remembered
 from gensim.models import FastText, KeyedVectors, Word2Vec
 
-from glyph_hf.support.options import usable_cores
+from glyph_hf.support.machine import usable_cores
 
 
 def _options(name: str) -> dict[str, Any]:

@@ -43,7 +43,7 @@ __all__ = [
     "train_glyphs",
     "train_segmenter",
 ]
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Imported on first use, so that a command pays only for what it needs. Any name that is
 # not listed here is in the module of the same name in `jobs`.

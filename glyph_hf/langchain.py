@@ -9,7 +9,7 @@ import numpy as np
 
 from .models.errors import GlyphError
 from .search.entries import checked_ids, checked_texts
-from .search.filters import UnknownKeyError
+from .search.filters import Filter
 from .search.index import SearchIndex
 from .support.extras import require
 from .support.progress import logger
@@ -173,10 +173,8 @@ class GlyphVectorStore(_stores.VectorStore):  # type: ignore[name-defined]
             filter: Metadata that they must have, as `where` takes it in `SearchIndex.search`.
             score_threshold: The least score.
         """
-        try:
-            hits = self.index.search(query, k, filter, score_threshold)
-        except UnknownKeyError:  # LangChain's own stores find nothing then
-            return []
+        # In LangChain's own stores, a key that no document has is no error.
+        hits = self.index.search(query, k, Filter(filter, any_keys=True), score_threshold)
         return [(_document(hit.id, hit.text, hit.metadata), hit.score) for hit in hits]
 
     def similarity_search(self, query: str, k: int = 4, **options: Any) -> list[Any]:

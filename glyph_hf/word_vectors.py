@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lazy import lazy
+from glyph_hf.support.writing import exclusive
 from glyph_hf.vectors.queries import Vectors
+from glyph_hf.vectors.stored import StoredModel
 
 if TYPE_CHECKING:
     from glyph_hf.correction.suggestions import Suggester
@@ -90,15 +92,22 @@ class WordVectors(Vectors):
         """
         from glyph_hf.evaluation.tasks import offline_results
         from glyph_hf.publishing.model_folder import check_output, model_folder
-        from glyph_hf.vectors.stored import StoredModel, write_record
+        from glyph_hf.vectors.records import write_record
 
-        check_output(Path(folder), overwrite)
-        model = self._stored if max_words is None else self._stored.pruned(max_words)
-        with model_folder(Path(folder), overwrite) as draft:
+        place = Path(folder).expanduser()
+        check_output(place, overwrite)
+        model = self._to_save(max_words)
+        with exclusive(place), model_folder(place, overwrite) as draft:
             model.write(draft, dtype)
             if model.record.get("results") and (dtype != "float32" or max_words is not None):
                 results = offline_results(StoredModel.load(draft))
                 write_record(draft, model.record | {"results": results})
+
+    def _to_save(self, max_words: int | None) -> StoredModel:
+        from glyph_hf.vectors.privacy import without_identifiers
+
+        model = self._stored if max_words is None else self._stored.pruned(max_words)
+        return without_identifiers(model)
 
     def push_to_hub(
         self,
@@ -113,7 +122,8 @@ class WordVectors(Vectors):
 
         Args:
             repo_id: OWNER/NAME.
-            private: Whether a new repository is private; by default as its owner has chosen.
+            private: A new repository is private unless this is False. With True, nothing is
+                uploaded to one that exists and is public.
             token: By default the one that you logged in with.
             dtype: "float32", "float16" or "int8".
             max_words: Keep only the commonest words.
@@ -158,8 +168,7 @@ class WordVectors(Vectors):
         """
         from glyph_hf.publishing.exporting import export
 
-        model = self._stored if max_words is None else self._stored.pruned(max_words)
-        export(model, Path(path), format, overwrite)
+        export(self._to_save(max_words), Path(path).expanduser(), format, overwrite)
 
     def save_word2vec_format(self, fname: str | Path, *, binary: bool = False) -> None:
         """Write a word2vec file, replacing one that is there, as gensim does.

@@ -45,7 +45,7 @@ from glyph_hf.models.normalization import HAN_WORD
 from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.models.storage import CONFIG_FILE, FORMAT_VERSION, read_json, write_json
 from glyph_hf.support.files import bundled_glyph_model
-from glyph_hf.support.options import usable_cores
+from glyph_hf.support.machine import usable_cores
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.provenance import Credit, Provenance
 from glyph_hf.vectors.stored import AUTO_MAP, copy_code

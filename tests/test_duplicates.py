@@ -34,7 +34,12 @@ SAME = [
     (BODY, f"（本報訊）{BODY}"),
     (BODY, f"{BODY}歡迎闔家光臨。"),
     (f"來源：甲報 {BODY}責任編輯：小林", f"轉載自乙網，2020年5月1日。{BODY}版權所有"),
-    (f"圖書館整修\n{BODY}", f"本週市政消息\n{BODY.replace('施工', '施功')}"),
+    (f"本報記者王小明報導\n{BODY}", f"來源：市政網\n{BODY.replace('施工', '施功')}"),
+    ("Hello  世界，欢迎使用", "hello 世界,欢迎使用"),
+    ("iPhone4S怎麼下載QQ", "iphone4s怎么下载qq"),
+    ("世界衛生組織（WHO）的總部", "世界衛生組織WHO的總部"),
+    ("**注意**：台北車站裡禁止飲食", "注意，臺北車站裏禁止飲食"),
+    ("收件人：鍾志明先生", "收件人：钟志明先生"),
 ]
 DIFFERENT = [
     ("公立幼兒園如何申請補助", "私立幼兒園如何申請補助"),
@@ -65,6 +70,38 @@ DIFFERENT = [
     (f"{BODY}本案同意。", f"{BODY}予以駁回。"),
     (BODY, BODY.replace("照常", "暫停")),
     (BODY, f"{BODY[:-1]}，但是今年除外。"),
+    ("功率为5mW", "功率为5MW"),
+    ("带宽100Mb", "带宽100MB"),
+    ("單位是mPa", "單位是MPa"),
+    ("這種氣體是CO", "這種氣體是Co"),
+    ("求x的值", "求X的值"),
+    ("密碼是abcd", "密碼是ABCD"),
+    ("請看t.cn/abcd", "請看t.cn/Abcd"),
+    ("计算(1+2)×3的值", "计算1+2×3的值"),
+    ("總價是（單價+運費）×數量", "總價是單價+運費×數量"),
+    ("總價是單價*數量", "總價是單價-數量"),
+    ("區間是[1,2)", "區間是(1,2)"),
+    ("计算5!的值", "计算5的值"),
+    ("求f'(x)的值", "求f(x)的值"),
+    ("求x²的值", "求x2的值"),
+    ('螢幕是27"', "螢幕是27'"),
+    ("請執行ls -l", "請執行ls l"),
+    ("變數a_b的值", "變數ab的值"),
+    ("收到了:)", "收到了:("),
+    ("本月損益為(500)元", "本月損益為500元"),
+    ("收件人：鍾志明先生", "收件人：鐘志明先生"),
+    ("收件人：余文華先生", "收件人：餘文華先生"),
+    ("我同意，他不同意", "我同意他，不同意"),
+    ("他昨天來過？", "他昨天來過"),
+    ("可以退貨？請回覆", "可以退貨，請回覆"),
+    (BODY, f"{BODY}以上公告已经取消。"),
+    (BODY, f"{BODY}\n僅限會員"),
+    (BODY, f"{BODY}本文所述工程作廢。"),
+    (BODY, f"{BODY}來源：甲報。僅限會員。"),
+    (BODY, f"{BODY}記者獲悉工程喊停。"),
+    (BODY, f"【已取消】\n{BODY}"),
+    (f"總館\n{BODY}", f"北區分館\n{BODY}"),
+    (f"發布時間：2020-05-01\n{BODY}", f"發布時間：2021-05-01\n{BODY}"),
     ("😀", "😭"),
     ("。", "？"),
 ]
@@ -182,3 +219,52 @@ def test_other_formats_keep_their_columns(cli, refused, tmp_path, name):
     assert read(tmp_path / f"new-{name}").to_dict("list") == table.drop(2).to_dict("list")
     assert "exists" in refused(*command, source)
     assert "suffix" in refused(*command, tmp_path / "b.csv")
+
+
+def test_two_copies_of_one_text_may_differ_from_each_other():
+    assert Copies(["收件人：钟志明", "收件人：鍾志明", "收件人：鐘志明"]).groups == [[0, 1]]
+
+
+def test_rows_with_other_labels_are_kept(cli, tmp_path):
+    source = CASES / "duplicates-labels.csv"
+    command = "duplicates --text-column review --corpus", source, "--output-file"
+    assert "line 3 in 'label'" in cli(*command, tmp_path / "a.csv")[2]
+    assert (tmp_path / "a.csv").read_bytes() == source.read_bytes()
+
+
+def test_only_rows_that_add_nothing_are_dropped(cli, tmp_path):
+    rows = [
+        "id,text,回覆,category_id,created_at\n",
+        "1,如何退貨,,7,2020\n",
+        "2,如何退货,七天內,7,2021\n",
+        "3,如何退貨呢,七天內,7,2022\n",
+        "4,如何退貨,,8,2023\n",
+        "5,如何退貨,,,2024\n",
+    ]
+    (tmp_path / "a.csv").write_text("".join(rows), "utf-8")
+    (tmp_path / "a.csv").chmod(0o600)
+    cli("duplicates --corpus", tmp_path / "a.csv", "--output-file", tmp_path / "b.csv")
+    assert (tmp_path / "b.csv").read_text("utf-8") == "".join(rows[n] for n in (0, 1, 2, 4))
+    assert (tmp_path / "b.csv").stat().st_mode & 0o777 == 0o600
+
+
+def test_json_is_kept_byte_for_byte(cli, tmp_path):
+    source = CASES / "duplicates-numbers.json"
+    assert cli("duplicates --corpus", source, "--output-file", tmp_path / "a.json")[0] == 0
+    lines = source.read_bytes().splitlines(keepends=True)
+    assert (tmp_path / "a.json").read_bytes() == b"".join(lines[:2] + lines[3:])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "kept", "copy"),
+    [
+        ("cp950", "如何退貨".encode("cp950") + b"\xa2\xcc\n", "如何退貨十\n".encode("cp950")),
+        ("utf-16", "\ufeff如何退貨\n".encode("utf-16-be"), "如何退货\n".encode("utf-16-be")),
+        ("utf-8-sig", "如何退貨\n".encode(), "如何退货\n".encode()),
+    ],
+)
+def test_bytes_that_would_be_encoded_otherwise(cli, tmp_path, encoding, kept, copy):
+    (tmp_path / "a.txt").write_bytes(kept + copy)
+    files = "--corpus", tmp_path / "a.txt", "--output-file", tmp_path / "b.txt"
+    assert cli("duplicates --encoding", encoding, *files)[0] == 0
+    assert (tmp_path / "b.txt").read_bytes() == kept

@@ -10,8 +10,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 import glyph_hf
 from glyph_hf import GlyphError, WordVectors
+from glyph_hf.support import devices
 from glyph_hf.training.options import TrainOptions
-from glyph_hf.training.run import devices
 from glyph_hf.training.word2vec.backends import choice, torch_kernel
 
 CUDA = SimpleNamespace(type="cuda")
@@ -64,9 +64,9 @@ def test_a_full_gpu_is_one_line(monkeypatch):
 
 def test_apples_gpu_is_used_only_when_asked(monkeypatch):
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
-    assert devices.avoids_mps()
+    assert devices.choose_device().type == "cpu"
     monkeypatch.setenv("ACCELERATE_TORCH_DEVICE", "mps")
-    assert not devices.avoids_mps()
+    assert devices.choose_device().type == "mps"
 
 
 def test_a_batch_of_the_torch_backend_is_few_operations_and_no_wait():

@@ -10,7 +10,7 @@ import pytest
 
 from glyph_hf import GlyphError, SearchIndex
 from glyph_hf.search import segments, storage
-from glyph_hf.support.files import exclusive
+from glyph_hf.support.writing import exclusive
 
 
 @pytest.fixture
@@ -121,7 +121,7 @@ def test_a_folder_that_is_replaced_while_it_is_read(saved, small, monkeypatch):
     def replaced_meanwhile(path):
         monkeypatch.setattr(storage, "map_tensors", mapped)
         tensors = mapped(path)
-        SearchIndex.from_texts(["鋼鐵", "老師"], small).save(saved)
+        SearchIndex.from_texts(["鋼鐵", "老師"], small).save(saved, overwrite=True)
         return tensors
 
     monkeypatch.setattr(storage, "map_tensors", replaced_meanwhile)
@@ -129,8 +129,8 @@ def test_a_folder_that_is_replaced_while_it_is_read(saved, small, monkeypatch):
 
 
 def test_what_a_killed_run_left_is_cleared(saved):
-    (saved.parent / ".index.partial-1234" / "index").mkdir(parents=True)
-    saved.rename(saved.with_name(".index.old-1234"))
+    (draft := saved.with_name(".index.glyph-hf-draft-1234")).joinpath("new").mkdir(parents=True)
+    saved.rename(draft / "old")
     SearchIndex.load(saved).save(saved)
     assert [path.name for path in saved.parent.iterdir()] == ["index"]
 
@@ -151,5 +151,5 @@ def test_damage_is_named_with_its_file(saved, small, name, harm):
     harm(saved / name)
     with pytest.raises(GlyphError, match=f"index .* is damaged: .*{re.escape(name)}"):
         SearchIndex.load(saved)
-    SearchIndex.from_texts(["鋼鐵"], small).save(saved)
+    SearchIndex.from_texts(["鋼鐵"], small).save(saved, overwrite=True)
     assert len(SearchIndex.load(saved)) == 1

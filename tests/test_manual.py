@@ -114,13 +114,12 @@ def test_a_pages_examples_run(page, files, model, bundled, request):
 
 def test_the_hubs_examples_run(files, hub):
     page = ROOT / "docs" / "hub.md"
-    hub.private_by_default = True
     for line in commands(page):
         python("-m", "glyph_hf", *shlex.split(line)[1:], env=hub.env)
     python("-c", "\n".join(examples(page, "python")), env=hub.env)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text("utf-8")):
         path = page.parent / (target or page.name)

@@ -26,10 +26,12 @@ def test_a_card_holds_no_path_or_licence_and_its_command_runs(
     card = ModelCard.load(model / "README.md")
     assert (card.data.language, card.data.license) == ("zh", None)
     for name in ("README.md", "config.json", "training.json"):
-        assert str(corpus.parent.parent) not in (model / name).read_text(encoding="utf-8")
+        content = (model / name).read_text(encoding="utf-8")
+        assert str(corpus.parent.parent) not in content
+        assert corpus.stem not in content
     monkeypatch.chdir(tmp_path)
-    for path in (corpus, font):
-        shutil.copy(path, tmp_path)
+    shutil.copy(corpus, "TEXTS")
+    shutil.copy(font, tmp_path)
     assert cli(re.search(r"    glyph-hf (.*)", card.text)[1], "--threads 1")[0] == 0
     assert weights(tmp_path / "out") == weights(model)
 
@@ -179,14 +181,58 @@ print(len(datasets.load_dataset("me/set")["test"]))
     assert python("-c", WITHOUT_PACKAGE + code, env=hub.env).stdout == "953\n"
 
 
-def test_privacy_is_the_owners_choice_and_never_a_surprise(hub, model):
-    hub.private_by_default = True
-    command(hub, "push", model, "me/default")
-    command(hub, "push", model, "me/open --public")
-    assert [r.private for r in hub.repositories.values()] == [True, False]
-    commits = list(hub.repositories["model", "me/open"].commits)
-    assert "is public" in command(hub, "push", model, "me/open --private", check=False).stderr
-    assert list(hub.repositories["model", "me/open"].commits) == commits
+def test_a_new_repository_is_private_unless_asked(hub, model, corpus, tmp_path):
+    code = f"""
+import glyph_hf
+from glyph_hf.cli import main
+from transformers import AutoModel, AutoTokenizer
+model, corpus, out = {list(map(str, (model, corpus, tmp_path / "out")))}
+training = ["train", "--arch=cbow", "--overwrite", "--corpus", corpus, "--output-dir", out]
+for name, flags, options in ("closed", [], {{}}), ("open", ["--public"], {{"private": False}}):
+    assert not main(["push", model, f"push/{{name}}", *flags])
+    assert not main([*training, "--push-to-hub", f"train/{{name}}", *flags])
+    glyph_hf.train(corpus=corpus, output_dir=out + name, push_to_hub=f"job/{{name}}", **options)
+    for kind in glyph_hf.WordVectors, AutoModel, AutoTokenizer:
+        kind.from_pretrained(model).push_to_hub(f"{{kind.__name__}}/{{name}}", **options)
+    saving = {{"push_to_hub": True, "repo_id": f"save/{{name}}", **options}}
+    AutoModel.from_pretrained(model).save_pretrained(out + "-saved-" + name, **saving)
+"""
+    python("-c", code, env=hub.env)
+    found = [(name.split("/")[1], bool(own.private)) for (_, name), own in hub.repositories.items()]
+    assert found == [("closed", True)] * 7 + [("open", False)] * 7
+    commits = list(hub.repositories["model", "push/open"].commits)
+    assert "is public" in command(hub, "push", model, "push/open --private", check=False).stderr
+    assert list(hub.repositories["model", "push/open"].commits) == commits
+    assert "which is public" in command(hub, "push", model, "push/open").stderr
+
+
+@pytest.mark.parametrize("kind", ["glyph-hf", "sentence-transformers", "dataset"])
+def test_only_its_own_files_are_uploaded(hub, cli, refused, model, tmp_path, kind):
+    folder = tmp_path / "character_categories"
+    if kind == "dataset":
+        cli("datasets character_categories --output-dir", tmp_path)
+    else:
+        cli("export --model", model, "--format", kind, "--output", folder)
+    own = {path.relative_to(folder).as_posix() for path in folder.rglob("*.*")}
+    for name in ("patients.csv", "data/.env", "notes.py", "traditional/mine.parquet", "../secret"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text("private")
+    (folder / "link.json").symlink_to(tmp_path / "secret")
+    listed = command(hub, "push", folder, "me/own").stderr
+    (repository,) = hub.repositories.values()
+    assert set(repository.at("main")[1]) == own
+    assert set(re.search("^uploading (.*)", listed, re.M)[1].split(", ")) == own
+    (folder / "README.md").unlink()
+    (folder / "README.md").symlink_to(tmp_path / "secret")
+    assert "is a link" in refused("push", folder, "me/own")
+
+
+def test_a_downloaded_model_can_be_pushed_again(hub, model):
+    command(hub, "push", model, "me/first")
+    code = "import huggingface_hub as hub; print(hub.snapshot_download('me/first'), end='')"
+    command(hub, "push", python("-c", code, env=hub.env).stdout, "me/second")
+    first, second = (repository.at("main")[1] for repository in hub.repositories.values())
+    assert first == second
 
 
 def test_a_continued_models_card_credits_its_base_and_runs(
@@ -194,7 +240,7 @@ def test_a_continued_models_card_credits_its_base_and_runs(
 ):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(train(license="cc-by-4.0"), "base")
-    shutil.copy(corpus, tmp_path)
+    shutil.copy(corpus, "TEXTS")
     assert cli("train --init-from base --threads 1 --corpus", corpus, "--output-dir more")[0] == 0
     card = ModelCard.load("more/README.md")
     assert (card.data.base_model, card.data.license) == (None, "cc-by-4.0")

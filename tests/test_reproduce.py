@@ -56,7 +56,7 @@ def test_su_and_lee_stopped_and_resumed(cli, refused, upstream, tmp_path, monkey
     assert "50%" not in (out / "tables.tex").read_text(encoding="utf-8")
     report = (out / "report.html").read_text(encoding="utf-8")
     assert "arch cbow+cwe" in report
-    assert "&lt;b&gt;50%" in report
+    assert "b&gt;50%" not in report  # it names no corpus file
 
 
 def test_sun(corpus, upstream, tmp_path, monkeypatch):

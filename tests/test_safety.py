@@ -19,7 +19,8 @@ from glyph_hf import WordVectors
 from glyph_hf.corpus.word_lists import read_dictionary
 from glyph_hf.hanzi.fonts import FontChain, default_font
 from glyph_hf.jobs import train as job
-from glyph_hf.support.files import exclusive
+from glyph_hf.support import writing
+from glyph_hf.support.writing import exclusive
 
 T = "train --arch skipgram --dim 16 --epochs 1 --min-count 1 --subsample 0 --no-evaluation"
 GRID = [(15, 25, None), *product([2, 30], [2, 60], [0.025, 0.1])]
@@ -78,6 +79,7 @@ def test_ctrl_c_between_the_renames_leaves_a_model(cli, model, corpus, tmp_path,
             raise KeyboardInterrupt
         return moved
 
+    monkeypatch.setattr(writing, "_exchange", lambda *folders: False)
     monkeypatch.setattr(Path, "rename", interrupted)
     assert cli(T, "--overwrite --corpus", corpus, "--output-dir", out)[0] == 130
     assert weights(out) == weights(model)
@@ -91,6 +93,7 @@ def test_a_model_continued_in_place_is_not_mapped(cli, model, corpus, tmp_path, 
         mapped.extend(m.path for m in psutil.Process().memory_maps() if str(out) in m.path)
         return rename(path, target)
 
+    monkeypatch.setattr(writing, "_exchange", lambda *folders: False)
     monkeypatch.setattr(Path, "rename", watched)
     assert (
         cli("train --overwrite --corpus", corpus, "--init-from", out, "--output-dir", out)[0] == 0

@@ -456,7 +456,7 @@ def test_a_sentence_encoder_gives_the_dense_side(small, tmp_path):
         SearchIndex.from_texts(texts, small, encoder=tmp_path)
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_stored_index_opens_searches_and_takes_additions(version, cli, tmp_path):
     folder = shutil.copytree(ROOT / "tests" / "fixtures" / f"index-{version}", tmp_path / "index")
     if version == 1:
@@ -468,9 +468,9 @@ def test_a_stored_index_opens_searches_and_takes_additions(version, cli, tmp_pat
         )
     index = SearchIndex.load(folder)
     queries = "医生在医院工作", "池塘里的鯉魚", "如何连上wifi"
-    assert len(index) == 2 + version
+    assert len(index) == (3 if version == 1 else 4)
     assert [index.search(query)[0].id for query in queries] == ["doctor", 7, "net"]
-    if version == 2:
+    if version > 1:
         place = {"source": "school.md", "heading": "學校", "line": 3}
         assert index.search("老師", where={"heading": "學校"})[0].metadata == place
     index.add(["哪裡有賣鋼鐵和錫的工廠"], ["metal"])

@@ -162,3 +162,11 @@ def test_the_crf_takes_other_labels(segmenter, refused, tmp_path):
     assert tuple(model(ids).logits[0].argmax(1).tolist()) == allowed[np.argmax(chances)]
     model.save_pretrained(tmp_path)
     assert "other labels" in refused("segment --model", tmp_path)
+
+
+def test_the_pipeline_joins_no_words_across_a_space(segmenter):
+    model = AutoModelForTokenClassification.from_pretrained(segmenter).requires_grad_(False)
+    model.output.bias[crf.I] += 1000  # it would make one word of any text
+    cut = pipeline("token-classification", model, tokenizer=str(segmenter))
+    words = cut(" New \tYork 圖書館\n", aggregation_strategy="simple")
+    assert [word["word"] for word in words] == ["New", " ", "York", " ", "圖書館"]

@@ -15,6 +15,7 @@ from typing import NoReturn
 
 from glyph_hf import __version__
 from glyph_hf.models.errors import GlyphError, UnknownWordError
+from glyph_hf.support.inert_text import one_line
 
 from . import correcting, jobs, matching, publishing, scores, texts, words
 from .arguments import Parser, Run
@@ -76,7 +77,7 @@ def _dashed(argument: str) -> str:
 
 
 def _refused(message: str) -> int:
-    print("glyph-hf: error:", *message.splitlines(), file=sys.stderr)
+    print("glyph-hf: error:", one_line(message), file=sys.stderr)
     return 2
 
 

@@ -1,7 +1,6 @@
 """The `correct` command."""
 
 import codecs
-import json
 import os
 import re
 import sys
@@ -12,7 +11,7 @@ from glyph_hf.models.errors import GlyphError
 
 from . import arguments as common
 from .arguments import Arguments, Parser, Run
-from .printing import DIM, GREEN, RED, styled
+from .printing import DIM, GREEN, RED, print_json, styled
 
 if TYPE_CHECKING:
     from glyph_hf.correction.sentences.edits import Correction, Edit
@@ -99,7 +98,7 @@ def _print_text(text: str, result: "Correction") -> None:
 
 def _print_json(text: str, result: "Correction") -> None:
     edits = [edit._asdict() for edit in result.edits]
-    print(json.dumps({"text": result.text, "edits": edits}, ensure_ascii=False))
+    print_json({"text": result.text, "edits": edits})
 
 
 def _print_edits(text: str, result: "Correction") -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import glyph_hf
+from glyph_hf.support.inert_text import without_controls
 
 from .arguments import Arguments, Parser, Run, add_choice, add_options, given_options
 
@@ -73,7 +74,7 @@ def reproduce(parser: Parser) -> Run:
     from glyph_hf.jobs.reproduce import PAPERS, ReproduceOptions
 
     def show(folder: Any) -> None:
-        print((folder / "tables.md").read_text(encoding="utf-8"), end="")
+        print(without_controls((folder / "tables.md").read_text(encoding="utf-8")), end="")
 
     add_choice(parser, "paper", " ".join(PAPERS), "Su and Lee 2017, or Sun et al. 2014")
     return _job(parser, "reproduce", ReproduceOptions, show)

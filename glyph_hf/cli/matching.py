@@ -1,6 +1,5 @@
 """The `suggest` command, which also links names to the rows of a table."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +10,7 @@ from glyph_hf.support.progress import logger
 
 from . import arguments as common
 from .arguments import Arguments, Parser, Run
-from .printing import print_cells, print_scored
+from .printing import print_cells, print_json, print_scored
 
 if TYPE_CHECKING:
     from glyph_hf.corpus.word_lists import EntryTable
@@ -99,7 +98,7 @@ def _rows_of(table: "EntryTable | None") -> Callable[[list[tuple[str, float]]], 
 
 def _print_json(name: str, found: list[Match]) -> None:
     matches = [match._replace(score=round(match.score, 4))._asdict() for match in found]
-    print(json.dumps({"query": name, "matches": matches}, ensure_ascii=False, default=str))
+    print_json({"query": name, "matches": matches}, default=str)
 
 
 def _print_link(name: str, found: list[Match], least: float, others: int) -> None:

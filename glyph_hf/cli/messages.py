@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Container
 
+from glyph_hf.support.inert_text import without_controls
 from glyph_hf.support.options import flag
 
 _ARGUMENT = re.compile(r"`([a-z_]+)(?:=(True|'[^'`]*'|[\d.e-]+))?`")
@@ -25,4 +26,4 @@ class FlagFormatter(logging.Formatter):
     flags: Container[str] = ()
 
     def format(self, record: logging.LogRecord) -> str:
-        return with_flags(super().format(record), self.flags)
+        return without_controls(with_flags(super().format(record), self.flags))

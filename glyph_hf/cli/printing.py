@@ -2,22 +2,18 @@
 
 import math
 import os
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-_BREAKS = re.compile("[\t-\r\x1c-\x1e\x85\u2028\u2029]+")  # a tab, and whatever ends a line
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")  # a document must not steer the terminal
+from glyph_hf.support.inert_text import json_text, one_line, without_formula
+
 BOLD, DIM, RED, GREEN = "1", "2", "1;31", "1;32"
-
-
-def one_line(text: object) -> str:
-    return _BREAKS.sub(" ", str(text))
 
 
 def styled(text: object, style: str = "") -> str:
     """For a terminal."""
-    plain = _CONTROLS.sub(" ", one_line(text))
+    plain = one_line(text)
     if not (style and plain) or os.environ.get("TERM") == "dumb":
         return plain
     style = style[0] if os.environ.get("NO_COLOR") else style
@@ -25,8 +21,12 @@ def styled(text: object, style: str = "") -> str:
 
 
 def print_cells(*cells: object) -> None:
-    """One line with tabs between the cells, whatever tabs and line breaks they hold."""
-    print(*map(one_line, cells), sep="\t")
+    """One line with tabs between the cells, whatever they hold, and no formula among them."""
+    print(*(without_formula(one_line(cell)) for cell in cells), sep="\t")
+
+
+def print_json(value: object, **options: Any) -> None:
+    print(json_text(value, **options))
 
 
 def print_scored(

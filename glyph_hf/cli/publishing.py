@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.support.inert_text import one_line
 
 from . import arguments as common
 from .arguments import Arguments, Parser, Run, add_choice, add_switch
@@ -23,6 +24,12 @@ def export(parser: Parser) -> Run:
     def run(arguments: Arguments) -> None:
         if arguments.format != "glyph-hf" and arguments.dtype != "float32":
             raise GlyphError("--dtype applies only to --format glyph-hf")
+        source, output = (
+            Path(name or "").expanduser() for name in (arguments.model, arguments.output)
+        )
+        is_source = arguments.model and output.exists() and source.resolve() == output.resolve()
+        if is_source and arguments.format != "glyph-hf":
+            raise GlyphError(f"{output} is the model to export; choose another `output`")
         vectors = common.open_vectors(arguments)
         shared = {"max_words": arguments.max_words, "overwrite": arguments.overwrite}
         if arguments.format == "glyph-hf":
@@ -36,21 +43,14 @@ def export(parser: Parser) -> Run:
 def push(parser: Parser) -> Run:
     parser.add_argument("folder", type=Path, metavar="DIR")
     parser.add_argument("repository", metavar="REPO")
-    add_switch(parser, "--private", "make a new repository private")
-    add_switch(parser, "--public", "make a new repository public")
+    add_switch(parser, "--public", "make a new repository public, not private")
+    add_switch(parser, "--private", "refuse a repository that exists and is public")
 
     def run(arguments: Arguments) -> None:
-        from glyph_hf.publishing.hub import push_folder
-        from glyph_hf.publishing.model_folder import is_model
+        from glyph_hf.publishing.hub import privacy, push_folder
 
-        folder = arguments.folder
-        private = arguments.private or (False if arguments.public else None)
-        if is_model(folder) or (folder / "modules.json").is_file():
-            print(push_folder(folder, arguments.repository, private))
-        elif (folder / "README.md").is_file() and any(folder.glob("**/*.parquet")):
-            print(push_folder(folder, arguments.repository, private is not False, "dataset"))
-        else:
-            raise GlyphError(f"{folder} is not a model or dataset of glyph-hf's; check the path")
+        private = privacy(arguments.private or None, arguments.public)
+        print(push_folder(arguments.folder.expanduser(), arguments.repository, private))
 
     return run
 
@@ -77,7 +77,7 @@ def datasets(parser: Parser) -> Run:
             place = arguments.output_dir / name
             if repository:
                 target = repository if len(names) == 1 else f"{repository}-{name}"
-                place = push_folder(place, target, not arguments.public, "dataset")
-            print(place)
+                place = push_folder(place, target, not arguments.public)
+            print(one_line(place))
 
     return run

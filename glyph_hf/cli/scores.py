@@ -1,15 +1,15 @@
 """The commands that score models."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import glyph_hf
+from glyph_hf.support.inert_text import one_line, without_formula
 
 from . import arguments as common
 from .arguments import MODEL_HELP, Arguments, Parser, Run, given_options
-from .printing import print_table
+from .printing import print_cells, print_json, print_table
 
 _LISTS = ("pairs", "analogies", "categories", "queries")
 _DETAILS = {
@@ -33,12 +33,12 @@ def _add_test_sets(parser: Parser) -> None:
 
 def _show(results: Results, as_json: bool, several: bool, show: Callable[[Results], None]) -> None:
     if as_json:
-        print(json.dumps(results, ensure_ascii=False, indent=2))
+        print_json(results, indent=2)
     elif not several:
         show(results)
     else:
         for label, own in results.items():
-            print(label)
+            print_cells(label)
             show(own)
             print()
 
@@ -66,7 +66,7 @@ def evaluate(parser: Parser) -> Run:
 def _score_row(name: str, result: Results) -> list[str]:
     scored, counted = result["score"] is not None, "words" in result
     return [
-        name,
+        without_formula(name),
         f"{result['score']:.3f}" if scored else "-",
         "{:.3f} to {:.3f}".format(*result["interval"]) if scored else "",
         f"{result['used']} of {result['total']}",
@@ -114,7 +114,9 @@ def _print_differences(results: Results) -> None:
         rows.append([name, *scores, *change, p, f"{result['used']} of {result['total']}"])
         for pair in result.get("moved", []):
             cosines = [f"{cosine:.3f}" for cosine in pair["cosines"]]
-            moved.append([name, " ".join(pair["words"]), f"{pair['human']:.2f}", *cosines])
+            moved.append(
+                [name, without_formula(" ".join(pair["words"])), f"{pair['human']:.2f}", *cosines]
+            )
     print_table(rows)
     if moved[1:]:
         print()
@@ -140,6 +142,6 @@ def report(parser: Parser) -> Run:
         scoring = arguments.oov, chosen_sets(arguments.tasks, arguments.encoding, **lists)
         drawing = arguments.font, arguments.glyph_model
         write_report(arguments.model or [None], arguments.output, *drawing, *scoring)
-        print(arguments.output)
+        print(one_line(arguments.output))
 
     return run

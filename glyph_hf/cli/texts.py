@@ -1,18 +1,21 @@
 """The commands that work on whole texts."""
 
 import argparse
-import json
+import re
 import sys
 from pathlib import Path
+from typing import Any
 
+from glyph_hf.support.inert_text import without_controls
 from glyph_hf.support.progress import logger
 
 from . import arguments as common
 from .arguments import Arguments, Parser, Run, given_options
 from .hits import show_hit, show_query
-from .printing import print_cells
+from .printing import print_cells, print_json
 
 _CHARACTERS_AT_ONCE = 1 << 16
+_OPERATORS = {"=": "$in", "!=": "$ne", ">": "$gt", ">=": "$gte", "<": "$lt", "<=": "$lte"}
 
 
 def index(parser: Parser) -> Run:
@@ -34,7 +37,8 @@ def search(parser: Parser) -> Run:
         action="append",
         default=[],
         metavar="KEY=VALUE",
-        help="search only documents with this metadata; repeat a key to allow several values",
+        help="search only documents with this metadata; repeat a key to allow several values. "
+        "!=, <, <=, > and >= work too",
     )
     parser.add_argument(
         "--threshold",
@@ -46,29 +50,42 @@ def search(parser: Parser) -> Run:
     return _search
 
 
-def _condition(text: str) -> tuple[str, str]:
-    key, equals, value = text.replace("＝", "=", "=" not in text).partition("=")
-    if not (equals and key.strip()):
+def _condition(text: str) -> tuple[str, str, str]:
+    """The key, the operator and the value."""
+    typed = text if "=" in text else text.replace("＝", "=", 1)
+    found = re.fullmatch(r"(.*?\S)\s*([<>!]?=|[<>])(.*)", typed, re.DOTALL)
+    if not found:
         raise argparse.ArgumentTypeError(f"expected KEY=VALUE, not {text!r}")
-    return key.strip(), value.strip()
+    return found[1].strip(), _OPERATORS[found[2]], found[3].strip()
+
+
+def _where(conditions: list[tuple[str, str, str]]) -> dict[str, Any]:
+    """All must hold, except that several values for one key are choices."""
+    choices: dict[str, list[str]] = {}
+    tests = []
+    for key, operator, value in conditions:
+        if operator == "$in":
+            choices.setdefault(key, []).append(value)
+        else:
+            tests.append({key: {operator: value}})
+    return {**choices, "$and": tests} if tests else choices
 
 
 def _search(arguments: Arguments) -> None:
-    from glyph_hf.search.filters import conditions
+    from glyph_hf.search.filters import Filter
     from glyph_hf.search.index import SearchIndex
 
-    opened, where = SearchIndex.load(arguments.index), dict[str, list[str]]()
-    for key, value in arguments.where:
-        where.setdefault(key, []).append(value)
+    where = Filter(_where(arguments.where))
+    opened = SearchIndex.load(arguments.index)
     ranker = opened._ranking()
-    if (allowed := ranker.allowed(conditions(where))) is not None and not allowed.any():
+    if (allowed := ranker.allowed(where)) is not None and not allowed.any():
         logger.warning("no document meets `where`; its values must match exactly")
     for query in common.queries(arguments.query, arguments.encoding):
         hits = opened.search(query, arguments.top, where, arguments.threshold)
         asked = [] if len(arguments.query) == 1 else [query]
         if arguments.json:
             listed = [hit._asdict() | {"metadata": hit.metadata} for hit in hits]
-            print(json.dumps({"query": query, "hits": listed}, ensure_ascii=False))
+            print_json({"query": query, "hits": listed})
         elif sys.stdout.isatty():
             show_query("".join(asked), bool(hits))
             for hit in hits:
@@ -92,7 +109,7 @@ def duplicates(parser: Parser) -> Run:
         groups = job.duplicates(options, explain)
         if arguments.json:
             rows = [[own._asdict() if explain else own.id for own in group] for group in groups]
-            print(json.dumps(rows, ensure_ascii=False))
+            print_json(rows)
             return
         for number, group in enumerate(groups, 1):
             for id, text, difference in group:
@@ -124,6 +141,8 @@ def _segment(arguments: Arguments) -> None:
     for lines in available_lines(sys.stdin.buffer, arguments.encoding):
         for chunk in chunks([lines], _CHARACTERS_AT_ONCE):
             spaced = "\n".join(" ".join(line.split()) for line in " ".join(cut(chunk)).split("\n"))
+            if sys.stdout.isatty():
+                spaced = without_controls(spaced)
             if spaced:
                 gap = " " if inside_line and spaced[0] != "\n" else ""
                 sys.stdout.buffer.write((gap + spaced).encode())

@@ -4,11 +4,15 @@ import math
 import re
 
 from glyph_hf.models.errors import GlyphError, UnknownWordError
+from glyph_hf.support.inert_text import one_line
 from glyph_hf.support.progress import logger
 
 from . import arguments as common
 from .arguments import Arguments, Parser, Run, between, open_vectors
-from .printing import one_line, print_scored
+from .printing import print_scored
+
+# A search engine takes a synonym on trust. Below this, many neighbours are only related words.
+SYNONYM_THRESHOLD = 0.85
 
 
 def _solr(word: str) -> str:
@@ -18,9 +22,8 @@ def _solr(word: str) -> str:
 def similar(parser: Parser) -> Run:
     parser.add_argument("word", nargs="*", metavar="WORD")
     common.add_list(parser, "more words")
-    parser.add_argument(
-        "--threshold", type=between(-1, 1), default=-math.inf, help="the lowest cosine to print"
-    )
+    text = f"the lowest cosine to print (default: none, or {SYNONYM_THRESHOLD} with --format solr)"
+    parser.add_argument("--threshold", type=between(-1, 1), help=text)
     formats = "tsv has the word, a neighbour and their cosine; solr is for Solr and Elasticsearch"
     common.add_choice(parser, "--format", "tsv solr", formats)
     common.add_query_arguments(parser, 10)
@@ -37,6 +40,9 @@ def _similar(arguments: Arguments) -> None:
     if not words:
         raise GlyphError("give at least one word, or `words`")
     vectors, alone = open_vectors(arguments), len(words) == 1 and not arguments.words
+    lowest = arguments.threshold
+    if lowest is None:
+        lowest = SYNONYM_THRESHOLD if arguments.format == "solr" else -math.inf
     without = []
     for word in dict.fromkeys(words):
         try:
@@ -46,7 +52,7 @@ def _similar(arguments: Arguments) -> None:
                 raise
             logger.warning("skipped: %s", error)
             continue
-        close = [(other, cosine) for other, cosine in nearest if cosine >= arguments.threshold]
+        close = [(other, cosine) for other, cosine in nearest if cosine >= lowest]
         if not close:
             without.append(word)
         elif arguments.format == "solr":

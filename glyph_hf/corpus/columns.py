@@ -13,32 +13,13 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN_CHARACTER
 from glyph_hf.support.progress import logger
 
+from .delimited import CODE
+from .headers import ID_NAME, MOST_TITLE_ROWS, NUMBER, Column, find_header
 from .in_memory import is_null
-from .rows import DELIMITED_SUFFIXES, Layout, Row, read_rows, report_heading
-from .text_files import plain_suffix
+from .rows import DELIMITED_SUFFIXES, Layout, Row, read_rows, report_heading, twice_named
+from .text_files import check_not_misread, plain_suffix
 
-MOST_TITLE_ROWS = 5
-WORD_NAME = r"(words?|terms?|[詞词][語语彙汇]?|[單单][詞词])"
-_ID_NAME = r"|#|no\.?|i(nde|d)x|unnamed: 0|(.*[ _])?(id|code)|.{0,6}([編编序代][號号碼码])"
-# Other words that head columns, by which a header is known when it lacks the wanted names.
-_USUAL_NAME = (
-    rf"{_ID_NAME}|({WORD_NAME}|char(acter)?|count|freq(uency)?|category|class|label|score|section"
-    r"|question|answer|expected|target|text|[abcdw]|.{0,6}名[稱称]|[漢汉]?字元?|[類类][別别型]|分[類类]"
-    r"|[詞词][頻频性]|.{0,4}([問问][題题句]?|答[案覆复]?|回[覆复答]))[ _]?[0-9a-d一二三四]?"
-)
 _TOTAL = re.compile(r"(grand )?totals?|sum|[合總总共小][計计]|[總总][數数和]", re.IGNORECASE)
-_NUMBER = re.compile(r"[-+]?[$¥￥]?\d[\d.,]*%?")
-_CODE = re.compile(r"[A-Za-z_-]{0,20}\d[\w.-]*", re.ASCII)
-_IDENTIFIER = re.compile(r"[A-Za-z][\w -]{0,30}", re.ASCII)
-
-
-class Column(NamedTuple):
-    names: str  # a pattern for what may head it, in any letter case
-    required: bool = True
-    many: bool = False  # a cell may be a list, and gives one; so do several such columns together
-
-    def positions(self, header: Sequence[str]) -> list[int]:
-        return [i for i, name in enumerate(header) if re.fullmatch(self.names, name.strip(), re.I)]
 
 
 class Table(NamedTuple):
@@ -54,13 +35,13 @@ class Table(NamedTuple):
 
     def holds_ids(self, position: int) -> bool:
         """Whether a column is headed as ids, or has numbers or codes where another has the text."""
-        if self.names and re.fullmatch(_ID_NAME, self.names[position].strip(), re.I):
+        if self.names and re.fullmatch(ID_NAME, self.names[position].strip(), re.I):
             return self.width > 1
         cells = [str(row.cells[position]).strip() for row in self.rows if row.cells[position]]
-        if self.width == 1 or not cells or not all(map(_CODE.fullmatch, cells[-1000:])):
+        if self.width == 1 or not cells or not all(map(CODE.fullmatch, cells[-1000:])):
             return False
         others = "".join(str(cell) for row in self.rows[-20:] for cell in row.cells)
-        return all(map(_NUMBER.fullmatch, cells)) or bool(HAN_CHARACTER.search(others))
+        return all(map(NUMBER.fullmatch, cells)) or bool(HAN_CHARACTER.search(others))
 
     def select(self, columns: Sequence[Column], unused: bool = True) -> list[Row]:
         """Each row's cells for these columns, as text. An optional one that is absent is empty.
@@ -85,10 +66,18 @@ class Table(NamedTuple):
                 used = ", ".join(self.names[found[i][0]] for i in required)
                 logger.info("%s: reading the columns %s", self.path.name, used)
         pairs = list(zip(columns, found, strict=True))
+        for column, positions in pairs:
+            if positions[1:] and not column.many:
+                self.check_named_once(positions[0])
         return [
             Row(r.line, [self.cell(r, at, c.many) for c, at in pairs], self.names)
             for r in self.rows
         ]
+
+    def check_named_once(self, position: int) -> None:
+        names = [name.strip().casefold() for name in self.names or ()]
+        if self.names and names.count(names[position]) > 1:
+            raise twice_named(self.path, self.names[position])
 
     def _starts_with_ids(self) -> bool:
         values = Counter(str(row.cells[0]).strip() for row in self.rows)
@@ -130,6 +119,8 @@ def read_table(
 
     `lone_cells` says whether one cell can make a row, and `layout` has fields of `Layout`.
     """
+    if plain_suffix(path) != ".parquet":
+        check_not_misread(path, encoding)
     alone = plain_suffix(path) in DELIMITED_SUFFIXES
     layout.setdefault("find_header", partial(find_header, columns=columns, alone=alone))
     rows = list(read_rows(path, Layout(**layout), encoding))
@@ -168,46 +159,13 @@ def _filled_width(row: Row) -> int:
     return width
 
 
-def find_header(rows: Sequence[list[str]], columns: Sequence[Column], alone: bool) -> int | None:
-    """Which of a file's first rows is its header. `alone` lets it be one cell, in the first row."""
-    width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
-    for at, cells in enumerate(rows[: MOST_TITLE_ROWS + 1]):
-        if any(map(_NUMBER.fullmatch, cells)) or (len(cells) == 1 and (at or not alone)):
-            continue  # a word and its frequency are data, even if the word is "word"
-        if all(column.positions(cells) for column in columns if column.required):
-            return at
-    full = (at for at, cells in enumerate(rows) if sum(map(bool, cells)) >= max(2, width - 1))
-    at = next(full, len(rows))
-    if width > 1 and at <= MOST_TITLE_ROWS and rows[at + 1 :] and _heads(rows[at], rows[at + 1 :]):
-        return at
-    return None
-
-
-def _heads(cells: list[str], below: Sequence[list[str]]) -> bool:
-    """Whether a row is made of names for columns, or is plainly unlike the rows below it."""
-    if any(map(_NUMBER.fullmatch, cells)) or max(map(len, cells)) > 30:
-        return False
-    filled = list(filter(None, cells))
-    usual = [cell for cell in filled if re.fullmatch(_USUAL_NAME, cell, re.I)]
-    if 2 * len(usual) + (len(usual) > 1) > len(filled):
-        return True
-    columns = [[row[i] for row in below if row[i:] and row[i]] for i in range(len(cells))]
-    if cells[0] and re.fullmatch(_ID_NAME, cells[0], re.I):
-        return all(map(_CODE.fullmatch, columns[0][:-1] or columns[0]))  # the last may be a total
-    named = [column for cell, column in zip(cells, columns, strict=True) if cell and column]
-    numbers = any(all(map(_NUMBER.fullmatch, column)) for column in named)
-    if all(map(_IDENTIFIER.fullmatch, filled)):
-        return numbers or any(all(map(HAN_CHARACTER.search, column)) for column in named)
-    return numbers and all(map(HAN_CHARACTER.search, filled))
-
-
 def _ends_with_totals(path: Path, rows: list[Row]) -> bool:
     """合計 is also a word, so its row is left out only if its numbers add up, or it has none."""
     if len(rows) < 3 or len(rows[-1].cells) < 2:
         return False
     last = [str(cell or "").strip(" :：") for cell in rows[-1].cells]
     label, *others = [at for at, cell in enumerate(last) if cell] or [0]
-    if not _TOTAL.fullmatch(last[label]) or not all(_NUMBER.fullmatch(last[at]) for at in others):
+    if not _TOTAL.fullmatch(last[label]) or not all(NUMBER.fullmatch(last[at]) for at in others):
         return False
 
     def adds_up(at: int) -> bool:

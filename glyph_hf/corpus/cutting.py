@@ -9,13 +9,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, islice, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
 
 from glyph_hf.models.segmentation import Segmenter
 
+from .identifiers import identifier_spans
 from .numbering import Cut, cut_text
 
 BREAK = -1  # between paragraphs
@@ -66,6 +67,23 @@ class WordIds:
         return len(self.words) - 1
 
 
+class Chunk(NamedTuple):
+    cut: Cut
+    private: np.ndarray  # the tokens that lie in an identifier, as numbers among the distinct ones
+
+
+def _cut_chunk(segmenter: Segmenter, text: str) -> Chunk:
+    cut = cut_text(segmenter, text)
+    spans = np.array(list(identifier_spans(cut.text)), np.intp).reshape(-1, 2)
+    if not len(spans):
+        return Chunk(cut, cut.numbers[:0])
+    ends = (cut.ends - cut.starts)[cut.numbers].cumsum()
+    firsts = np.searchsorted(ends, spans[:, 0], "right")
+    lasts = np.searchsorted(ends, spans[:, 1], "left")
+    inside = np.unique(np.concatenate(list(map(np.arange, firsts, lasts + 1))))
+    return Chunk(cut, cut.numbers[inside])
+
+
 _worker: dict[str, Segmenter] = {}
 
 
@@ -97,16 +115,16 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _cut_in_worker(text: str) -> Cut:
-    return cut_text(_worker["segmenter"], text)
+def _cut_in_worker(text: str) -> Chunk:
+    return _cut_chunk(_worker["segmenter"], text)
 
 
-def cut_texts(texts: Iterable[str], segmenter: Segmenter, threads: int) -> Iterator[Cut]:
+def cut_texts(texts: Iterable[str], segmenter: Segmenter, threads: int) -> Iterator[Chunk]:
     """A chunk at a time, in order."""
     waiting = chunks(texts, _CHUNK)
     first = list(islice(waiting, 2))
     if threads == 1 or len(first) == 1:
-        yield from (cut_text(segmenter, chunk) for chunk in chain(first, waiting))
+        yield from (_cut_chunk(segmenter, chunk) for chunk in chain(first, waiting))
         return
     # Unlike multiprocessing, loky neither forks threads nor runs the caller's script again.
     from loky import ProcessPoolExecutor

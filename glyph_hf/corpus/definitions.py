@@ -10,7 +10,7 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN
 from glyph_hf.models.segmentation import MAX_WORD_LENGTH
 
-from .columns import WORD_NAME
+from .headers import WORD_NAME
 from .pairs import read_text_pairs
 from .text_files import FENCE, numbered_lines
 

@@ -16,6 +16,7 @@ from .outlines import Block, Outline, markdown_outline, text_outline
 from .text_files import (
     SKIP,
     SKIPPING_ADVICE,
+    check_not_misread,
     looks_like_utf_16,
     open_text,
     plain_suffix,
@@ -45,8 +46,6 @@ class Passage(NamedTuple):
 
 
 def is_document(name: Path) -> bool:
-    if name.name.startswith("~$"):  # Word's mark that a file is open
-        return False
     return plain_suffix(name) in (*_TEXT, *_MARKDOWN) or name.suffix.lower() in _CONVERTED
 
 
@@ -78,6 +77,7 @@ def read_document(
 
 
 def _text(path: Path, encoding: str, skip_bad_bytes: bool) -> str:
+    check_not_misread(path, encoding)
     with open_text(path, encoding, SKIP if skip_bad_bytes else "strict", SKIPPING_ADVICE) as file:
         text = file.read(MAX_DOCUMENT + 1)
     if looks_like_utf_16(text):

@@ -3,12 +3,13 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,7 +28,7 @@ from .language_check import UnusableTextError, looks_chinese, not_chinese
 from .sources import Source, report_skipped
 
 MAX_WORD_TYPES = 100_000_000
-_CACHE_VERSION = 3
+_CACHE_VERSION = 4
 _JIEBA_TOTAL = 60_000_000
 _MOST_SCALING = 10  # a few uses in a short text do not make a word common everywhere
 _REWRITE_BLOCK = 1 << 22
@@ -57,10 +58,17 @@ class Corpus:
     folder: Path
     both_scripts: bool
     new_words: dict[str, int]  # with their counts, the best first
+    private_uses: np.ndarray  # rows of a word's id, and how often it is part of an identifier
 
     @property
     def size(self) -> int:
         return int(self.counts.sum())
+
+    def private_words(self, min_count: int) -> set[str]:
+        """The words that would be too rare without their uses in identifiers."""
+        ids, uses = self.private_uses[self.private_uses[:, 0] < len(self.words)].T
+        rare = ids[self.counts[ids] - uses < min_count]
+        return {self.words[id] for id in rare.tolist() if len(self.words[id]) > 1}
 
     def blocks(self, size: int = _REWRITE_BLOCK) -> Iterator[np.ndarray]:
         return (self.ids[start : start + size] for start in range(0, len(self.ids), size))
@@ -117,19 +125,31 @@ def _open(folder: Path, source: Source, min_count: int, rules: WordRules) -> Cor
         raise ValueError("its files do not match")
     counts = np.array(counts[:kept], np.int64)
     return Corpus(
-        name, ids, words, counts, facts["digest"], folder, rules.merge_scripts, facts["new_words"]
+        name,
+        ids,
+        words,
+        counts,
+        digest=facts["digest"],
+        folder=folder,
+        both_scripts=rules.merge_scripts,
+        new_words=facts["new_words"],
+        private_uses=np.load(folder / "private.npy"),
     )
 
 
-def _write_tokens(
-    source: Source, segmenter: Segmenter, threads: int, path: Path
-) -> tuple[list[str], np.ndarray, str]:
-    """The words as first met, their counts, and a sample of the text."""
-    word_ids = WordIds(segmenter)
+class _Tokens(NamedTuple):
+    words: list[str]  # as first met
+    counts: np.ndarray
+    private_uses: Counter[int]  # by id
+    sample: str  # of the text
+
+
+def _write_tokens(source: Source, segmenter: Segmenter, threads: int, path: Path) -> _Tokens:
+    word_ids, private_uses = WordIds(segmenter), Counter[int]()
     words, counts, texts = word_ids.words, np.zeros(1024, np.int64), source.texts()
     first = next(texts, "")
     with path.open("wb") as stream, Progress("reading", None, "words") as progress:
-        for cut in cut_texts(chain([first], texts), segmenter, threads):
+        for cut, private in cut_texts(chain([first], texts), segmenter, threads):
             ids = word_ids.of(cut)
             if len(words) > MAX_WORD_TYPES:
                 raise GlyphError(f"over {MAX_WORD_TYPES:,} different words; is the text cut?")
@@ -137,9 +157,10 @@ def _write_tokens(
                 counts = np.pad(counts, (0, len(words)))
             found = np.bincount(cut.numbers)[ids >= 0]
             counts[ids[ids >= 0]] += found
+            private_uses.update(ids[private].tolist())
             stream.write(ids[cut.numbers].tobytes())
             progress.advance(int(found.sum()))
-    return words, counts[: len(words)], first[:200]
+    return _Tokens(words, counts[: len(words)], private_uses, first[:200])
 
 
 def _rewrite(path: Path, change: Callable[[np.ndarray], np.ndarray]) -> int:
@@ -176,7 +197,7 @@ def _build(
 ) -> None:
     folder.mkdir()
     path = folder / "ids.bin"
-    words, counts, sample = _write_tokens(source, segmenter, threads, path)
+    words, counts, private_uses, sample = _write_tokens(source, segmenter, threads, path)
     uncut = 0
     if segmenter.rules.segmenter == "whitespace":
         uncut = counts[[len(word) > 2 and bool(_UNCUT.search(word)) for word in words]].sum()
@@ -219,7 +240,27 @@ def _build(
     facts["new_words"] = {word: n for word, n in totals.items() if n >= rules.discover_from}
     (folder / "words.txt").write_bytes(words_file)
     np.save(folder / "counts.npy", counts[order])
+    private = _private_uses(private_uses, numbers, found, joiner.ids, counts)
+    np.save(folder / "private.npy", np.column_stack([ranks[private[:, 0]], private[:, 1]]))
     write_json(folder / "corpus.json", facts)
+
+
+def _private_uses(
+    by_first_id: Counter[int],
+    numbers: np.ndarray,
+    found: Sequence[NewWord],
+    new_ids: Mapping[str, int],
+    counts: np.ndarray,
+) -> np.ndarray:
+    """Rows of an id and its uses, once spellings are merged and new words are joined."""
+    uses = Counter[int]()
+    for id, count in by_first_id.items():
+        if id >= 0:
+            uses[int(numbers[id])] += count
+    for new in found:  # the digits of a number in Han characters may have been joined
+        if any(len(cut) > 1 and all(uses[id] for id in cut) for cut in new.cuts):
+            uses[new_ids[new.word]] = int(counts[new_ids[new.word]])
+    return np.array(list(uses.items()), np.int64).reshape(-1, 2)
 
 
 def dictionary_counts(corpus: Corpus) -> dict[str, int]:

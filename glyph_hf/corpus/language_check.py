@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 
+from glyph_hf.hanzi.characters import is_everyday
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN, HAN_CHARACTER
 
@@ -16,22 +16,11 @@ from .sources import Source
 _LEAST_COMMON_SHARE = 0.7
 _LEAST_CHINESE_SHARE = 0.1  # of the words; a programming manual is above .5
 _WORDS_LOOKED_AT = 50_000
-_CANTONESE = "佢哋喺嘢嘅咗冇啲嗰嚟唔咁噉喎啱攞睇咩乜"
 _ROUGH_WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\W{HAN}]+")
 
 
 class UnusableTextError(GlyphError):
     """Text that was read without fault, and that nothing can be learned from."""
-
-
-@cache
-def _is_common(character: str) -> bool:
-    """In the first level of Big5 or of GB 2312, or everyday in Hong Kong."""
-    return (
-        character in _CANTONESE
-        or b"\xa4\x40" <= character.encode("big5", "ignore") <= b"\xc6\x7e"
-        or b"\xb0\xa1" <= character.encode("gb2312", "ignore") <= b"\xd7\xf9"
-    )
 
 
 def looks_chinese(words: Sequence[str], counts: np.ndarray) -> bool:
@@ -41,7 +30,7 @@ def looks_chinese(words: Sequence[str], counts: np.ndarray) -> bool:
         total += count * (not words[row].isdigit())
         chinese += count * bool(characters)
         han += count * len(characters)
-        common += count * sum(map(_is_common, characters))
+        common += count * sum(map(is_everyday, characters))
     return chinese > _LEAST_CHINESE_SHARE * total and common >= _LEAST_COMMON_SHARE * han
 
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.progress import logger
 
-from .columns import Column, read_table
+from .columns import read_table
+from .headers import Column
 from .rows import Row
 
 QUERY = Column(

@@ -67,7 +67,7 @@ class ReadingOptions(Options):
         return list(dict.fromkeys(listed(self.text_column))) or ["text"]
 
     def reader(self) -> FileReader:
-        return FileReader(self.text_columns, self.encoding, self.skip_bad_bytes)
+        return FileReader(self.text_columns, self.encoding, self.skip_bad_bytes, self.any_text)
 
     def _source(self) -> Source:
         reader = self.reader()

@@ -1,17 +1,24 @@
 """Writing a corpus file again without some of its texts, and otherwise as it was."""
 
+import codecs
 import io
 import json
-from collections.abc import Collection
-from itertools import pairwise
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.support.files import writing
+from glyph_hf.support.writing import writing
 
 from .rows import DELIMITED_SUFFIXES
 from .sources import FileReader, column_documents
-from .text_files import FENCE, create_bytes, open_bytes, open_text, plain_suffix
+from .text_files import FENCE, codec_name, create_bytes, open_bytes, plain_suffix
+
+Span = tuple[int, int]
+_ARRAY_START = re.compile(r"\ufeff?\s*(?:```\w*\s*)?\[\s*")
+_NEXT_ITEM = re.compile(r"\s*,\s*")
 
 
 def check_rewritable(files: list[Path], target: Path) -> None:
@@ -28,55 +35,84 @@ def check_rewritable(files: list[Path], target: Path) -> None:
 def rewrite(reader: FileReader, source: Path, target: Path, unwanted: Collection[int]) -> None:
     """`unwanted` numbers texts as `reader.documents` gives them. Rows with no text are kept."""
     with writing(target) as draft:
-        if (found := reader.rows(source, whole=True)) is None:
-            starts = [document.line for document in reader.documents([source])]
-            gone = {starts[number] for number in unwanted}
-            _write_lines(draft, reader, _without(_lines(source, reader), gone))
-            return
-        rows = list(found)
-        records = enumerate(record for _, record in rows)
-        with_text = [own.line for own in column_documents(records, reader.columns, source, {})]
-        dropped = {with_text[number] for number in unwanted}
         if plain_suffix(source) == ".parquet":
-            _copy_parquet(source, draft, dropped)
-            return
-        lines, starts = _lines(source, reader), [line for line, _ in rows]
-        openings = [line.lstrip("\ufeff \t")[:1] for line in lines]
-        one_a_line = len(rows) == sum(opening in '{"' for opening in openings if opening)
-        if plain_suffix(source) in DELIMITED_SUFFIXES or (one_a_line and "[" not in openings):
-            # A cell may hold line breaks, so a row runs up to the next one.
-            spans = list(pairwise([*starts, len(lines) + (not FENCE.match(lines[-1]))]))
-            gone = {line for number in dropped for line in range(*spans[number])}
-            _write_lines(draft, reader, _without(lines, gone))
+            _copy_parquet(source, draft, _rows_to_drop(reader, source, unwanted)[1])
         else:
-            _write_lines(draft, reader, [_json_array(source, reader, dropped)])
+            with open_bytes(source) as file:
+                content = file.read()
+            codec = _exact_codec(reader.encoding, content)
+            text = content.decode(codec, "surrogateescape")
+            spans = _spans_to_drop(reader, source, text, unwanted) if unwanted else []
+            with create_bytes(draft, like=target) as file:
+                file.writelines(_bytes_outside(spans, text, content, codec))
+        draft.chmod(draft.stat().st_mode & (source.stat().st_mode | 0o600))  # no less private
 
 
-def _lines(source: Path, reader: FileReader) -> list[str]:
-    """With their own line ends, and any byte-order mark."""
-    with open_bytes(source) as raw:
-        return list(io.TextIOWrapper(raw, reader.encoding, "surrogateescape", newline=""))
+def _exact_codec(encoding: str, content: bytes) -> str:
+    """One that neither takes a byte-order mark off nor puts one on."""
+    name = codec_name(encoding).removesuffix("-sig")
+    if name in ("utf-16", "utf-32"):
+        return f"{name}-le" if content.startswith(codecs.BOM_UTF16_LE) else f"{name}-be"
+    return name
 
 
-def _without(lines: list[str], gone: set[int]) -> list[str]:
-    return [line for number, line in enumerate(lines, 1) if number not in gone]
+def _bytes_outside(spans: Sequence[Span], text: str, content: bytes, codec: str) -> Iterator[bytes]:
+    """The file's own bytes, since encoding the text again may give others, as it does in Big5."""
+    done = at = 0
+    for start, end in spans:
+        kept = len(text[done:start].encode(codec, "surrogateescape"))
+        yield content[at : at + kept]
+        at += kept + len(text[start:end].encode(codec, "surrogateescape"))
+        done = end
+    yield content[at:]
 
 
-def _write_lines(path: Path, reader: FileReader, lines: list[str]) -> None:
-    with create_bytes(path, path) as file:
-        file.write("".join(lines).encode(reader.encoding, "surrogateescape"))
+def _rows_to_drop(
+    reader: FileReader, source: Path, unwanted: Collection[int]
+) -> tuple[list[int], set[int]]:
+    """The line that each row starts in, and the numbers of the unwanted rows."""
+    rows = list(reader.rows(source, whole=True) or ())
+    records = enumerate(record for _, record in rows)
+    with_text = [own.line for own in column_documents(records, reader.columns, source, {})]
+    return [line for line, _ in rows], {with_text[number] for number in unwanted}
 
 
-def _json_array(source: Path, reader: FileReader, dropped: set[int]) -> str:
-    try:
-        with open_text(source, reader.encoding) as file:
-            rows = json.load(file, strict=False)
-    except json.JSONDecodeError:
-        raise GlyphError(
-            f"{source} cannot be written again as it is; save it as CSV or JSON Lines"
-        ) from None
-    kept = [row for number, row in enumerate(rows) if number not in dropped] if dropped else rows
-    return json.dumps(kept, ensure_ascii=False, indent=2) + "\n"
+def _spans_to_drop(
+    reader: FileReader, source: Path, text: str, unwanted: Collection[int]
+) -> list[Span]:
+    """In order, counted in characters."""
+    lines = list(io.StringIO(text, newline=""))
+    offsets = list(accumulate(map(len, lines), initial=0))
+
+    def of_lines(first: int, after: int) -> Span:
+        return offsets[first - 1], offsets[after - 1]
+
+    if reader.rows(source, whole=True) is None:
+        starts = [document.line for document in reader.documents([source])]
+        return [of_lines(starts[number], starts[number] + 1) for number in sorted(unwanted)]
+    starts, dropped = _rows_to_drop(reader, source, unwanted)
+    openings = [line.lstrip("\ufeff \t")[:1] for line in lines]
+    one_a_line = len(starts) == sum(opening in '{"' for opening in openings if opening)
+    if plain_suffix(source) in DELIMITED_SUFFIXES or (one_a_line and "[" not in openings):
+        # A cell may hold line breaks, so a row runs up to the next one.
+        starts.append(len(lines) + (not FENCE.match(lines[-1])))
+        return [of_lines(starts[number], starts[number + 1]) for number in sorted(dropped)]
+    ends = _item_ends(text)
+    if len(ends) != len(starts):
+        raise GlyphError(f"{source} cannot be written again as it is; save it as CSV or JSON Lines")
+    # An item goes with the comma before it. The first is never a copy of an earlier one.
+    return [(ends[number - 1], ends[number]) for number in sorted(dropped)]
+
+
+def _item_ends(text: str) -> list[int]:
+    """Where each item of the text's first JSON array ends."""
+    decode, ends = json.JSONDecoder(strict=False).raw_decode, []
+    opening = _ARRAY_START.match(text)
+    with suppress(ValueError):
+        while opening:
+            ends.append(decode(text, opening.end())[1])
+            opening = _NEXT_ITEM.match(text, ends[-1])
+    return ends
 
 
 def _copy_parquet(source: Path, target: Path, dropped: set[int]) -> None:

@@ -4,9 +4,9 @@ It works out a file's separator and its header. `columns.py` then picks the colu
 wants, and `sources.py` the one that holds a corpus's text.
 """
 
-import csv
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -17,6 +17,7 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lazy import lazy
 from glyph_hf.support.progress import logger
 
+from .delimited import QUOTED_CELL, DelimitedReader, Lines, malformed
 from .text_files import FENCE, MAX_RECORD, numbered_lines, plain_suffix
 
 JSON_SUFFIXES, DELIMITED_SUFFIXES = (".json", ".jsonl", ".ndjson"), (".csv", ".tsv")
@@ -27,13 +28,19 @@ _NO_ROW = rf"\s*$|{FENCE.pattern}|sep=.$"  # the last is a hint for Excel
 # Commas that separate nothing: in quotes, in 1,2-二氯乙烷, and in a decimal that follows a space.
 _NOT_SEPARATING = re.compile(r'"[^"]*"|(?<!\w)(?:\w\'?,){1,9}\w\'?-|(?<=\s)-?\d+,\d+\s*$')
 _SPACED_CELL = re.compile(r'"([^"]*)"|(\S+)')
-Lines = Iterator[tuple[int, str]]
 
 
 class Row(NamedTuple):
     line: int  # where it starts
     cells: list[Any]
     names: tuple[str, ...] | None = None  # the header, or a JSON object's keys
+
+
+class UnclearHeaderError(Exception):
+    """Raised by a `find_header` for a row that may be a header or data."""
+
+    def __init__(self, position: int, advice: str) -> None:
+        self.position, self.advice = position, advice
 
 
 @dataclass(frozen=True)
@@ -69,21 +76,42 @@ def read_rows(
         return _json_rows(lines, path, layout)
     separator, width = _separator(sample, layout, "," if plain_suffix(path) == ".csv" else "\t")
     separator = "\t" if layout.spaces and width == 1 else separator
-    rows = _delimited_rows(lines, path, separator, width, layout)
+    reader = DelimitedReader(lines, path, separator, width, sample)
+    rows = (Row(number, cells) for number, cells in reader.rows(layout.ignored))
     if layout.spaces and separator == "\t":
         rows = (row if row.cells[1:] else _split_at_spaces(row) for row in rows)
     return _below_header(rows, path, layout)
 
 
+class _RepeatedKeyError(KeyError):
+    """Python's parser would keep the last value alone."""
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values = dict(pairs)
+    if len(values) < len(pairs):
+        raise _RepeatedKeyError(repeated([key for key, _ in pairs]))
+    return values
+
+
+def repeated(names: Sequence[str]) -> str | None:
+    """A name that is there more than once."""
+    return next((name for name, times in Counter(names).items() if times > 1), None)
+
+
 def _json_rows(lines: Lines, path: Path, layout: Layout) -> Iterator[Row]:
     """A value on each line, or one value laid out over many. An array that is alone holds rows."""
     filled = ((number, line.strip()) for number, line in lines if not layout.ignored(line))
-    head, decode = list(islice(filled, 2)), json.JSONDecoder(strict=False).decode
+    head = list(islice(filled, 2))
+    decode = json.JSONDecoder(strict=False, object_pairs_hook=_object).decode
     if head and _UNFINISHED_JSON.fullmatch(head[0][1]):
         head = [(head[0][0], _joined(chain(head, filled), path))]
     for number, line in chain(head, filled):
         try:
             value = decode(line)
+        except _RepeatedKeyError as error:
+            place = f"line {number}" if len(head) > 1 else "an object"
+            raise GlyphError(f"{path}, {place} has the key {error} twice; rename one") from None
         except (ValueError, RecursionError) as error:
             raise GlyphError(
                 f"{path}, line {number + getattr(error, 'lineno', 1) - 1}: not JSON "
@@ -118,6 +146,8 @@ def parquet_rows(path: Path, wanted: Callable[[list[str]], list[str]] = list) ->
     try:
         with parquet.ParquetFile(path) as file:
             names = wanted(file.schema_arrow.names)
+            if name := repeated([own for own in file.schema_arrow.names if own in names]):
+                raise twice_named(path, name)
             batches = file.iter_batches(batch_size=256, columns=names)
             records = chain.from_iterable(batch.to_pylist() for batch in batches)
             yield from (Row(n, list(row.values()), tuple(row)) for n, row in enumerate(records, 1))
@@ -127,61 +157,30 @@ def parquet_rows(path: Path, wanted: Callable[[list[str]], list[str]] = list) ->
 
 def _separator(sample: list[str], layout: Layout, usual: str) -> tuple[str, int]:
     """The separator, and how many columns it makes. A header is the surest sign of both."""
-    bare = [_NOT_SEPARATING.sub("", line[:10_000]) for line in sample]
+    unquoted = QUOTED_CELL.sub("", "\n".join(sample)).split("\n")  # a row is now one line
+    bare = [_NOT_SEPARATING.sub("", line[:10_000]) for line in unquoted]
     shares = {mark: sum(mark in line for line in bare) / max(len(bare), 1) for mark in "\t;,|，；"}
     for mark in sorted(filter(shares.get, shares), key=lambda mark: shares[mark] <= 0.5):
         rows = [_plain_cells(line, mark) for line in sample[:30]]
-        if (at := layout.find_header(rows)) is not None and len(rows[at]) > 1:
+        if (at := _clear_header(rows, layout)) is not None and len(rows[at]) > 1:
             return mark, len(rows[at])
     # Texts hold commas and hardly ever tabs, so one tab is enough, except in a CSV file.
     common = [m for m in layout.separators if shares[m] > (0 if m == usual == "\t" else 0.5)]
-    if not common or layout.find_header([[line.strip('" ')] for line in sample[:30]]) is not None:
+    whole_lines = [[line.strip('" ')] for line in sample[:30]]
+    if not common or _clear_header(whole_lines, layout) is not None:
         return usual, 1
     return common[0], max(line.count(common[0]) for line in bare) + 1
 
 
+def _clear_header(rows: Sequence[list[str]], layout: Layout) -> int | None:
+    try:
+        return layout.find_header(rows)
+    except UnclearHeaderError:
+        return None
+
+
 def _plain_cells(line: str, separator: str) -> list[str]:
     return [cell.strip().strip('"') for cell in line.split(separator)]
-
-
-def _delimited_rows(
-    lines: Lines, path: Path, separator: str, width: int, layout: Layout
-) -> Iterator[Row]:
-    csv.field_size_limit(MAX_RECORD)
-    dialect: dict[str, Any] = {"delimiter": separator, "strict": True, "skipinitialspace": True}
-    waiting: list[tuple[int, str]] = []  # lines that were looked at early
-
-    def following() -> tuple[int, str] | None:
-        return waiting.pop(0) if waiting else next(lines, None)
-
-    def quote_goes_on(line: str) -> bool:
-        """Spreadsheets quote cells in TSV and most programs do not, so a quote may be text."""
-        if separator != "\t":
-            return True
-        while not (waiting and waiting[-1][1].strip()) and (later := next(lines, None)):
-            waiting.append(later)
-        after = waiting[-1][1] if waiting else line
-        if width == 1:
-            return after.endswith('"') and after.count('"') % 2 == 1 and after is not line
-        return min(line.count("\t"), after.count("\t")) < width - 1
-
-    for number, line in iter(following, None):
-        if layout.ignored(line):
-            continue
-        cells = line.split(separator)
-        try:
-            cells = next(csv.reader([line], **dialect)) if '"' in line else cells
-        except csv.Error as error:
-            if "end of data" in str(error) and quote_goes_on(line):
-                rest = (text + "\n" for _, text in iter(following, None))
-                try:
-                    cells = next(csv.reader(chain([line + "\n"], rest), **dialect))
-                except csv.Error:
-                    raise _malformed(path, number, "a quote is not closed") from None
-        if width == 1 and not line.startswith('"'):
-            cells = [line.rstrip(separator)]
-        if any(map(str.strip, cells)):
-            yield Row(number, cells)
 
 
 def _split_at_spaces(row: Row) -> Row:
@@ -191,7 +190,15 @@ def _split_at_spaces(row: Row) -> Row:
 def _below_header(rows: Iterator[Row], path: Path, layout: Layout) -> Iterator[Row]:
     head = list(islice(rows, _SAMPLE))
     stripped = [[cell.strip() for cell in row.cells] for row in head]
-    if (at := layout.find_header(stripped)) is None:
+    try:
+        at = layout.find_header(stripped)
+    except UnclearHeaderError as error:
+        row = head[error.position]
+        raise GlyphError(
+            f"{path}, line {row.line} ({', '.join(row.cells)[:40]}) may be a header or a row; if "
+            f"it is a row, put a header above it. Either way, head {error.advice}"
+        ) from None
+    if at is None:
         yield from chain(head, rows)
         return
     for title in head[:at]:
@@ -200,7 +207,7 @@ def _below_header(rows: Iterator[Row], path: Path, layout: Layout) -> Iterator[R
     for number, cells, _ in chain(head[at + 1 :], rows):
         if len(cells) != len(names):
             if any(map(str.strip, cells[len(names) :])):
-                raise _malformed(path, number, "more cells than the header has")
+                raise malformed(path, number, "more cells than the header has")
             cells = (cells + [""] * len(names))[: len(names)]
         yield Row(number, cells, names)
 
@@ -210,6 +217,5 @@ def report_heading(path: Path, row: Row) -> None:
     logger.info("%s, line %d is read as a title: %s", path.name, row.line, text)
 
 
-def _malformed(path: Path, line: int, problem: str) -> GlyphError:
-    advice = "put quotes around text that holds separators, or save it as JSON Lines"
-    return GlyphError(f"{path}, line {line}: {problem}; {advice}")
+def twice_named(path: Path, name: str) -> GlyphError:
+    return GlyphError(f"{path}: two columns have one name, {name[:40]!r}; rename one of them")

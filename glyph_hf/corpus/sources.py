@@ -5,20 +5,30 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN_CHARACTER
+from glyph_hf.support.folders import files_under, is_clutter
 from glyph_hf.support.progress import logger
 
-from .rows import DELIMITED_SUFFIXES, JSON_SUFFIXES, Layout, Row, parquet_rows, read_rows
+from .rows import (
+    DELIMITED_SUFFIXES,
+    JSON_SUFFIXES,
+    Layout,
+    Row,
+    parquet_rows,
+    read_rows,
+    twice_named,
+)
 from .text_files import (
     SKIP,
     SKIPPING_ADVICE,
     SkippedBytes,
+    check_not_misread,
     looks_like_utf_16,
     open_text,
     plain_suffix,
@@ -69,7 +79,10 @@ def expand(patterns: Sequence[str | Path]) -> list[Path]:
     """The files that paths, folders and globs name, each once. Hidden files are left out."""
     files: dict[Path, Path] = {}
     for pattern in patterns:
-        found = [file for match in matching(pattern) for file in _files_in(match)]
+        matches = matching(pattern)
+        if patterns[1:] and matches and all(map(is_clutter, matches)):
+            continue  # the shell found it for a *
+        found = [file for match in matches for file in files_under(match)]
         if not found:
             is_text = HAN_CHARACTER.search(str(pattern))
             advice = ", or in Python pass the text itself as `texts`" if is_text else ""
@@ -89,13 +102,6 @@ def matching(pattern: str | Path, base: Path = Path()) -> list[Path]:
     return [base / name for name in sorted(glob.glob(str(literal), root_dir=base, recursive=True))]
 
 
-def _files_in(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    children = sorted(child for child in path.iterdir() if not child.name.startswith("."))
-    return [file for child in children for file in _files_in(child)]
-
-
 def digest_files(files: Sequence[Path], *settings: object) -> str:
     digest = hashlib.sha256(repr(settings).encode())
     for path in files:
@@ -111,7 +117,9 @@ def describe(files: Sequence[Path]) -> str:
 
 
 def find_column(names: Iterable[str], column: str) -> str | None:
-    return next((name for name in names if name.strip().casefold() == column.casefold()), None)
+    """The name as it is spelt among `names`, whatever its letter case."""
+    found = [name for name in names if name.strip().casefold() == column.casefold()]
+    return column if column in found else next(iter(found), None)
 
 
 def no_column(
@@ -180,12 +188,17 @@ class FileReader:
     columns: Sequence[str] = ("text",)
     encoding: str = "utf-8"
     skip_bad_bytes: bool = False
+    any_text: bool = False  # the user insists, even if a file does not look like Chinese
+    id_column: str | None = None
     skipped: dict[str, int] = field(default_factory=dict)
 
     def source(self, patterns: Sequence[str | Path]) -> Source:
         files = expand(patterns)
         for path in files:  # a wrong encoding or column is found before the long work
-            next(FileReader(self.columns, self.encoding, self.skip_bad_bytes).read(path), None)
+            if not (self.any_text or plain_suffix(path) == ".parquet"):
+                refuse_archive(path)
+                check_not_misread(path, self.encoding, ". If it is right, pass `any_text=True`")
+            next(replace(self, skipped={}).read(path), None)
         settings = (*self.columns, self.encoding, self.skip_bad_bytes)
         return Source(
             describe(files),
@@ -257,12 +270,27 @@ class FileReader:
 
     def _record(self, row: Row, path: Path) -> Record:
         if row.names is not None:
-            return dict(zip(row.names, row.cells, strict=True))
+            record = dict(zip(row.names, row.cells, strict=True))
+            if len(record) == len(row.cells):
+                return record
+            return dict(zip(self._told_apart(row.names, path), row.cells, strict=True))
         if plain_suffix(path) in DELIMITED_SUFFIXES:
             first = islice(read_rows(path, Layout(self._header), self.encoding, True), 3)
             widest = max(first, key=lambda row: len(row.cells))
             raise no_column(path, self.columns[0], widest.cells)
         return {self.columns[0]: row.cells if row.cells[1:] else next(iter(row.cells), None)}
+
+    def _told_apart(self, names: Sequence[str], path: Path) -> list[str]:
+        """A column with an earlier one's name gets its number, unless it is to be read."""
+        wanted = {name.casefold() for name in [*self.columns, self.id_column] if name}
+        distinct: dict[str, None] = {}
+        for number, name in enumerate(names, 1):
+            if name in distinct and name.casefold() in wanted:
+                raise twice_named(path, name)
+            while name in distinct:
+                name = f"{name} {number}".strip()
+            distinct[name] = None
+        return list(distinct)
 
     def _plain(self, path: Path) -> Iterator[str]:
         errors = SKIP if self.skip_bad_bytes else "strict"

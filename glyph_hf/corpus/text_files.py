@@ -13,8 +13,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from glyph_hf.hanzi.characters import is_everyday
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.models.normalization import HAN_CHARACTER
+from glyph_hf.models.normalization import HAN, HAN_CHARACTER
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -23,12 +24,17 @@ else:
 
 MAX_RECORD = 1 << 28  # characters in one JSON line or CSV field
 MAX_LIST_LINE = 1 << 20
-_PIPE_BLOCK = 1 << 18
+_BLOCK = 1 << 18
+# Han characters, and the Cyrillic, kana and private characters that a misreading also gives.
+_TELLING = re.compile(f"[{HAN}\u0400-\u04ff\u3041-\u30fa\ue000-\uf8ff]+")
+_TELLING_SAMPLE = 5000
+# Under .05 of real text's are rare, and .15 of a list of drugs. Misread, it is over .4.
+_FEWEST_RARE, _MOST_RARE_SHARE = 3, 0.2
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zst": zstd.open}
 _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar", ".xlsx", ".xls", ".docx", ".pdf")
-SKIP = "glyph-hf-skip"
+SKIP, _MARK = "glyph-hf-skip", "glyph-hf-mark"  # codec error handlers
+_BAD_BYTES = "\udcff"  # what `_MARK` puts in their place; no valid text has it
 SKIPPING_ADVICE = ". If a corpus has only a few bad bytes, pass `skip_bad_bytes=True`"
-BAD_BYTE = re.compile("[\udc80-\udcff]")  # as `surrogateescape` gives it
 FENCE = re.compile(r"```\w*\s*$")  # around a file that was copied from Markdown
 _EVERY_OTHER_ZERO = re.compile(r"\A\0[^\0]|[^\0]\0[^\0]\0")  # unlike the zeros that pad a cell
 
@@ -49,6 +55,7 @@ class SkippedBytes:
 
 
 codecs.register_error(SKIP, SkippedBytes.skip)
+codecs.register_error(_MARK, lambda error: (_BAD_BYTES, error.end))
 
 
 def plain_suffix(path: Path) -> str:
@@ -72,8 +79,13 @@ def checked_encoding(encoding: str) -> str:
     return encoding
 
 
+def codec_name(encoding: str) -> str:
+    """One name for each encoding, however it was typed."""
+    return codecs.lookup(checked_encoding(encoding)).name
+
+
 def _codec(encoding: str) -> str:
-    return "utf-8-sig" if codecs.lookup(checked_encoding(encoding)).name == "utf-8" else encoding
+    return "utf-8-sig" if codec_name(encoding) == "utf-8" else encoding
 
 
 @contextmanager
@@ -104,9 +116,39 @@ def open_text(
             yield io.TextIOWrapper(raw, codec, errors)
         except UnicodeError as error:
             place = ""
-            if isinstance(error, UnicodeDecodeError):
-                place = f" at byte {raw.tell() - len(error.object) + error.start:,}"
+            if isinstance(error, UnicodeDecodeError) and errors == "strict" and path.is_file():
+                byte = raw.tell() - len(error.object) + error.start
+                place = f" at byte {byte:,}, in line {_first_bad_line(path, encoding):,}"
             raise wrong_encoding(path, encoding, place, advice) from None
+
+
+def _first_bad_line(path: Path, encoding: str) -> int:
+    line = 1
+    with open_text(path, encoding, _MARK) as file:
+        while block := file.read(_BLOCK):
+            good, bad, _ = block.partition(_BAD_BYTES)
+            line += good.count("\n")
+            if bad:
+                break
+    return line
+
+
+def check_not_misread(path: Path, encoding: str, advice: str = "") -> None:
+    """Refuse a file that decodes to rare characters, as Big5 does when it is read as GB18030.
+
+    UTF-8 needs no such test, since text in another encoding does not decode as that.
+    """
+    if codec_name(encoding).startswith("utf-8") or not path.is_file():
+        return
+    sample = ""
+    with open_text(path, encoding, "ignore") as file:
+        while len(sample) < _TELLING_SAMPLE and (block := file.read(_BLOCK)):
+            sample += "".join(_TELLING.findall(block))
+    sample = sample[:_TELLING_SAMPLE]
+    rare = len(sample) - sum(map(is_everyday, sample))
+    if rare >= _FEWEST_RARE and rare > _MOST_RARE_SHARE * len(sample):
+        sign = f" (read so, it does not look like Chinese: {sample[:12]!r})"
+        raise wrong_encoding(path, encoding, sign, advice)
 
 
 def wrong_encoding(path: Path | str, encoding: str, place: str, advice: str = "") -> GlyphError:
@@ -128,9 +170,9 @@ def numbered_lines(
 ) -> Iterator[tuple[int, str]]:
     """Every line with its number, from 1, and without its ending or the zeros that pad it."""
     refuse_archive(path)
-    with open_text(path, encoding, SKIP if skip_bad_bytes else "surrogateescape") as file:
+    with open_text(path, encoding, SKIP if skip_bad_bytes else _MARK) as file:
         for number, line in enumerate(bounded_lines(file, path, MAX_RECORD), 1):
-            if BAD_BYTE.search(line) or (number <= 2 and looks_like_utf_16(line)):
+            if _BAD_BYTES in line or (number <= 2 and looks_like_utf_16(line)):
                 raise wrong_encoding(path, encoding, f" at line {number}", SKIPPING_ADVICE)
             yield number, line.removesuffix("\n").removeprefix("\ufeff").replace("\0", "")
 
@@ -146,17 +188,22 @@ def available_lines(stream: Any, encoding: str, verbatim: bool = False) -> Itera
     With `verbatim`, line ends and a UTF-8 BOM stay as they are, and the last line may have no end.
     """
     codec = checked_encoding(encoding) if verbatim else _codec(encoding)
-    decoder: Any = codecs.getincrementaldecoder(codec)()
+    decoder: Any = codecs.getincrementaldecoder(codec)(_MARK)
     if not verbatim:
         decoder = io.IncrementalNewlineDecoder(decoder, True)
     waiting: list[str] = []
     done = 0
     while True:
-        block = stream.read1(_PIPE_BLOCK)
+        block = stream.read1(_BLOCK)
         try:
-            lines, newline, rest = decoder.decode(block, final=not block).rpartition("\n")
-        except UnicodeError:
-            raise wrong_encoding("standard input", encoding, f" after line {done}") from None
+            text = decoder.decode(block, final=not block)
+        except UnicodeError:  # UTF-16 with no byte-order mark
+            text = _BAD_BYTES
+        good, bad, _ = text.partition(_BAD_BYTES)
+        if bad:
+            line = done + good.count("\n") + 1
+            raise wrong_encoding("standard input", encoding, f" at line {line}")
+        lines, newline, rest = text.rpartition("\n")
         if newline:
             yield "".join(waiting) + lines + newline
             waiting, done = [], done + lines.count("\n") + 1

@@ -16,7 +16,8 @@ from glyph_hf.models.segmentation import MAX_WORD_LENGTH
 from glyph_hf.support.options import PathName
 from glyph_hf.support.progress import logger
 
-from .columns import WORD_NAME, Column, Table, find_header, read_table
+from .columns import Table, read_table
+from .headers import WORD_NAME, Column, find_header
 from .in_memory import each_text, is_null
 from .rows import DELIMITED_SUFFIXES, Row
 from .sources import EMPTY_ROWS, no_column, report_skipped
@@ -52,11 +53,16 @@ def _read_list(path: Path, encoding: str, column: ColumnName, **layout: Any) -> 
     choices = header or [str(number + 1) for number in range(table.width)]
     if column is not None:
         found = Column(re.escape(str(column).strip())).positions(header)
+        if found:
+            table.check_named_once(found[0])
         found += [int(column) - 1] if numbered and 0 < int(column) <= table.width else []
         if not found:
             raise no_column(path, str(column), choices, "column")
         return table, found[0]
-    position = [*_ENTRY.positions(header), *_ENTRY_BY_ITS_ENDING.positions(header), 0][0]
+    found = [*_ENTRY.positions(header), *_ENTRY_BY_ITS_ENDING.positions(header)]
+    if found:
+        table.check_named_once(found[0])
+    position = found[0] if found else 0
     if table.holds_ids(position):
         raise GlyphError(
             f"{path} starts with a column of ids; head the one to read with the word name, "

@@ -8,12 +8,13 @@ from typing import Any
 Record = Mapping[str, Any]
 
 
+def _corpus_size(record: Record) -> str | None:
+    return "of {size:,} {unit}".format(**record["corpus"]) if "corpus" in record else None
+
+
 def differences(records: Sequence[Record]) -> list[str]:
     """For each run, its values of the options in which the runs differ, and its corpus too."""
-    facts = [
-        record.get("settings", {}) | {"corpus": record.get("corpus", {}).get("name")}
-        for record in records
-    ]
+    facts = [record.get("settings", {}) | {"corpus": _corpus_size(record)} for record in records]
     names = dict.fromkeys(name for one in facts for name in one)
     differing = [n for n in names if len({repr(one[n]) for one in facts if n in one}) > 1]
     differing = differing or [n for n in names if not all(n in one for one in facts)]

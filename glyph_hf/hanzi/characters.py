@@ -12,6 +12,7 @@ from glyph_hf.models.normalization import HAN_CHARACTER
 from glyph_hf.models.segmentation import Segmenter, TextRules
 
 RADICAL_COUNT = 214
+_CANTONESE = "佢哋喺嘢嘅咗冇啲嗰嚟唔咁噉喎啱攞睇咩乜"
 _DATA = Path(__file__).parent / "data"
 
 
@@ -69,3 +70,13 @@ def character_counts(words: Sequence[str], counts: Sequence[int] | np.ndarray) -
 def is_common(character: str) -> bool:
     """In Big5 or GB 2312's repertoire: about 15,000 characters, where the paper had 8,780."""
     return any(character.encode(codec, "ignore") for codec in ("big5", "gb2312"))
+
+
+@cache
+def is_everyday(character: str) -> bool:
+    """In the first level of Big5 or of GB 2312, or everyday in Hong Kong."""
+    return (
+        character in _CANTONESE
+        or b"\xa4\x40" <= character.encode("big5", "ignore") <= b"\xc6\x7e"
+        or b"\xb0\xa1" <= character.encode("gb2312", "ignore") <= b"\xd7\xf9"
+    )

@@ -35,6 +35,7 @@ from glyph_hf.training.run.loop import run
 from glyph_hf.training.run.old_checkpoints import BegunRun
 from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.vectors.loading import open_model
+from glyph_hf.vectors.privacy import without_identifiers
 from glyph_hf.vectors.provenance import Credit
 from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.vectors.text_encoder import TextEncoder
@@ -91,8 +92,9 @@ def adapt(options: AdaptOptions) -> WordVectors:
     before, after = objective.held_out.tolist()
     model = objective.result()
     check = _check(earlier, model, texts, corpus, objective.held_out_pairs)
+    model = without_identifiers(model, corpus.private_words(_NEW_WORD_USES), earlier)
     model.record = {"command": "adapt", "inputs": options.inputs(), "loss": loss}
-    model.record["corpus"] = {"name": source.name, "size": corpus.size, "unit": "words"}
+    model.record["corpus"] = {"size": corpus.size, "unit": "words"}
     model.record["held_out"] = {"paragraphs": texts.held_out, "before": before, "after": after}
     model.record["check"] = check
     provenance = made_from(options.model, earlier)

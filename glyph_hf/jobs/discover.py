@@ -9,7 +9,8 @@ from glyph_hf.corpus.reading_options import ReadingOptions
 from glyph_hf.corpus.word_lists import listed_words
 from glyph_hf.hanzi.characters import text_rules
 from glyph_hf.models.segmentation import Segmenter
-from glyph_hf.support.options import PathName, option, takes, usable_cores
+from glyph_hf.support.machine import usable_cores
+from glyph_hf.support.options import PathName, option, takes
 from glyph_hf.support.progress import logger
 
 
@@ -37,6 +38,8 @@ def discover(options: DiscoverOptions) -> list[tuple[str, int]]:
     segmenter = Segmenter(text_rules(user_words=listed, open_vocabulary=True))
     rules = WordRules(merge_scripts=True, discover_from=options.min_count, doubtful=True)
     corpus = encode_corpus(options.source(), segmenter, 1, options.threads or usable_cores(), rules)
-    if not corpus.new_words:
+    private = corpus.private_words(options.min_count)
+    rows = [(word, count) for word, count in corpus.new_words.items() if word not in private]
+    if not rows:
         logger.warning("no new word occurs often and freely enough; add text or lower `min_count`")
-    return list(corpus.new_words.items())[: options.top]
+    return rows[: options.top]

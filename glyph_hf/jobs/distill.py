@@ -15,6 +15,7 @@ from glyph_hf.training.distill.teacher import Teacher
 from glyph_hf.training.distill.vocabulary import choose_words
 from glyph_hf.training.options import DistillOptions
 from glyph_hf.vectors.loading import open_model
+from glyph_hf.vectors.privacy import without_identifiers
 from glyph_hf.vectors.provenance import Credit
 from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.word_vectors import WordVectors
@@ -44,12 +45,12 @@ def distill(options: DistillOptions) -> WordVectors:
     if options.definition_teacher not in (None, options.teacher):
         reader = Teacher(str(options.definition_teacher))
     sources = Sources(teacher, own, definitions, reader)
-    model = distilled(options, sources, vocabulary, GlyphSource().features())
+    model = without_identifiers(distilled(options, sources, vocabulary, GlyphSource().features()))
     teachers = [portable(name) for name in (options.teacher, options.definition_teacher) if name]
     record: dict[str, Any] = {"command": "distill", "teacher": ", ".join(teachers)}
     provenance = made_from(options.model, own).crediting(
         *(Credit(name, "The teacher") for name in teachers),
-        *(Credit(path.name, "Definitions") for path in paths(options.definitions)),
+        *(_definitions_credit(path) for path in paths(options.definitions)),
         Credit("jieba's dictionary", "Words, counts and tags", "MIT"),
     )
     provenance = replace(provenance, base_model=provenance.base_model or teachers[0])
@@ -64,3 +65,10 @@ def distill(options: DistillOptions) -> WordVectors:
     save(options, record, provenance, write)
     push(options)
     return WordVectors.from_pretrained(options.folder)
+
+
+def _definitions_credit(path: Path) -> Credit:
+    """A card names none of the user's files."""
+    if "cedict" in path.name.lower():
+        return Credit("CC-CEDICT", "Definitions", "CC BY-SA 4.0")
+    return Credit("A glossary", "Definitions")

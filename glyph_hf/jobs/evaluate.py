@@ -21,8 +21,8 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.model_paths import locate
 from glyph_hf.support.options import PathName, listed
 from glyph_hf.vectors.loading import ModelName, open_model
+from glyph_hf.vectors.records import read_record
 from glyph_hf.vectors.segmenters import is_segmenter
-from glyph_hf.vectors.stored import read_record
 
 
 def chosen_sets(

@@ -19,12 +19,13 @@ from glyph_hf.models.normalization import HAN_WORD
 from glyph_hf.models.storage import read_json, write_json
 from glyph_hf.publishing.model_folder import is_model
 from glyph_hf.publishing.paper_tables import SIGNIFICANT, Cell, write_tables
-from glyph_hf.support.files import exclusive, writing
 from glyph_hf.support.options import PathName, listed, option, portable, takes
 from glyph_hf.support.progress import logger
+from glyph_hf.support.writing import exclusive, writing
 from glyph_hf.training.architectures import ARCHITECTURES
 from glyph_hf.training.options import TrainOptions
-from glyph_hf.vectors.stored import StoredModel, read_record
+from glyph_hf.vectors.records import read_record
+from glyph_hf.vectors.stored import StoredModel
 
 from .paper_scores import ModelFolders, case_studies, segmenter_cells, word_cells
 from .papers import PAPERS, Paper, Row
@@ -200,7 +201,7 @@ def _segmenter_cells(paper: Paper, runs: ModelFolders, options: ReproduceOptions
     except OutOfReachError as error:
         logger.warning("no segmenter is trained: %s", error)
         return
-    kept = "epochs", "threads", "overwrite", "license", "private"
+    kept = "epochs", "threads", "overwrite", "license", "private", "public"
     shared = {"train": gold, "preset": "paper"} | {name: getattr(options, name) for name in kept}
     kind = f"segmenter-{digest_files([gold])[:8]}" if options.gold_train else "segmenter"
     segmenters = {
@@ -221,7 +222,7 @@ def _notes(paper: Paper, model: Path, options: ReproduceOptions, epochs: int | N
     corpus, given = read_record(model)["corpus"], options.given()
     changed = [f"{name} {portable(given[name])}" for name in _SHAPING if name in given]
     notes = [
-        f"Trained on {corpus['name']}, {corpus['size']:,} {corpus['unit']}"
+        f"Trained on {corpus['size']:,} {corpus['unit']}"
         + (f", with {', '.join(changed)}." if changed else "."),
         f"The mean and standard deviation of {options.seeds} seeds."
         if options.seeds > 1

@@ -5,20 +5,20 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.publishing.hub import check_can_push, push_folder
+from glyph_hf.publishing.hub import check_can_push, privacy, push_folder
 from glyph_hf.publishing.licenses import check_license
 from glyph_hf.publishing.model_folder import check_output, model_folder
-from glyph_hf.support.files import exclusive, remove_drafts
 from glyph_hf.support.progress import logger
+from glyph_hf.support.writing import exclusive, remove_drafts
 from glyph_hf.training.options import OutputOptions, RunOptions
 from glyph_hf.training.run.ranks import Ranks, launched_rank, own_accelerate_state
 from glyph_hf.vectors.provenance import Provenance
-from glyph_hf.vectors.stored import StoredModel, write_record
+from glyph_hf.vectors.records import Record, write_record
+from glyph_hf.vectors.stored import StoredModel
 
-Record = dict[str, Any]  # for `training.json`
 Writer = Callable[[Path], None]  # puts a model into a folder
 _Options = TypeVar("_Options", bound=OutputOptions)
 _Result = TypeVar("_Result")
@@ -37,6 +37,7 @@ def claiming_output(job: Callable[[_Options], _Result]) -> Callable[[_Options], 
         if options.license:
             check_license(options.license)
         if options.push_to_hub:
+            privacy(options.private, options.public)
             check_can_push(options.push_to_hub)
         with exclusive(options.folder):
             check_output(options.folder, options.overwrite)
@@ -88,7 +89,7 @@ def save(options: OutputOptions, record: Record, provenance: Provenance, write: 
 
 def push(options: OutputOptions) -> None:
     if options.push_to_hub:
-        push_folder(options.folder, options.push_to_hub, options.private or None)
+        push_folder(options.folder, options.push_to_hub, privacy(options.private, options.public))
 
 
 def finish_run(

@@ -8,16 +8,23 @@ from typing import NamedTuple
 
 from glyph_hf.corpus.language_check import check_documents
 from glyph_hf.corpus.reading_options import ReadingOptions
-from glyph_hf.corpus.sources import Document, expand, find_column, no_column, report_skipped
+from glyph_hf.corpus.sources import (
+    Document,
+    FileReader,
+    expand,
+    find_column,
+    no_column,
+    report_skipped,
+)
 from glyph_hf.corpus.text_files import plain_suffix
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.search.entries import Id, Metadata
 from glyph_hf.search.index import SearchIndex
 from glyph_hf.search.source_files import SourceFiles
 from glyph_hf.search.storage import check_index_output, is_index, is_outdated, read_sources
-from glyph_hf.support.files import exclusive
 from glyph_hf.support.options import PathName, Paths, option, paths
 from glyph_hf.support.progress import logger
+from glyph_hf.support.writing import exclusive
 from glyph_hf.vectors.loading import ModelName
 
 
@@ -30,6 +37,9 @@ class Rows(NamedTuple):
 @dataclass(kw_only=True)
 class RowOptions(ReadingOptions):
     id_column: str = option("the column that names each document (default: its position, from 0)")
+
+    def reader(self) -> FileReader:
+        return replace(super().reader(), id_column=self.id_column)
 
     def rows(self, with_metadata: bool = True) -> Rows:
         """Each line or row with its id, and as its metadata its other columns and its place."""
@@ -70,7 +80,12 @@ class RowOptions(ReadingOptions):
         """A column named `source` or `line` keeps its name, and the place gets a `_` before it."""
         _, row, path, line = document
         used = {find_column(row, name) for name in [*self.text_columns, self.id_column] if name}
-        cells = {name: cell for name, cell in row.items() if name not in used and (name or cell)}
+        # A column with no name goes by its number, and is often just a trailing separator.
+        cells = {
+            name: cell
+            for name, cell in row.items()
+            if name not in used and (cell or (name and not name.isdecimal()))
+        }
         for name, cell in cells.items():
             if isinstance(cell, bytes) or (isinstance(cell, dict) and "bytes" in cell):
                 cell = "(binary)"  # a picture or a recording in a dataset
@@ -85,9 +100,14 @@ class IndexOptions(RowOptions):
     documents: Paths = option(
         "files and folders to index by passage: text, Markdown, HTML, PDF and Word", Path, many=True
     )
+    encoding: str = option(
+        "of the files: cp950 or big5hkscs for Big5, gb18030, utf-16 "
+        "(default: the one that the index has for them, or utf-8)"
+    )
     model: ModelName = option("the model that gives the vectors (default: bundled)", object)
     encoder: str = option("a sentence-transformers model to give the texts' vectors")
     sync: bool = option("bring the index up to date with its documents", bool, False)
+    allow_empty: bool = option("sync even if all of a path's documents are gone", bool, False)
     append: bool = option("add to the index in the output folder", bool, False)
     replace: bool = option("add, and update the rows whose ids the index has", bool, False)
     overwrite: bool = option("replace the index in the output folder", bool, False)
@@ -105,6 +125,10 @@ class IndexOptions(RowOptions):
             )
         if not (self.names_text or self.documents or self.sync):
             raise GlyphError("there is no text to read; pass `documents`, `corpus` or `dataset`")
+        if self.allow_empty and not (self.sync or self.append):
+            raise GlyphError("`allow_empty` goes with `sync`")
+        if self.names_text:
+            self.encoding = self.encoding or ReadingOptions.encoding
         if self.replace and not self.id_column:
             raise GlyphError("`replace` needs `id_column`, to know which rows to update")
 
@@ -160,14 +184,13 @@ def _with_files(options: IndexOptions, earlier: Path | None) -> SearchIndex | No
         if is_outdated(earlier):
             return SearchIndex.load(earlier)
         raise GlyphError(f"{earlier} follows no files; name them with `documents`")
-    as_before = not options.documents and options.encoding == ReadingOptions.encoding
-    encoding = None if as_before else options.encoding
     sources = (saved or SourceFiles()).following(
-        paths(options.documents), encoding, options.skip_bad_bytes, more=options.append
+        paths(options.documents), options.encoding, options.skip_bad_bytes, more=options.append
     )
-    changes = sources.changes() if earlier else sources.first_changes()
+    changes = sources.changes(options.allow_empty) if earlier else sources.first_changes()
     logger.info("files: %s", ", ".join(f"{n:,} {kind}" for kind, n in changes.counts.items()))
-    if saved and saved.places == sources.places and not any(changes.counts.values()):
+    same_rules = saved and not saved.doubt and saved.rules == sources.rules
+    if same_rules and not any(changes.counts.values()):
         return None
     index = _opened(options, earlier)
     index._apply(changes)

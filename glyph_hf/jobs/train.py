@@ -28,6 +28,7 @@ from glyph_hf.training.run.old_checkpoints import BegunRun
 from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.training.word2vec.backends.choice import choose_backend
 from glyph_hf.vectors.loading import open_model
+from glyph_hf.vectors.privacy import without_identifiers
 from glyph_hf.vectors.segmenters import open_cutter
 from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.vectors.vector_files import IMPORTED
@@ -111,7 +112,7 @@ def train(given: TrainOptions) -> WordVectors:
     objective = getattr(importlib.import_module(f"glyph_hf.training.{module}"), name)(inputs)
     loss = run(objective, chosen, ranks, data)
 
-    model = objective.result()
+    model = without_identifiers(objective.result(), corpus.private_words(chosen.min_count), earlier)
     if not model.words.any(1).all():
         raise GlyphError(
             "training ended with vectors of zeros and no model was saved; add text, or raise `dim`"
@@ -120,7 +121,7 @@ def train(given: TrainOptions) -> WordVectors:
     if earlier:
         settings = chosen.settings().items()
         model.record["settings"] = {n: v for n, v in settings if n not in _FIXED_BY_EARLIER}
-    model.record["corpus"] = {"name": source.name, "size": corpus.size, "unit": unit}
+    model.record["corpus"] = {"size": corpus.size, "unit": unit}
     if ranks.is_main and not chosen.no_evaluation:
         model.record["results"] = offline_results(model)
     provenance = made_from(given.init_from, earlier)

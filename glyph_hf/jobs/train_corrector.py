@@ -52,7 +52,7 @@ def train_corrector(options: CorrectorOptions) -> Path:
             logger.warning(
                 "%s characters are too few to correct well by; leave out `alone`", f"{size:,}"
             )
-    corpus = {"name": source.name, "size": size, "unit": "characters"}
+    corpus = {"size": size, "unit": "characters"}
     record = {"command": "train-corrector", "inputs": options.inputs(), "corpus": corpus}
     save(options, record, model.provenance, model.write)
     push(options)

@@ -39,7 +39,7 @@ def train_segmenter(options: SegmenterOptions) -> Path:
     objective = SegmenterObjective(options, ranks, sentences, start)
     digests = {"the training text": digest_files([Path(options.train)], options.encoding)}
     loss = run(objective, options, ranks, digests)
-    corpus = {"name": Path(options.train).name, "size": len(sentences), "unit": "sentences"}
+    corpus = {"size": len(sentences), "unit": "sentences"}
     record: dict[str, Any] = {"command": "train-segmenter", "loss": loss, "corpus": corpus}
     if held_out:
         weights = objective.model.state_dict()

@@ -17,12 +17,13 @@ LEGAL_STEP = np.stack([_INSIDE_WORD, _INSIDE_WORD, LEGAL_START, LEGAL_START])
 LEXICON_LENGTHS = (2, 3, 4)
 LEXICON_FEATURES = sum(LEXICON_LENGTHS)
 PAD, UNKNOWN = 0, 1
+SPACE = "\xa0"  # stands for any whitespace in the tokenizer, since the tables have no other
 _CODE_BITS = 16
 _BATCH_CHARACTERS = 4096
 # Whitespace is always a boundary; so is a sentence's end, which keeps the batches small.
 _SENTENCE = re.compile(r"\s+|[^\s。]{1,512}。?|。")
 # Gold text often has only the ASCII forms of these, so the network cannot learn how to cut them.
-_MARKS = [*map(ord, "。，；：！？（）【】“”")]
+_MARKS = [*map(ord, "。，；：！？（）【】“”" + SPACE)]
 _DIGITS = [*map(ord, "0123456789０１２３４５６７８９")]
 
 

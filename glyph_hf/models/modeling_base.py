@@ -6,10 +6,11 @@ from typing import Any
 from transformers import PreTrainedModel
 
 from .errors import GlyphError
+from .pushing import PrivateByDefault
 from .storage import CONFIG_FILE, WEIGHTS_FILE, damaged, map_tensors
 
 
-class GlyphPreTrainedModel(PreTrainedModel):
+class GlyphPreTrainedModel(PrivateByDefault, PreTrainedModel):
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
         """As in transformers, but a damaged folder is an error, never a random table."""

@@ -12,6 +12,7 @@ from transformers.utils import PaddingStrategy
 
 from .lexicon import FILES, Lexicon
 from .pooling import TextFeatures
+from .pushing import PrivateByDefault
 from .subwords import subwords_of_word
 from .token_origins import TokenOrigins
 
@@ -36,7 +37,7 @@ def _as_lists(values: Any) -> Any:
     return [value.tolist() if hasattr(value, "tolist") else value for value in values]
 
 
-class GlyphTokenizer(PreTrainedTokenizer):
+class GlyphTokenizer(PrivateByDefault, PreTrainedTokenizer):
     vocab_files_names = FILES
     model_input_names = ["input_ids", "char_ids", "attention_mask"]  # noqa: RUF012
     # The token-classification pipeline looks here. Without a prefix, it would join all the words

@@ -9,7 +9,8 @@ from glyph_hf.models.storage import CONFIG_FILE, read_json
 from glyph_hf.support.files import shipped
 from glyph_hf.support.options import flag
 from glyph_hf.vectors.provenance import CARD_KEY, Provenance
-from glyph_hf.vectors.stored import StoredModel, read_record
+from glyph_hf.vectors.records import read_record, without_file_names
+from glyph_hf.vectors.stored import StoredModel
 
 Json = dict[str, Any]
 _KINDS = {
@@ -28,7 +29,7 @@ def as_text(value: object) -> str:
 
 
 def command_line(record: Json) -> str:
-    parts = ["glyph-hf", record["command"]]
+    parts, record = ["glyph-hf", record["command"]], without_file_names(record)
     for name, value in (record.get("inputs", {}) | record.get("settings", {})).items():
         values = [] if value is True else value if isinstance(value, list) else [value]
         parts += [flag(name), *(" ".join(str(one).split()) for one in values)]

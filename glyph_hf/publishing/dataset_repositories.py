@@ -13,7 +13,11 @@ from glyph_hf.corpus.sources import digest_files, expand
 from glyph_hf.evaluation.sets import SETS, named_set
 from glyph_hf.hanzi.scripts import SCRIPTS
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.support.files import cache_dir, check_replaceable, shipped, writing
+from glyph_hf.support.files import cache_dir, shipped
+from glyph_hf.support.folders import check_replaceable
+from glyph_hf.support.writing import writing
+
+from .uploads import DATASET_FILES
 
 
 def metric_path(name: str) -> str:
@@ -86,7 +90,7 @@ def load_dataset(
 def write_repositories(names: Sequence[str], output: Path, overwrite: bool) -> None:
     for name in names:
         named_set(name)
-        own = ("README.md", *SCRIPTS) if (output / name / SCRIPTS[0]).is_dir() else ()
+        own = DATASET_FILES if (output / name / SCRIPTS[0]).is_dir() else ()
         check_replaceable(output / name, own, f"an earlier copy of {name}", overwrite)
     for name in names:
         _write_repository(name, output / name)

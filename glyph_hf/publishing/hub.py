@@ -6,6 +6,10 @@ from pathlib import Path
 from glyph_hf.models.errors import GlyphError, first_line
 from glyph_hf.support.progress import logger
 
+from .uploads import upload_of
+
+_MOST_NAMED = 10
+
 
 def check_can_push(repository: str, token: str | None = None) -> None:
     """What can be known without the network, so that it is known before a long run."""
@@ -22,43 +26,61 @@ def check_can_push(repository: str, token: str | None = None) -> None:
         raise GlyphError("pushing to the Hub needs a token; run `hf auth login` or set HF_TOKEN")
 
 
+def privacy(private: bool | None, public: bool) -> bool | None:
+    """The two flags of a command as `push_folder` takes them."""
+    if private and public:
+        raise GlyphError("pass `private` or `public`, not both")
+    return False if public else private
+
+
 def push_folder(
     folder: Path,
     repository: str,
     private: bool | None,
-    kind: str = "model",
     token: str | None = None,
     kept: bool = True,
 ) -> str:
     """One commit. Returns the repository's URL. `kept` says that the folder outlives the call.
 
-    With `private=None`, a new repository gets its owner's default.
+    A new repository is private unless `private` is False. With True, one that exists must be too.
     """
-    from huggingface_hub import HfApi
+    from huggingface_hub import CommitOperationAdd, HfApi
 
+    kind, files, left_out = upload_of(folder)
+    if kind == "dataset" and private is None:
+        private = True  # some of the sets state no licence
     check_can_push(repository, token)
     api = HfApi(token=token)
     try:
-        url = api.create_repo(repository, repo_type=kind, private=private, exist_ok=True)
-        if private and not api.repo_info(url.repo_id, repo_type=kind).private:
+        url = api.create_repo(
+            repository, repo_type=kind, private=private is not False, exist_ok=True
+        )
+        is_private = api.repo_info(url.repo_id, repo_type=kind).private
+        if private and not is_private:
             raise GlyphError(
                 f"{url.repo_id} exists and is public, so nothing was uploaded; "
                 "make it private on the Hub, or choose another name"
             )
-        api.upload_folder(
-            repo_id=url.repo_id,
-            folder_path=folder,
+        logger.info("uploading %s", ", ".join(files))
+        if left_out:
+            logger.info("not uploading %s", _some_of(left_out))
+        api.create_commit(
+            url.repo_id,
+            [CommitOperationAdd(name, folder / name) for name in files],
             repo_type=kind,
             commit_message=f"Upload a glyph-hf {kind}",
-            ignore_patterns=["__pycache__/*", ".*"],
         )
     except GlyphError:
         raise
     except Exception as error:  # the client raises its transport's errors as well as its own
-        retry = shlex.join(
-            ["glyph-hf", "push", str(folder), repository, *["--private"] * bool(private)]
-        )
+        flags = [] if private is None else ["--private" if private else "--public"]
+        retry = shlex.join(["glyph-hf", "push", str(folder), repository, *flags])
         advice = f"the {kind} is whole on disk, and this retries: {retry}" if kept else "try again"
         raise GlyphError(f"the upload failed ({first_line(error)}); {advice}") from None
-    logger.info("pushed to %s", url)
+    logger.info("pushed to %s, which is %s", url, "private" if is_private else "public")
     return str(url)
+
+
+def _some_of(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

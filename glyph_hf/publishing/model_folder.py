@@ -7,27 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from glyph_hf import models
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.models.lexicon import FILES
-from glyph_hf.models.storage import CONFIG_FILE, WEIGHTS_FILE
-from glyph_hf.support.files import check_replaceable, writing
-from glyph_hf.vectors.stored import RECORD_FILE
+from glyph_hf.models.storage import CONFIG_FILE
+from glyph_hf.support.folders import check_replaceable
+from glyph_hf.support.writing import writing
+from glyph_hf.vectors.stored import WRITTEN_FILES
 
 from .cards import write_card
 
-_OWN_FILES = {
-    CONFIG_FILE,
-    WEIGHTS_FILE,
-    RECORD_FILE,
-    *FILES.values(),
-    "README.md",
-    "preprocessor_config.json",
-    "tokenizer.json",
-    "tokenizer_config.json",
-    "__pycache__",
-    *(path.name for path in Path(models.__file__).parent.glob("[!_]*.py")),
-}
+MODEL_FILES = (*WRITTEN_FILES, "README.md", "preprocessor_config.json", "tokenizer.json")
 
 
 def is_model(folder: Path) -> bool:
@@ -42,7 +30,7 @@ def check_output(folder: Path, overwrite: bool) -> None:
     nearest = next(parent for parent in folder.parents if parent.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK) or os.path.ismount(folder):
         raise GlyphError(f"cannot make {folder}; choose a folder inside one that you can write to")
-    check_replaceable(folder, _OWN_FILES if is_model(folder) else (), "a model", overwrite)
+    check_replaceable(folder, MODEL_FILES if is_model(folder) else (), "a model", overwrite)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from glyph_hf.support.files import writing
+from glyph_hf.support.writing import writing
 
 from .cards import as_text
 

@@ -23,8 +23,8 @@ from glyph_hf.hanzi.glyph_features import load_encoder, locate_encoder
 from glyph_hf.models.drawing import SIDE
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.extras import require
-from glyph_hf.support.files import writing
 from glyph_hf.support.linear_algebra import principal_axes, unit
+from glyph_hf.support.writing import writing
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.stored import StoredModel
 

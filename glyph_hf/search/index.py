@@ -10,20 +10,20 @@ from pathlib import Path
 from typing import Any, Self, overload
 
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.support.files import exclusive
 from glyph_hf.support.options import Paths
+from glyph_hf.support.writing import exclusive
 from glyph_hf.vectors.loading import ModelName, open_model
 from glyph_hf.vectors.sentence_encoder import SentenceEncoder
 
 from .entries import Entry, Hit, Id, checked_ids, checked_metadata, checked_texts
-from .filters import conditions
+from .filters import Filter
 from .ranking import MAX_QUERY_LENGTH, PassageRanker
 from .segments import Encoders, ready_to_search
 from .source_files import Changes, SourceFiles
-from .storage import Contents, read_index, revision, write_index
+from .storage import Contents, is_index, read_index, revision, write_index
 from .word_matching import WordMatcher
 
-Where = Mapping[str, Any] | None
+Where = Mapping[str, Any] | Filter | None
 
 
 class SearchIndex:
@@ -128,9 +128,8 @@ class SearchIndex:
         """Write the index and a copy of its model, whole or not at all.
 
         Args:
-            folder: A new or empty folder, or an earlier index to replace.
-            overwrite: Replace it even if another writer has changed it since this index was
-                opened from it or saved to it.
+            folder: A new or empty folder, or the one that this index was opened from or saved to.
+            overwrite: Replace another index, or one that another writer has changed meanwhile.
 
         Raises:
             GlyphError: The folder holds something else or cannot be written, or another writer is
@@ -138,13 +137,21 @@ class SearchIndex:
         """
         folder = Path(folder).expanduser()
         with self._writing, exclusive(folder):
-            now = revision(folder)
-            if not overwrite and now and self._revisions.get(folder.resolve(), now) != now:
-                raise GlyphError(
-                    f"another writer has changed {folder} since this index was opened or saved; "
-                    "load it and make your changes again, or pass `overwrite=True` to lose theirs"
-                )
+            if is_index(folder) and not overwrite:
+                self._check_is_own(folder)
             self._write(folder)
+
+    def _check_is_own(self, folder: Path) -> None:
+        if revision(folder) in self._revisions.values():
+            return
+        if folder.resolve() in self._revisions:
+            raise GlyphError(
+                f"another writer has changed {folder} since this index was opened or saved; "
+                "load it and make your changes again, or pass `overwrite=True` to lose theirs"
+            )
+        raise GlyphError(
+            f"{folder} holds another index; choose another folder, or pass `overwrite=True`"
+        )
 
     def _write(self, folder: Path) -> None:
         """For a caller that holds the folder's lock."""
@@ -220,21 +227,24 @@ class SearchIndex:
                 raise GlyphError(f"the index has no document with the id {unknown[0]!r}")
             self._edit([], set(map(self._held, given)))
 
-    def sync(self) -> dict[str, int]:
+    def sync(self, allow_empty: bool = False) -> dict[str, int]:
         """Read the files that are new or changed since `from_documents`, and drop the deleted ones.
 
         Only those are indexed again. Texts that were added with `add` stay.
+
+        Args:
+            allow_empty: Go on even if all the documents of a folder, glob or list are gone.
 
         Returns:
             How many files were `new`, `changed` and `deleted`.
 
         Raises:
-            GlyphError: The index was not made from files, or one of its folders is gone.
+            GlyphError: The index was not made from files, or a path has lost all its documents.
         """
         with self._writing:
             if self._contents.sources is None:
                 raise GlyphError("this index follows no files; make one with `from_documents`")
-            changes = self._contents.sources.changes()
+            changes = self._contents.sources.changes(allow_empty)
             self._apply(changes)
         return changes.counts
 
@@ -309,7 +319,8 @@ class SearchIndex:
             query: A string of at most 100,000 characters, or several.
             topn: How many documents to give.
             where: Search only documents whose metadata has each of these keys with that value, or
-                with any of a list of values.
+                with any of a list of values. A value may be a test, such as `{"$gte": 2020}`, and
+                `$and`, `$or` and `$not` join conditions.
             threshold: Leave out hits that score less. Below 0.5, a hit is probably no answer.
 
         Returns:
@@ -329,7 +340,7 @@ class SearchIndex:
         if (longest := max(map(len, queries), default=0)) > MAX_QUERY_LENGTH:
             raise GlyphError(f"`query` has {longest:,} characters, of at most {MAX_QUERY_LENGTH:,}")
         ranker = self._ranking()
-        allowed = ranker.allowed(conditions(where))
+        allowed = ranker.allowed(where if isinstance(where, Filter) else Filter(where))
         hits = [
             [
                 Hit(entry.id, score, entry.text, passage, copy.deepcopy(entry.metadata))

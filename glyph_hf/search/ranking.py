@@ -11,7 +11,7 @@ from glyph_hf.support.linear_algebra import best_first, highest
 
 from .bm25 import document_frequencies, idf, lexical_scores
 from .entries import Entry
-from .filters import Conditions, check_keys
+from .filters import Filter
 from .pinyin_queries import PinyinReader
 from .proximity import PassageTerms
 from .query_expansion import QueryExpansion
@@ -71,12 +71,13 @@ class PassageRanker:
             [s.passages[:, 0] + n for s, n in zip(self.segments, firsts, strict=True)]
         )
 
-    def allowed(self, wanted: Conditions) -> np.ndarray | None:
+    def allowed(self, wanted: Filter) -> np.ndarray | None:
         """Which passages meet the conditions; None if there are none to meet."""
         if not (wanted and self.segments):
             return None
-        check_keys([segment.metadata for segment in self.segments], wanted)
-        return np.concatenate([s.metadata.meeting(wanted)[s.passages[:, 0]] for s in self.segments])
+        passing = wanted.passing([segment.metadata for segment in self.segments])
+        pairs = zip(passing, self.segments, strict=True)
+        return np.concatenate([documents[segment.passages[:, 0]] for documents, segment in pairs])
 
     def best(self, text: str, count: int, allowed: np.ndarray | None) -> list[Found]:
         """The best documents, each by its best passage under any reading of the query."""

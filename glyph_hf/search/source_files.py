@@ -3,30 +3,24 @@
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from glyph_hf.corpus.documents import NeedsExtraError, is_document, read_document
 from glyph_hf.corpus.sources import matching
-from glyph_hf.corpus.text_files import checked_encoding, plain_suffix
+from glyph_hf.corpus.text_files import codec_name, plain_suffix
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.support.folders import files_under
 from glyph_hf.support.options import Paths, listed
 from glyph_hf.support.progress import Progress, logger
 
 from .entries import Entry
+from .followed_paths import FollowedPath
 
-INDEX_TENSORS = "index.safetensors"
 _MOST_NAMED = 20  # of the files that cannot be read
-
-
-class Root(NamedTuple):
-    """A file, folder or glob as it was typed, and the folder that it was typed in."""
-
-    pattern: str
-    base: str
-    is_folder: bool
+_TO_EMPTY = "to drop its passages on purpose, pass `allow_empty=True`"
 
 
 class FileRecord(NamedTuple):
@@ -34,6 +28,7 @@ class FileRecord(NamedTuple):
     stamp: str  # its size and times, which spare reading it again
     digest: str
     passages: int
+    encoding: str  # that it was read in
 
     def ids(self) -> list[str]:
         return [f"{self.source}#{number}" for number in range(1, self.passages + 1)]
@@ -46,127 +41,192 @@ class Changes(NamedTuple):
     counts: dict[str, int]  # of the files that are new, changed and deleted
 
 
+class _ListedFile(NamedTuple):
+    path: Path  # that it was reached by
+    shown: str
+    followed: FollowedPath  # which says how to read it
+
+
 @dataclass(frozen=True)
 class SourceFiles:
-    roots: tuple[Root, ...] = ()
-    encoding: str = "utf-8"
-    skip_bad_bytes: bool = False
+    followed: tuple[FollowedPath, ...] = ()
     files: dict[str, FileRecord] = field(default_factory=dict)  # by their real paths
+    doubt: str = ""  # why the paths must be named again before they are read
 
     @property
-    def places(self) -> set[str]:
-        """The roots, however they were typed."""
-        return {os.path.abspath(Path(root.base, root.pattern)) for root in self.roots}
+    def rules(self) -> set[tuple[Path, str, bool]]:
+        """What is followed and how it is read, however that was typed."""
+        return {(path.place, path.encoding, path.skip_bad_bytes) for path in self.followed}
 
-    def as_json(self) -> dict[str, Any]:
-        return vars(self)
+    def as_json(self, index: Path) -> dict[str, Any]:
+        """What moves with the index is stored relative to it."""
+        followed = [path.saved_in(index) for path in self.followed]
+        home = index.resolve()
+        surroundings = [
+            os.path.commonpath([home, path.base, path.place])
+            for path in followed
+            if path.moves_with_index and home.anchor == path.place.anchor
+        ]
+
+        def stored(place: str) -> str:
+            moves = any(map(Path(place).is_relative_to, surroundings))
+            return Path(os.path.relpath(place, home)).as_posix() if moves else place
+
+        fixed = [path.place for path in followed if not path.moves_with_index]
+        return {
+            "followed": [
+                asdict(path) | ({"base": stored(path.base)} if path.moves_with_index else {})
+                for path in followed
+            ],
+            "files": {
+                real if any(map(Path(real).is_relative_to, fixed)) else stored(real): record
+                for real, record in self.files.items()
+            },
+            "doubt": self.doubt,
+        }
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
-        files = {path: FileRecord(*record) for path, record in stored["files"].items()}
-        roots = tuple(Root(*root) for root in stored["roots"])
-        return cls(roots, stored["encoding"], stored["skip_bad_bytes"], files)
+    def from_json(cls, stored: dict[str, Any], index: Path) -> Self:
+        home = index.resolve()
+
+        def absolute(place: str) -> str:
+            return os.path.normpath(os.path.join(home, place))
+
+        followed = (FollowedPath(**path) for path in stored["followed"])
+        return cls(
+            tuple(replace(path, base=absolute(path.base)) for path in followed),
+            {absolute(place): FileRecord(*record) for place, record in stored["files"].items()},
+            stored["doubt"],
+        )
 
     def following(
         self, paths: Paths, encoding: str | None, skip_bad_bytes: bool = False, more: bool = False
     ) -> Self:
-        """With these paths in place of its own, or with `more` beside them."""
+        """With these paths in place of its own, or with `more` beside them.
+
+        The way to read them applies to those that are given, or with none to all of its own.
+        """
         given = listed(paths) if isinstance(paths, Iterable | os.PathLike) else [paths]
         if odd := [path for path in given if not isinstance(path, str | os.PathLike)]:
             raise GlyphError(f"`paths` takes files and folders, not {odd[0]!r:.40}")
-        roots = list(self.roots) if more or not given else []
-        for pattern in map(os.fspath, given):
-            found, base = matching(pattern), os.getcwd()
-            # A file that was followed may have been deleted. Anything else is a slip.
-            if not (pattern and (found or Root(pattern, base, False) in self.roots)):
-                raise GlyphError(f"no file or folder is at {pattern!r:.200}; check the path")
-            roots.append(Root(pattern, base, Path(pattern).expanduser().is_dir()))
-        return replace(
-            self,
-            roots=tuple(dict.fromkeys(roots)),
-            encoding=checked_encoding(encoding or self.encoding),
-            skip_bad_bytes=skip_bad_bytes or self.skip_bad_bytes,
-        )
+        followed = {path.place: path for path in self.followed} if more else {}
+        for path in [self._as_typed(os.fspath(path)) for path in given] or self.followed:
+            followed[path.place] = replace(
+                path,
+                encoding=codec_name(encoding or path.encoding),
+                skip_bad_bytes=skip_bad_bytes or path.skip_bad_bytes,
+            )
+        doubt = "" if given and not more else self.doubt
+        return replace(self, followed=tuple(followed.values()), doubt=doubt)
 
-    def _listing(self) -> dict[str, tuple[Path, str]]:
-        """By each file's real path: the path that it was reached by, and that as it is shown."""
-        files, walked = dict[str, tuple[Path, str]](), set[str]()
-        for pattern, base, is_folder in self.roots:
-            found = matching(pattern, Path(base))
-            if is_folder and not found:  # a disk that is not mounted must not empty the index
-                raise GlyphError(
-                    f"{Path(base, pattern)} is gone; put it back, or index its new place"
-                )
-            relative = not Path(pattern).expanduser().is_absolute()
-            for path in (file for match in found for file in _files_under(match, walked)):
-                shown = path.relative_to(base) if relative else path
-                files.setdefault(os.path.realpath(path), (path, shown.as_posix()))
-        return files
+    def _as_typed(self, pattern: str) -> FollowedPath:
+        """A path that was followed, or lies in a folder that was, is read as before."""
+        path = FollowedPath(pattern, os.getcwd(), os.path.isfile(os.path.expanduser(pattern)))
+        around = [old for old in self.followed if path.place.is_relative_to(old.place)]
+        nearest = max(around, key=lambda old: len(old.place.parts), default=path)
+        if pattern and nearest is not path and nearest.place == path.place:
+            return nearest
+        if not (pattern and matching(pattern)):
+            raise GlyphError(f"no file or folder is at {pattern!r:.200}; check the path")
+        return replace(path, encoding=nearest.encoding, skip_bad_bytes=nearest.skip_bad_bytes)
 
     def first_changes(self) -> Changes:
         """For a new index, which must have something in it."""
         if not (changes := self.changes()).entries:
-            names = ", ".join(root.pattern for root in self.roots[:4]) or "`paths`"
-            raise GlyphError(f"{names} holds no text, Markdown, HTML, PDF or Word file to read")
+            raise GlyphError(
+                f"{self._names()} holds no text, Markdown, HTML, PDF or Word file to read"
+            )
         return changes
 
-    def changes(self) -> Changes:
+    def _names(self) -> str:
+        return ", ".join(path.pattern for path in self.followed[:4]) or "`paths`"
+
+    def changes(self, allow_empty: bool = False) -> Changes:
         """Reads the files that are new or changed. One that cannot be read keeps what it had."""
-        listing, skipped = self._listing(), _Skipped()
+        if self.doubt:
+            raise GlyphError(self.doubt)
+        listing, followed = self._listing()
+        if not allow_empty:
+            _check_none_vanished(self.followed, followed)
         files = {path: record for path, record in self.files.items() if path in listing}
         stale = [id for path, old in self.files.items() if path not in files for id in old.ids()]
         counts = {"new": 0, "changed": 0, "deleted": len(self.files) - len(files)}
-        sources, entries = {record.source for record in files.values()}, list[Entry]()
+        sources = {record.source for record in files.values()}
+        entries, skipped = list[Entry](), _Skipped()
         with Progress("reading", len(listing), "files") as progress:
-            for real, (path, shown) in listing.items():
+            for real, file in listing.items():
                 progress.advance(1)
                 old = files.get(real)
-                source = old.source if old else real if shown in sources else shown
-                if not skipped.takes(path):
+                source = old.source if old else real if file.shown in sources else file.shown
+                if not skipped.takes(file.path):
                     continue
                 try:
-                    files[real], passages = self._read(path, source, old)
+                    files[real], passages = _read(file, source, old)
                 except (GlyphError, OSError) as error:
-                    skipped.failed(path, error)
+                    skipped.failed(file.path, error)
                     continue
                 sources.add(source)
-                if not old or old.digest != files[real].digest:
+                if passages is not None:
                     counts["changed" if old else "new"] += 1
                     stale += old.ids() if old else []
                     entries += passages
                     skipped.kinds["with no text"] += not passages
         skipped.report()
-        return Changes(replace(self, files=files), entries, stale, counts)
+        if stale and not (allow_empty or any(record.passages for record in files.values())):
+            raise GlyphError(f"no text is left in {self._names()}; {_TO_EMPTY}")
+        return Changes(replace(self, followed=followed, files=files), entries, stale, counts)
 
-    def _read(
-        self, path: Path, source: str, old: FileRecord | None
-    ) -> tuple[FileRecord, list[Entry]]:
-        """Its passages are read only if its bytes have changed."""
-        facts = path.stat()
-        stamp = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
-        if old and old.stamp == stamp:
-            return old, []
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
-        if old and old.digest == digest:
-            return old._replace(stamp=stamp), []
-        passages = read_document(path, self.encoding, self.skip_bad_bytes)
-        record = FileRecord(source, stamp, digest, len(passages))
-        return record, [
-            Entry(id, passage.text, {"source": source, **passage.place}, passage.context)
-            for id, passage in zip(record.ids(), passages, strict=True)
-        ]
+    def _listing(self) -> tuple[dict[str, _ListedFile], tuple[FollowedPath, ...]]:
+        """The files by their real paths, and the followed paths with what they now hold."""
+        files: dict[str, _ListedFile] = {}
+        followed = []
+        for path in self.followed:
+            found = [_ListedFile(*file, path) for file in path.files()]
+            followed.append(replace(path, had_documents=any(is_document(f.path) for f in found)))
+            for file in found:
+                real = os.path.realpath(file.path)
+                first = files.setdefault(real, file)
+                if len(path.place.parts) > len(first.followed.place.parts):
+                    files[real] = first._replace(followed=path)  # the narrower path decides
+        return files, tuple(followed)
 
 
-def _files_under(path: Path, walked: set[str]) -> Iterator[Path]:
-    """Without hidden files, an index's own, or a second visit through a link."""
-    if not path.is_dir():
-        yield path
-    elif (real := os.path.realpath(path)) not in walked and not (path / INDEX_TENSORS).exists():
-        walked.add(real)
-        for child in sorted(path.iterdir()):
-            if not child.name.startswith("."):
-                yield from _files_under(child, walked)
+def _check_none_vanished(before: Iterable[FollowedPath], now: Iterable[FollowedPath]) -> None:
+    """A disk that is not mounted looks like a folder whose files were all deleted."""
+    filled = [new for old, new in zip(before, now, strict=True) if old.had_documents]
+    named = [path for path in filled if path.is_file]
+    all_named_gone = len(named) > 1 and not any(path.had_documents for path in named)
+    for path in filled:
+        if path.had_documents:
+            continue
+        folder = path.place.parent
+        if path.is_file and not all_named_gone and folder.is_dir() and any(files_under(folder)):
+            continue  # one file was deleted
+        state = "holds no documents now" if path.place.is_dir() else "is gone"
+        raise GlyphError(
+            f"{path.place} {state}, so the index is left as it was; put the files back, or "
+            f"name their new place with `documents`; {_TO_EMPTY}"
+        )
+
+
+def _read(
+    file: _ListedFile, source: str, old: FileRecord | None
+) -> tuple[FileRecord, list[Entry] | None]:
+    """No passages are read if its bytes and its encoding are as they were."""
+    encoding, facts = file.followed.encoding, file.path.stat()
+    stamp = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
+    if old and (old.stamp, old.encoding) == (stamp, encoding):
+        return old, None
+    with file.path.open("rb") as opened:
+        digest = hashlib.file_digest(opened, "sha256").hexdigest()[:32]
+    if old and (old.digest, old.encoding) == (digest, encoding):
+        return old._replace(stamp=stamp), None
+    passages = read_document(file.path, encoding, file.followed.skip_bad_bytes)
+    record = FileRecord(source, stamp, digest, len(passages), encoding)
+    return record, [
+        Entry(id, passage.text, {"source": source, **passage.place}, passage.context)
+        for id, passage in zip(record.ids(), passages, strict=True)
+    ]
 
 
 class _Skipped:

@@ -1,7 +1,7 @@
 """An index's folder: JSON, safetensors, and a copy of its model."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -16,20 +16,33 @@ from xxhash import xxh3_64, xxh3_64_hexdigest
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.storage import WEIGHTS_FILE, check_version, file_bytes, map_tensors
 from glyph_hf.support.extras import require
-from glyph_hf.support.files import check_replaceable, set_aside, writing
+from glyph_hf.support.folders import INDEX_TENSORS, check_replaceable, held_files
 from glyph_hf.support.progress import logger
+from glyph_hf.support.writing import current_place, writing
 from glyph_hf.vectors.sentence_encoder import SentenceEncoder
-from glyph_hf.vectors.stored import StoredModel
+from glyph_hf.vectors.stored import WRITTEN_FILES, StoredModel
 
 from .bm25 import Shard
 from .entries import Entry, checked_ids, checked_texts
+from .old_sources import sources_of_format_2
 from .segments import Encoders, Segment
-from .source_files import INDEX_TENSORS, SourceFiles
+from .source_files import SourceFiles
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _FACTS, _DOCUMENTS, _TENSORS = "index.json", "documents.json", INDEX_TENSORS
 _SOURCES, _MODEL, _ENCODER = "sources.json", "model", "encoder"
 _MODEL_WEIGHTS = f"{_MODEL}/{WEIGHTS_FILE}"
+_USUAL_ENCODER_FILES = (
+    "*config*.json",
+    "*.safetensors",
+    "*.model",
+    "modules.json",
+    "tokenizer.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "vocab.*",
+    "merges.txt",
+)
 _COLUMNS = ("ids", "texts", "metadata", "contexts")  # in the order of an entry's fields
 _SHARD_PARTS = ("data", "indices", "indptr")
 _ATTEMPTS = 20  # at reading a folder that is being replaced
@@ -50,9 +63,12 @@ def is_index(folder: Path) -> bool:
     return sum(held) >= 3
 
 
-def check_index_output(folder: Path) -> None:
-    own = (_FACTS, _DOCUMENTS, _TENSORS, _SOURCES, _MODEL, _ENCODER) if is_index(folder) else ()
-    check_replaceable(folder, own, "an index", overwrite=True)
+def check_index_output(folder: Path, encoder_files: Collection[str] = ("*",)) -> None:
+    """Which files an encoder has is known only once it is written, so by default any may be."""
+    own = [_FACTS, _DOCUMENTS, _TENSORS, _SOURCES]
+    own += [f"{_MODEL}/{name}" for name in WRITTEN_FILES]
+    own += [f"{_ENCODER}/{name}" for name in encoder_files]
+    check_replaceable(folder, own if is_index(folder) else (), "an index", overwrite=True)
 
 
 def revision(folder: Path) -> bytes | None:
@@ -126,7 +142,7 @@ def write_index(contents: Contents, folder: Path) -> bytes | None:
             _DOCUMENTS: _write_json(draft / _DOCUMENTS, _documents_json(contents.segments)),
         }
         if contents.sources:
-            sources = json.dumps(contents.sources.as_json(), ensure_ascii=False)
+            sources = json.dumps(contents.sources.as_json(folder), ensure_ascii=False)
             checksums[_SOURCES] = _write_json(draft / _SOURCES, [sources])
         facts = {
             "format_version": FORMAT_VERSION,
@@ -136,16 +152,19 @@ def write_index(contents: Contents, folder: Path) -> bytes | None:
             "checksums": checksums,
         }
         _write_json(draft / _FACTS, [json.dumps(facts | {"checksum": _facts_checksum(facts)})])
+        written = list(held_files(draft / _ENCODER)) if encoders.sentences else []
+        check_index_output(folder, [*written, *_USUAL_ENCODER_FILES])
         return revision(draft)
 
 
 class _SavedIndex:
     """The files of an index's folder, each checked as it is read."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, home: Path) -> None:
+        """`home` is where it belongs, which differs from `folder` while it is set aside."""
         if not (is_index(folder) or (folder / _FACTS).is_file()):
             raise GlyphError(f"{folder} is not a search index; `glyph-hf index` makes one")
-        self._folder = folder
+        self._folder, self._home = folder, home
         with self._reading(_FACTS) as path:
             self.revision = path.read_bytes()
             self._facts = json.loads(self.revision)
@@ -179,10 +198,11 @@ class _SavedIndex:
         return json.loads(encoded)
 
     def sources(self) -> SourceFiles | None:
+        if _SOURCES not in self._checksums:
+            return None
+        read = sources_of_format_2 if self.version == 2 else SourceFiles.from_json
         with self._reading(_SOURCES):
-            return (
-                SourceFiles.from_json(self._json(_SOURCES)) if _SOURCES in self._checksums else None
-            )
+            return read(self._json(_SOURCES), self._home)
 
     def contents(self) -> Contents:
         """All in memory, so that the folder can be replaced while the index is in use."""
@@ -252,13 +272,13 @@ def _read(folder: Path, part: Callable[[_SavedIndex], _Read]) -> tuple[_Read, by
     """With its revision. A failure is damage only if no writer replaced the folder meanwhile."""
 
     def current() -> tuple[Path, bytes | None]:
-        place = folder if folder.exists() else next(iter(set_aside(folder.resolve())), folder)
+        place = current_place(folder)
         return place, revision(place)
 
     for _ in range(_ATTEMPTS):
         before = current()
         try:
-            saved = _SavedIndex(before[0])
+            saved = _SavedIndex(before[0], folder)
             return part(saved), saved.revision
         except (GlyphError, OSError):
             if current() == before:
@@ -272,7 +292,8 @@ def read_index(folder: Path) -> tuple[Contents, bytes]:
 
 
 def is_outdated(folder: Path) -> bool:
-    return _SavedIndex(folder).version < FORMAT_VERSION
+    """Whether its texts have to be indexed again each time that it is opened."""
+    return _SavedIndex(folder, folder).version == 1
 
 
 def read_sources(folder: Path) -> SourceFiles | None:

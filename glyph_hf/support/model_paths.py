@@ -7,6 +7,7 @@ from glyph_hf.models.errors import GlyphError, first_line
 from glyph_hf.models.storage import CONFIG_FILE, read_json
 
 from .files import bundled_model
+from .writing import current_place
 
 _HUB_ID = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(@(?P<revision>.+))?", re.ASCII)
 
@@ -25,7 +26,8 @@ def model_type_of(path: Path) -> str | None:
 
 def locate(name: str | Path | None, revision: str | None = None) -> Path:
     """A Hub id may end in `@REVISION`. Only data is downloaded, never code."""
-    path = Path(bundled_model() if name is None or name == "bundled" else name).expanduser()
+    given = Path(bundled_model() if name is None or name == "bundled" else name).expanduser()
+    path = current_place(given)
     if path.exists():
         return path
     hub_id = _HUB_ID.fullmatch(str(name))

@@ -118,7 +118,3 @@ def takes(
         return public
 
     return decorate
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

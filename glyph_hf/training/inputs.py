@@ -3,13 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-import psutil
-
 from glyph_hf.corpus.encoding import Corpus
 from glyph_hf.hanzi.character_table import CharacterTable
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import Vocabulary
 from glyph_hf.models.segmentation import Segmenter
+from glyph_hf.support.machine import available_memory
 from glyph_hf.vectors.stored import StoredModel
 
 from .options import TrainOptions
@@ -36,7 +35,7 @@ class TrainingInputs:
 
     def check_memory(self, rows: int, copies: int = 1) -> None:
         needed = 4 * rows * self.options.dim * copies
-        available = psutil.virtual_memory().available
+        available = available_memory()
         if needed > available or rows > MAX_ROWS:
             raise GlyphError(
                 f"the tables need {needed / 2**30:.1f} GB of memory and {available / 2**30:.1f} GB "

@@ -8,7 +8,8 @@ from typing import Any
 
 from glyph_hf.corpus.reading_options import ReadingOptions
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.support.options import Options, PathName, Paths, option, portable, usable_cores
+from glyph_hf.support.machine import usable_cores
+from glyph_hf.support.options import Options, PathName, Paths, option, portable
 from glyph_hf.vectors.loading import ModelName
 
 from .architectures import (
@@ -57,7 +58,8 @@ class OutputOptions(Options):
     output_dir: PathName = option("the model folder to write", Path, free=True, required=True)
     overwrite: bool = option("replace the model in the output folder", bool, False, free=True)
     push_to_hub: str = option("upload the model to this Hub repository", free=True)
-    private: bool = option("make a new Hub repository private", bool, False, free=True)
+    public: bool = option("make a new Hub repository public, not private", bool, False, free=True)
+    private: bool = option("refuse a Hub repository that exists and is public", bool, free=True)
     license: str = option("the licence to state in the model card", free=True)
 
     @property

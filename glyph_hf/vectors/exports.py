@@ -8,10 +8,13 @@ import numpy as np
 
 from glyph_hf.corpus.text_files import create_bytes
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.storage import WEIGHTS_FILE
+from glyph_hf.support.inert_text import without_formula
 from glyph_hf.support.progress import logger
 
 from .static_embedding import write_static_embedding
 from .stored import StoredModel
+from .vector_files import WORDS_FILE
 
 _SEPARATORS = re.compile("[ \t\r\n]")
 
@@ -60,7 +63,8 @@ def _write_projector(model: StoredModel, folder: Path, name: Path) -> None:
     rows = _unspaced(model)
     with (folder / "vectors.tsv").open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(_numbers(model.words[row], "\t") + "\n" for row in rows.values())
-    (folder / "metadata.tsv").write_bytes("".join(word + "\n" for word in rows).encode())
+    labels = "".join(without_formula(word) + "\n" for word in rows)
+    (folder / "metadata.tsv").write_bytes(labels.encode())
     config = 'embeddings { tensor_path: "vectors.tsv" metadata_path: "metadata.tsv" }'
     (folder / "projector_config.pbtxt").write_text(config, encoding="utf-8")
 
@@ -71,4 +75,15 @@ WRITERS: dict[str, Callable[[StoredModel, Path, Path], None]] = {
     "word2vec-binary": lambda model, path, name: _write_word2vec(model, path, name, binary=True),
     "sentence-transformers": write_static_embedding,
     "projector": _write_projector,
+}
+# What an export that is a folder consists of, beside its card.
+EXPORTED_FILES = {
+    "sentence-transformers": (
+        "modules.json",
+        "config_sentence_transformers.json",
+        "tokenizer.json",
+        WEIGHTS_FILE,
+        WORDS_FILE,
+    ),
+    "projector": ("vectors.tsv", "metadata.tsv", "projector_config.pbtxt"),
 }

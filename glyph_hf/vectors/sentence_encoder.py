@@ -10,6 +10,7 @@ import numpy as np
 
 from glyph_hf.models.errors import GlyphError, first_line
 from glyph_hf.models.lazy import lazy
+from glyph_hf.support.devices import choose_device, keep_to_usable_cores
 from glyph_hf.support.extras import require
 from glyph_hf.support.linear_algebra import unit
 
@@ -26,10 +27,12 @@ _UNRELATED = [
 ]
 
 
-def load_sentence_transformer(name: str, role: str, device: str | None = None) -> Any:
+def load_sentence_transformer(name: str, role: str) -> Any:
     library = require("sentence_transformers", "distill")
+    keep_to_usable_cores()
+    device = choose_device()
     try:
-        return library.SentenceTransformer(name, device=device)
+        return library.SentenceTransformer(name, device=device and str(device))
     except Exception as error:  # it passes on the errors of the Hub client and of every loader
         raise GlyphError(
             f"cannot load the {role} {name} ({first_line(error)}); "

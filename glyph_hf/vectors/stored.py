@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
@@ -25,7 +25,6 @@ from glyph_hf.models.storage import (
     damaged,
     map_tensors,
     read_config,
-    read_json,
     write_json,
 )
 from glyph_hf.models.subwords import subwords_of_word
@@ -33,8 +32,17 @@ from glyph_hf.models.upgrade import upgraded_provenance
 
 from .glyph_rnn import read_glyphs
 from .provenance import Provenance
+from .records import RECORD_FILE, read_record, without_file_names, write_record
 
-RECORD_FILE = "training.json"
+# All that `StoredModel.write` may write. Each release's code is among today's names.
+WRITTEN_FILES = (
+    CONFIG_FILE,
+    WEIGHTS_FILE,
+    RECORD_FILE,
+    *FILES.values(),
+    "tokenizer_config.json",
+    *sorted(path.name for path in Path(models.__file__).parent.glob("[!_]*.py")),
+)
 DTYPES = ("float32", "float16", "int8")
 _QUANTIZABLE = {
     "words.weight": "words_scale",
@@ -70,14 +78,6 @@ def copy_code(modules: Iterable[str], folder: Path) -> None:
         if not (folder / source.name).exists():
             shutil.copyfile(source, folder / source.name)
             copy_code(_SIBLING_IMPORT.findall(source.read_text(encoding="utf-8")), folder)
-
-
-def read_record(folder: Path) -> dict[str, Any]:
-    return read_json(folder / RECORD_FILE) if (folder / RECORD_FILE).exists() else {}
-
-
-def write_record(folder: Path, record: dict[str, Any]) -> None:
-    write_json(folder / RECORD_FILE, record)
 
 
 def _shapes(lexicon: Lexicon, config: dict[str, Any]) -> dict[str, tuple[int, ...]]:
@@ -190,23 +190,27 @@ class StoredModel:
         """The commonest words alone; the rest are then composed like any unknown word."""
         if max_words < 1:
             raise GlyphError(f"`max_words` must be at least 1, not {max_words}")
+        return self.without_words(set(self.lexicon.vocabulary.words[max_words:]))
+
+    def without_words(self, gone: Collection[str]) -> "StoredModel":
+        """A copy in which these words have no row."""
         old = self.lexicon.vocabulary
-        gone = set(old.words[max_words:])
-        kept = np.array([len(key) == 1 or key not in gone for key in old.offsets], bool)
-        offset_weights, weights = np.split(self.tensors["text_weights"], [len(kept)])
-        weights = weights[: self.lexicon.first_word + max_words]
+        kept = np.array([word not in gone for word in old.words], bool)
+        kept_offsets = np.array([len(key) == 1 or key not in gone for key in old.offsets], bool)
+        features = np.concatenate([kept_offsets, np.ones(self.lexicon.first_word, bool), kept])
         tensors = {
-            "words.weight": word_table(self.words[:max_words]),
-            "text_weights": np.append(offset_weights[kept], weights),
-            "text_offsets": self.tensors["text_offsets"][kept],
+            "words.weight": self.tensors["words.weight"][np.append(kept, [True] * SPECIAL_ROWS)],
+            "text_weights": self.tensors["text_weights"][features],
+            "text_offsets": self.tensors["text_offsets"][kept_offsets],
         }
+        new_rows = (kept.cumsum() - 1).tolist()
         return self.with_vocabulary(
             tensors,
-            words=old.words[:max_words],
-            counts=old.counts[:max_words],
-            written_forms={s: forms[:max_words] for s, forms in old.written_forms.items()},
-            aliases={spelling: row for spelling, row in old.aliases.items() if row < max_words},
-            offsets=list(compress(old.offsets, kept)),
+            words=list(compress(old.words, kept)),
+            counts=list(compress(old.counts, kept)),
+            written_forms={s: list(compress(own, kept)) for s, own in old.written_forms.items()},
+            aliases={alias: new_rows[row] for alias, row in old.aliases.items() if kept[row]},
+            offsets=list(compress(old.offsets, kept_offsets)),
         )
 
     @classmethod
@@ -281,6 +285,6 @@ class StoredModel:
             "text_feature_count": len(written.get("text_weights", ())),
             "text_offset_count": len(written.get("text_offsets", ())),
             "quantized": "words_scale" in written,
-            "training_options": self.record.get("settings", {}),
+            "training_options": without_file_names(self.record).get("settings", {}),
             "provenance": self.provenance.as_json(),
         }

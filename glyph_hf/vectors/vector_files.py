@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from glyph_hf.corpus.text_files import (
-    BAD_BYTE,
     FENCE,
     MAX_LIST_LINE,
     bounded_lines,
@@ -24,6 +23,7 @@ from glyph_hf.hanzi.characters import text_rules
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import SPECIAL_ROWS, Lexicon, Vocabulary
 from glyph_hf.models.storage import CONFIG_FILE, WEIGHTS_FILE, damaged, map_tensors, read_json
+from glyph_hf.support.inert_text import with_formula
 from glyph_hf.support.progress import logger
 
 from .stored import StoredModel, word_table
@@ -33,6 +33,7 @@ WORDS_FILE = "words.json"  # of a sentence-transformers export, as people spell 
 MAX_WORDS = 100_000_000
 MAX_WIDTH = 16_384
 _MAX_WORD_BYTES = 4096
+_BAD_BYTE = re.compile("[\udc80-\udcff]")  # as `surrogateescape` gives it
 _COUNT_LINE = re.compile(r"[ \t]*([0-9]{1,30})[ \t]+([0-9]{1,30})[ \t]*")
 # Only ASCII separates: U+3000 and U+00A0 are words in published files.
 _SEPARATOR = re.compile(r"[ \t]+")
@@ -54,7 +55,7 @@ def read_vector_file(path: Path, encoding: str = "utf-8") -> StoredModel:
         if not np.isfinite(vector).all():
             raise GlyphError(f"{path}, {place}: the vector of {word!r} is not finite")
         word = "" if word == "\ufeff" else word  # a corpus's byte-order mark, taken for a word
-        if not word or word in words or BAD_BYTE.search(word):
+        if not word or word in words or _BAD_BYTE.search(word):
             skipped["repeated" if word in words else _UNDECODABLE if word else "blank"] += 1
             continue
         words[word] = None
@@ -83,7 +84,8 @@ def read_exported_folder(folder: Path) -> StoredModel | None:
     """The words of a projector or sentence-transformers export; None for any other folder."""
     try:
         if (folder / "vectors.tsv").is_file():
-            words = (folder / "metadata.tsv").read_bytes().decode().split("\n")[:-1]
+            labels = (folder / "metadata.tsv").read_bytes().decode().split("\n")[:-1]
+            words = list(map(with_formula, labels))
             table = np.loadtxt(folder / "vectors.tsv", np.float32, delimiter="\t", ndmin=2)
         elif (folder / "modules.json").is_file() and not (folder / CONFIG_FILE).exists():
             words = _static_embedding_words(folder)

@@ -14,6 +14,7 @@ from transformers.utils import logging as library_logging
 
 from glyph_hf.hanzi.scripts import SCRIPTS, other_script, written_in
 from glyph_hf.models.errors import GlyphError, first_line
+from glyph_hf.support.devices import choose_device, keep_to_usable_cores
 
 from .batch import Batch
 from .symbols import PAUSE
@@ -61,9 +62,11 @@ def _unusable(name: str, cause: str) -> GlyphError:
 
 def _placed(model: Any) -> Any:
     """bfloat16 is four times as fast where the hardware has it, and slower where it has not."""
-    if torch.cuda.is_available():
+    keep_to_usable_cores()
+    device = choose_device()
+    if device is not None and device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
-        return model.to("cuda", torch.bfloat16 if native else torch.float32)
+        return model.to(device, torch.bfloat16 if native else torch.float32)
     native = get_host_cpu_features().get("avx512bf16", False)
     return model.to(torch.bfloat16 if native else torch.float32)
 

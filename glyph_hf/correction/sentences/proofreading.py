@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from glyph_hf.hanzi.confusions import error_model
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lazy import lazy
-from glyph_hf.support.options import usable_cores
+from glyph_hf.support.machine import usable_cores
 
 from .batch import Batch
 from .choosing import chosen, preferring

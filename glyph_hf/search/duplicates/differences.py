@@ -1,7 +1,7 @@
 """Whether every difference between two texts is harmless, and what the differences are."""
 
 import re
-from collections.abc import Collection
+from bisect import bisect_left, bisect_right
 from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import NamedTuple
@@ -9,52 +9,59 @@ from typing import NamedTuple
 from rapidfuzz.distance import Hamming, Levenshtein, Postfix, Prefix
 
 from glyph_hf.hanzi.filler import INTERROGATIVES
-from glyph_hf.models.normalization import LazyTable
+from glyph_hf.models.lazy import lazy
 
+from .boilerplate import days_named, is_boilerplate
+from .details import SAME_LENGTH, differ_in_a_detail
 from .typos import is_typo
-from .wording import BREAKS, COMMA, LINE_END, STEPS, closed, in_one_script, without_filler
+from .wording import ASK, BREAKS, COMMA, LINE_END, STEPS, STOP, closed, without_filler
 
 LONG = 120  # characters that two texts must share, to differ by a header or a footer
-# The longest header or footer, in characters and as a share of the body: if it is plainly no part
-# of that, and if it might be.
-_LONGEST_EDGE, _LONGEST_SHARE = 200, 0.5
-_LONGEST_UNCLEAR_EDGE, _LONGEST_UNCLEAR_SHARE = 30, 0.15
+_LONGEST_EDGE, _LONGEST_SHARE = 200, 0.5  # of a header or footer: characters, and of the body
 _ANCHOR = 12  # characters in a row that show the body to have begun
 _CHARACTERS_PER_TYPO = 12
-# Model-written: what headers and footers say.
-_BOILERPLATE = re.compile(
-    "来源|转载|转自|摘自|出处|原文|原标题|本文|作者|记者|编辑|责编|撰稿|供稿|报道|报导|快讯|[报网社站]讯|日电"
-    r"|新闻[稿网]|发[布稿](?:时间|日期|单位|于)|更新(?:时间|日期|于)|版权|著作权|免责|订阅|扫码|公众号"
-    r"|(?:欢迎|请)(?:关注|分享)|点[击阅]|(?:阅读|浏览)[量数次]|首页|页[眉首脚尾]|第\d+页|http|www|copyright|©"
+_NEAR = 8  # characters; a comma that one text has here and the other so near has been moved
+_INTERROGATIVE = re.compile(
+    "|".join(INTERROGATIVES) + r"|(.)[不没]\1|是否|还是|[怎咋啥呢]|多[大长高远]"
 )
-_INTERROGATIVE = re.compile("|".join(INTERROGATIVES))
 _CLAUSE = re.compile(f"[^{BREAKS}]+")
-_SAME_LENGTH = LazyTable(lambda c: folded if len(folded := in_one_script(c)) == 1 else c)
+_QUESTION = re.compile(f"(?<![^{ASK}{STOP}{LINE_END}])[^{ASK}{STOP}{LINE_END}]++(?={ASK})")
 _MOST_SHOWN, _LONGEST_SHOWN = 6, 20  # changes, and characters of each
 
 
 class Text(NamedTuple):
+    given: str
     marked: str
-    ending: str  # "?" for a question mark, "." for a full stop, or neither
-
-
-def ending_of(text: str) -> str:
-    last = text.rstrip()[-1:]
-    return "?" if last in ("?", "？") else "." if last in ("。", "!", "！") else ""
 
 
 class _Content:
-    """A text without filler or breaks, and where its clauses and lines end."""
+    """A text without filler or breaks, and where its clauses end."""
 
     def __init__(self, marked: str) -> None:
-        self._marked = without_filler(marked)
+        self._whole, self._marked = marked, without_filler(marked)
         self.text = closed(self._marked)
 
+    @lazy
     def clause_bounds(self) -> list[int]:
         return list(accumulate(map(len, _CLAUSE.findall(self._marked)), initial=0))
 
-    def places_of(self, mark: str) -> set[int]:
-        return set(accumulate(len(closed(part)) for part in self._marked.split(mark)))
+    def clauses(self, start: int, end: int) -> str:
+        """Those between two of the bounds, with their breaks."""
+        first, last = (bisect_left(self.clause_bounds, at) for at in (start, end))
+        found = list(_CLAUSE.finditer(self._marked))[first:last]
+        return self._marked[found[0].start() : found[-1].end()] if found else ""
+
+    @lazy
+    def bare_questions(self) -> int:
+        """How many sentences only their question mark makes a question."""
+        sentences = filter(closed, _QUESTION.findall(self._whole))
+        return sum(not _INTERROGATIVE.search(sentence) for sentence in sentences)
+
+    @lazy
+    def pauses(self) -> set[int]:
+        """Where a comma or the end of a sentence stands."""
+        parts = re.split(f"[{COMMA}{STOP}{ASK}]", self._marked)
+        return set(accumulate(len(closed(part)) for part in parts))
 
 
 class Judge:
@@ -64,17 +71,33 @@ class Judge:
     def differences(self, first: Text, second: Text, typos: bool = True) -> list[str] | None:
         """Which of "typo", "header" and "footer" set them apart; None if anything else does."""
         own, other = self._content(first.marked), self._content(second.marked)
-        if {first.ending, second.ending} == {"?", "."} and not _INTERROGATIVE.search(own.text):
-            return None  # only the mark makes one of them a question
+        found: list[str] | None = None
         if own.text == other.text or closed(first.marked) == closed(second.marked):
-            return []
-        if typos and _only_typos(own.text, other.text):
-            return ["typo"]
-        return (
-            _around_a_body(own, other, typos)
-            if min(len(own.text), len(other.text)) >= LONG
-            else None
-        )
+            found = []
+        elif typos and _only_typos(own.text, other.text):
+            found = ["typo"]
+        elif min(len(own.text), len(other.text)) >= LONG:
+            found = _around_a_body(own, other, typos)
+        return None if found is None or self.conflict(first, second) else found
+
+    def conflict(self, first: Text, second: Text) -> bool:
+        """Whether two texts with the same words differ in a mark or a form that has a meaning."""
+        own, other = self._content(first.marked), self._content(second.marked)
+        if own.bare_questions != other.bare_questions or _has_a_moved_pause(own, other):
+            return True
+        return differ_in_a_detail(first.given, second.given)
+
+
+def _has_a_moved_pause(own: _Content, other: _Content) -> bool:
+    """A comma more or less leaves the reading, but 我同意，他不同意 is not 我同意他，不同意."""
+    if own.pauses == other.pauses:
+        return False
+    blocks = Levenshtein.editops(own.text, other.text, score_hint=31).as_matching_blocks()
+    body = max(blocks, key=lambda block: block.size)
+    shifted = {at + body.b - body.a for at in own.pauses}  # as by a header
+    only_own, only_other = shifted - other.pauses, other.pauses - shifted
+    inside = (at for at in only_own if body.b < at < body.b + body.size)
+    return any(not only_other.isdisjoint(range(at - _NEAR, at + _NEAR + 1)) for at in inside)
 
 
 def _only_typos(first: str, second: str) -> bool:
@@ -101,47 +124,26 @@ def _around_a_body(own: _Content, other: _Content, typos: bool) -> list[str] | N
     if len(body) < LONG or (body != other_body and not (typos and _only_typos(body, other_body))):
         return None
     found = ["typo"] * (body != other_body)
+    days: list[set[tuple[str, ...]]] = [set(), set()]
+    longest = min(_LONGEST_SHARE * len(body), _LONGEST_EDGE)
     for kind in ("header", "footer"):
         edges = [_edge(text, span, kind) for text, span in zip((own, other), spans, strict=True)]
-        if present := [edge for edge in edges if edge]:
-            if not _harmless(present, len(body)):
-                return None
+        if not all(len(closed(edge)) <= longest and is_boilerplate(edge) for edge in edges if edge):
+            return None
+        if any(edges):
             found.append(kind)
-    return found
+        for named, edge in zip(days, edges, strict=True):
+            named |= days_named(edge)
+    # One notice on two days may be two events.
+    return None if all(days) and days[0] != days[1] else found
 
 
-class _Edge(NamedTuple):
-    text: str  # to the end of its clause
-    is_whole: bool  # it ends where the body begins
-    is_line: bool
-    goes_on: bool  # a footer after a comma is the rest of a sentence
-
-
-def _edge(content: _Content, body: tuple[int, int], kind: str) -> _Edge | None:
-    """What a text has before the body, or after it."""
-    (start, end), text, bounds = body, content.text, content.clause_bounds()
-    if (kind == "header" and not start) or (kind == "footer" and end == len(text)):
-        return None
+def _edge(content: _Content, body: tuple[int, int], kind: str) -> str:
+    """What a text has before the body or after it, in whole clauses."""
+    (start, end), bounds = body, content.clause_bounds
     if kind == "header":
-        cut = min(bound for bound in bounds if bound >= start)
-        return _Edge(text[:cut], cut == start, cut in content.places_of(LINE_END), False)
-    cut = max(bound for bound in bounds if bound <= end)
-    is_line, goes_on = (cut in content.places_of(mark) for mark in (LINE_END, COMMA))
-    return _Edge(text[cut:], cut == end, is_line, goes_on)
-
-
-def _harmless(edges: Collection[_Edge], body: int) -> bool:
-    """If both texts have an edge there, it may be a form with another name or verdict filled in."""
-    longest, own, *others = max(len(edge.text) for edge in edges), *edges
-    if longest > min(_LONGEST_SHARE * body, _LONGEST_EDGE) or not (others or own.is_whole):
-        return False
-    if all(_BOILERPLATE.search(edge.text) for edge in edges):
-        return True
-    if others:
-        unlike = Levenshtein.normalized_similarity(own.text, others[0].text) < 0.3
-        return unlike and own.is_line and others[0].is_line
-    is_short = longest <= min(_LONGEST_UNCLEAR_SHARE * body, _LONGEST_UNCLEAR_EDGE)
-    return own.is_line or (is_short and not own.goes_on)
+        return content.clauses(0, bounds[bisect_left(bounds, start)])
+    return content.clauses(bounds[bisect_right(bounds, end) - 1], len(content.text))
 
 
 def describe(first: str, second: str, found: list[str] | None) -> str:
@@ -176,7 +178,7 @@ def _changes(first: str, second: str) -> list[str]:
         return text if len(text) <= _LONGEST_SHOWN else text[: _LONGEST_SHOWN - 1] + "…"
 
     first, second = "".join(first.split()), "".join(second.split())
-    steps = Levenshtein.opcodes(*map(_SAME_LENGTH.translate, (first, second)), score_hint=31)
+    steps = Levenshtein.opcodes(*map(SAME_LENGTH.translate, (first, second)), score_hint=31)
     changes = []
     for same, run in groupby(steps.as_list(), lambda step: step[0] == "equal"):
         if not same:

@@ -11,13 +11,15 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN
 
 from . import loose
-from .differences import LONG, Judge, Text, describe, ending_of
+from .details import differ_in_a_detail
+from .differences import LONG, Judge, Text, describe
 from .neighbours import neighbours
 from .wording import all_marked, closed, roughly_without_filler
 
 _LEAST_SHARED = 0.27  # of their hashes, for two texts to be compared
 _ROUGHLY_LONG = 0.8 * LONG  # since the rough text has lost more than its filler
 _HAN = re.compile(f"[{HAN}]+")
+_MEMBERS_COMPARED = 4
 _FILLINGS, _LONGEST_FILLING = 3, 6  # so many other texts, with so short a change, make a template
 
 
@@ -29,7 +31,7 @@ class Copies:
             raise GlyphError(f"`threshold` must be a number from 0.5 to 1, not {threshold!r}")
         self._given, self._judge = texts, Judge()
         self._texts: list[Text] = []
-        self._positions: list[list[int]] = []  # of each text, and those that read the same
+        self._positions: list[list[int]] = []  # of each text, and those that are identical
         self._gather()
         self._rough = [roughly_without_filler(closed(text.marked)) for text in self._texts]
         # A typo keeps a text's length, digits and Latin letters. A header keeps none of them.
@@ -45,9 +47,9 @@ class Copies:
         self.groups = [sorted(group) for group in members.values() if len(group) > 1]
 
     def _gather(self) -> None:
-        numbers: dict[tuple[str, str], int] = {}
+        numbers: dict[str, int] = {}
         for position, text in enumerate(_read(self._given)):
-            number = numbers.setdefault((closed(text.marked), text.ending), len(numbers))
+            number = numbers.setdefault(text.given, len(numbers))
             if number == len(self._texts):
                 self._texts.append(text)
                 self._positions.append([])
@@ -60,15 +62,28 @@ class Copies:
             keys, figures = zip(*found, strict=True) if self._texts else ((), ())
             near = np.hstack([near, neighbours(keys, figures, threshold**2 / 3)])
         earlier = (near >= 0) & (near < np.arange(len(near))[:, None])
+        members: dict[int, list[int]] = {}
+
+        def is_loose_copy(leader: int, number: int) -> bool:
+            if not threshold or figures[leader] != figures[number]:
+                return False
+            is_near = loose.similarity(keys[leader], keys[number], threshold) >= threshold
+            first, second = self._texts[leader].given, self._texts[number].given
+            return is_near and not differ_in_a_detail(first, second)
+
         for number in np.flatnonzero(earlier.any(1)).tolist():
             for leader in dict.fromkeys(self._leaders[n] for n in near[number, earlier[number]]):
-                if self._is_copy(leader, number) or (
-                    threshold
-                    and figures[leader] == figures[number]
-                    and loose.similarity(keys[leader], keys[number], threshold) >= threshold
-                ):
+                is_copy = self._is_copy(leader, number)
+                is_copy = is_copy and self._agrees(number, members.get(leader, []))
+                if is_copy or is_loose_copy(leader, number):
                     self._leaders[number] = leader
+                    members.setdefault(leader, []).append(number)
                     break
+
+    def _agrees(self, number: int, members: Sequence[int]) -> bool:
+        """鍾志明 and 鐘志明 are both copies of 钟志明, and still are two people."""
+        others = (self._texts[member] for member in members[:_MEMBERS_COMPARED])
+        return not any(self._judge.conflict(other, self._texts[number]) for other in others)
 
     def _is_copy(self, leader: int, number: int) -> bool:
         first, second = self._rough[leader], self._rough[number]
@@ -96,7 +111,7 @@ class Copies:
 def _read(texts: Sequence[str]) -> Iterator[Text]:
     """A text of punctuation alone is a copy only of itself."""
     for text, read in zip(texts, all_marked(texts), strict=True):
-        yield Text(read if closed(read) else text.strip(), ending_of(text))
+        yield Text(text.strip(), read if closed(read) else text.strip())
 
 
 def _changed(text: str, other: str) -> tuple[int, int]:

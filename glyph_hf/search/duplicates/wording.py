@@ -10,25 +10,46 @@ from glyph_hf.hanzi.filler import ASIDES, GREETINGS, OPENERS, PARTICLES, SAME_WO
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.hanzi.numerals import NUMBER, NUMERALS, THOUSANDS_COMMA, in_digits
 from glyph_hf.hanzi.scripts import VARIANT_WORDS
-from glyph_hf.models.normalization import LazyTable
+from glyph_hf.models.normalization import HAN, LazyTable
 from glyph_hf.vectors.text_encoder import batches
 
-# What is left of spaces and punctuation: a comma, an opening quote, a line's end, or another pause.
-COMMA, QUOTE, LINE_END, PAUSE = "\v", "\t", "\n", " "
-BREAKS = COMMA + QUOTE + LINE_END + PAUSE
-_BREAK_OF = {",": COMMA, "、": COMMA, "\n": LINE_END} | dict.fromkeys('「『“‘《"', QUOTE)
-_EXPONENT = re.compile("[⁰¹²³⁴-⁹⁻](?<=[0-9].)")  # normalising would make 102 of 10²
+# What is left of spaces and punctuation: a comma, an opening quote, a question mark, a full stop,
+# a line's end, or another pause.
+COMMA, QUOTE, ASK, STOP, LINE_END, PAUSE = "\v", "\t", "\f", "\x1c", "\n", " "
+BREAKS = COMMA + QUOTE + ASK + STOP + LINE_END + PAUSE
+_BREAK_OF = {",": COMMA, "、": COMMA, "?": ASK, "。": STOP, "!": STOP, "\n": LINE_END}
+_BREAK_OF |= dict.fromkeys('「『“‘《"', QUOTE)
+_EXPONENT = re.compile("[⁰¹²³⁴-⁹⁻ⁿ](?<=[0-9A-Za-z)].)")  # normalising would make 102 of 10²
 _SPACED_NUMERALS = re.compile(rf" (?<=[{NUMERALS}] ) *(?=[{NUMERALS}])")
 _PERCENT = re.compile(r"百分之(\d+(?:\.\d+)?)")
 _NO_FRACTION = re.compile(r"(?<![\d.])(\d+)\.0+(?![\d.])")
 _DASH = re.compile("[~−–—―‐〜]")
+_PRIME = re.compile("[’”](?<=[a-z0-9)].)")
+_OPERATOR = "[-+*/×÷=<>^%]"
+# The marks that say something where they stand. The text is in lower case.
 _MEANINGFUL = re.compile(
-    r"(?=[-.:*#!, \n])(?:"
-    r"(?<![a-z]{2})-(?=[ $¥]?\.?\d)|(?<=\d)-(?=\w)|(?<=[a-z])(?<![a-z]{2})-(?![a-z])"  # signs
-    r"|(?<![^\W\d])(?<!\.)\.(?=\d)|(?<=\d)[:*](?=\d)|(?<=[a-z])#|!(?==)"
-    r"|(?<=\b[不没别]),)"  # 不，可以
+    rf"""(?=[-.:;*_|#!'",(\[{{)\]}}])(?:
+        (?<![a-z]{{2}})-(?=[ $¥]?\.?\d) | (?<=\d)-(?=\w)  # a sign or a range
+        | (?<=[a-z])(?<![a-z]{{2}})-(?![a-z]{{2}}) | (?<=[{HAN})])-(?=[\w(])
+        | (?<![\w-])--?(?=[a-z])  # a command's option
+        | (?<![^\W\d])(?<!\.)\.(?=\d) | (?<=[a-z])\.(?=[a-z]) | (?<=\d)\.\.\.(?=\d)
+        | (?<=\d):(?=\d) | (?<=[a-z])\# | (?<=[a-z\d])\|+(?=[a-z\d])
+        | _(?=[a-z\d]) | (?<=[a-z\d])_
+        | (?<!\*)\*(?!\*) | (?<=[a-z\d])\*\*(?=[a-z\d])  # and not Markdown's bold
+        | !(?=[=a-z(]) | (?<=[\d)])! | (?<=[a-z])(?<![a-z]{{2}})!  # not, or a factorial
+        | (?<=[a-z\d)])'+ | (?<=\d)"  # a prime, feet or inches
+        | (?<=[:;])[()] | (?<=[:;]-)[()]  # a face
+        | (?<=\b[不没别]),  # 不，可以
+        # Brackets in a formula or in code, or around a figure, as for a loss in accounts.
+        | (?<=[a-z\d])[(\[{{](?![{HAN}]) | [(\[{{](?=[-+$¥\ ]*\.?\d[^{HAN}]{{0,40}}?[)\]}}])
+        | [(\[{{](?=[^()\[\]{{}}]{{0,40}}?{_OPERATOR}) | (?<={_OPERATOR})[(\[{{)\]}}]
+        | [)\]}}](?=\ ?{_OPERATOR}) | (?<=\d)[)\]}}] | (?<=[a-z])[)\]}}](?=[(\[{{a-z\d])
+    )""",
+    re.VERBOSE,
 )
 _HIDDEN = 0xF0000  # a meaningful mark waits among the private characters
+_HIDING = {point: _HIDDEN + point for point in range(128)}
+_STRAIGHT = {"’": "'", "”": '"'}
 _BETWEEN_NUMBERS = re.compile(rf"(?<=\d)[{BREAKS}]+(?=\d)")
 _CLAUSE = re.compile(rf"({QUOTE}?)([^{BREAKS}]+)")
 # Words that add nothing where they stand: 怎么才能, 比较好, 干了些什么.
@@ -46,7 +67,7 @@ def _mark(character: str) -> str:
     if character in _BREAK_OF:
         return _BREAK_OF[character]
     is_break = unicodedata.category(character)[0] in "PZ" or character.isspace()
-    return PAUSE if (is_break and character not in "%‰‱&@/\\") or character in "|`" else character
+    return PAUSE if (is_break and character not in "%‰‱&@/\\′§") or character in "|`" else character
 
 
 _MARKS = LazyTable(_mark)
@@ -81,7 +102,8 @@ def with_digits(text: str) -> str:
 
 def with_breaks(text: str) -> str:
     """Punctuation becomes a break, unless it has a meaning, as in -18, 1/2 and C#."""
-    text = _MEANINGFUL.sub(lambda mark: chr(_HIDDEN + ord(mark[0])), _DASH.sub("-", text))
+    text = _PRIME.sub(lambda mark: _STRAIGHT[mark[0]], _DASH.sub("-", text))
+    text = _MEANINGFUL.sub(lambda marks: marks[0].translate(_HIDING), text)
     return _BETWEEN_NUMBERS.sub(f"|{PAUSE}", _MARKS.translate(text))
 
 

@@ -11,7 +11,6 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.storage import map_tensors
 from glyph_hf.support.files import cache_dir, cached
 from glyph_hf.support.progress import Progress
-from glyph_hf.training.run.devices import may_have_gpu
 from glyph_hf.vectors.sentence_encoder import load_sentence_transformer
 
 _CHUNK = 4096
@@ -23,7 +22,7 @@ _PROBES = "医生 学校 电脑 经济 喜欢 吃饭 银行 飞机 问题 历史
 class Teacher:
     def __init__(self, name: str) -> None:
         self._name = name
-        self._model = load_sentence_transformer(name, "teacher", None if may_have_gpu() else "cpu")
+        self._model = load_sentence_transformer(name, "teacher")
 
     def check_knows_chinese(self) -> "Teacher":
         if self.knows(_PROBES).mean() < 0.5:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers
+from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedTokenizerFast
@@ -187,14 +187,14 @@ class SegmenterObjective(DenseObjective):
         return self.model(ids, labels=tags).loss
 
     def tokenizer(self) -> PreTrainedTokenizerFast:
-        """A stock tokenizer with a token for each character that is not whitespace."""
+        """A stock tokenizer with a token for each character, and one for a run of whitespace."""
         # Without WordPiece's prefix, the pipeline would take all the text up to a space for a word.
         vocabulary = {"[PAD]": crf.PAD, "[UNK]": crf.UNKNOWN} | self._index
         tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
-        tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
-            [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Split(Regex("."), "isolated")]
-        )
-        tokenizer.decoder = decoders.Fuse()
+        spaces = normalizers.Replace(Regex(r"\s+"), crf.SPACE)
+        tokenizer.normalizer = normalizers.Sequence([normalizers.Strip(), spaces])
+        tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex("."), "isolated")
+        tokenizer.decoder = decoders.Sequence([decoders.Replace(crf.SPACE, " "), decoders.Fuse()])
         return PreTrainedTokenizerFast(
             tokenizer_object=tokenizer,
             pad_token="[PAD]",

@@ -11,8 +11,8 @@ from safetensors.numpy import save_file
 
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.storage import check_version, map_tensors
-from glyph_hf.support.files import remove_drafts, writing
 from glyph_hf.support.options import flag
+from glyph_hf.support.writing import remove_drafts, writing
 from glyph_hf.training.options import RunOptions
 
 from .old_checkpoints import BegunRun

@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from glyph_hf.support.devices import check_gpu_memory
 from glyph_hf.training.options import RunOptions
 
-from .devices import check_gpu_memory
 from .loop import Step
 from .ranks import Ranks
 

@@ -11,11 +11,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.support.devices import reporting_full_gpu
 from glyph_hf.support.progress import Progress, logger
 from glyph_hf.training.options import RunOptions
 
 from .checkpoints import Checkpoint
-from .devices import reporting_full_gpu
 from .ranks import Ranks
 
 _HISTORY_POINTS = 200

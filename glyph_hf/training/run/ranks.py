@@ -12,11 +12,10 @@ import numpy as np
 
 from glyph_hf.models.errors import GlyphError, first_line
 from glyph_hf.models.lazy import lazy
+from glyph_hf.support.devices import DEVICE_VARIABLE, choose_device
 from glyph_hf.support.extras import require
 from glyph_hf.support.options import listed
 from glyph_hf.training.options import RunOptions
-
-from .devices import avoids_mps
 
 # Where torchrun, MPI and srun put the number of processes, and each one's rank. The first decides.
 _LAUNCHERS = {
@@ -99,24 +98,15 @@ class Ranks:
     @lazy
     def accelerator(self) -> Any:
         import torch
-        from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
+        from accelerate.utils import patch_environment
 
         if "tensorboard" in self._trackers:
             require("tensorboard", "tensorboard")
+        device = choose_device()
+        chosen = {} if device is None else {DEVICE_VARIABLE: str(device)}
         try:
-            accelerator = Accelerator(
-                cpu=avoids_mps(),
-                log_with=self._trackers or None,
-                project_dir=f"{self._options.folder.resolve()}.logs",
-                # The level-by-level autoencoder leaves most of its kernels out of each batch. Our
-                # buffers are frozen tables, or statistics that only the first rank saves.
-                kwargs_handlers=[
-                    DistributedDataParallelKwargs(
-                        find_unused_parameters=True, broadcast_buffers=False
-                    ),
-                    InitProcessGroupKwargs(timeout=_PATIENCE),
-                ],
-            )
+            with patch_environment(**chosen):
+                accelerator = self._new_accelerator(on_cpu=str(device) == "cpu")
         except ValueError as error:
             raise GlyphError(f"Accelerate could not start: {first_line(error)}") from None
         if len(accelerator.log_with) < len(self._trackers):
@@ -128,6 +118,21 @@ class Ranks:
             atexit.register(_leave_group)
         torch.set_num_threads(self.threads)
         return accelerator
+
+    def _new_accelerator(self, on_cpu: bool) -> Any:
+        from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
+
+        # The level-by-level autoencoder leaves most of its kernels out of each batch. Our buffers
+        # are frozen tables, or statistics that only the first rank saves.
+        parallel = DistributedDataParallelKwargs(
+            find_unused_parameters=True, broadcast_buffers=False
+        )
+        return Accelerator(
+            cpu=on_cpu,
+            log_with=self._trackers or None,
+            project_dir=f"{self._options.folder.resolve()}.logs",
+            kwargs_handlers=[parallel, InitProcessGroupKwargs(timeout=_PATIENCE)],
+        )
 
     @lazy
     def device(self) -> Any:

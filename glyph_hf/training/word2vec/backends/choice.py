@@ -8,10 +8,10 @@ from typing import Any
 from packaging.version import Version
 
 from glyph_hf.models.errors import GlyphError, first_line
+from glyph_hf.support.devices import may_have_gpu
 from glyph_hf.support.extras import require
 from glyph_hf.support.progress import logger
 from glyph_hf.training.options import CLUSTER_MODES, TrainOptions
-from glyph_hf.training.run.devices import may_have_gpu
 from glyph_hf.training.run.ranks import Ranks
 
 from .base import Backend, Task

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from glyph_hf.training.run.devices import check_gpu_memory
+from glyph_hf.support.devices import check_gpu_memory
 from glyph_hf.training.word2vec.composition import Composition
 
 from . import torch_kernel

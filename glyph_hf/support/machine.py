@@ -1,0 +1,59 @@
+"""What this process may use of the machine, which in a container is less than the machine has."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+_OWN_GROUPS = Path("/proc/self/cgroup")
+_CONTROL_GROUPS = Path("/sys/fs/cgroup")
+
+
+class _MemoryFiles(NamedTuple):
+    mount: str
+    limit: str
+    usage: str
+    cache: tuple[str, str]  # the lines of memory.stat for cached files, which can be given up
+
+
+# By the controller's name in /proc/self/cgroup. Version 2 of control groups has none.
+_MEMORY_FILES = {
+    "": _MemoryFiles("", "memory.max", "memory.current", ("inactive_file", "active_file")),
+    "memory": _MemoryFiles(
+        "memory",
+        "memory.limit_in_bytes",
+        "memory.usage_in_bytes",
+        ("total_inactive_file", "total_active_file"),
+    ),
+}
+
+
+def usable_cores() -> int:
+    from loky import cpu_count  # which, unlike Python's own, reads a container's quota
+
+    return cpu_count()
+
+
+def available_memory() -> int:
+    """In bytes."""
+    import psutil
+
+    return min([psutil.virtual_memory().available, *_room_in_control_groups()])
+
+
+def _room_in_control_groups() -> Iterator[int]:
+    """Under the limit of this process's group, and of each group around it."""
+    lines = _OWN_GROUPS.read_text().splitlines() if _OWN_GROUPS.exists() else []
+    for _, controller, group in (line.split(":", 2) for line in lines):
+        if files := _MEMORY_FILES.get(controller):
+            own = Path(group.lstrip("/"))
+            for level in (own, *own.parents):
+                # A container sees its own group as the root. With no limit, the file says "max".
+                with suppress(OSError, ValueError):
+                    yield _room(_CONTROL_GROUPS / files.mount / level, files)
+
+
+def _room(group: Path, files: _MemoryFiles) -> int:
+    limit, usage = (int((group / name).read_text()) for name in (files.limit, files.usage))
+    statistics = dict(map(str.split, (group / "memory.stat").read_text().splitlines()))
+    return limit - usage + sum(int(statistics.get(name, 0)) for name in files.cache)

@@ -1,0 +1,49 @@
+"""Keeping people's identifiers out of the models that are saved."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from glyph_hf.corpus.identifiers import is_identifier
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.lexicon import FILES, Lexicon
+from glyph_hf.models.storage import read_json
+from glyph_hf.support.files import bundled_model
+from glyph_hf.support.progress import logger
+
+from .stored import StoredModel
+
+_SHORTEST_IDENTIFIER = 6  # a@b.cn
+
+
+def identifiers_of(lexicon: Lexicon) -> set[str]:
+    """Among its words and its dictionary. The bundled model's few office numbers are public."""
+    words = (*lexicon.vocabulary.words, *lexicon.rules.user_words)
+    normalize = lexicon.segmenter.normalize
+    found = {w for w in words if len(w) >= _SHORTEST_IDENTIFIER and is_identifier(normalize(w))}
+    return found and found.difference(_bundled_words())
+
+
+def _bundled_words() -> Iterable[str]:
+    return read_json(Path(bundled_model(), FILES["vocab_file"]))["words"]
+
+
+def without_identifiers(
+    model: StoredModel, private: Collection[str] = (), earlier: StoredModel | None = None
+) -> StoredModel:
+    """Also without the words that the corpus showed to be `private`, unless `earlier` had them."""
+    lexicon = model.lexicon
+    new = (word for word in private if earlier is None or earlier.lexicon.find(word) is None)
+    gone = identifiers_of(lexicon) | (lexicon.index.keys() & new)
+    if not gone:
+        return model
+    if gone.issuperset(lexicon.vocabulary.words):
+        raise GlyphError("every word looks like an ID, phone or card number, so none can be saved")
+    logger.warning(
+        "left out %s words that look like ID, phone or card numbers, or e-mail names",
+        f"{len(gone):,}",
+    )
+    model = model.without_words(gone)
+    dictionary = {word: n for word, n in lexicon.rules.dictionary.items() if word not in gone}
+    rules = replace(lexicon.rules, user_words=[], user_counts=[]).with_words(dictionary)
+    return replace(model, lexicon=Lexicon(model.lexicon.vocabulary, rules, lexicon.crf))
