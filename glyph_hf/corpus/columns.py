@@ -53,7 +53,7 @@ class Table(NamedTuple):
         required = [i for i, column in enumerate(columns) if column.required]
         if self.rows and not all(found[i] for i in required):
             named = {at for i, places in enumerate(found) if i not in required for at in places}
-            free = [at for at in range(self.width) if at not in named]
+            free = [at for at in range(self.width) if at not in named and not self._is_blank(at)]
             if len(free) > len(required) and self._starts_with_ids():
                 logger.info("%s: the first column is read as ids", self.path.name)
                 free = free[1:]
@@ -73,6 +73,11 @@ class Table(NamedTuple):
             Row(r.line, [self.cell(r, at, c.many) for c, at in pairs], self.names)
             for r in self.rows
         ]
+
+    def _is_blank(self, position: int) -> bool:
+        """As is the column after a trailing separator."""
+        unnamed = self.names is not None and not self.names[position].strip()
+        return unnamed and all(row.cells[position] == "" for row in self.rows)
 
     def check_named_once(self, position: int) -> None:
         names = [name.strip().casefold() for name in self.names or ()]
@@ -140,12 +145,13 @@ def read_table(
 
 
 def _below_titles(path: Path, rows: list[Row], lone_cells: bool) -> list[Row]:
-    """With no header, a lone cell on top is a title if it cannot be a row, or stands apart."""
+    """With no header, a lone cell on top is a title if it is no row, is apart, or is a comment."""
     first = next((at for at, row in enumerate(rows) if _filled_width(row) > 1), 0)
     if not 0 < first <= MOST_TITLE_ROWS:
         return rows
     apart = rows[first].line > rows[first - 1].line + 1
-    if lone_cells and not (apart and all(row.cells[1:] for row in rows[first:])):
+    comments = all(str(row.cells[0]).startswith("# ") for row in rows[:first])
+    if lone_cells and not comments and not (apart and all(row.cells[1:] for row in rows[first:])):
         return rows
     for title in rows[:first]:
         report_heading(path, title)

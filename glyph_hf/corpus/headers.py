@@ -1,6 +1,7 @@
 """Which of a table's first rows is its header. A row that could be either is not guessed at."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,6 +15,7 @@ MOST_TITLE_ROWS = 5
 WORD_NAME = r"(words?|terms?|[詞词][語语彙汇]?|[單单][詞词])"
 ID_NAME = r"|#|no\.?|i(nde|d)x|unnamed: 0|(.*[ _])?(id|code)|.{0,6}([編编序代][號号碼码])"
 NUMBER = re.compile(r"[-+]?[$¥￥]?\d[\d.,]*%?")
+_ANY_NUMBER = re.compile(rf"{NUMBER.pattern}([eE][-+]?\d+)?")
 # Other words that head columns, by which a header is known when it lacks the wanted names.
 _USUAL_NAME = re.compile(
     rf"{ID_NAME}|({WORD_NAME}|char(acter)?|count|freq(uency)?|category|class|label|score|section"
@@ -68,17 +70,27 @@ def find_header(rows: Sequence[list[str]], columns: Sequence[Column], alone: boo
             return at
     full = (at for at, cells in enumerate(rows) if sum(map(bool, cells)) >= max(2, width - 1))
     at = next(full, len(rows))
-    if width < 2 or at > MOST_TITLE_ROWS or not rows[at + 1 :]:
+    if width < 2 or at > MOST_TITLE_ROWS or at == len(rows):
         return None
+    if not rows[at + 1 :]:  # an export with no rows, or one pair of words
+        names = list(filter(_is_name, filter(None, rows[at])))
+        return at if len(rows[at]) > 2 and 2 * len(names) > len(rows[at]) else None
+    if _groups_columns(rows[at]) and rows[at + 2 :] and _heads(rows[at + 1], rows[at + 2 :]):
+        return at + 1
     is_header = _heads(rows[at], rows[at + 1 :])
     if is_header is None:
-        names = ", ".join(re.findall(r"\w+", column.names)[0] for column in required)
-        raise UnclearHeaderError(at, f"the columns to read with these names: {names}")
+        wanted = ", ".join(re.findall(r"\w+", column.names)[0] for column in required)
+        raise UnclearHeaderError(at, f"the columns to read with these names: {wanted}")
     return at if is_header else None
 
 
 def _is_name(cell: str) -> bool:
     return bool(_USUAL_NAME.fullmatch(cell) or _LIKELY_NAME.fullmatch(cell))
+
+
+def _groups_columns(cells: list[str]) -> bool:
+    """Whether it may be the upper row of a header, whose merged cells are empty or repeated."""
+    return not all(cells[1:]) or len(set(cells)) < len(cells)
 
 
 def _goes_on_from(above: list[str], cells: list[str]) -> bool:
@@ -101,10 +113,10 @@ def _heads(cells: list[str], below: Sequence[list[str]]) -> bool | None:
     if cells[0] and re.fullmatch(ID_NAME, cells[0], re.I):
         return all(map(CODE.fullmatch, columns[0][:-1] or columns[0]))  # the last may be a total
     named = [(cell, column) for cell, column in zip(cells, columns, strict=True) if cell and column]
-    above_numbers = [cell for cell, column in named if all(map(NUMBER.fullmatch, column))]
+    above_numbers = [cell for cell, column in named if _mostly_numbers(column)]
     is_english = all(map(_IDENTIFIER.fullmatch, filled))
     above_chinese = is_english and any(all(map(HAN_CHARACTER.search, own)) for _, own in named)
-    if not (above_chinese or (above_numbers and (is_english or _all_chinese(filled)))):
+    if not (above_chinese or (above_numbers and all(map(_is_words, filled)))):
         return False
     if above_numbers and all(map(_NO_VALUE.fullmatch, above_numbers)):
         return None if any(map(_is_name, filled)) else False
@@ -114,5 +126,11 @@ def _heads(cells: list[str], below: Sequence[list[str]]) -> bool | None:
     return None
 
 
-def _all_chinese(cells: Sequence[str]) -> bool:
-    return all(map(HAN_CHARACTER.search, cells))
+def _mostly_numbers(cells: Sequence[str]) -> bool:
+    """A real column of numbers also has a unit, a NaN or a slip here and there."""
+    plain = (unicodedata.normalize("NFKC", cell) for cell in cells)
+    return 2 * sum(bool(_ANY_NUMBER.fullmatch(cell)) for cell in plain) >= len(cells)
+
+
+def _is_words(cell: str) -> bool:
+    return bool(_IDENTIFIER.fullmatch(cell) or HAN_CHARACTER.search(cell))
