@@ -14,6 +14,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 DATA = ROOT.parent / "shared" / "data"
 CASES = ROOT / "tests" / "cases"
+FIXTURES = ROOT / "tests" / "fixtures"
 TOPICS = [
     ["醫生", "護士", "醫院", "病人", "診所", "手術", "藥"],
     ["鯉魚", "鯊魚", "鮭魚", "海洋", "漁船", "池塘", "蝦"],
