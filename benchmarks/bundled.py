@@ -23,11 +23,11 @@ from rare import share_beside_their_kind, unseen_by
 
 from glyph_hf import WordVectors, bundled_model
 from glyph_hf.cli.words import SYNONYM_THRESHOLD
-from glyph_hf.corpus.definitions import read_definitions
 from glyph_hf.evaluation.lists import Analogy
 from glyph_hf.evaluation.scoring import Scorer
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
+from glyph_hf.io.definitions import read_definitions
 from glyph_hf.training.distill.fusion import evened_out
 from glyph_hf.training.distill.teacher import Teacher
 from glyph_hf.vectors.loading import open_model

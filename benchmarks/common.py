@@ -16,17 +16,17 @@ import numpy as np
 from xxhash import xxh3_64
 
 import glyph_hf
-from glyph_hf.corpus.cutting import BREAK
-from glyph_hf.corpus.discovery import FEWEST_USES
-from glyph_hf.corpus.encoding import Corpus, WordRules, encode_corpus
-from glyph_hf.corpus.sources import FileReader
 from glyph_hf.evaluation.lists import Member, read_categories
 from glyph_hf.evaluation.scoring import Scorer
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.hanzi.characters import default_segmenter, text_rules
+from glyph_hf.io.sources import FileReader
 from glyph_hf.models.lexicon import Lexicon, Vocabulary
 from glyph_hf.support.machine import usable_cores
 from glyph_hf.support.writing import writing
+from glyph_hf.training.corpus.cutting import BREAK
+from glyph_hf.training.corpus.discovery import FEWEST_USES
+from glyph_hf.training.corpus.encoding import Corpus, WordRules, encode_corpus
 from glyph_hf.training.run import loop
 from glyph_hf.vectors.stored import StoredModel, word_table
 
@@ -36,7 +36,7 @@ WORK = Path(os.environ.get("GLYPH_HF_BENCHMARK_WORK", ROOT / "runs"))
 CORPUS = [DATA / "corpus"]
 WIDE = [*CORPUS, DATA / "general"]
 TRAINING_CODE = [
-    Path(glyph_hf.__file__).with_name(name) for name in ("training", "corpus", "hanzi", "models")
+    Path(glyph_hf.__file__).with_name(name) for name in ("training", "io", "hanzi", "models")
 ]
 RERUN: dict[str, Any] = {"overwrite": True, "no_evaluation": True}
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -13,12 +13,12 @@ from common import DATA, WORK, digest, print_table, remembered, run_parts, secon
 
 import glyph_hf
 from glyph_hf import Corrector
-from glyph_hf.corpus.text_files import numbered_lines
-from glyph_hf.correction.sentences.edits import Correction, Edit, applied
 from glyph_hf.evaluation.correction_scoring import score_corrections
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.hanzi.characters import default_segmenter
+from glyph_hf.io.text_files import numbered_lines
 from glyph_hf.models.normalization import HAN_WORD
+from glyph_hf.spelling.correction.edits import Correction, Edit, applied
 
 BERT = "google-bert/bert-base-chinese"
 JUDGES = {"Bundled": None, "With BERT": BERT}

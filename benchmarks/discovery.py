@@ -10,14 +10,14 @@ import numpy as np
 import rjieba
 from common import CORPUS, print_table, run_parts, seconds
 
-from glyph_hf.corpus.encoding import Corpus, WordRules, dictionary_counts, encode_corpus
-from glyph_hf.corpus.sources import FileReader
 from glyph_hf.evaluation.scoring import score_segmenter
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.hanzi.characters import text_rules
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key, general_dictionary
+from glyph_hf.io.sources import FileReader
 from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.support.machine import usable_cores
+from glyph_hf.training.corpus.encoding import Corpus, WordRules, dictionary_counts, encode_corpus
 
 
 def read(rules: WordRules, threads: int) -> Corpus:

@@ -6,9 +6,9 @@ from itertools import islice
 
 from common import DATA, WIDE, print_table, run_parts
 
-from glyph_hf.corpus.sources import FileReader
-from glyph_hf.corpus.text_files import numbered_lines
-from glyph_hf.search.duplicates.groups import Copies
+from glyph_hf.duplicates.groups import Copies
+from glyph_hf.io.sources import FileReader
+from glyph_hf.io.text_files import numbered_lines
 
 PAIRS = DATA / "upstream" / "zejunwang1" / "CSTS"
 TEMPLATE = "親愛的{}您好，您訂購的商品已經送達指定門市，請攜帶證件於期限內前往領取"

@@ -17,7 +17,10 @@ EPOCHS = 10
 def main() -> None:
     if not torch.cuda.is_available():
         raise SystemExit("this benchmark needs an NVIDIA GPU")
-    tests = subprocess.run([sys.executable, "-m", "pytest", "-q", "tests/test_gpu.py"], cwd=ROOT)
+    tests = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "-m", "", "tests/training/word2vec/test_gpu.py"],
+        cwd=ROOT,
+    )
     rows, cpu_rate = [], 0.0
     for arch in ("skipgram", "glyphvec"):
         for backend in ("cpu", "triton", "torch"):

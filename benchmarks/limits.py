@@ -9,13 +9,13 @@ from common import print_table, run_parts, seconds
 from speed import general_text
 from threadpoolctl import threadpool_limits
 
-from glyph_hf.corpus.encoding import encode_corpus
-from glyph_hf.corpus.sources import FileReader
 from glyph_hf.hanzi.characters import default_segmenter, text_rules
 from glyph_hf.hanzi.glyph_features import GlyphSource
+from glyph_hf.io.sources import FileReader
 from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.support.jit import kernel
 from glyph_hf.support.linear_algebra import aligned_rows
+from glyph_hf.training.corpus.encoding import encode_corpus
 from glyph_hf.training.inputs import TrainingInputs
 from glyph_hf.training.options import TrainOptions
 from glyph_hf.training.run.ranks import Ranks

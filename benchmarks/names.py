@@ -12,14 +12,15 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
 from glyph_hf import WordVectors
-from glyph_hf.corpus.text_files import numbered_lines
-from glyph_hf.correction.edit_distance import closest
-from glyph_hf.correction.entries import Entries
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.text_scoring import misspellings
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.hanzi.confusions import ERROR_MODELS
 from glyph_hf.hanzi.numerals import in_digits
+from glyph_hf.io.text_files import numbered_lines
+from glyph_hf.spelling.edit_distance import closest
+from glyph_hf.spelling.entries import Entries
+from glyph_hf.vectors.loading import open_model
 
 VECTORS, PLAIN = WordVectors.from_pretrained(), default_segmenter().plain
 ABBREVIATIONS = DATA / "upstream" / "zhangyics" / "Chinese-abbreviation-dataset"
@@ -69,7 +70,7 @@ def has_one_error(written: str, meant: str) -> bool:
 
 def words() -> Task:
     """Among the model's 10,000 commonest."""
-    found = misspellings(real_typos(), VECTORS._lexicon)
+    found = misspellings(real_typos(), open_model(VECTORS).lexicon)
     asked = [(wrong, right) for wrong, right, _ in found if has_one_error(wrong, right)]
     listed = [*(right for _, right in asked), *VECTORS.index_to_key[:10_000]]
     return Task(list({PLAIN(word): word for word in listed}.values()), asked)

@@ -32,6 +32,7 @@ from glyph_hf.evaluation.sets import SETS
 from glyph_hf.support.linear_algebra import best_first, unit
 from glyph_hf.training.finishing.whitening import even_out
 from glyph_hf.training.options import TrainOptions
+from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.stored import StoredModel
 
 PAPER_EPOCHS = 20
@@ -90,7 +91,7 @@ def peers() -> None:
     corpus, asked = speed_corpus(), words_of(PAIRS)
     vectors, _, wall = timed_training(**speed_options())
     print(f"default: {wall:.0f} s")
-    model = vectors._stored
+    model = open_model(vectors)
     rows: list[list[object]] = [["default", *similarities(model), coverage(model)]]
     for kind in ("skipgram", "cbow"):
         own, wall = train_fasttext(kind, corpus, 5)

@@ -16,12 +16,12 @@ from common import DATA, WIDE, print_table, run_parts, seconds
 from texts import NAMES, RETRIEVAL, transformer_encoder
 
 from glyph_hf import SearchIndex
-from glyph_hf.corpus.sources import FileReader
 from glyph_hf.evaluation.lists import Judgement
 from glyph_hf.evaluation.sets import SETS, TUNING_SPLITS
 from glyph_hf.evaluation.text_scoring import Retriever, by_cosine, query_scores
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
+from glyph_hf.io.sources import FileReader
 from glyph_hf.search import ranking
 from glyph_hf.search.scores import GOOD_ANSWER
 

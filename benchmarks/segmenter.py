@@ -16,11 +16,11 @@ from common import (
     seconds,
 )
 
-from glyph_hf.corpus.segmented_text import read_sentences
 from glyph_hf.evaluation.downloads import fetch
 from glyph_hf.evaluation.scoring import score_segmenter
 from glyph_hf.evaluation.sets import SETS, ud_gsd_file
 from glyph_hf.hanzi.characters import default_segmenter
+from glyph_hf.io.segmented_text import read_sentences
 from glyph_hf.jobs.train_segmenter import train_segmenter
 from glyph_hf.vectors.segmenters import open_cutter
 

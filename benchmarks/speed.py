@@ -30,10 +30,10 @@ from common import (
 )
 from peers import train_peer
 
-from glyph_hf.corpus.encoding import encode_corpus
-from glyph_hf.corpus.sources import FileReader
 from glyph_hf.hanzi.characters import text_rules
+from glyph_hf.io.sources import FileReader
 from glyph_hf.models.segmentation import Segmenter
+from glyph_hf.training.corpus.encoding import encode_corpus
 from glyph_hf.vectors.stored import StoredModel
 
 SEEDS = range(3)

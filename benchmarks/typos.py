@@ -13,10 +13,11 @@ from glyph_hf import WordVectors
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.text_scoring import Misspelling, misspellings, suggestion_ranks
 from glyph_hf.hanzi.confusions import ERROR_MODELS
+from glyph_hf.vectors.loading import open_model
 
 KINDS = {"faspell_ocr": "ocr", "sighan2015": "typing", "ecspell": "typing"}
 VECTORS = WordVectors.from_pretrained()
-LEXICON = VECTORS._lexicon
+LEXICON = open_model(VECTORS).lexicon
 
 
 @cache

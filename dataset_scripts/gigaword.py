@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from glyph_hf.corpus.datasets_source import gigaword_rows
 from glyph_hf.evaluation.builder import TEXT, Builder
+from glyph_hf.io.datasets_source import gigaword_rows
 
 
 class Gigaword(Builder):

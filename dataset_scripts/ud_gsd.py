@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from glyph_hf.corpus.segmented_text import read_sentences
 from glyph_hf.evaluation.builder import SENTENCE_FEATURES, EvaluationBuilder
 from glyph_hf.evaluation.downloads import fetch
 from glyph_hf.evaluation.sets import ud_gsd_file
 from glyph_hf.hanzi.scripts import convert
+from glyph_hf.io.segmented_text import read_sentences
 
 
 class UdGsd(EvaluationBuilder):

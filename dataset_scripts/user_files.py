@@ -3,9 +3,9 @@ from dataclasses import dataclass
 
 from datasets import BuilderConfig
 
-from glyph_hf.corpus.datasets_source import paragraphs
-from glyph_hf.corpus.sources import FileReader
 from glyph_hf.evaluation.builder import TEXT, Builder
+from glyph_hf.io.datasets_source import paragraphs
+from glyph_hf.io.sources import FileReader
 from glyph_hf.models.errors import GlyphError
 
 

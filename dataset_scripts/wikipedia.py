@@ -3,8 +3,8 @@ from pathlib import Path
 
 from datasets import BuilderConfig
 
-from glyph_hf.corpus.datasets_source import WIKIPEDIA_CONFIGS, wikipedia_rows
 from glyph_hf.evaluation.builder import TEXT, Builder
+from glyph_hf.io.datasets_source import WIKIPEDIA_CONFIGS, wikipedia_rows
 
 
 class Wikipedia(Builder):

@@ -7,14 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from .models.errors import GlyphError
-from .search.entries import checked_ids, checked_texts
-from .search.filters import Filter
-from .search.index import SearchIndex
-from .support.extras import require
-from .support.progress import logger
-from .vectors.loading import ModelName, open_model
-from .word_vectors import WordVectors
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.search.entries import checked_ids, checked_texts
+from glyph_hf.search.filters import Filter
+from glyph_hf.search.index import SearchIndex
+from glyph_hf.support.extras import require
+from glyph_hf.support.progress import logger
+from glyph_hf.vectors.loading import ModelName, open_model
+from glyph_hf.word_vectors import WordVectors
 
 __all__ = ["GlyphEmbeddings", "GlyphVectorStore"]
 _documents, _embeddings, _stores = (

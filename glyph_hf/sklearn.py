@@ -6,11 +6,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from .corpus.in_memory import each_text
-from .models.errors import GlyphError
-from .support.extras import require
-from .vectors.loading import ModelName, open_model
-from .word_vectors import WordVectors
+from glyph_hf.io.in_memory import each_text
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.support.extras import require
+from glyph_hf.vectors.loading import ModelName, open_model
+from glyph_hf.word_vectors import WordVectors
 
 __all__ = ["GlyphVectorizer"]
 _base = require("sklearn.base", "sklearn")

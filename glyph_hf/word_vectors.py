@@ -4,17 +4,21 @@ import os
 import tempfile
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lazy import lazy
+from glyph_hf.support.checks import checked_count
 from glyph_hf.support.writing import exclusive
 from glyph_hf.vectors.queries import Vectors
 from glyph_hf.vectors.stored import StoredModel
 
 if TYPE_CHECKING:
-    from glyph_hf.correction.suggestions import Suggester
+    from glyph_hf.io.word_lists import LastList
+    from glyph_hf.matching.matcher import NameMatcher
+    from glyph_hf.spelling.suggestions import Suggester
 
 
 class WordVectors(Vectors):
@@ -59,15 +63,27 @@ class WordVectors(Vectors):
         """
         if column is not None and not isinstance(words, str | os.PathLike):
             raise GlyphError("`column` goes with a file of `words`")
+        count = checked_count(topn, "topn")
         if words is None:
-            return self._suggester.from_vocabulary(word, context or "", errors, topn, script)
+            return self._suggester.from_vocabulary(word, context or "", errors, count, script)
         if script is not None:
             raise GlyphError("your `words` come back as you listed them; leave out `script`")
-        return self._suggester.from_list(word, context or "", errors, topn, words, column)
+        self._suggester.normalized(word)  # which refuses an empty one
+        found = self._matchers(words, column).candidates(
+            word, count, errors=errors, context=context
+        )
+        return [(match.entry, match.score) for match in found]
+
+    @lazy
+    def _matchers(self) -> "LastList[NameMatcher]":
+        from glyph_hf.io.word_lists import LastList
+        from glyph_hf.matching.matcher import NameMatcher
+
+        return LastList(partial(NameMatcher, model=self))
 
     @lazy
     def _suggester(self) -> "Suggester":
-        from glyph_hf.correction.suggestions import Suggester
+        from glyph_hf.spelling.suggestions import Suggester
 
         return Suggester(self._stored)
 

@@ -16,12 +16,6 @@ from pathlib import Path
 import numpy as np
 from corrector_text import READINGS, blocks, ngram_lines, training_lines
 
-from glyph_hf.corpus.text_files import numbered_lines
-from glyph_hf.correction.sentences.cloze import ClozeNetwork, quantized
-from glyph_hf.correction.sentences.conversion_slips import training_text
-from glyph_hf.correction.sentences.language_model import LanguageModel
-from glyph_hf.correction.sentences.ngrams import NgramModel
-from glyph_hf.correction.sentences.symbols import read_symbols, symbol_by_symbol
 from glyph_hf.hanzi.jieba_dictionary import general_dictionary, tagged_as_idioms
 from glyph_hf.hanzi.scripts import (
     COUNT_OF_SLIPS,
@@ -30,7 +24,13 @@ from glyph_hf.hanzi.scripts import (
     marks_of,
     variant_spellings,
 )
+from glyph_hf.io.text_files import numbered_lines
 from glyph_hf.models.normalization import HAN_WORD
+from glyph_hf.spelling.correction.conversion_slips import training_text
+from glyph_hf.spelling.language.cloze import ClozeNetwork, quantized
+from glyph_hf.spelling.language.language_model import LanguageModel
+from glyph_hf.spelling.language.ngrams import NgramModel
+from glyph_hf.spelling.language.symbols import read_symbols, symbol_by_symbol
 from glyph_hf.support.files import bundled_corrector
 from glyph_hf.training.kneser_ney import learn_ngrams
 

@@ -22,9 +22,6 @@ from pathlib import Path
 from huggingface_hub import metadata_load
 
 import glyph_hf
-from glyph_hf.corpus.definitions import read_definitions
-from glyph_hf.corpus.encoding import encode_corpus
-from glyph_hf.corpus.sources import FileReader
 from glyph_hf.evaluation.lists import read_categories
 from glyph_hf.hanzi.characters import radicals, text_rules
 from glyph_hf.hanzi.confusions import SHAPES_FILE
@@ -38,6 +35,8 @@ from glyph_hf.hanzi.glyph_features import (
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key, general_dictionary
 from glyph_hf.hanzi.scripts import SCRIPTS, TRADITIONAL, written_in
 from glyph_hf.hanzi.spellings import with_spellings
+from glyph_hf.io.definitions import read_definitions
+from glyph_hf.io.sources import FileReader
 from glyph_hf.jobs.train_glyphs import train_glyphs
 from glyph_hf.models.image_processing_glyph import GlyphImageProcessor
 from glyph_hf.models.lexicon import Lexicon
@@ -46,6 +45,7 @@ from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.models.storage import CONFIG_FILE, FORMAT_VERSION, read_json, write_json
 from glyph_hf.support.files import bundled_glyph_model
 from glyph_hf.support.machine import usable_cores
+from glyph_hf.training.corpus.encoding import encode_corpus
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.provenance import Credit, Provenance
 from glyph_hf.vectors.stored import AUTO_MAP, copy_code

@@ -6,8 +6,8 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from glyph_hf.corpus.cutting import chunks
-from glyph_hf.corpus.text_files import numbered_lines
+from glyph_hf.io.text_files import numbered_lines
+from glyph_hf.training.corpus.cutting import chunks
 
 # How many times the network reads each file, on average. Press releases, laws and transcripts are
 # most of the text and little of what people write. corpus/drcd is a test set's passages.

@@ -22,23 +22,23 @@ from build_bundled_corrector import is_traditional, ngram_model
 from corrector_text import READINGS, is_kept_back, ngram_lines
 from scipy import optimize, sparse
 
-from glyph_hf.corpus.text_files import numbered_lines
-from glyph_hf.correction.sentences import judging, odds
-from glyph_hf.correction.sentences.batch import Batch
-from glyph_hf.correction.sentences.channel import SLIP_POWER
-from glyph_hf.correction.sentences.conversion_slips import Forms
-from glyph_hf.correction.sentences.edits import Proposal
-from glyph_hf.correction.sentences.language_model import LanguageModel, open_language_model
-from glyph_hf.correction.sentences.prose import Prose, batches
-from glyph_hf.correction.sentences.symbols import symbol_by_symbol
-from glyph_hf.correction.sentences.terms import Idioms, Terms, with_opinions
 from glyph_hf.evaluation.lists import Typo
 from glyph_hf.evaluation.sets import TUNING_SPLITS
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.hanzi.jieba_dictionary import general_dictionary
 from glyph_hf.hanzi.scripts import SIMPLIFIED, TRADITIONAL, convert, marks_of
+from glyph_hf.io.text_files import numbered_lines
 from glyph_hf.models.normalization import HAN_WORD
 from glyph_hf.models.storage import write_json
+from glyph_hf.spelling.correction import judging, odds
+from glyph_hf.spelling.correction.batch import Batch
+from glyph_hf.spelling.correction.channel import SLIP_POWER
+from glyph_hf.spelling.correction.conversion_slips import Forms
+from glyph_hf.spelling.correction.edits import Proposal
+from glyph_hf.spelling.correction.prose import Prose, batches
+from glyph_hf.spelling.correction.terms import Idioms, Terms, with_opinions
+from glyph_hf.spelling.language.language_model import LanguageModel, open_language_model
+from glyph_hf.spelling.language.symbols import symbol_by_symbol
 
 MASKED_LM = "google-bert/bert-base-chinese"
 QUESTIONS = "upstream/zejunwang1/CSTS/LCQMC/dev.txt"  # its odd lines are for tuning
@@ -248,7 +248,7 @@ def cases_for(judge: str, data: Path, model: LanguageModel) -> list[Case]:
         return [case for sample, weighed in pairs for case in cases(model, sample, weighed)]
     weighed: Weighed = by_models
     if judge == "masked_lm":
-        from glyph_hf.correction.sentences.masked_lm import MaskedLanguageModel
+        from glyph_hf.spelling.correction.masked_lm import MaskedLanguageModel
 
         weighed = partial(by_models, judge=MaskedLanguageModel(MASKED_LM, model.alphabet))
     found = samples(data, model, 2 if judge == "masked_lm" else 1)

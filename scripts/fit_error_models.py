@@ -18,12 +18,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from glyph_hf.correction.edit_distance import closest
-from glyph_hf.correction.entries import OTHER_SPELLING_COST
-from glyph_hf.correction.suggestions import Suggester
 from glyph_hf.evaluation.sets import TUNING_SPLITS
 from glyph_hf.evaluation.text_scoring import Misspelling, TextScorer, misspellings
 from glyph_hf.hanzi.confusions import ERROR_MODELS, ErrorModel, substitution_costs
+from glyph_hf.spelling.edit_distance import closest
+from glyph_hf.spelling.entries import OTHER_SPELLING_COST
+from glyph_hf.spelling.suggestions import Suggester
 from glyph_hf.support.linear_algebra import unit
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.stored import StoredModel

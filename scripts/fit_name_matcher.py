@@ -21,14 +21,15 @@ from made_up_names import KINDS, Typed, relative
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from glyph_hf import WordVectors
-from glyph_hf.corpus.text_files import numbered_lines
-from glyph_hf.correction.names import odds
-from glyph_hf.correction.names.evidence import Evidence
-from glyph_hf.correction.names.matcher import Candidate, NameMatcher
 from glyph_hf.evaluation.sets import TUNING_SPLITS
 from glyph_hf.evaluation.text_scoring import misspellings
 from glyph_hf.hanzi.confusions import ERROR_MODELS
+from glyph_hf.io.text_files import numbered_lines
+from glyph_hf.matching import odds
+from glyph_hf.matching.evidence import Evidence
+from glyph_hf.matching.ranking import Candidate, EntryRanker
 from glyph_hf.models.storage import write_json
+from glyph_hf.vectors.loading import open_model
 
 ABBREVIATIONS = "upstream/zhangyics/Chinese-abbreviation-dataset/train_set.txt"
 QUERIES = {6: 600, 60: 600, 800: 900, 20_000: 2400}  # for each size of list
@@ -52,7 +53,7 @@ def real_typos() -> tuple[Typed, Typed]:
     """Words, among commoner ones that nobody asks for; and clauses with one error."""
     typos = [t for n in ("sighan2015", "ecspell", "faspell_ocr") for t in TUNING_SPLITS[n].items()]
     words = dict.fromkeys(VECTORS.index_to_key[2000:8000], "")
-    words |= {case.right: case.wrong for case in misspellings(typos, VECTORS._lexicon)}
+    words |= {case.right: case.wrong for case in misspellings(typos, open_model(VECTORS).lexicon)}
     clauses = {
         meant: written
         for typo in typos
@@ -73,7 +74,9 @@ def cases(kind: str, typed: Typed, draws: random.Random) -> Iterator[Case]:
             asked = [entry for entry in some if typed[entry]]
             asked = draws.sample(asked, min(count, len(asked)))
             absent = set(asked[2::3])
-            matcher = NameMatcher([entry for entry in some if entry not in absent], VECTORS._stored)
+            matcher = EntryRanker(
+                [entry for entry in some if entry not in absent], open_model(VECTORS)
+            )
             queries = [(typed[entry], None if entry in absent else entry) for entry in asked]
             queries += [(relative(draws.choice([e, typed[e]]), draws), None) for e in asked[::3]]
             for query, entry in queries:

@@ -11,9 +11,9 @@ from itertools import pairwise
 import numpy as np
 from pypinyin import lazy_pinyin
 
-from glyph_hf.correction.names.query import word_bounds
 from glyph_hf.hanzi.confusions import ERROR_MODELS, Alphabet
 from glyph_hf.hanzi.jieba_dictionary import dictionary_columns, dictionary_key
+from glyph_hf.matching.query import word_bounds
 from glyph_hf.models.normalization import HAN_WORD
 
 Typed = dict[str, str]  # each entry, and how somebody wrote it

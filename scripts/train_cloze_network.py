@@ -17,10 +17,10 @@ from torch import nn
 from torch.nn import functional
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
-from glyph_hf.correction.sentences.cloze import FIRST_STEPS, MIXING_LAYERS, STEPS_BACK
-from glyph_hf.correction.sentences.symbols import read_symbols
 from glyph_hf.hanzi.confusions import ERROR_MODELS, Alphabet
 from glyph_hf.models.normalization import code_points
+from glyph_hf.spelling.language.cloze import FIRST_STEPS, MIXING_LAYERS, STEPS_BACK
+from glyph_hf.spelling.language.symbols import read_symbols
 
 FIRST_TABLE = "google-bert/bert-base-chinese"
 SYMBOLS, TABLE_WIDTH, SIDE_WIDTH, MIXING_WIDTH = 6000, 160, 192, 512

@@ -108,8 +108,8 @@ def open_vectors(arguments: Arguments) -> "WordVectors":
 
 def queries(given: Sequence[str], encoding: str, blanks: bool = False) -> Iterator[str]:
     """Those on the command line, or else standard input's lines, each answered as it comes."""
-    from glyph_hf.corpus.sources import lines_of
-    from glyph_hf.corpus.text_files import available_lines
+    from glyph_hf.io.sources import lines_of
+    from glyph_hf.io.text_files import available_lines
 
     if given:
         yield from given

@@ -14,7 +14,7 @@ from .arguments import Arguments, Parser, Run
 from .printing import DIM, GREEN, RED, print_json, styled
 
 if TYPE_CHECKING:
-    from glyph_hf.correction.sentences.edits import Correction, Edit
+    from glyph_hf.spelling.correction.edits import Correction, Edit
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _SENTENCE_END = re.compile(r"(?<=[。！？!?\r\n])")
@@ -36,9 +36,9 @@ def correct(parser: Parser) -> Run:
 
 
 def _correct(arguments: Arguments) -> None:
-    from glyph_hf.corpus.text_files import checked_encoding
-    from glyph_hf.corpus.word_lists import in_either_encoding, read_entries
-    from glyph_hf.correction.sentences.corrector import THRESHOLD, Corrector, proofreader
+    from glyph_hf.io.text_files import checked_encoding
+    from glyph_hf.io.word_lists import in_either_encoding, read_entries
+    from glyph_hf.spelling.correction.corrector import THRESHOLD, Corrector, proofreader
 
     common.check_column(arguments)
     encoding = checked_encoding(arguments.encoding)
@@ -67,7 +67,7 @@ def _correct(arguments: Arguments) -> None:
 
 def _input(encoding: str, verbatim: bool) -> Iterator[list[str]]:
     """Lines as they come. With `verbatim` they keep their ends."""
-    from glyph_hf.corpus.text_files import available_lines
+    from glyph_hf.io.text_files import available_lines
 
     for block in available_lines(sys.stdin.buffer, encoding, verbatim):
         lines = _LINE.findall(block) if verbatim else block.split("\n")[:-1]
@@ -76,7 +76,7 @@ def _input(encoding: str, verbatim: bool) -> Iterator[list[str]]:
 
 
 def _writer(encoding: str) -> Callable[[str, "Correction"], None]:
-    from glyph_hf.correction.sentences.edits import applied
+    from glyph_hf.spelling.correction.edits import applied
 
     encoder = codecs.getincrementalencoder(encoding)()
 

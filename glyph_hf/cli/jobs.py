@@ -71,7 +71,7 @@ def discover(parser: Parser) -> Run:
 
 
 def reproduce(parser: Parser) -> Run:
-    from glyph_hf.jobs.reproduce import PAPERS, ReproduceOptions
+    from glyph_hf.papers.reproduce import PAPERS, ReproduceOptions
 
     def show(folder: Any) -> None:
         print(without_controls((folder / "tables.md").read_text(encoding="utf-8")), end="")

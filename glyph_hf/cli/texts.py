@@ -19,10 +19,10 @@ _OPERATORS = {"=": "$in", "!=": "$ne", ">": "$gt", ">=": "$gte", "<": "$lt", "<=
 
 
 def index(parser: Parser) -> Run:
-    from glyph_hf.jobs.search import IndexOptions, write_index
+    from glyph_hf.jobs.index import IndexOptions, build_index
 
     common.add_options(parser, IndexOptions)
-    return lambda arguments: write_index(IndexOptions(**given_options(arguments)))
+    return lambda arguments: build_index(IndexOptions(**given_options(arguments)))
 
 
 def search(parser: Parser) -> Run:
@@ -77,19 +77,18 @@ def _search(arguments: Arguments) -> None:
 
     where = Filter(_where(arguments.where))
     opened = SearchIndex.load(arguments.index)
-    ranker = opened._ranking()
-    if (allowed := ranker.allowed(where)) is not None and not allowed.any():
+    if where and not opened.count(where):
         logger.warning("no document meets `where`; its values must match exactly")
     for query in common.queries(arguments.query, arguments.encoding):
         hits = opened.search(query, arguments.top, where, arguments.threshold)
         asked = [] if len(arguments.query) == 1 else [query]
         if arguments.json:
-            listed = [hit._asdict() | {"metadata": hit.metadata} for hit in hits]
+            listed = [hit._asdict() for hit in hits]
             print_json({"query": query, "hits": listed})
         elif sys.stdout.isatty():
             show_query("".join(asked), bool(hits))
             for hit in hits:
-                show_hit(hit, ranker.matched_spans(query, hit.passage))
+                show_hit(hit, opened.spans(query, hit))
         else:
             for hit in hits:
                 print_cells(*asked, hit.id, f"{hit.score:.4f}", " ".join(hit.passage.split()))
@@ -129,10 +128,10 @@ def segment(parser: Parser) -> Run:
 
 
 def _segment(arguments: Arguments) -> None:
-    from glyph_hf.corpus.cutting import chunks
-    from glyph_hf.corpus.text_files import available_lines
-    from glyph_hf.corpus.word_lists import read_dictionary
+    from glyph_hf.io.text_files import available_lines
+    from glyph_hf.io.word_lists import read_dictionary
     from glyph_hf.support.model_paths import locate
+    from glyph_hf.training.corpus.cutting import chunks
     from glyph_hf.vectors.segmenters import cutting_function
 
     words = read_dictionary(arguments.user_dict, arguments.encoding) if arguments.user_dict else {}

@@ -31,7 +31,7 @@ def similar(parser: Parser) -> Run:
 
 
 def _similar(arguments: Arguments) -> None:
-    from glyph_hf.corpus.word_lists import read_words
+    from glyph_hf.io.word_lists import read_words
 
     common.check_column(arguments)
     words = [" ".join(word.split()) or word for word in arguments.word]

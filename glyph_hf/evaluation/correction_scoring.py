@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from glyph_hf.correction.sentences.edits import Correction
+from glyph_hf.spelling.correction.edits import Correction
 
 from . import metrics
 from .lists import Typo

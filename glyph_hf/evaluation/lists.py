@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from glyph_hf.corpus.columns import read_table
-from glyph_hf.corpus.headers import MOST_TITLE_ROWS, WORD_NAME, Column
-from glyph_hf.corpus.pairs import PASSAGE, QUERY, read_text_pairs, text_rows
-from glyph_hf.corpus.rows import Row, report_heading
+from glyph_hf.io.columns import read_table
+from glyph_hf.io.headers import MOST_TITLE_ROWS, WORD_NAME, Column
+from glyph_hf.io.pairs import PASSAGE, QUERY, read_text_pairs, text_rows
+from glyph_hf.io.rows import Row, report_heading
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN_CHARACTER
 

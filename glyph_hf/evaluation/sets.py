@@ -6,8 +6,8 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from glyph_hf.corpus.segmented_text import read_sentences
 from glyph_hf.hanzi.scripts import convert
+from glyph_hf.io.segmented_text import read_sentences
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.files import shipped
 

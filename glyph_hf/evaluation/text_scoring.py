@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from glyph_hf.correction.suggestions import Suggester
 from glyph_hf.models.lexicon import Lexicon
 from glyph_hf.models.normalization import HAN_WORD
+from glyph_hf.spelling.suggestions import Suggester
 from glyph_hf.support.linear_algebra import best_first, unit
 from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.vectors.text_encoder import TextEncoder

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from glyph_hf.corpus.text_files import numbered_lines
+from glyph_hf.io.text_files import numbered_lines
 from glyph_hf.models.storage import read_json
 
 from .lists import Judgement, Typo

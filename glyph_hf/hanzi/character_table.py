@@ -8,6 +8,7 @@ import numpy as np
 
 from glyph_hf.models.lazy import lazy
 from glyph_hf.models.normalization import code_points, from_code_points
+from glyph_hf.support.quantizing import quantize
 
 
 @dataclass
@@ -38,6 +39,5 @@ class CharacterTable:
 
     def save(self, path: Path) -> None:
         """In int8, with a scale for each column."""
-        scales = np.abs(self.values).max(0) / 127
-        codes = np.rint(self.values / scales).astype(np.int8)
+        codes, scales = quantize(self.values, axis=0)
         np.savez_compressed(path, points=code_points(self.characters), codes=codes, scales=scales)

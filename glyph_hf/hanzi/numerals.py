@@ -5,15 +5,17 @@ from decimal import Decimal
 from functools import lru_cache
 
 DIGITS = "零一二三四五六七八九"
-_ORDINARY = "〇零一二两兩三四五六七八九十廿卅百千"
+EVERYDAY_NUMERALS = f"〇{DIGITS}十百千"  # as in a date, or the number of an article
+TWO = "两兩"  # before a measure word
+_ORDINARY = f"{EVERYDAY_NUMERALS}{TWO}廿卅"
 _FINANCIAL = "壹贰貳叁參参肆伍陆陸柒捌玖拾佰仟"
-_MYRIADS = "万萬亿億"
-NUMERALS = _ORDINARY + _FINANCIAL + _MYRIADS
+MYRIADS = "万萬亿億"
+NUMERALS = _ORDINARY + _FINANCIAL + MYRIADS
 # Alone, a financial numeral is an ordinary word, as in 大陸 and 收拾.
 NUMBER = re.compile(
-    rf"\d+(?:\.\d+)*(?:[百千]?[{_MYRIADS}]+|[百千](?![克米瓦卡升帕分]))?"
-    rf"|[{_FINANCIAL}][{_FINANCIAL}{_MYRIADS}零]+"
-    rf"|[{_ORDINARY}{_MYRIADS}](?:[{_ORDINARY}{_MYRIADS}]|0(?![.\d]))*"
+    rf"\d+(?:\.\d+)*(?:[百千]?[{MYRIADS}]+|[百千](?![克米瓦卡升帕分]))?"
+    rf"|[{_FINANCIAL}][{_FINANCIAL}{MYRIADS}零]+"
+    rf"|[{_ORDINARY}{MYRIADS}](?:[{_ORDINARY}{MYRIADS}]|0(?![.\d]))*"
 )
 THOUSANDS_COMMA = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _PLAIN = str.maketrans(

@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_128_hexdigest
 
-from glyph_hf.corpus.discovery import FEWEST_USES
-from glyph_hf.corpus.encoding import Corpus, WordRules, dictionary_counts, encode_corpus
-from glyph_hf.corpus.numbering import Numbering
-from glyph_hf.corpus.pairs import TrainingPairs, read_training_pairs
-from glyph_hf.corpus.sources import Source
 from glyph_hf.evaluation.rewording import how_well_found, reworded
 from glyph_hf.hanzi.characters import character_counts
 from glyph_hf.hanzi.scripts import SIMPLIFIED, convert_mixed
+from glyph_hf.io.pairs import TrainingPairs, read_training_pairs
+from glyph_hf.io.sources import Source
+from glyph_hf.legacy.checkpoints import BegunRun
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import Lexicon
 from glyph_hf.models.normalization import HAN_CHARACTER
 from glyph_hf.support.linear_algebra import unit
 from glyph_hf.support.options import paths, portable, takes
 from glyph_hf.support.progress import logger
+from glyph_hf.training.corpus.discovery import FEWEST_USES
+from glyph_hf.training.corpus.encoding import Corpus, WordRules, dictionary_counts, encode_corpus
 from glyph_hf.training.finishing.extending import with_offsets, with_open_vocabulary, with_words
 from glyph_hf.training.objectives.spans import (
     SHORTEST_PARAGRAPH,
@@ -32,9 +32,9 @@ from glyph_hf.training.objectives.spans import (
 )
 from glyph_hf.training.options import AdaptOptions
 from glyph_hf.training.run.loop import run
-from glyph_hf.training.run.old_checkpoints import BegunRun
 from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.vectors.loading import open_model
+from glyph_hf.vectors.numbering import Numbering
 from glyph_hf.vectors.privacy import without_identifiers
 from glyph_hf.vectors.provenance import Credit
 from glyph_hf.vectors.stored import StoredModel

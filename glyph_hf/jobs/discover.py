@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from glyph_hf.corpus.discovery import FEWEST_USES
-from glyph_hf.corpus.encoding import WordRules, encode_corpus
-from glyph_hf.corpus.reading_options import ReadingOptions
-from glyph_hf.corpus.word_lists import listed_words
 from glyph_hf.hanzi.characters import text_rules
+from glyph_hf.io.reading_options import ReadingOptions
+from glyph_hf.io.word_lists import listed_words
 from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.support.machine import usable_cores
 from glyph_hf.support.options import PathName, option, takes
 from glyph_hf.support.progress import logger
+from glyph_hf.training.corpus.discovery import FEWEST_USES
+from glyph_hf.training.corpus.encoding import WordRules, encode_corpus
 
 
 @dataclass(kw_only=True)

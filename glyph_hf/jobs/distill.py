@@ -5,10 +5,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from glyph_hf.corpus.definitions import read_definitions
-from glyph_hf.corpus.word_lists import read_words
 from glyph_hf.evaluation.tasks import offline_results
 from glyph_hf.hanzi.glyph_features import GlyphSource
+from glyph_hf.io.definitions import read_definitions
+from glyph_hf.io.word_lists import read_words
 from glyph_hf.support.options import paths, portable, takes
 from glyph_hf.training.distill.fusion import Sources, distilled
 from glyph_hf.training.distill.teacher import Teacher

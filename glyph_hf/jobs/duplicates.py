@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from glyph_hf.corpus.rewriting import check_rewritable, rewrite
-from glyph_hf.corpus.sources import expand, find_column
-from glyph_hf.search.duplicates.groups import Copies
-from glyph_hf.search.duplicates.labels import labels_of, redundant_rows
+from glyph_hf.duplicates.groups import Copies
+from glyph_hf.duplicates.labels import labels_of, redundant_rows
+from glyph_hf.io.rewriting import check_rewritable, rewrite
+from glyph_hf.io.sources import expand, find_column
 from glyph_hf.search.entries import Id
 from glyph_hf.support.options import PathName, option, paths
 from glyph_hf.support.progress import logger
 
-from .search import RowOptions
+from .index import RowOptions
 
 
 class Member(NamedTuple):

@@ -5,9 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from glyph_hf.corpus.word_lists import WordList
-from glyph_hf.correction.sentences.corrector import THRESHOLD, Corrector
-from glyph_hf.correction.sentences.language_model import is_corrector
 from glyph_hf.evaluation.model_names import labels
 from glyph_hf.evaluation.significance import compare_models
 from glyph_hf.evaluation.tasks import (
@@ -17,7 +14,10 @@ from glyph_hf.evaluation.tasks import (
     evaluate_words,
 )
 from glyph_hf.hanzi.scripts import checked_script
+from glyph_hf.io.word_lists import WordList
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.spelling.correction.corrector import THRESHOLD, Corrector
+from glyph_hf.spelling.language.language_model import is_corrector
 from glyph_hf.support.model_paths import locate
 from glyph_hf.support.options import PathName, listed
 from glyph_hf.vectors.loading import ModelName, open_model

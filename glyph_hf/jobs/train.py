@@ -9,22 +9,22 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from glyph_hf.corpus.discovery import FEWEST_USES
-from glyph_hf.corpus.encoding import WordRules, dictionary_counts, encode_corpus
-from glyph_hf.corpus.word_lists import listed_words
 from glyph_hf.evaluation.tasks import offline_results
 from glyph_hf.hanzi.characters import han_characters, text_rules
 from glyph_hf.hanzi.glyph_features import GlyphSource, report_missing
+from glyph_hf.io.word_lists import listed_words
+from glyph_hf.legacy.checkpoints import BegunRun
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.support.model_paths import locate
 from glyph_hf.support.options import paths, takes
 from glyph_hf.support.progress import logger
 from glyph_hf.training.architectures import continued_as
+from glyph_hf.training.corpus.discovery import FEWEST_USES
+from glyph_hf.training.corpus.encoding import WordRules, dictionary_counts, encode_corpus
 from glyph_hf.training.inputs import TrainingInputs
 from glyph_hf.training.options import TrainOptions
 from glyph_hf.training.run.loop import run
-from glyph_hf.training.run.old_checkpoints import BegunRun
 from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.training.word2vec.backends.choice import choose_backend
 from glyph_hf.vectors.loading import open_model

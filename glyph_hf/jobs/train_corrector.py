@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from glyph_hf.corpus.cutting import chunks
-from glyph_hf.corpus.language_check import UnusableTextError, check_documents
-from glyph_hf.corpus.sources import Source, report_skipped
-from glyph_hf.correction.sentences.language_model import LanguageModel, open_language_model
-from glyph_hf.correction.sentences.symbols import read_symbols
 from glyph_hf.hanzi.scripts import SCRIPTS, script_of
+from glyph_hf.io.language_check import UnusableTextError, check_documents
+from glyph_hf.io.sources import Source, report_skipped
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.spelling.language.language_model import LanguageModel, open_language_model
+from glyph_hf.spelling.language.symbols import read_symbols
 from glyph_hf.support.options import takes
 from glyph_hf.support.progress import Progress, logger
+from glyph_hf.training.corpus.cutting import chunks
 from glyph_hf.training.kneser_ney import learn_ngrams
 from glyph_hf.training.options import CorrectorOptions
 

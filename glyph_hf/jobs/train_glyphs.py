@@ -4,9 +4,9 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from glyph_hf.corpus.text_files import numbered_lines
 from glyph_hf.hanzi.characters import radicals
 from glyph_hf.hanzi.fonts import FontChain, default_font
+from glyph_hf.io.text_files import numbered_lines
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.options import paths, takes
 from glyph_hf.training.options import GlyphOptions

@@ -3,7 +3,7 @@
 from itertools import chain
 from pathlib import Path
 
-from glyph_hf.corpus.text_files import refuse_archive
+from glyph_hf.io.text_files import refuse_archive
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.folders import check_replaceable, held_files
 from glyph_hf.support.writing import exclusive, writing

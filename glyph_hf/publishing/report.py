@@ -24,6 +24,7 @@ from glyph_hf.models.drawing import SIDE
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.extras import require
 from glyph_hf.support.linear_algebra import principal_axes, unit
+from glyph_hf.support.quantizing import quantize
 from glyph_hf.support.writing import writing
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.stored import StoredModel
@@ -50,8 +51,7 @@ def _png(bitmaps: np.ndarray) -> str:
 def _search_data(model: StoredModel) -> dict[str, Any]:
     vectors = unit(model.words[:_SEARCHABLE_WORDS])
     vectors = unit(vectors @ principal_axes(vectors, _SEARCH_DIM).T)
-    largest = np.abs(vectors).max(1, keepdims=True, initial=1e-9)
-    packed = np.rint(127 * vectors / largest).astype(np.int8)
+    packed = quantize(vectors).codes.tobytes()
     return {
         "words": model.lexicon.vocabulary.words[: len(vectors)],
         "vectors": base64.b64encode(packed).decode(),

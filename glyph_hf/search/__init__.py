@@ -1,1 +1,1 @@
-"""The search index: its passages, BM25, ranking, storage and near-duplicates."""
+"""The search index: its documents, the files that it follows, its ranking and its folder."""

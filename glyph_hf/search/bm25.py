@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from .terms import TermLists
+from glyph_hf.hanzi.text_terms import TermLists
 
 K1, B = 0.7, 0.6
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from numbers import Integral
 from pathlib import PurePath
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
 
-from glyph_hf.corpus.in_memory import each_text, is_null
+from glyph_hf.io.in_memory import each_text, is_null
 from glyph_hf.models.errors import GlyphError
 
 Id = int | str
@@ -27,35 +27,22 @@ class Entry(NamedTuple):
     context: str = ""  # its title and headings, which are searched with each of its passages
 
 
-class _HitFields(NamedTuple):
+class Hit(NamedTuple):
+    """A document that was found.
+
+    Attributes:
+        id: The document's.
+        score: How well it matches, from 0 to 1.
+        text: The whole document.
+        passage: The part of it that matched best.
+        metadata: A table's other columns, or a file's `source`, `heading` and `line`.
+    """
+
     id: Id
     score: float
     text: str
     passage: str
-
-
-class Hit(_HitFields):
-    """A document that was found, and the part of it that matched best.
-
-    It unpacks into `id`, `score`, `text` and `passage`. `metadata` has a table's other columns, or
-    a file's `source`, `heading` and `line`.
-    """
-
     metadata: Metadata
-
-    def __new__(
-        cls, id: Id, score: float, text: str, passage: str, metadata: Metadata | None = None
-    ) -> Self:
-        hit = super().__new__(cls, id, score, text, passage)
-        hit.metadata = metadata or {}
-        return hit
-
-    def _replace(self, **changes: Any) -> Self:
-        fields: dict[str, Any] = {**self._asdict(), "metadata": self.metadata, **changes}
-        return type(self)(**fields)
-
-    def __repr__(self) -> str:
-        return f"{super().__repr__()[:-1]}, metadata={self.metadata!r})"
 
 
 def checked_texts(texts: Iterable[str], name: str) -> list[str]:

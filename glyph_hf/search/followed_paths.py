@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from glyph_hf.corpus.sources import matching
+from glyph_hf.io.sources import matching
 from glyph_hf.support.folders import files_under
 
 

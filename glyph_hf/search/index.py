@@ -343,13 +343,38 @@ class SearchIndex:
         allowed = ranker.allowed(where if isinstance(where, Filter) else Filter(where))
         hits = [
             [
-                Hit(entry.id, score, entry.text, passage, copy.deepcopy(entry.metadata))
+                Hit(entry.id, score, entry.text, passage, copy.deepcopy(entry.metadata or {}))
                 for entry, score, passage in ranker.best(text, int(topn), allowed)
                 if score >= (threshold or 0)
             ]
             for text in queries
         ]
         return hits[0] if isinstance(query, str) else hits
+
+    def count(self, where: Where = None) -> int:
+        """Count the documents whose metadata meets a condition.
+
+        Args:
+            where: As for `search`.
+
+        Returns:
+            How many there are.
+        """
+        wanted = where if isinstance(where, Filter) else Filter(where)
+        indexes = [segment.metadata for segment in self._ranking().segments]
+        return sum(int(passing.sum()) for passing in wanted.passing(indexes)) if indexes else 0
+
+    def spans(self, query: str, hit: Hit) -> list[tuple[int, int]]:
+        """Find the words of a hit that met the query's, to highlight them.
+
+        Args:
+            query: What was searched for.
+            hit: One of its hits.
+
+        Returns:
+            The start and the end of each word in `hit.passage`, in order.
+        """
+        return self._ranking().matched_spans(query, hit.passage)
 
     def duplicates(self, threshold: float | None = None) -> list[list[Id]]:
         """Group the documents that are copies of an earlier one.
@@ -368,9 +393,9 @@ class SearchIndex:
         Raises:
             GlyphError: `threshold` is out of range.
         """
-        from .duplicates.groups import Copies
+        from glyph_hf.duplicates.groups import find_duplicates
 
         with self._changing:
             entries = [entry for segment in self._contents.segments for entry in segment.entries]
-        groups = Copies([entry.text for entry in entries], threshold).groups
+        groups = find_duplicates([entry.text for entry in entries], threshold)
         return [[entries[number].id for number in group] for group in groups]

@@ -9,11 +9,11 @@ import numpy as np
 
 from glyph_hf.hanzi.pinyin import PinyinRun, misreadings, pinyin_runs
 from glyph_hf.hanzi.readings import readings
+from glyph_hf.hanzi.text_terms import Fold, paired, units
 from glyph_hf.models.normalization import code_points
 from glyph_hf.support.linear_algebra import best_first
 
 from .bm25 import Shard, document_frequencies
-from .terms import Fold, paired, units
 
 MOST_LETTERS = 200  # a query with more is taken to be English
 _BEAM, _MOST_READINGS = 32, 4

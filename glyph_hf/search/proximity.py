@@ -6,9 +6,8 @@ from functools import cache
 import numpy as np
 
 from glyph_hf.hanzi.readings import readings
+from glyph_hf.hanzi.text_terms import FIRST_WORD, Fold, paired, units, unpaired
 from glyph_hf.models.normalization import LazyTable, code_points, from_code_points
-
-from .terms import FIRST_WORD, Fold, paired, units, unpaired
 
 _BLOCK = 32  # units. A window is two blocks, and one starts at every block.
 _SOUND_WEIGHT = 1.5  # of a pair of sounds, against the pair as written

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from glyph_hf.hanzi.confusions import ERROR_MODELS, Alphabet
+from glyph_hf.hanzi.text_terms import FIRST_WORD, paired
 from glyph_hf.support.linear_algebra import best_first
 
 from .bm25 import Shard, document_frequencies
-from .terms import FIRST_WORD, paired
 
 _CONFUSABLES = 16  # for each character
 _MOST_PAIRS = 12  # only the query's rarest pairs are expanded, since errors make pairs rare

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from glyph_hf.hanzi.text_terms import paired, units
 from glyph_hf.models.lazy import lazy
 from glyph_hf.support.linear_algebra import best_first, highest
 
@@ -17,7 +18,6 @@ from .proximity import PassageTerms
 from .query_expansion import QueryExpansion
 from .scores import WITH_SENTENCE_ENCODER, WITH_WORD_MODEL, Evidence
 from .segments import Encoders, Segment
-from .terms import paired, units
 from .word_matching import QueryWords, WordMatcher
 
 MAX_QUERY_LENGTH = 100_000

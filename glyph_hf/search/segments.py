@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from glyph_hf.hanzi.text_terms import Fold, terms
+from glyph_hf.io.passages import passage_spans
 from glyph_hf.models.lazy import lazy
 from glyph_hf.support.linear_algebra import unit
 from glyph_hf.support.progress import Progress
@@ -21,9 +23,7 @@ from glyph_hf.vectors.text_encoder import TextEncoder
 from .bm25 import Shard
 from .entries import Entry, Id
 from .filters import MetadataIndex
-from .passages import passage_spans
 from .sign_bits import SignBits
-from .terms import Fold, terms
 
 # In characters. Neighbours below the first size are joined, to keep the segments few.
 _SMALL, _LARGEST = 1 << 18, 1 << 22

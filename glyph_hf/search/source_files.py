@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from glyph_hf.corpus.documents import NeedsExtraError, is_document, read_document
-from glyph_hf.corpus.sources import matching
-from glyph_hf.corpus.text_files import codec_name, plain_suffix
+from glyph_hf.io.documents import NeedsExtraError, is_document, read_document
+from glyph_hf.io.sources import matching
+from glyph_hf.io.text_files import codec_name, plain_suffix
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.folders import files_under
 from glyph_hf.support.options import Paths, listed

@@ -13,6 +13,7 @@ from safetensors.numpy import save_file
 from scipy import sparse
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
+from glyph_hf.legacy.indexes import sources_of_format_2
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.storage import WEIGHTS_FILE, check_version, file_bytes, map_tensors
 from glyph_hf.support.extras import require
@@ -24,7 +25,6 @@ from glyph_hf.vectors.stored import WRITTEN_FILES, StoredModel
 
 from .bm25 import Shard
 from .entries import Entry, checked_ids, checked_texts
-from .old_sources import sources_of_format_2
 from .segments import Encoders, Segment
 from .source_files import SourceFiles
 

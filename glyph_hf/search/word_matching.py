@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from glyph_hf.hanzi.filler import PLEASANTRIES, QUESTION_WORDS
+from glyph_hf.hanzi.text_terms import TermLists, paired, units
 from glyph_hf.models.lazy import lazy
 from glyph_hf.support.linear_algebra import best_first, unit
 
 from .bm25 import Shard, document_frequencies, idf
 from .proximity import PassageTerms, by_sound
 from .segments import Encoders
-from .terms import TermLists, paired, units
 
 # 请问 and 怎么 are rare in documents, so their IDF alone would make them count most.
 _FILLER_WEIGHT = 0.25

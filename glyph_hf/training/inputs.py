@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from glyph_hf.corpus.encoding import Corpus
 from glyph_hf.hanzi.character_table import CharacterTable
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import Vocabulary
@@ -11,6 +10,7 @@ from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.support.machine import available_memory
 from glyph_hf.vectors.stored import StoredModel
 
+from .corpus.encoding import Corpus
 from .options import TrainOptions
 from .run.ranks import Ranks
 

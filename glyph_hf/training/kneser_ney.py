@@ -12,7 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glyph_hf.correction.sentences.ngrams import (
+from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.normalization import code_points, from_code_points
+from glyph_hf.spelling.language.ngrams import (
     BIGRAM,
     MOST_SYMBOLS,
     ORDER,
@@ -22,8 +24,6 @@ from glyph_hf.correction.sentences.ngrams import (
     levels_of,
     run_starts,
 )
-from glyph_hf.models.errors import GlyphError
-from glyph_hf.models.normalization import code_points, from_code_points
 
 DISCOUNTS = np.array([0, 0.85, 1.25, 1.55])  # of a count of 0, 1, 2, and 3 or more
 _BUCKETS, _KEYS_AT_ONCE = 251, 1 << 22

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from glyph_hf.corpus.reading_options import ReadingOptions
+from glyph_hf.io.reading_options import ReadingOptions
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.machine import usable_cores
 from glyph_hf.support.options import Options, PathName, Paths, option, portable

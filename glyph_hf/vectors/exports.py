@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from glyph_hf.corpus.text_files import create_bytes
+from glyph_hf.io.text_files import create_bytes
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.storage import WEIGHTS_FILE
 from glyph_hf.support.inert_text import without_formula

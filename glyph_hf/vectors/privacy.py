@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from glyph_hf.corpus.identifiers import is_identifier
+from glyph_hf.io.identifiers import is_identifier
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import FILES, Lexicon
 from glyph_hf.models.storage import read_json

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from glyph_hf.corpus.in_memory import each_text
+from glyph_hf.io.in_memory import each_text
 from glyph_hf.models.errors import GlyphError, UnknownWordError
 from glyph_hf.models.lazy import lazy
 from glyph_hf.support.extras import require

@@ -29,6 +29,7 @@ from glyph_hf.models.storage import (
 )
 from glyph_hf.models.subwords import subwords_of_word
 from glyph_hf.models.upgrade import upgraded_provenance
+from glyph_hf.support.quantizing import quantize
 
 from .glyph_rnn import read_glyphs
 from .provenance import Provenance
@@ -248,8 +249,7 @@ class StoredModel:
             if dtype == "float16" and np.abs(tensors[name]).max(initial=0) > np.finfo(dtype).max:
                 raise GlyphError("the vectors are too large for float16; use float32 or int8")
             if dtype == "int8":
-                tensors[scale] = np.abs(tensors[name]).max(1, keepdims=True, initial=1e-30) / 127
-                tensors[name] = np.rint(tensors[name] / tensors[scale]).astype(np.int8)
+                tensors[name], tensors[scale] = quantize(tensors[name])
             else:
                 tensors[name] = tensors[name].astype(dtype, copy=False)
         save_file(tensors, folder / WEIGHTS_FILE, {"format": "pt"})

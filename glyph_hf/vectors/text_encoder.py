@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from glyph_hf.corpus.numbering import Numbering, numbered_tokens
 from glyph_hf.models.lazy import lazy
 from glyph_hf.models.pooling import TextFeatures
 from glyph_hf.support.growing_array import GrowingArray
 from glyph_hf.support.linear_algebra import row_blocks
 
+from .numbering import Numbering, numbered_tokens
 from .stored import StoredModel
 
 _CHARACTERS_AT_ONCE = 1 << 18

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from glyph_hf.corpus.text_files import (
+from glyph_hf.hanzi.characters import text_rules
+from glyph_hf.io.text_files import (
     FENCE,
     MAX_LIST_LINE,
     bounded_lines,
@@ -19,7 +20,6 @@ from glyph_hf.corpus.text_files import (
     refuse_archive,
     wrong_encoding,
 )
-from glyph_hf.hanzi.characters import text_rules
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import SPECIAL_ROWS, Lexicon, Vocabulary
 from glyph_hf.models.storage import CONFIG_FILE, WEIGHTS_FILE, damaged, map_tensors, read_json

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from glyph_hf.corpus.cooccurrence import cooccurrences
 from glyph_hf.support.linear_algebra import aligned_rows, fill_uniform
+from glyph_hf.training.corpus.cooccurrence import cooccurrences
 from glyph_hf.training.finishing.model import finished_model
 from glyph_hf.training.inputs import TrainingInputs
 from glyph_hf.training.run.loop import Step, copy_state

@@ -8,12 +8,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from glyph_hf.corpus.cooccurrence import cooccurrences
 from glyph_hf.hanzi.glyph_features import reduced
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import Lexicon
 from glyph_hf.models.modeling_glyph import GlyphReader
 from glyph_hf.support.linear_algebra import row_blocks, unit
+from glyph_hf.training.corpus.cooccurrence import cooccurrences
 from glyph_hf.training.finishing.whitening import evening_map
 from glyph_hf.training.inputs import TrainingInputs
 from glyph_hf.training.run.dense import DenseObjective

@@ -14,6 +14,7 @@ from transformers import PreTrainedTokenizerFast
 
 from glyph_hf.hanzi.characters import RADICAL_COUNT, default_segmenter, radicals
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key, general_dictionary
+from glyph_hf.hanzi.numerals import EVERYDAY_NUMERALS, MYRIADS, TWO
 from glyph_hf.models import crf
 from glyph_hf.models.configuration_glyph import GlyphSegmenterConfig
 from glyph_hf.models.errors import GlyphError
@@ -39,7 +40,7 @@ _BEYOND_THE_PAPER = {
 _CHARACTER_SIZE = 50
 _BATCH = 32
 _LONGEST_EXAMPLE = 200
-_NUMERALS = "〇零一二三四五六七八九十百千萬万億亿兩两"
+_NUMERALS = EVERYDAY_NUMERALS + MYRIADS + TWO
 _OTHER_KINDS = "NLPSZCM"  # Unicode's major categories
 # Beside the training text's: printable ASCII, Latin, punctuation, kana and full-width forms.
 _ALWAYS = [

@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from glyph_hf.corpus.cutting import BREAK
-from glyph_hf.corpus.numbering import Numbering
-from glyph_hf.corpus.pairs import TrainingPairs
+from glyph_hf.io.pairs import TrainingPairs
+from glyph_hf.training.corpus.cutting import BREAK
+from glyph_hf.vectors.numbering import Numbering
 
 SHORTEST_PARAGRAPH = 8  # words, so that a span is only a part of it
 _LONGEST_WINDOW = 512

@@ -9,13 +9,12 @@ import xxhash
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
+from glyph_hf.legacy.checkpoints import BegunRun
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.storage import check_version, map_tensors
 from glyph_hf.support.options import flag
 from glyph_hf.support.writing import remove_drafts, writing
 from glyph_hf.training.options import RunOptions
-
-from .old_checkpoints import BegunRun
 
 
 def _checksum(state: Mapping[str, np.ndarray]) -> str:

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from glyph_hf.legacy.checkpoints import BegunRun
 from glyph_hf.models.lexicon import SPECIAL_ROWS
 from glyph_hf.training.finishing.model import finished_model
 from glyph_hf.training.inputs import TrainingInputs
 from glyph_hf.training.run.loop import Step, copy_state
-from glyph_hf.training.run.old_checkpoints import BegunRun
 from glyph_hf.training.run.shared_table import SharedTable
 from glyph_hf.vectors.stored import StoredModel
 

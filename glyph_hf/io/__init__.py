@@ -1,0 +1,1 @@
+"""Reading users' files: text, tables, lists, and documents with their passages."""

@@ -1,0 +1,1 @@
+"""`reproduce`: both papers' models, their scores and their tables."""
