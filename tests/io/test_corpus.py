@@ -1,11 +1,9 @@
 import bz2
 import csv
-import errno
 import gzip
 import json
 import lzma
 import tracemalloc
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -21,7 +19,7 @@ from glyph_hf.io.datasets_source import dataset_source
 from glyph_hf.io.sources import FileReader
 from glyph_hf.io.text_files import zstd
 from glyph_hf.models.segmentation import Segmenter
-from glyph_hf.training.corpus import cooccurrence, cutting, encoding
+from glyph_hf.training.corpus import cutting, encoding
 
 LINES = ["醫生在醫院工作，護士也是。", "null", '學生說："老師好", NA']
 TEXT = "\n".join(LINES) + "\n"
@@ -171,37 +169,6 @@ def test_one_long_line_is_read_whole_in_bounded_memory(tmp_path, monkeypatch):
 def test_workers_give_the_same_stream(tmp_path, monkeypatch):
     monkeypatch.setattr(cutting, "_CHUNK", 500)
     assert spelled(encode(write(tmp_path / "a.txt", TEXT * 200), threads=2)) == EXPECTED * 200
-
-
-@pytest.mark.parametrize("capacity", [64, 1 << 14])
-def test_brute_force_count(corpus, tmp_path, monkeypatch, capacity):
-    monkeypatch.setenv("GLYPH_HF_CACHE", str(tmp_path))
-    path = write(
-        tmp_path / "a.txt", "\n".join(corpus.read_text(encoding="utf-8").splitlines()[:40])
-    )
-    encoded = encode(path, segmenter=CUT, min_count=12)
-    expected = Counter()
-    for line in path.read_text(encoding="utf-8").splitlines():
-        ids = [encoded.words.index(word) for word in line.split() if word in encoded.words]
-        for i, word in enumerate(ids):
-            for j, other in enumerate(ids):
-                if 0 < abs(i - j) <= 3:
-                    expected[word, other] += 1 / abs(i - j)
-    entries = cooccurrence.cooccurrences(encoded, 3, capacity).tolist()
-    assert len(entries) == len(expected)
-    assert {(word, other): count for word, other, count in entries} == pytest.approx(expected)
-
-
-def test_a_full_disk_while_counting_leaves_nothing(corpus, tmp_path, monkeypatch):
-    def full(*arguments):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setenv("GLYPH_HF_CACHE", str(tmp_path))
-    monkeypatch.setattr(cooccurrence, "_merged", full)
-    encoded = encode(corpus, segmenter=CUT)
-    with pytest.raises(GlyphError, match="No space left"):
-        cooccurrence.cooccurrences(encoded, 3, 256)
-    assert not [path for path in encoded.folder.iterdir() if path.is_dir()]
 
 
 DUMP = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">

@@ -91,14 +91,15 @@ def encode_corpus(
     folder = cache_dir("corpora") / key.hexdigest()[:32]
     cached(folder, partial(_build, source, segmenter, rules, threads))
     try:
-        return _open(folder, source, min_count, rules)
+        return open_corpus(folder, source, min_count, rules)
     except UnusableTextError:
         raise
     except (OSError, ValueError, KeyError, EOFError) as error:
         raise GlyphError(f"the cached corpus {folder} is damaged ({error}); delete it") from None
 
 
-def _open(folder: Path, source: Source, min_count: int, rules: WordRules) -> Corpus:
+def open_corpus(folder: Path, source: Source, min_count: int, rules: WordRules) -> Corpus:
+    """The corpus that `encode_corpus` wrote in `folder`. The text of `source` is not read."""
     facts, name = read_json(folder / "corpus.json"), source.name
     counts = np.load(folder / "counts.npy", mmap_mode="r")
     kept = int(np.count_nonzero(counts >= min_count))
