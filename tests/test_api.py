@@ -11,7 +11,7 @@ import pytest
 from helpers import ROOT, topic_gap, weights
 
 import glyph_hf
-from glyph_hf import Corrector, GlyphError, SearchIndex, WordVectors
+from glyph_hf import Corrector, GlyphError, NameMatcher, SearchIndex, WordVectors
 from glyph_hf.langchain import GlyphEmbeddings
 from glyph_hf.sklearn import GlyphVectorizer
 from glyph_hf.training.architectures import ARCHITECTURES
@@ -21,7 +21,10 @@ from glyph_hf.training.terms import Section
 SMALL = {"arch": "skipgram", "dim": 8, "subsample": 0, "threads": 1, "no_evaluation": True}
 PUBLIC = [getattr(glyph_hf, name) for name in glyph_hf.__all__]
 PUBLIC += [
-    getattr(c, n) for c in (WordVectors, SearchIndex, Corrector) for n in dir(c) if n[0] != "_"
+    getattr(c, n)
+    for c in (WordVectors, SearchIndex, Corrector, NameMatcher)
+    for n in dir(c)
+    if n[0] != "_"
 ]
 
 
@@ -96,6 +99,7 @@ def test_the_default_recipe_has_a_name(train):
     assert "--arch glyphvec" in (train(None) / "README.md").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_mypy_checks_the_options(tmp_path):
     from mypy import api
 

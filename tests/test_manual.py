@@ -19,6 +19,7 @@ from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.training.distill.teacher import _PROBES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 # Added to these commands, so that they take seconds.
 SMALLER = {
     "train": "--overwrite --no-evaluation --epochs 2",
@@ -31,8 +32,25 @@ SMALLER = {
 }
 
 
+def blocks(page):
+    """Each fenced block's language and content, in order."""
+    return re.findall(r"```(\w+)\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
 def examples(page, kind):
-    return re.findall(rf"```{kind}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    return [content for language, content in blocks(page) if language == kind]
+
+
+def run_python(page):
+    """The blocks share their names. A `pycon` block's output must be what the page shows."""
+    names = {}
+    for language, content in blocks(page):
+        if language == "python":
+            exec(content, names)
+        elif language == "pycon":
+            session = doctest.DocTestParser().get_doctest(content, names, page.name, None, 0)
+            assert not doctest.DocTestRunner().run(session, clear_globs=False).failed
+            names = session.globs
 
 
 def commands(page):
@@ -96,7 +114,15 @@ def prepare(page, model, bundled):
         Path("my-pairs.csv").write_text("\n".join(pairs), encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if p.stem != "hub"], ids=lambda page: page.stem)
+QUICK_PAGES = ("README", "duplicates", "files", "first-steps", "matching")
+RUNNABLE = [
+    pytest.param(page, id=page.stem, marks=[] if page.stem in QUICK_PAGES else [pytest.mark.slow])
+    for page in PAGES
+    if page.stem != "hub" and blocks(page)
+]
+
+
+@pytest.mark.parametrize("page", RUNNABLE)
 def test_a_pages_examples_run(page, files, model, bundled, request):
     if page.stem == "evaluation":
         request.getfixturevalue("upstream")
@@ -106,17 +132,38 @@ def test_a_pages_examples_run(page, files, model, bundled, request):
             subprocess.run(line, shell=True, check=True, capture_output=True)
         else:
             assert main(shlex.split(line)[1:]) == 0, line
-    exec("\n".join(examples(page, "python")), {})
-    for session in examples(page, "pycon"):
-        parsed = doctest.DocTestParser().get_doctest(session, {}, page.name, None, 0)
-        assert not doctest.DocTestRunner().run(parsed).failed
+    run_python(page)
 
 
+@pytest.mark.slow
 def test_the_hubs_examples_run(files, hub):
     page = ROOT / "docs" / "hub.md"
     for line in commands(page):
         python("-m", "glyph_hf", *shlex.split(line)[1:], env=hub.env)
-    python("-c", "\n".join(examples(page, "python")), env=hub.env)
+    check = "print(type(model).__name__, tokenizer.tokenize('醫生在醫院')[0])"
+    code = "\n".join([*examples(page, "python"), check])
+    assert python("-c", code, env=hub.env).stdout == "GlyphModel 醫生\n"
+
+
+def help_of(capsys, *command):
+    with pytest.raises(SystemExit):
+        main([*command, "--help"])
+    return capsys.readouterr().out
+
+
+def test_every_command_and_flag_is_in_the_manual(capsys):
+    names = re.findall(r"^    ([a-z-]+)", help_of(capsys), re.MULTILINE)
+    assert {"train", "search", "train-corrector"} <= set(names)
+    flags = {flag for name in names for flag in re.findall("--[a-z-]+[a-z]", help_of(capsys, name))}
+    assert flags - set(re.findall("--[a-z-]+[a-z]", MANUAL)) == set()
+    assert [name for name in names if not re.search(f"(glyph-hf |`){name}[ `]", MANUAL)] == []
+
+
+def test_every_public_name_is_in_the_manual():
+    classes = [glyph_hf.WordVectors, glyph_hf.SearchIndex, glyph_hf.Corrector, glyph_hf.NameMatcher]
+    methods = {name for kind in classes for name in dir(kind) if not name.startswith("_")}
+    in_code = " ".join(re.findall("```.*?```|`[^`]+`", MANUAL, re.DOTALL))
+    assert {*glyph_hf.__all__, *methods} - set(re.findall(r"\w+", in_code)) == set()
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.stem)
