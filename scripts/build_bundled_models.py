@@ -4,7 +4,7 @@
     python scripts/build_bundled_models.py glyphs --data ../shared/data --font FONT...
     python scripts/build_bundled_models.py shapes --font FONT...    # of look-alike characters
     python scripts/build_bundled_models.py features    # of the default font and encoder
-    python scripts/build_bundled_models.py copies      # after a change to models/ or a card
+    python scripts/build_bundled_models.py copies      # after a change to a card or a spelling
 
 The corrector has scripts of its own, which build_bundled_corrector.py lists.
 Both encoders' fonts are listed in model_cards/bundled-glyphs.md.
@@ -48,7 +48,7 @@ from glyph_hf.support.machine import usable_cores
 from glyph_hf.training.corpus.encoding import encode_corpus
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.provenance import Credit, Provenance
-from glyph_hf.vectors.stored import AUTO_MAP, copy_code
+from glyph_hf.vectors.stored import AUTO_MAP
 
 ROOT = Path(__file__).parent.parent
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -212,20 +212,20 @@ def card_provenance(card: Path) -> Provenance:
 
 
 def refresh_copies() -> None:
-    """All of the bundled folders but their weights: spellings, terms, cards and copies of code."""
+    """All of the bundled folders but their weights: spellings, terms and cards."""
     respell(Path(glyph_hf.bundled_model()))
-    code = {"words": ["modeling_glyph", "tokenization_glyph"], "glyphs": ["modeling_autoencoder"]}
-    for name in *code, "corrector":
+    GlyphImageProcessor().save_pretrained(bundled_glyph_model())
+    for name in ("words", "glyphs", "corrector"):
         folder = Path(glyph_hf.bundled_model()).with_name(name)
         shutil.copyfile(ROOT / "model_cards" / f"bundled-{name}.md", folder / "README.md")
         config = read_json(folder / CONFIG_FILE) | {"format_version": FORMAT_VERSION}
-        config |= {"auto_map": AUTO_MAP} if name == "words" else {}
+        if name == "words":
+            config["auto_map"] = AUTO_MAP
         write_json(folder / CONFIG_FILE, config)
         card_provenance(folder / "README.md").write(folder)
-        for stale in folder.glob("*.py"):
-            stale.unlink()
-        copy_code(code.get(name, []), folder)
-    GlyphImageProcessor().save_pretrained(bundled_glyph_model())
+        # Saving a model copies code beside it. These folders get theirs as the wheel is built.
+        for code in folder.glob("*.py"):
+            code.unlink()
 
 
 if __name__ == "__main__":

@@ -6,10 +6,12 @@ from typing import NamedTuple
 from glyph_hf.hanzi.scripts import SCRIPTS
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import FILES, Lexicon
+from glyph_hf.models.storage import damaged
 from glyph_hf.support.folders import held_files, is_among
 from glyph_hf.vectors.exports import EXPORTED_FILES
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.privacy import identifiers_of
+from glyph_hf.vectors.remote_code import code_for, has_its_code
 
 from .model_folder import MODEL_FILES, is_model
 
@@ -27,23 +29,21 @@ DATASET_FILES = ["README.md", *_PARQUET_FILES]
 
 class Upload(NamedTuple):
     kind: str  # model or dataset, as the Hub calls them
-    files: list[str]
+    files: dict[str, Path]  # by their names in the repository
     left_out: list[str]
 
 
 def upload_of(folder: Path) -> Upload:
     """Raises GlyphError if the folder is neither, or if uploading it would leak something."""
-    kind, own = _kind_and_patterns(folder)
+    kind, patterns = _kind_and_patterns(folder)
     held = list(held_files(folder))
-    files = [name for name in held if is_among(name, own)]
+    files = {name: folder / name for name in held if is_among(name, patterns)}
     for name in files:
         _check_is_no_link(folder, name)
-    if kind == "model" and (lexicon := _lexicon(folder)) and (found := identifiers_of(lexicon)):
-        raise GlyphError(
-            f"{folder} has {len(found):,} words that look like ID, phone or card numbers, so "
-            "nothing was uploaded; `glyph-hf export` writes a copy without them"
-        )
-    return Upload(kind, files, sorted(set(held).difference(files)))
+    if kind == "model":
+        _check_has_no_identifiers(folder)
+        files |= _missing_code(folder)
+    return Upload(kind, files, left_out=sorted(set(held).difference(files)))
 
 
 def _kind_and_patterns(folder: Path) -> tuple[str, list[str]]:
@@ -51,7 +51,8 @@ def _kind_and_patterns(folder: Path) -> tuple[str, list[str]]:
         return "model", [*MODEL_FILES, *_TRANSFORMERS_FILES]
     if _is_export(folder):
         return "model", ["README.md", *EXPORTED_FILES["sentence-transformers"]]
-    if (folder / "README.md").is_file() and any((folder / n).is_file() for n in _PARQUET_FILES):
+    has_data = any((folder / name).is_file() for name in _PARQUET_FILES)
+    if has_data and (folder / "README.md").is_file():
         return "dataset", DATASET_FILES
     raise GlyphError(f"{folder} is not a model or dataset of glyph-hf's; check the path")
 
@@ -61,20 +62,39 @@ def _is_export(folder: Path) -> bool:
     return modules.is_file() and b"StaticEmbedding" in modules.read_bytes()
 
 
-def _lexicon(folder: Path) -> Lexicon | None:
+def _missing_code(folder: Path) -> dict[str, Path]:
+    """If the folder lacks any of its code, all comes from the package: releases do not mix."""
+    try:
+        if has_its_code(folder):
+            return {}
+    except (ValueError, AttributeError) as error:  # a config that is no JSON object
+        raise damaged(folder, error) from None
+    return {source.name: source for source in code_for(folder)}
+
+
+def _check_has_no_identifiers(folder: Path) -> None:
     if _is_export(folder):
-        return open_model(folder).lexicon
-    if (folder / FILES["vocab_file"]).is_file():
-        return Lexicon.load(*(folder / name for name in FILES.values()))
-    return None
+        lexicon = open_model(folder).lexicon
+    elif (folder / FILES["vocab_file"]).is_file():
+        lexicon = Lexicon.load(*(folder / name for name in FILES.values()))
+    else:
+        return
+    if identifiers := identifiers_of(lexicon):
+        raise GlyphError(
+            f"{folder} has {len(identifiers):,} words that look like ID, phone or card numbers, so "
+            "nothing was uploaded; `glyph-hf export` writes a copy without them"
+        )
 
 
 def _check_is_no_link(folder: Path, name: str) -> None:
     """The Hub's own cache is the exception: each file of a snapshot links to a blob."""
-    home, real = folder.resolve(), (folder / name).resolve()
-    is_cached = home.parent.name == "snapshots" and real.parent == home.parent.parent / "blobs"
-    if (folder / name).is_symlink() and not is_cached:
+    if not (folder / name).is_symlink():
+        return
+    target = (folder / name).resolve()
+    parent = folder.resolve().parent
+    is_cached = parent.name == "snapshots" and target.parent == parent.parent / "blobs"
+    if not is_cached:
         raise GlyphError(
-            f"{folder / name} is a link to {real}, so nothing was uploaded; "
+            f"{folder / name} is a link to {target}, so nothing was uploaded; "
             "if that file belongs here, put a copy in the link's place"
         )

@@ -1,8 +1,6 @@
 """A word model as arrays, and its folder. Nothing here imports torch or runs a folder's code."""
 
-import re
-import shutil
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
@@ -11,7 +9,6 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import save_file
 
-from glyph_hf import models
 from glyph_hf.hanzi.spellings import Spellings
 from glyph_hf.models.crf import CrfCutter
 from glyph_hf.models.errors import GlyphError
@@ -34,6 +31,7 @@ from glyph_hf.support.quantizing import quantize
 from .glyph_rnn import read_glyphs
 from .provenance import Provenance
 from .records import RECORD_FILE, read_record, without_file_names, write_record
+from .remote_code import CODE_FILES, copy_code
 
 # All that `StoredModel.write` may write. Each release's code is among today's names.
 WRITTEN_FILES = (
@@ -42,7 +40,7 @@ WRITTEN_FILES = (
     RECORD_FILE,
     *FILES.values(),
     "tokenizer_config.json",
-    *sorted(path.name for path in Path(models.__file__).parent.glob("[!_]*.py")),
+    *CODE_FILES,
 )
 DTYPES = ("float32", "float16", "int8")
 _QUANTIZABLE = {
@@ -53,7 +51,6 @@ _QUANTIZABLE = {
 }
 # A word with this share of the corpus counts half in a text.
 _HALF_WEIGHT_SHARE = 1e-3
-_SIBLING_IMPORT = re.compile(r"^from \.(\w+) import", re.MULTILINE)
 AUTO_MAP = {
     "AutoConfig": "configuration_glyph.GlyphConfig",
     "AutoModel": "modeling_glyph.GlyphModel",
@@ -70,15 +67,6 @@ def word_table(vectors: np.ndarray) -> np.ndarray:
 def rarity_weights(counts: Sequence[int]) -> np.ndarray:
     shares = np.array(counts, np.float64) / max(sum(counts), 1)
     return (_HALF_WEIGHT_SHARE / (_HALF_WEIGHT_SHARE + shares)).astype(np.float32)
-
-
-def copy_code(modules: Iterable[str], folder: Path) -> None:
-    """Copy these files of `models/`, and those that they import, for `trust_remote_code`."""
-    for module in modules:
-        source = Path(models.__file__).with_name(f"{module}.py")
-        if not (folder / source.name).exists():
-            shutil.copyfile(source, folder / source.name)
-            copy_code(_SIBLING_IMPORT.findall(source.read_text(encoding="utf-8")), folder)
 
 
 def _shapes(lexicon: Lexicon, config: dict[str, Any]) -> dict[str, tuple[int, ...]]:
@@ -261,7 +249,7 @@ class StoredModel:
             "auto_map": {"AutoTokenizer": ["tokenization_glyph.GlyphTokenizer", None]},
         }
         write_json(folder / "tokenizer_config.json", tokenizer, indent=2)
-        copy_code(["modeling_glyph", "tokenization_glyph"], folder)
+        copy_code(folder)
 
     def _config(self, written: dict[str, np.ndarray]) -> dict[str, Any]:
         recurrent = self.tensors.get("reader.gru.weight_hh_l0")

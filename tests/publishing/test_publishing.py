@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 
 from glyph_hf import WordVectors
 from glyph_hf.support.files import bundled_glyph_model
+from glyph_hf.vectors.remote_code import copy_code
 
 WITHOUT_PACKAGE = "import sys; sys.modules['glyph_hf'] = None\n"
 
@@ -59,7 +60,9 @@ def test_every_family_works_without_the_package(hub, model, train, segmenter, tm
         "rnn": train("rnn-skipgram"),
         "cw": train("cw+radical"),
     }
-    folders = words | {"segmenter": segmenter, "glyphs": bundled_glyph_model()}
+    glyphs = shutil.copytree(bundled_glyph_model(), tmp_path / "glyphs")
+    copy_code(glyphs)
+    folders = words | {"segmenter": segmenter, "glyphs": glyphs}
     folders = {name: str(folder) for name, folder in folders.items()}
     push = f"""
 from glyph_hf.cli import main

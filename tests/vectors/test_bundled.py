@@ -1,6 +1,7 @@
 """The model that ships in the package."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +10,10 @@ from helpers import DATA, ROOT
 from transformers import AutoImageProcessor, AutoModel, AutoTokenizer
 
 import glyph_hf
-from glyph_hf import WordVectors
 from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.hanzi.glyph_features import GlyphSource, encode_glyphs, load_encoder, locate_encoder
 from glyph_hf.support.linear_algebra import FEWEST_WORDS_FOR_REMOVAL
+from glyph_hf.vectors.remote_code import code_for
 
 BUNDLED = Path(glyph_hf.bundled_model())
 
@@ -45,21 +46,40 @@ def test_evaluate_scores_it_offline(cli):
     assert result["score"] > 0.5
 
 
+def test_its_config_is_what_a_save_would_write_today(bundled, tmp_path):
+    bundled.save_pretrained(tmp_path, max_words=9)
+    fresh = json.loads((tmp_path / "config.json").read_bytes())
+    stored = json.loads((BUNDLED / "config.json").read_bytes())
+    assert stored.keys() == fresh.keys()
+    assert stored["format_version"] == fresh["format_version"]
+
+
 @pytest.mark.parametrize("name", ["words", "glyphs"])
-def test_bundled_folders_hold_what_a_save_would_write_today(bundled, name, tmp_path):
+def test_a_bundled_folder_holds_its_card_and_no_code(name):
     folder = BUNDLED.with_name(name)
-    if name == "words":
-        WordVectors(bundled._stored.pruned(9)).save_pretrained(tmp_path)
-        fresh, stored = (json.loads((f / "config.json").read_bytes()) for f in (tmp_path, folder))
-        assert (stored.keys(), stored["format_version"]) == (fresh.keys(), fresh["format_version"])
-    else:
-        for part in AutoModel, AutoImageProcessor:
-            part.from_pretrained(folder).save_pretrained(tmp_path)
-    fresh, stored = ({p.name: p.read_bytes() for p in f.glob("*.py")} for f in (tmp_path, folder))
-    assert len(fresh) > 3
-    assert stored == fresh
     card = ROOT / "model_cards" / f"bundled-{name}.md"
     assert (folder / "README.md").read_bytes() == card.read_bytes()
+    assert not list(folder.glob("*.py"))
+
+
+@pytest.mark.parametrize(
+    ("name", "preprocessor"), [("words", AutoTokenizer), ("glyphs", AutoImageProcessor)]
+)
+def test_the_wheel_gets_the_code_that_transformers_saves(name, preprocessor, tmp_path):
+    folder = BUNDLED.with_name(name)
+    for auto_class in AutoModel, preprocessor:
+        auto_class.from_pretrained(folder).save_pretrained(tmp_path)
+    saved = {path.name: path.read_bytes() for path in tmp_path.glob("*.py")}
+    assert len(saved) > 3
+    assert {path.name: path.read_bytes() for path in code_for(folder)} == saved
+
+
+def test_the_glyph_encoders_card_runs_with_the_package(capsys, monkeypatch):
+    card = (BUNDLED.with_name("glyphs") / "README.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(BUNDLED.parent)
+    exec(re.search("```python(.*?)```", card, re.S)[1], {})
+    printed = capsys.readouterr().out.splitlines()
+    assert printed == ["torch.Size([3, 310]) torch.Size([3, 60, 60])", "310"]
 
 
 def test_the_shipped_features_are_the_bundled_encoders():
