@@ -3,6 +3,8 @@ from helpers import ROOT, python
 
 from glyph_hf.training.word2vec.backends import triton_kernel
 
+pytestmark = pytest.mark.slow  # each compiles the kernel, or runs it in another process
+
 
 @pytest.mark.slow
 def test_triton_equals_autograd_in_its_interpreter():

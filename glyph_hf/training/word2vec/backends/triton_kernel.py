@@ -13,16 +13,22 @@ from torch import Tensor
 from glyph_hf.training.word2vec.composition import Composition, Network
 from glyph_hf.training.word2vec.sampling import Draws, Sampler
 
-_COLUMNS = 64
+_COLUMNS = 64  # of the table, that a program holds at one time
 _SMALLEST_PRODUCT = 16  # tl.dot's limit
 WARPS = 4
 BLOCK = _SMALLEST_PRODUCT  # the words that share negatives; fewer would train better
+# The three passes over the columns.
+_SCORING = tl.constexpr(0)
+_MEASURING = tl.constexpr(1)
+_UPDATING = tl.constexpr(2)
 
 
 @triton.jit
 def _entries(start: tl.tensor, words: tl.tensor, real: tl.tensor) -> Any:
+    """Where each word's entries start in a composition, and how many it has."""
     first = tl.load(start + words, real, other=0)
-    return first, (tl.load(start + words + 1, real, other=0) - first).to(tl.int32)
+    after = tl.load(start + words + 1, real, other=0)
+    return first, (after - first).to(tl.int32)
 
 
 @triton.jit
@@ -30,8 +36,10 @@ def _compose(
     table: tl.tensor, width: tl.tensor, columns: tl.tensor,
     rows: tl.tensor, forward: tl.tensor, first: tl.tensor, sizes: tl.tensor,
 ) -> Any:  # fmt: skip
+    """Each word's vector in these columns: the weighted sum of its entries' rows."""
     total = tl.zeros((first.shape[0], columns.shape[0]), tl.float32)
-    entry, most = 0, tl.max(sizes)
+    most = tl.max(sizes)
+    entry = 0
     while entry < most:
         there = entry < sizes
         row = tl.load(rows + first + entry, there, other=0).to(tl.int64)
@@ -58,7 +66,9 @@ def _update(
     table: tl.tensor, width: tl.tensor, columns: tl.tensor, damping: tl.tensor,
     rows: tl.tensor, update: tl.tensor, first: tl.tensor, sizes: tl.tensor, steps: tl.tensor,
 ) -> None:  # fmt: skip
-    entry, most = 0, tl.max(sizes)
+    """Add each word's step to the rows that it is composed of."""
+    most = tl.max(sizes)
+    entry = 0
     while entry < most:
         there = entry < sizes
         row = tl.load(rows + first + entry, there, other=0).to(tl.int64)
@@ -81,43 +91,49 @@ def train_block(
     CBOW: tl.constexpr, WINDOW: tl.constexpr, NEGATIVES: tl.constexpr,
     BLOCK: tl.constexpr, AROUND: tl.constexpr, NOISE: tl.constexpr, COLUMNS: tl.constexpr,
 ) -> None:  # fmt: skip
+    # The block's words are the centres. `in_window[i, j]` is 1 if word j is in centre i's window.
     block = tl.load(blocks + tl.program_id(0))
     centre_at = block * BLOCK + tl.arange(0, BLOCK)
     around_at = block * BLOCK - WINDOW + tl.arange(0, AROUND)
     left = tl.load(lefts + centre_at, centre_at < count, other=0)
     right = tl.load(rights + centre_at, centre_at < count, other=0)
     distance = around_at[None, :] - centre_at[:, None]
-    marks = ((distance >= -left[:, None]) & (distance <= right[:, None]) & (distance != 0)).to(
-        tl.float32
-    )
-    centre_real, around_real = left + right > 0, tl.max(marks, 0) > 0
+    within_reach = (distance >= -left[:, None]) & (distance <= right[:, None])
+    in_window = (within_reach & (distance != 0)).to(tl.float32)
+    centre_real = left + right > 0
+    around_real = tl.max(in_window, 0) > 0
     centres = tl.load(words + centre_at, centre_real, other=0)
     around = tl.load(words + around_at, around_real, other=0)
     noise_real = tl.arange(0, NOISE) < NEGATIVES
     noise = tl.load(negatives + block * NEGATIVES + tl.arange(0, NOISE), noise_real, other=0)
 
+    # `positive` and `negative` weigh each pair of a hidden vector and an output row.
     if CBOW:
         first, sizes = _entries(input_start, around, around_real)
         extra_first, extra_sizes = _entries(extra_start, centres, centre_real)
-        shares = marks / tl.maximum(left + right, 1)[:, None]
-        targets, target_real = centres, centre_real
-        positive = ((centre_at[:, None] == centre_at[None, :]) & centre_real[:, None]).to(
-            tl.float32
-        )
+        context_shares = in_window / tl.maximum(left + right, 1)[:, None]
+        targets = centres
+        target_real = centre_real
+        is_own_word = centre_at[:, None] == centre_at[None, :]
+        positive = (is_own_word & centre_real[:, None]).to(tl.float32)
     else:
         first, sizes = _entries(input_start, centres, centre_real)
-        targets, target_real = around, around_real
-        positive = marks
-    negative = negative_share * tl.dot(
-        positive, ((targets[:, None] != noise[None, :]) & noise_real[None, :]).to(tl.float32)
-    )
-    target_rows, noise_rows = targets.to(tl.int64) + first_output, noise.to(tl.int64) + first_output
+        targets = around
+        target_real = around_real
+        positive = in_window
+    is_other_word = (targets[:, None] != noise[None, :]) & noise_real[None, :]
+    negative = negative_share * tl.dot(positive, is_other_word.to(tl.float32))
+    target_rows = targets.to(tl.int64) + first_output
+    noise_rows = noise.to(tl.int64) + first_output
 
-    target_errors, noise_errors = tl.zeros_like(positive), tl.zeros_like(negative)
-    target_scores, noise_scores = tl.zeros_like(positive), tl.zeros_like(negative)
+    target_scores = tl.zeros_like(positive)
+    noise_scores = tl.zeros_like(negative)
+    target_errors = tl.zeros_like(positive)
+    noise_errors = tl.zeros_like(negative)
     target_scales = tl.load(output_rates + targets, target_real, other=0.0)
     noise_scales = tl.load(output_rates + noise, noise_real, other=0.0)
-    hidden_squares, step_squares = tl.zeros((BLOCK,), tl.float32), tl.zeros((BLOCK,), tl.float32)
+    hidden_squares = tl.zeros((BLOCK,), tl.float32)
+    step_squares = tl.zeros((BLOCK,), tl.float32)
     step_scales = tl.zeros((BLOCK,), tl.float32)
     for stage in tl.static_range(3):
         column = 0
@@ -131,22 +147,22 @@ def train_block(
             noises = tl.load(
                 cells + noise_rows[:, None] * width, noise_real[:, None] & inside, other=0.0
             )
-            if stage != 1:
+            if stage != _MEASURING:
                 hidden = _compose(table, width, columns, input_rows, input_forward, first, sizes)
                 if CBOW:
                     extra = _compose(
                         table, width, columns, extra_rows, extra_forward, extra_first, extra_sizes
                     )
-                    hidden = tl.dot(shares, hidden) + extra
-            if stage == 0:
+                    hidden = tl.dot(context_shares, hidden) + extra
+            if stage == _SCORING:
                 target_scores += tl.dot(hidden, tl.trans(outputs))
                 noise_scores += tl.dot(hidden, tl.trans(noises))
                 hidden_squares += tl.sum(hidden * hidden, 1)
             else:
                 steps = tl.dot(target_errors, outputs) + tl.dot(noise_errors, noises)
-            if stage == 1:
+            if stage == _MEASURING:
                 step_squares += tl.sum(steps * steps, 1)
-            if stage == 2:
+            if stage == _UPDATING:
                 steps *= step_scales[:, None]
                 target_steps = tl.dot(tl.trans(target_errors), hidden)
                 _add(table, width, columns, damping, target_rows, target_scales, target_steps)
@@ -155,22 +171,23 @@ def train_block(
                 if CBOW:
                     _update(table, width, columns, damping,
                             extra_rows, extra_update, extra_first, extra_sizes, steps)  # fmt: skip
-                    spread = tl.dot(tl.trans(marks), steps)
+                    context_steps = tl.dot(tl.trans(in_window), steps)
                     _update(table, width, columns, damping,
-                            input_rows, input_update, first, sizes, spread)  # fmt: skip
+                            input_rows, input_update, first, sizes, context_steps)  # fmt: skip
                 else:
                     _update(table, width, columns, damping,
                             input_rows, input_update, first, sizes, steps)  # fmt: skip
             column += COLUMNS
-        if stage == 0:
+        if stage == _SCORING:
             target_errors = rate * positive * tl.sigmoid(-target_scores)
             noise_errors = -rate * negative * tl.sigmoid(noise_scores)
+            # An output row's step is shortened if it would move a score by more than `limit`.
             moved = hidden_squares[:, None] / limit
             target_scales /= tl.maximum(target_scales * tl.sum(target_errors * moved, 0), 1.0)
             noise_scales /= tl.maximum(-noise_scales * tl.sum(noise_errors * moved, 0), 1.0)
-        if stage == 1:
-            amounts = tl.sum(target_errors, 1) - tl.sum(noise_errors, 1) + 1e-30
-            step_scales = 1 / tl.maximum(step_squares / (limit * amounts), 1.0)
+        if stage == _MEASURING:  # and so is a hidden vector's
+            total_errors = tl.sum(target_errors, 1) - tl.sum(noise_errors, 1) + 1e-30
+            step_scales = 1 / tl.maximum(step_squares / (limit * total_errors), 1.0)
     loss = tl.sum(positive * _softplus(-target_scores)) + tl.sum(negative * _softplus(noise_scores))
     tl.store(totals + 2 * tl.program_id(0), loss)
     tl.store(totals + 2 * tl.program_id(0) + 1, tl.sum(positive))
@@ -215,12 +232,12 @@ def train_blocks(
             *draws,
             launched,
             results,
-            len(draws.words),
-            network.table.shape[1],
-            network.first_output,
-            rate,
-            sampler.negative_share,
-            sampler.largest_step,
+            count=len(draws.words),
+            width=network.table.shape[1],
+            first_output=network.first_output,
+            rate=rate,
+            negative_share=sampler.negative_share,
+            limit=sampler.largest_step,
             **constants(cbow, sampler.window, sampler.negatives, sampler.block),
             num_warps=WARPS,
         )
@@ -233,7 +250,8 @@ def try_launch(device: torch.device, cbow: bool, window: int, negatives: int) ->
     def zeros(dtype: torch.dtype, size: int = 16) -> Tensor:
         return torch.zeros(size, dtype=dtype, device=device)
 
-    integers, floats = zeros(torch.int32, max(negatives, BLOCK)), zeros(torch.float32)
+    integers = zeros(torch.int32, max(negatives, BLOCK))
+    floats = zeros(torch.float32)
     parts = Composition(zeros(torch.int64), integers, floats, floats)
     network = Network(floats[None], 0, parts, parts, None, floats)  # type: ignore[arg-type]
     sampler = Sampler(None, None, None, window, negatives, BLOCK, 1.0)
