@@ -6,7 +6,6 @@ from glyph_hf.training.word2vec.backends import triton_kernel
 pytestmark = pytest.mark.slow  # each compiles the kernel, or runs it in another process
 
 
-@pytest.mark.slow
 def test_triton_equals_autograd_in_its_interpreter():
     pytest.importorskip("triton")
     code = """
@@ -23,7 +22,6 @@ try_launch("cpu", False, 5, 40)
     python("-c", code, env={"TRITON_INTERPRET": "1"}, cwd=ROOT / "tests")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("cbow", [False, True])
 def test_triton_compiles_for_sm_90(cbow, tmp_path, monkeypatch):
     triton = pytest.importorskip("triton")
