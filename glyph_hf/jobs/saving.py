@@ -12,8 +12,9 @@ from glyph_hf.publishing.hub import check_can_push, privacy, push_folder
 from glyph_hf.publishing.licenses import check_license
 from glyph_hf.publishing.model_folder import check_output, model_folder
 from glyph_hf.support.progress import logger
-from glyph_hf.support.writing import exclusive, remove_drafts
+from glyph_hf.support.writing import exclusive
 from glyph_hf.training.options import OutputOptions, RunOptions
+from glyph_hf.training.run.checkpoints import remove_leftovers
 from glyph_hf.training.run.ranks import Ranks, launched_rank, own_accelerate_state
 from glyph_hf.vectors.provenance import Provenance
 from glyph_hf.vectors.records import Record, write_record
@@ -33,12 +34,7 @@ def claiming_output(job: Callable[[_Options], _Result]) -> Callable[[_Options], 
         if isinstance(options, RunOptions) and launched_rank():  # only the first rank saves
             logger.setLevel(logging.ERROR)
             return job(options)
-        check_output(options.folder, overwrite=True)
-        if options.license:
-            check_license(options.license)
-        if options.push_to_hub:
-            privacy(options.private, options.public)
-            check_can_push(options.push_to_hub)
+        _check_can_save(options)
         with exclusive(options.folder):
             check_output(options.folder, options.overwrite)
             if isinstance(options, RunOptions):
@@ -48,8 +44,18 @@ def claiming_output(job: Callable[[_Options], _Result]) -> Callable[[_Options], 
     return locked
 
 
+def _check_can_save(options: OutputOptions) -> None:
+    """The checks that need no lock. Whether a model may be replaced is asked under the lock."""
+    check_output(options.folder, overwrite=True)
+    if options.license:
+        check_license(options.license)
+    if options.push_to_hub:
+        privacy(options.private, options.public)  # refuses the two together
+        check_can_push(options.push_to_hub)
+
+
 def _check_no_unfinished_run(options: RunOptions) -> None:
-    remove_drafts(options.checkpoint_path)
+    remove_leftovers(options.checkpoint_path)
     if options.checkpoint_path.exists() and not (options.resume or options.overwrite):
         raise GlyphError(
             f"{options.checkpoint_path} is an unfinished run; "
@@ -68,16 +74,21 @@ def made_from(
 
 
 def with_given_terms(provenance: Provenance, options: OutputOptions) -> Provenance:
+    """With the licence and the Hub repository that the user gave."""
     license = options.license.lower() if options.license else provenance.license
     return replace(provenance, license=license, repository=options.push_to_hub)
 
 
 def save(options: OutputOptions, record: Record, provenance: Provenance, write: Writer) -> None:
+    """Write the model folder, with its record, its provenance and its card."""
     record.setdefault("settings", options.settings())
     stated = with_given_terms(provenance, options)
     if provenance.license not in (None, stated.license):
-        message = "`license` is %s, but this is made from a model under %s, whose terms still apply"
-        logger.warning(message, stated.license, provenance.license)
+        logger.warning(
+            "`license` is %s, but this is made from a model under %s, whose terms still apply",
+            stated.license,
+            provenance.license,
+        )
     with model_folder(options.folder, options.overwrite) as folder:
         write(folder)
         write_record(folder, record)
@@ -95,9 +106,11 @@ def push(options: OutputOptions) -> None:
 def finish_run(
     options: RunOptions, ranks: Ranks, record: Record, provenance: Provenance, write: Writer
 ) -> None:
+    """Save the model, remove the checkpoint, and push. Every rank calls it."""
     if ranks.is_main:
         save(options, record, provenance, write)
         options.checkpoint_path.unlink(missing_ok=True)
     ranks.barrier()  # so that any rank can load the folder
     if ranks.is_main:
+        remove_leftovers(options.checkpoint_path)  # no rank reads the kept corpus any more
         push(options)

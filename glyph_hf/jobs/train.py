@@ -2,9 +2,8 @@
 
 import hashlib
 import importlib
-import os
-from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,10 @@ from typing import Any
 from glyph_hf.evaluation.tasks import offline_results
 from glyph_hf.hanzi.characters import han_characters, text_rules
 from glyph_hf.hanzi.glyph_features import GlyphSource, report_missing
+from glyph_hf.io.sources import Source
 from glyph_hf.io.word_lists import listed_words
-from glyph_hf.legacy.checkpoints import BegunRun
+from glyph_hf.legacy.checkpoints import Conventions
+from glyph_hf.models.crf import CrfCutter
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.support.model_paths import locate
@@ -21,14 +22,17 @@ from glyph_hf.support.options import paths, takes
 from glyph_hf.support.progress import logger
 from glyph_hf.training.architectures import continued_as
 from glyph_hf.training.corpus.discovery import FEWEST_USES
-from glyph_hf.training.corpus.encoding import WordRules, dictionary_counts, encode_corpus
+from glyph_hf.training.corpus.encoding import Corpus, WordRules, dictionary_counts, encode_corpus
 from glyph_hf.training.inputs import TrainingInputs
-from glyph_hf.training.options import TrainOptions
+from glyph_hf.training.options import TrainOptions, ranks_on_this_machine
+from glyph_hf.training.run.checkpoints import Checkpoint
+from glyph_hf.training.run.kept_corpus import CutCorpus
 from glyph_hf.training.run.loop import run
 from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.training.word2vec.backends.choice import choose_backend
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.privacy import without_identifiers
+from glyph_hf.vectors.records import Record
 from glyph_hf.vectors.segmenters import open_cutter
 from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.vectors.vector_files import IMPORTED
@@ -40,7 +44,9 @@ _SAMPLE = Path(__file__).parent.parent / "bundled" / "sample.txt"
 # The sample is so short that the usual settings would learn nothing from it.
 _SAMPLE_SETTINGS = {"min_count": 2, "epochs": 60, "subsample": 3e-3, "dim": 100}
 # Below so many words, more passes than the usual few still help, and take only seconds.
-_SMALL_CORPUS, _EPOCHS_IF_SMALL = 3_000_000, 5
+_SMALL_CORPUS = 3_000_000
+_EPOCHS_IF_SMALL = 5
+# These would move the vector space of the model that `init_from` names.
 _FIXED_BY_EARLIER = (
     "font",
     "glyph_model",
@@ -67,86 +73,102 @@ def train(given: TrainOptions) -> WordVectors:
     Raises:
         GlyphError: An option, a file or the output folder is not usable, or training diverged.
     """
-    begun = BegunRun(given)
-    earlier = begun.model(open_model(given.init_from).detached()) if given.init_from else None
-    given = begun.options(given)
-    chosen = _resolve(given, earlier)
-    source = (chosen if chosen.names_text else replace(chosen, corpus=_SAMPLE)).source()
-    if source.segmented and given.segmenter is None and chosen.segmenter:
-        chosen, given = (replace(options, segmenter="whitespace") for options in (chosen, given))
-    segmenter = _segmenter(given, chosen, earlier, begun)
-    non_compositional = set(listed_words(chosen.non_compositional, chosen.encoding))
-    glyphs = None
-    if chosen.architecture.composes and not earlier:
-        glyphs = GlyphSource(paths(chosen.font), chosen.glyph_model)
-    if chosen.preset and "glyph_scale" in chosen.architecture.options and not chosen.glyph_model:
-        logger.warning("for the paper's glyph features, pass a `glyph_model` of the paper's recipe")
-    ranks = Ranks(chosen)
-    backend = choose_backend(chosen, ranks) if chosen.backend else None
+    checkpoint = Checkpoint(given)
+    inputs = _training_inputs(_with_defaults_of(checkpoint, given), checkpoint)
+    objective = _objective(inputs)
+    loss = run(objective, inputs.options, inputs.ranks, _digests(inputs), checkpoint)
+    model = _fit_to_save(objective.result(), inputs)
+    model.record = _record(model, inputs, loss)
 
-    # One rank on each machine encodes, with all their threads, while the others wait for it.
-    workers = chosen.threads * int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-    rules = begun.word_rules(_word_rules(chosen, segmenter, earlier))
-    corpus = encode_corpus(source, segmenter, chosen.min_count, workers, rules)
-    if corpus.new_words:
-        examples = " ".join(islice(corpus.new_words, 5))
-        logger.info("found %s new words, such as %s", f"{len(corpus.new_words):,}", examples)
-        segmenter = Segmenter(segmenter.rules.with_words(dictionary_counts(corpus)), segmenter.crf)
-    if given.epochs is None and chosen.learns_quickly and corpus.size < _SMALL_CORPUS:
-        chosen = replace(chosen, epochs=max(chosen.epochs, _EPOCHS_IF_SMALL))
-    unit = chosen.architecture.unit
-    logger.info(
-        "%s: %s %s, %s different", chosen.arch, f"{corpus.size:,}", unit, f"{len(corpus.words):,}"
-    )
-    inputs = TrainingInputs(chosen, corpus, segmenter, ranks, backend, non_compositional, earlier)
-    inputs.check_memory(2 * len(corpus.words))
-    data = {
-        "the corpus": corpus.digest,
-        "the non-compositional list": _digest(w.encode() for w in sorted(non_compositional)),
-    }
-    if glyphs:
-        inputs.features = glyphs.features()
-        report_missing(inputs.features, han_characters(corpus.words))
-        data["the fonts' coverage"] = _digest([inputs.features.characters.encode()])
-    module, _, name = chosen.architecture.objective.rpartition(".")
-    objective = getattr(importlib.import_module(f"glyph_hf.training.{module}"), name)(inputs)
-    loss = run(objective, chosen, ranks, data)
-
-    model = without_identifiers(objective.result(), corpus.private_words(chosen.min_count), earlier)
-    if not model.words.any(1).all():
-        raise GlyphError(
-            "training ended with vectors of zeros and no model was saved; add text, or raise `dim`"
-        )
-    model.record = {"command": "train", "inputs": chosen.inputs(), "loss": loss}
-    if earlier:
-        settings = chosen.settings().items()
-        model.record["settings"] = {n: v for n, v in settings if n not in _FIXED_BY_EARLIER}
-    model.record["corpus"] = {"size": corpus.size, "unit": unit}
-    if ranks.is_main and not chosen.no_evaluation:
-        model.record["results"] = offline_results(model)
-    provenance = made_from(given.init_from, earlier)
-    finish_run(chosen, ranks, model.record, provenance, model.write)
-    model.provenance = with_given_terms(provenance, chosen)
+    provenance = made_from(given.init_from, inputs.earlier)
+    finish_run(inputs.options, inputs.ranks, model.record, provenance, model.write)
+    model.provenance = with_given_terms(provenance, inputs.options)
     return WordVectors(model)
 
 
-def _digest(parts: Iterable[bytes]) -> str:
-    return hashlib.sha256(b"\n".join(parts)).hexdigest()
+def _with_defaults_of(checkpoint: Checkpoint, given: TrainOptions) -> TrainOptions:
+    """A resumed run keeps the defaults that it began with."""
+    defaults = checkpoint.option_defaults()
+    if given.init_from:
+        defaults = {name: defaults[name] for name in defaults if name not in _FIXED_BY_EARLIER}
+    return given.with_defaults(defaults)
 
 
-def _resolve(given: TrainOptions, earlier: StoredModel | None) -> TrainOptions:
-    if earlier:
-        return _continuing(given, earlier)
-    chosen = given.resolved()
-    if not given.names_text:
-        logger.warning("no `corpus` was given, so this trains on a small model-written sample")
-        unset = (name for name in _SAMPLE_SETTINGS if getattr(given, name) is None)
-        settings: dict[str, Any] = {n: _SAMPLE_SETTINGS[n] for n in unset if getattr(chosen, n)}
-        return replace(chosen, **settings)
-    return chosen
+def _training_inputs(given: TrainOptions, checkpoint: Checkpoint) -> TrainingInputs:
+    """Everything that can be wrong is opened before the corpus is read, which takes long."""
+    conventions = checkpoint.conventions
+    earlier = None
+    if given.init_from:
+        earlier = conventions.starting_model(open_model(given.init_from).detached())
+    options = _continuing_options(given, earlier) if earlier else _new_options(given)
+    source = _source(options)
+    if source.segmented and given.segmenter is None and options.segmenter:
+        options = replace(options, segmenter="whitespace")
+    segmenter = _segmenter(options, earlier, conventions)
+    non_compositional = set(listed_words(options.non_compositional, options.encoding))
+    glyphs = _glyph_source(options)
+    ranks = Ranks(options)
+    backend = choose_backend(options, ranks) if options.backend else None
+
+    word_rules = replace(_word_rules(options, segmenter, earlier), **conventions.word_rules)
+    cut = partial(_cut_corpus, source, segmenter, word_rules, options)
+    corpus, rules = checkpoint.corpus.read(source, segmenter, options.min_count, cut)
+    _report_corpus(corpus, options)
+    if given.epochs is None and options.learns_quickly and corpus.size < _SMALL_CORPUS:
+        options = replace(options, epochs=max(options.epochs, _EPOCHS_IF_SMALL))
+
+    inputs = TrainingInputs(
+        options=options,
+        corpus=corpus,
+        segmenter=Segmenter(rules, segmenter.crf),
+        ranks=ranks,
+        backend=backend,
+        non_compositional=non_compositional,
+        earlier=earlier,
+        quick_learning=conventions.quick_learning,
+    )
+    inputs.check_memory(rows=2 * len(corpus.words))  # an input and an output vector for each
+    if glyphs:
+        inputs.features = glyphs.features()
+        report_missing(inputs.features, han_characters(corpus.words))
+    return inputs
 
 
-def _continuing(given: TrainOptions, earlier: StoredModel) -> TrainOptions:
+def _new_options(given: TrainOptions) -> TrainOptions:
+    """The options of a model that starts from nothing, with every default filled in."""
+    options = given.resolved()
+    if given.names_text:
+        return options
+    logger.warning("no `corpus` was given, so this trains on a small model-written sample")
+    for_sample: dict[str, Any] = {}
+    for name, value in _SAMPLE_SETTINGS.items():
+        applies = getattr(options, name) is not None
+        if applies and getattr(given, name) is None:
+            for_sample[name] = value
+    return replace(options, **for_sample)
+
+
+def _continuing_options(given: TrainOptions, earlier: StoredModel) -> TrainOptions:
+    """The options of a model that goes on from `earlier`, with every default filled in."""
+    _check_can_continue(given, earlier)
+    has_characters = len(earlier.tensors["characters"]) > 0
+    rows_per_character = max(map(len, earlier.lexicon.vocabulary.character_rows), default=1)
+    inherited = {
+        "arch": continued_as(earlier.arch, has_characters),
+        "dim": earlier.dim,
+        "char_mode": "position" if rows_per_character > 1 else "single",
+        "keep": earlier.lexicon.rules.keep,
+        # The stored vectors are finished, and their characters already hold the glyph term.
+        "whiten": None,
+        "char_blend": None,
+        "output_weight": 0.0,
+        "char_damping": 0.0,
+    }
+    # A segmenter that is left out stays so, and then stands for the earlier model's.
+    return replace(given.resolved(inherited), segmenter=given.segmenter)
+
+
+def _check_can_continue(given: TrainOptions, earlier: StoredModel) -> None:
     """The earlier model fixes the vector space, so nothing that would move it may be set."""
     if not given.names_text:
         raise GlyphError("`init_from` needs new text; pass `corpus` or `dataset`")
@@ -162,44 +184,134 @@ def _continuing(given: TrainOptions, earlier: StoredModel) -> TrainOptions:
             raise GlyphError(
                 f"`{name}` does not apply with `init_from`, which keeps the model's space"
             )
-    composed = len(earlier.tensors["characters"]) > 0
-    # The stored vectors are finished, and their characters already hold the glyph term.
-    inherited: dict[str, Any] = dict.fromkeys(("whiten", "char_blend"))
-    inherited |= {"output_weight": 0.0, "char_damping": 0.0}
-    inherited |= {"arch": continued_as(earlier.arch, composed), "dim": earlier.dim}
-    positions = max(map(len, earlier.lexicon.vocabulary.character_rows), default=1)
-    inherited["char_mode"] = "position" if positions > 1 else "single"
-    inherited["keep"] = lexicon.rules.keep
-    return replace(given.resolved(inherited), segmenter=given.segmenter)
 
 
-def _word_rules(
-    chosen: TrainOptions, segmenter: Segmenter, earlier: StoredModel | None
-) -> WordRules:
-    # Text that comes cut keeps its cut, and a trained segmenter its own standard.
-    discovering = chosen.no_discover is False and segmenter.rules.segmenter in ("rjieba", "jieba")
-    least = max(chosen.min_count, FEWEST_USES) if discovering else 0
-    if earlier is None:
-        return WordRules(chosen.separate_scripts is False, least)
-    vocabulary = earlier.lexicon.vocabulary
-    return WordRules(vocabulary.both_scripts, least, known=vocabulary.words)
+def _source(options: TrainOptions) -> Source:
+    if options.names_text:
+        return options.source()
+    return replace(options, corpus=_SAMPLE).source()
 
 
 def _segmenter(
-    given: TrainOptions, chosen: TrainOptions, earlier: StoredModel | None, begun: BegunRun
+    options: TrainOptions, earlier: StoredModel | None, conventions: Conventions
 ) -> Segmenter:
-    words = earlier.lexicon.rules.dictionary if earlier else {}
-    words |= listed_words(chosen.user_dict, chosen.encoding)
-    name, cutter = str(chosen.segmenter or "characters"), None
-    if earlier and given.segmenter is None:
-        name, cutter = earlier.lexicon.rules.segmenter, earlier.lexicon.crf
-        name = "rjieba" if earlier.arch == IMPORTED else name
-    elif chosen.segmenter and name.lower() not in _NAMED_SEGMENTERS:
-        if "/" not in name and not Path(name).exists():
-            raise GlyphError(
-                f"unknown `segmenter` {name!r}; "
-                f"choose {', '.join(_NAMED_SEGMENTERS)} or a segmenter model"
-            )
-        name, cutter = "crf", open_cutter(locate(name))
-    rules = text_rules(name.lower(), chosen.keep, words, chosen.architecture.composes)
-    return Segmenter(begun.text_rules(rules), cutter)
+    dictionary = earlier.lexicon.rules.dictionary if earlier else {}
+    dictionary |= listed_words(options.user_dict, options.encoding)
+    name, crf = _cutter(options, earlier)
+    rules = text_rules(name, options.keep, dictionary, options.architecture.composes)
+    return Segmenter(replace(rules, **conventions.text_rules), crf)
+
+
+def _cutter(options: TrainOptions, earlier: StoredModel | None) -> tuple[str, CrfCutter | None]:
+    """The segmenter's name as `TextRules` has it, and its network if it is a trained one."""
+    if earlier and options.segmenter is None:
+        name = "rjieba" if earlier.arch == IMPORTED else earlier.lexicon.rules.segmenter
+        return name, earlier.lexicon.crf
+    if not options.segmenter:  # an architecture that has characters and no words
+        return "characters", None
+    name = str(options.segmenter)
+    if name.lower() in _NAMED_SEGMENTERS:
+        return name.lower(), None
+    if "/" not in name and not Path(name).exists():
+        raise GlyphError(
+            f"unknown `segmenter` {name!r}; "
+            f"choose {', '.join(_NAMED_SEGMENTERS)} or a segmenter model"
+        )
+    return "crf", open_cutter(locate(name))
+
+
+def _glyph_source(options: TrainOptions) -> GlyphSource | None:
+    """None if the architecture uses no glyphs, or the model to continue brings its own."""
+    architecture = options.architecture
+    glyphs = None
+    if architecture.composes and not options.init_from:
+        glyphs = GlyphSource(paths(options.font), options.glyph_model)
+    if options.preset and "glyph_scale" in architecture.options and not options.glyph_model:
+        logger.warning("for the paper's glyph features, pass a `glyph_model` of the paper's recipe")
+    return glyphs
+
+
+def _word_rules(
+    options: TrainOptions, segmenter: Segmenter, earlier: StoredModel | None
+) -> WordRules:
+    """`no_discover` and `separate_scripts` are None where the architecture does neither."""
+    # Text that comes cut keeps its cut, and a trained segmenter keeps its own standard.
+    cuts_by_dictionary = segmenter.rules.segmenter in ("rjieba", "jieba")
+    discover_from = 0
+    if options.no_discover is False and cuts_by_dictionary:
+        discover_from = max(options.min_count, FEWEST_USES)
+    if earlier is None:
+        merge_scripts = options.separate_scripts is False
+        return WordRules(merge_scripts=merge_scripts, discover_from=discover_from)
+    vocabulary = earlier.lexicon.vocabulary
+    return WordRules(
+        merge_scripts=vocabulary.both_scripts, discover_from=discover_from, known=vocabulary.words
+    )
+
+
+def _cut_corpus(
+    source: Source, segmenter: Segmenter, word_rules: WordRules, options: TrainOptions
+) -> CutCorpus:
+    # One rank on each machine encodes, with all their threads, while the others wait for it.
+    workers = options.threads * ranks_on_this_machine()
+    corpus = encode_corpus(source, segmenter, options.min_count, workers, word_rules)
+    rules = segmenter.rules
+    if corpus.new_words:
+        rules = rules.with_words(dictionary_counts(corpus))
+    return CutCorpus(corpus, rules)
+
+
+def _report_corpus(corpus: Corpus, options: TrainOptions) -> None:
+    if corpus.new_words:
+        examples = " ".join(islice(corpus.new_words, 5))
+        logger.info("found %s new words, such as %s", f"{len(corpus.new_words):,}", examples)
+    size = f"{corpus.size:,} {options.architecture.unit}"
+    logger.info("%s: %s, %s different", options.arch, size, f"{len(corpus.words):,}")
+
+
+def _objective(inputs: TrainingInputs) -> Any:
+    """Its module is imported only here, since some of them import torch."""
+    module_name, _, class_name = inputs.options.architecture.objective.rpartition(".")
+    module = importlib.import_module(f"glyph_hf.training.{module_name}")
+    return getattr(module, class_name)(inputs)
+
+
+def _digests(inputs: TrainingInputs) -> dict[str, str]:
+    """The inputs that must be the same on every rank, and when the run is resumed."""
+    digests = {
+        "the corpus": inputs.corpus.digest,
+        "the non-compositional list": _digest("\n".join(sorted(inputs.non_compositional))),
+    }
+    if inputs.features is not None:
+        digests["the fonts' coverage"] = _digest(inputs.features.characters)
+    return digests
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _fit_to_save(model: StoredModel, inputs: TrainingInputs) -> StoredModel:
+    """The model without people's identifiers. One with a vector of zeros is refused."""
+    private_words = inputs.corpus.private_words(inputs.options.min_count)
+    model = without_identifiers(model, private_words, inputs.earlier)
+    if not model.words.any(axis=1).all():
+        raise GlyphError(
+            "training ended with vectors of zeros and no model was saved; add text, or raise `dim`"
+        )
+    return model
+
+
+def _record(model: StoredModel, inputs: TrainingInputs, loss: list[list[float]]) -> Record:
+    """What `training.json` says of the run."""
+    options = inputs.options
+    record: Record = {"command": "train", "inputs": options.inputs(), "loss": loss}
+    if inputs.earlier:
+        settings = options.settings()
+        record["settings"] = {
+            name: settings[name] for name in settings if name not in _FIXED_BY_EARLIER
+        }
+    record["corpus"] = {"size": inputs.corpus.size, "unit": options.architecture.unit}
+    if inputs.ranks.is_main and not options.no_evaluation:
+        record["results"] = offline_results(model)
+    return record

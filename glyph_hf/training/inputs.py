@@ -14,7 +14,9 @@ from .corpus.encoding import Corpus
 from .options import TrainOptions
 from .run.ranks import Ranks
 
-MAX_ROWS = 2**31 - 1
+MAX_ROWS = 2**31 - 1  # rows are numbered in int32
+_BYTES_PER_VALUE = 4
+_GIGABYTE = 2**30
 
 
 @dataclass
@@ -27,17 +29,24 @@ class TrainingInputs:
     non_compositional: Collection[str] = ()  # words that take nothing from their characters
     earlier: StoredModel | None = None  # the model to continue
     features: CharacterTable | None = None  # of the glyphs
+    quick_learning: bool = True  # whether an architecture that can learn quickly does so
+
+    @property
+    def learns_quickly(self) -> bool:
+        return self.quick_learning and self.options.learns_quickly
 
     def vocabulary(self) -> Vocabulary:
         corpus = self.corpus
-        words, counts = list(corpus.words), corpus.counts.tolist()
-        return Vocabulary(words, counts, both_scripts=corpus.both_scripts)
+        return Vocabulary(
+            list(corpus.words), corpus.counts.tolist(), both_scripts=corpus.both_scripts
+        )
 
     def check_memory(self, rows: int, copies: int = 1) -> None:
-        needed = 4 * rows * self.options.dim * copies
+        """Refuse a table of so many rows if its copies would not fit in memory."""
+        needed = _BYTES_PER_VALUE * rows * self.options.dim * copies
         available = available_memory()
         if needed > available or rows > MAX_ROWS:
             raise GlyphError(
-                f"the tables need {needed / 2**30:.1f} GB of memory and {available / 2**30:.1f} GB "
-                "is free; raise `min_count` or lower `dim`"
+                f"the tables need {needed / _GIGABYTE:.1f} GB of memory and "
+                f"{available / _GIGABYTE:.1f} GB is free; raise `min_count` or lower `dim`"
             )

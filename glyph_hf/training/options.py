@@ -23,6 +23,7 @@ from .architectures import (
 CLUSTER_MODES = ("cluster", "position-cluster", "nonparametric")
 MAX_DIM = 4096
 
+# An architecture's own defaults overrule these.
 _DEFAULTS = {
     "segmenter": "rjieba",
     "keep": "words",
@@ -42,6 +43,7 @@ _DEFAULTS = {
     "no_discover": False,
     "separate_scripts": False,
 }
+# Su and Lee's set-up, for `preset="paper"`.
 _PAPER = {
     "keep": "han",
     "segmenter": "jieba",
@@ -51,14 +53,22 @@ _PAPER = {
 }
 
 
+def ranks_on_this_machine() -> int:
+    return int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+
+
 @dataclass(kw_only=True)
 class OutputOptions(Options):
     """The options of every command that makes a model."""
 
     output_dir: PathName = option("the model folder to write", Path, free=True, required=True)
-    overwrite: bool = option("replace the model in the output folder", bool, False, free=True)
+    overwrite: bool = option(
+        "replace the model in the output folder", bool, default=False, free=True
+    )
     push_to_hub: str = option("upload the model to this Hub repository", free=True)
-    public: bool = option("make a new Hub repository public, not private", bool, False, free=True)
+    public: bool = option(
+        "make a new Hub repository public, not private", bool, default=False, free=True
+    )
     private: bool = option("refuse a Hub repository that exists and is public", bool, free=True)
     license: str = option("the licence to state in the model card", free=True)
 
@@ -67,13 +77,19 @@ class OutputOptions(Options):
         return Path(self.output_dir).expanduser()
 
     def settings(self, unset: bool = False) -> dict[str, Any]:
-        """The options that shape the result, without local paths. `unset` keeps Nones too."""
-        values = {f.name: getattr(self, f.name) for f in fields(self) if not f.metadata.get("free")}
-        return {
-            name: portable(value)
-            for name, value in values.items()
-            if unset or (value is not None and value is not False)
-        }
+        """The options that shape the result, without local paths.
+
+        Those that are None or False are left out, unless `unset` is true.
+        """
+        settings = {}
+        for field in fields(self):
+            if field.metadata.get("free"):
+                continue
+            value = getattr(self, field.name)
+            is_set = value is not None and value is not False
+            if is_set or unset:
+                settings[field.name] = portable(value)
+        return settings
 
 
 @dataclass(kw_only=True)
@@ -83,14 +99,14 @@ class RunOptions(OutputOptions):
     epochs: int = option("passes over the data", int, range=(1, 100_000))
     learning_rate: float = option("the starting rate", float, range=(1e-12, 1e6))
     seed: int = option(
-        "with one thread, a seed always gives the same bytes", int, 0, range=(0, 2**32 - 1)
+        "with one thread, a seed always gives the same bytes", int, default=0, range=(0, 2**32 - 1)
     )
     threads: int = option(
         "default: every core, shared among this machine's ranks", int, range=(1, 1024), free=True
     )
-    resume: bool = option("continue from OUTPUT_DIR.checkpoint", bool, False, free=True)
+    resume: bool = option("continue from OUTPUT_DIR.checkpoint", bool, default=False, free=True)
     checkpoint_every: float = option(
-        "seconds between checkpoints", float, 600.0, range=(0, 1e9), free=True
+        "seconds between checkpoints", float, default=600.0, range=(0, 1e9), free=True
     )
     report_to: str | Sequence[str] = option(
         "Accelerate trackers, such as tensorboard", many=True, free=True
@@ -103,11 +119,13 @@ class RunOptions(OutputOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.threads is None:
-            self.threads = max(1, usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+            self.threads = max(1, usable_cores() // ranks_on_this_machine())
 
 
 @dataclass(kw_only=True)
 class TrainOptions(RunOptions, ReadingOptions):
+    """The options of `train`."""
+
     segmenter: PathName = option("rjieba (default), jieba, whitespace or a segmenter model")
     user_dict: PathName = option(
         "words for the segmenter, one a line, perhaps with frequencies", Path
@@ -160,7 +178,9 @@ class TrainOptions(RunOptions, ReadingOptions):
         "default: the fastest present", choices=("auto", "cpu", "torch", "triton")
     )
     init_from: ModelName = option("a model to continue on the new text", object)
-    no_evaluation: bool = option("do not score the model at the end", bool, False, free=True)
+    no_evaluation: bool = option(
+        "do not score the model at the end", bool, default=False, free=True
+    )
 
     @property
     def architecture(self) -> Architecture:
@@ -168,35 +188,51 @@ class TrainOptions(RunOptions, ReadingOptions):
 
     @property
     def learns_quickly(self) -> bool:
+        """Only a new model outside the preset does, and only in some architectures."""
         return bool(self.architecture.quick_defaults) and not (self.preset or self.init_from)
 
     def resolved(self, inherited: dict[str, Any] | None = None) -> "TrainOptions":
         """With every default filled in. `inherited` are the settings of the model to continue."""
         inherited = inherited or {}
-        usual = PAPER_ARCHITECTURE if self.preset else DEFAULT_ARCHITECTURE
-        arch = self.arch or inherited.get("arch", usual)
-        row = ARCHITECTURES[arch]
-        paper = {**_PAPER, **row.paper_defaults} if self.preset else {}
-        quick = row.quick_defaults if replace(self, arch=arch).learns_quickly else {}
-        defaults = {"arch": arch, **_DEFAULTS, **row.defaults, **quick, **paper, **inherited}
-        filled: dict[str, Any] = {}
-        for item in fields(self):
-            applies, value = row.takes(item.name), getattr(self, item.name)
-            if value is None and applies:
-                filled[item.name] = defaults.get(item.name)
-            elif value is not None and not applies and (item.name, value) != ("backend", "auto"):
-                raise GlyphError(
-                    f"`{item.name}` does not apply to `arch={arch!r}`, "
-                    f"only to {', '.join(taking(item.name))}"
-                )
-        options = replace(self, **filled)
+        usual_arch = PAPER_ARCHITECTURE if self.preset else DEFAULT_ARCHITECTURE
+        options = replace(self, arch=self.arch or inherited.get("arch", usual_arch))
+        options._check_all_apply()
+        defaults = options._defaults() | inherited
+        takes = options.architecture.takes
+        options = options.with_defaults({name: defaults[name] for name in defaults if takes(name)})
         if options.char_mode in CLUSTER_MODES and options.backend not in ("auto", "cpu"):
             raise GlyphError(f"`char_mode={options.char_mode!r}` runs only on `backend='cpu'`")
         return options
 
+    def _defaults(self) -> dict[str, Any]:
+        """From the most general to the most particular, which wins."""
+        architecture = self.architecture
+        defaults = {**_DEFAULTS, **architecture.defaults}
+        if self.learns_quickly:
+            defaults.update(architecture.quick_defaults)
+        if self.preset:
+            defaults.update(_PAPER)
+            defaults.update(architecture.paper_defaults)
+        return defaults
+
+    def _check_all_apply(self) -> None:
+        """Refuse an option that the architecture does not take."""
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if value is None or self.architecture.takes(field.name):
+                continue
+            if field.name == "backend" and value == "auto":  # this asks for nothing
+                continue
+            raise GlyphError(
+                f"`{field.name}` does not apply to `arch={self.arch!r}`, "
+                f"only to {', '.join(taking(field.name))}"
+            )
+
 
 @dataclass(kw_only=True)
 class GlyphOptions(RunOptions):
+    """The options of `train_glyphs`."""
+
     font: Paths = option("font files; each is a source of examples", Path, many=True)
     recipe: str = option(
         "meaning (default) also predicts radicals and vectors; autoencoder only reconstructs; "
@@ -213,6 +249,8 @@ class GlyphOptions(RunOptions):
 
 @dataclass(kw_only=True)
 class SegmenterOptions(RunOptions):
+    """The options of `train_segmenter`."""
+
     train: PathName = option("CoNLL-U, or text with spaces between words", Path, required=True)
     dev: PathName = option("text in either format, to score the model on", Path, free=True)
     encoding: str = option("of those files", default="utf-8", free=True)
@@ -222,6 +260,8 @@ class SegmenterOptions(RunOptions):
 
 @dataclass(kw_only=True)
 class DistillOptions(OutputOptions):
+    """The options of `distill`."""
+
     teacher: PathName = option("a sentence-transformers model: a Hub id or a folder")
     model: ModelName = option("a model trained on your own text, to fuse with the teacher", object)
     words: Paths = option("files of words to add, one a line", Path, many=True)
@@ -234,14 +274,14 @@ class DistillOptions(OutputOptions):
         "their share beside the rest (default 0.4)", float, range=(0.01, 1)
     )
     encoding: str = option("of those files", default="utf-8", free=True)
-    dim: int = option("dimensions (default 256)", int, 256, range=(1, MAX_DIM))
+    dim: int = option("dimensions (default 256)", int, default=256, range=(1, MAX_DIM))
     teacher_weight: float = option(
-        "its share beside `model` (default 0.5)", float, 0.5, range=(0.01, 1)
+        "its share beside `model` (default 0.5)", float, default=0.5, range=(0.01, 1)
     )
     dictionary_words: int = option(
         "how many words to take from jieba's dictionary (default 100,000)",
         int,
-        100_000,
+        default=100_000,
         range=(0, 10**7),
     )
     model_words: int = option(
@@ -261,6 +301,8 @@ class DistillOptions(OutputOptions):
 
 @dataclass(kw_only=True)
 class AdaptOptions(RunOptions, ReadingOptions):
+    """The options of `adapt`."""
+
     model: ModelName = option("the model to adapt (default: bundled)", object)
     pairs: Paths = option(
         "files of questions and their answers, perhaps with 0/1 labels or hard negatives",
@@ -269,24 +311,28 @@ class AdaptOptions(RunOptions, ReadingOptions):
     )
     teacher: PathName = option("a sentence-transformers model whose sentence vectors to learn too")
     teacher_sentences: int = option(
-        "how many sentences it is asked for (default 50,000)", int, 50_000, range=(2, 10**8)
+        "how many sentences it is asked for (default 50,000)", int, default=50_000, range=(2, 10**8)
     )
     offsets: int = option(
         "how many of the corpus's commonest words learn an offset for texts (default 50,000); "
         "with 0, no word or character does",
         int,
-        50_000,
+        default=50_000,
         range=(0, 10**8),
     )
-    no_new_words: bool = option("leave the vocabulary as it is", bool, False)
+    no_new_words: bool = option("leave the vocabulary as it is", bool, default=False)
 
 
 @dataclass(kw_only=True)
 class CorrectorOptions(OutputOptions, ReadingOptions):
-    alone: bool = option("learn from your text only, without the bundled corrector", bool, False)
+    """The options of `train_corrector`."""
+
+    alone: bool = option(
+        "learn from your text only, without the bundled corrector", bool, default=False
+    )
     max_ngrams: int = option(
         "the most n-grams to keep, at about two bytes each (default: 5000000)",
         int,
-        5_000_000,
+        default=5_000_000,
         range=(1000, 100_000_000),
     )

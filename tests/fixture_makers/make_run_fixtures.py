@@ -1,56 +1,58 @@
 """Adds fine-tuned models and unfinished runs to the newest of tests/fixtures/format-N."""
 
 import json
-import signal
 import tempfile
-from itertools import count
-from unittest import mock
 
 import torch
-from helpers import FIXTURES
-from stored_runs import HEADS, TEXTS, logits, run_commands
-from transformers import AutoTokenizer
+from helpers import words_of
+from stopping import stopping_at
+from stored_runs import FORMAT_FOLDERS, HEADS, TEXTS, load, logits, run_commands, tokenized
 
 from glyph_hf import WordVectors
 from glyph_hf.cli import main
-from glyph_hf.models.storage import FORMAT_VERSION
-from glyph_hf.support.progress import Progress
+from glyph_hf.training.run.kept_corpus import remove_kept_corpus
 
-folder = FIXTURES / f"format-{FORMAT_VERSION}"
-expected = {}
-tokenizer = AutoTokenizer.from_pretrained(folder / "words")
-batch = tokenizer(TEXTS, padding=True, return_tensors="pt")
-for name, head in HEADS.items():
-    options = {"tagger_size": 4, "train_characters": True} if name == "tagger" else {}
-    model = head.from_pretrained(folder / "words", num_labels=2, **options).train()
-    labels = batch["attention_mask"] if name == "tagger" else torch.tensor([0, 1])
+
+def write_fine_tuned_model(folder, name):
+    """The word model under a head, after one step of training."""
+    batch = tokenized(folder / "words", TEXTS)
+    if name == "tagger":
+        options = {"tagger_size": 4, "train_characters": True}
+        labels = batch["attention_mask"]
+    else:
+        options = {}
+        labels = torch.tensor([0, 1])
+    model = load(HEADS[name], folder / "words", num_labels=2, **options).train()
     model(**batch, labels=labels).loss.backward()
-    torch.optim.SGD(model.parameters(), 0.1).step()
+    torch.optim.SGD(model.parameters(), lr=0.1).step()
     model.save_pretrained(folder / name)
-    tokenizer.save_pretrained(folder / name)
-    expected[name] = logits(folder / name).tolist()
+    load("AutoTokenizer", folder / "words").save_pretrained(folder / name)
 
 
-def stopping_at(last):
-    steps = count(1)
-
-    def advance(progress, amount, note=""):
-        if note and next(steps) == last:
-            signal.raise_signal(signal.SIGINT)
-
-    return mock.patch.object(Progress, "advance", advance)
-
-
-for name, command in run_commands(folder).items():
-    with tempfile.TemporaryDirectory() as whole:
-        main([*map(str, command), "--output-dir", whole])
-        vectors = WordVectors.from_pretrained(whole)
+def outcome(command):
+    """The vectors that a run ends with, if it is not stopped."""
+    with tempfile.TemporaryDirectory() as output:
+        main([*words_of(command), "--output-dir", output])
+        vectors = WordVectors.from_pretrained(output)
         rows = vectors.vectors.astype(float).round(4).tolist()
         words = dict(zip(vectors, rows, strict=True))
-        expected[name] = {"words": words, "texts": vectors.encode(TEXTS).tolist()}
-    with stopping_at(2):
-        main([*map(str, command), "--output-dir", str(folder / name)])
+        return {"words": words, "texts": vectors.encode(TEXTS).tolist()}
 
-for path in folder.glob("*/*.py"):
-    path.unlink()
-(folder / "runs.json").write_text(json.dumps(expected, ensure_ascii=False), encoding="utf-8")
+
+def make_run_fixtures(folder):
+    expected = {}
+    for name in HEADS:
+        write_fine_tuned_model(folder, name)
+        expected[name] = logits(folder / name).tolist()
+    for name, command in run_commands(folder).items():
+        expected[name] = outcome(command)
+        with stopping_at(2):
+            main(words_of([*command, "--output-dir", folder / name]))
+        remove_kept_corpus(folder / f"{name}.checkpoint")  # the tests resume the file alone
+    for path in folder.glob("*/*.py"):
+        path.unlink()
+    (folder / "runs.json").write_text(json.dumps(expected, ensure_ascii=False), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    make_run_fixtures(FORMAT_FOLDERS[-1])

@@ -24,7 +24,8 @@ def test_a_run_ends_as_it_would_have(name, cli, tmp_path):
     shutil.copy(FOLDER / f"{name}.checkpoint", tmp_path / "out.checkpoint")
     status, _, errors = cli(*run_commands(FOLDER)[name], "--resume --output-dir", tmp_path / "out")
     assert (status, "resuming at" in errors) == (0, True)
-    vectors, words = WordVectors.from_pretrained(tmp_path / "out"), EXPECTED[name]["words"]
+    vectors = WordVectors.from_pretrained(tmp_path / "out")
+    words = EXPECTED[name]["words"]
     assert list(vectors) == [word for word in words if word != PHONE]
     # Another processor adds in another order, and a long run makes more of that.
     np.testing.assert_allclose(vectors.vectors, [words[word] for word in vectors], atol=0.02)

@@ -24,21 +24,28 @@ from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.vectors.text_encoder import TextEncoder
 
-from .spans import TokenRanges, TrainingTexts
+from .spans import HeldOutScores, TokenRanges, TrainingTexts
 from .sparse_sums import weighted_sums
 
+# The sizes, rates and weights here were tuned.
 _PARAGRAPHS_PER_BATCH = 512
 _SPANS_PER_PARAGRAPH = 4
 _PAIRS_PER_BATCH = 256
-_SCALE = 20.0
-_CUT_OUT = 0.4  # how often a span is missing from its own paragraph
-_PROJECTION_RATE = 0.03
-_FEWEST_BATCHES = 100
-# Held-out paragraphs are scored here and then join the rest, since users search those too.
-_HELD_OUT_UNTIL = 0.6
-_TEACHER_WEIGHT = 10.0
-_WHITENING, _WHITENED_SPANS = 0.7, 10_000
+_SENTENCES_PER_BATCH = 1024
+_FEWEST_BATCHES = 100  # in a run, unless the user gives `epochs`
+_COSINE_SCALE = 20.0  # turns cosines into logits
+_CUT_OUT_SHARE = 0.4  # how often a span is missing from its own paragraph
+_PROJECTION_RATE = 0.03  # as a share of the learning rate
+_TEACHER_WEIGHT = 10.0  # of its loss, beside that of the spans
+_WHITENING = 0.7  # 1 would make the principal axes equal
+_WHITENED_SPANS = 10_000  # from which the axes are found
 _CHARACTER_LENGTH = 1.5  # of a new offset, in lengths of a word's vector
+
+# Held-out texts are scored at this share of the run. Then they join the rest, since users search
+# those too.
+_HELD_OUT_UNTIL = 0.6
+_SCORED_SPANS = 1000
+_DISTRACTORS = 2000  # the other texts, among which held-out ones must be found
 
 
 def _sample(count: int, most: int, random: np.random.Generator) -> np.ndarray:
@@ -55,17 +62,24 @@ class TextRule(nn.Module):
     def __init__(self, encoder: TextEncoder, used: np.ndarray) -> None:
         """`used` are the features that the texts have, in order."""
         super().__init__()
-        rule, first = encoder.rule, encoder.features.first_subword
-        self.offset_ids, self.subword_ids = used[used < first], used[used >= first]
-        every = sparse.eye_array(len(rule["text_weights"]), dtype=np.float32, format="csr")
-        chosen = every[self.subword_ids]
-        self.register_buffer("rows", torch.from_numpy(encoder.sums(chosen)), persistent=False)
-        for name, ids in (("weights", self.subword_ids), ("offset_weights", self.offset_ids)):
-            weights = torch.from_numpy(rule["text_weights"][ids])
-            self.register_buffer(name, weights, persistent=False)
+        rule = encoder.rule
+        is_subword = used >= encoder.features.first_subword
+        self.offset_ids = used[~is_subword]
+        self.subword_ids = used[is_subword]
+
+        weights = rule["text_weights"]
+        one_of_each = sparse.eye_array(len(weights), dtype=np.float32, format="csr")
+        self._freeze("rows", encoder.sums(one_of_each[self.subword_ids]))
+        self._freeze("weights", weights[self.subword_ids])
+        self._freeze("offset_weights", weights[self.offset_ids])
+
+        # A subword's weight is multiplied by the exponential of its gain, so it keeps its sign.
         self.gains = nn.Parameter(torch.zeros(len(self.subword_ids)))
         self.offsets = nn.Parameter(torch.from_numpy(rule["text_offsets"][self.offset_ids]))
         self.projection = nn.Parameter(torch.tensor(rule["text_projection"]))
+
+    def _freeze(self, name: str, values: np.ndarray) -> None:
+        self.register_buffer(name, torch.from_numpy(values), persistent=False)
 
     def forward(self, offsets: Any, subwords: Any) -> Tensor:
         """Texts' vectors, up to their length, from sparse counts of both kinds of feature."""
@@ -75,157 +89,204 @@ class TextRule(nn.Module):
 
 
 class SentenceObjective(DenseObjective):
+    """Trains a model's `TextRule`.
+
+    Attributes:
+        span_scores: How well spans find their held-out paragraphs.
+        pair_scores: How well held-out queries find their answers, if any are held out.
+    """
+
     unit = "texts"
 
     def __init__(
         self, options: AdaptOptions, ranks: Ranks, model: StoredModel, texts: TrainingTexts
     ) -> None:
         super().__init__(options, ranks)
-        self._model, self._texts = model, texts
+        self._model = model
+        self._texts = texts
         encoder = TextEncoder(model)
-        counts = encoder.feature_counts(texts.words)
-        self.rule = TextRule(encoder, np.unique(counts.indices))
-        self._features = counts[:, self.rule.offset_ids], counts[:, self.rule.subword_ids]
-        paragraphs, queries = len(texts.paragraphs), len(texts.pairs.queries)
-        batches = max(paragraphs / _PARAGRAPHS_PER_BATCH, queries / _PAIRS_PER_BATCH)
-        self._per_epoch = math.ceil(batches)
-        epochs = options.epochs or -(-_FEWEST_BATCHES // self._per_epoch)
+        features = encoder.feature_counts(texts.words)
+        self.rule = TextRule(encoder, np.unique(features.indices))
+        self._offsets_of_words = features[:, self.rule.offset_ids]
+        self._subwords_of_words = features[:, self.rule.subword_ids]
+
+        paragraphs = len(texts.paragraphs)
+        queries = len(texts.pairs.queries)
+        per_epoch = math.ceil(max(paragraphs / _PARAGRAPHS_PER_BATCH, queries / _PAIRS_PER_BATCH))
+        epochs = options.epochs or math.ceil(_FEWEST_BATCHES / per_epoch)
         self.items = epochs * max(paragraphs, queries)
+        self.start(self.rule, self._adam(options), epochs * per_epoch)
+        self._held_out_until = math.ceil(_HELD_OUT_UNTIL * self.length)
+
+        # The model is scored as it came, before the rule gets its starting values.
+        self.span_scores = HeldOutScores(before=self._score_held_out_spans())
+        self.pair_scores = HeldOutScores(before=self._score_held_out_pairs())
+        if options.offsets:
+            self._tell_characters_apart()
+        self._whiten()
+        if len(texts.sentences):
+            self._teacher_vectors = self._in_our_space(texts.teacher_vectors)
+
+    def _adam(self, options: AdaptOptions) -> torch.optim.Adam:
         rate = options.learning_rate
         groups: list[dict[str, Any]] = [
             {"params": [self.rule.offsets], "lr": rate if options.offsets else 0.0},
             {"params": [self.rule.gains]},
             {"params": [self.rule.projection], "lr": _PROJECTION_RATE * rate},
         ]
-        self.start(self.rule, torch.optim.Adam(groups, rate, fused=True), epochs * self._per_epoch)
-        self._held_out_until = math.ceil(_HELD_OUT_UNTIL * self.length)
-        self.held_out = np.array([self._score_held_out(), np.nan])  # before and after
-        self.held_out_pairs = np.array([self._score_held_out_pairs(), np.nan])
-        if options.offsets:
-            self._tell_characters_apart()
-        self._whiten()
-        if len(texts.sentences):
-            self._taught = self._in_own_space(texts.taught)
+        return torch.optim.Adam(groups, rate, fused=True)
 
     def _tell_characters_apart(self) -> None:
         """Start each new character's offset at random, so that texts sharing it are alike."""
-        keys, offsets = self._model.lexicon.vocabulary.offsets, self.rule.offsets.detach()
-        single = self.tensor([len(keys[row]) == 1 for row in self.rule.offset_ids.tolist()]).bool()
-        new = single & ~offsets.any(1)
-        shape = int(new.sum()), self._model.dim
+        keys = self._model.lexicon.vocabulary.offsets
+        offsets = self.rule.offsets.detach()
+        is_character = [len(keys[row]) == 1 for row in self.rule.offset_ids.tolist()]
+        is_new = self.tensor(is_character).bool() & ~offsets.any(1)
+        shape = (int(is_new.sum()), self._model.dim)
         directions = unit(np.random.default_rng(0).standard_normal(shape, np.float32))
         length = _CHARACTER_LENGTH * self.rule.rows.norm(dim=1).median()
-        offsets[new] = length * self.tensor(directions)
+        offsets[is_new] = length * self.tensor(directions)
 
     def _whiten(self) -> None:
         """A corpus's texts crowd into a few directions, which gradient steps are slow to undo."""
-        texts, random = self._texts, np.random.default_rng(0)
-        chosen = random.integers(texts.held_out, len(texts.paragraphs), _WHITENED_SPANS)
-        matrix = whitening(self._encoded(texts.paragraphs.spans(chosen, random)[0]), _WHITENING)
+        random = np.random.default_rng(0)
+        paragraphs = self._texts.paragraphs
+        chosen = random.integers(self._texts.held_out, len(paragraphs), _WHITENED_SPANS)
+        matrix = whitening(self._unit_vectors(paragraphs.spans(chosen, random)), _WHITENING)
         with torch.no_grad():
             self.rule.projection.copy_(self.rule.projection @ self.tensor(matrix))
 
-    def _in_own_space(self, taught: np.ndarray) -> np.ndarray:
+    def _in_our_space(self, teacher_vectors: np.ndarray) -> np.ndarray:
         """The teacher's vectors, turned to lie nearest to ours (orthogonal Procrustes)."""
-        taught = unit(taught @ whitening(taught, _WHITENING))
-        ours = self._encoded(self._texts.sentences)
-        left, _, right = np.linalg.svd(taught.T @ ours, full_matrices=False)
-        return unit(taught @ left @ right)
+        theirs = unit(teacher_vectors @ whitening(teacher_vectors, _WHITENING))
+        ours = self._unit_vectors(self._texts.sentences)
+        left, _, right = np.linalg.svd(theirs.T @ ours, full_matrices=False)
+        return unit(theirs @ left @ right)
 
-    def _encoded(self, runs: TokenRanges) -> np.ndarray:
+    def _vectors(self, *groups: TokenRanges) -> tuple[Tensor, ...]:
+        """A table of vectors for each group of texts, from one pass through the rule."""
+        word_count = len(self._texts.words)
+        counts = sparse.vstack([texts.counts(word_count) for texts in groups], "csr")
+        vectors = self.rule(counts @ self._offsets_of_words, counts @ self._subwords_of_words)
+        return vectors.float().split([len(texts) for texts in groups])
+
+    def _unit_vectors(self, texts: TokenRanges) -> np.ndarray:
         with torch.no_grad():
-            return unit(self._vectors(runs.counts(len(self._texts.words)))[0].cpu().numpy())
+            (vectors,) = self._vectors(texts)
+        return unit(vectors.cpu().numpy())
 
-    def _vectors(self, *counts: Any) -> tuple[Tensor, ...]:
-        """For sparse counts of words, a row for each text."""
-        stacked = sparse.vstack(counts, "csr")
-        vectors = self.rule(*(stacked @ features for features in self._features))
-        return vectors.float().split([part.shape[0] for part in counts])
-
-    def _span_scores(
-        self, chosen: np.ndarray, asking: np.ndarray, random: np.random.Generator
+    def _span_cosines(
+        self, chosen: np.ndarray, sources: np.ndarray, random: np.random.Generator
     ) -> Tensor:
-        """The cosine of a span from each of `chosen[asking]` with each chosen paragraph."""
-        paragraphs = self._texts.paragraphs.windows(chosen, random)
-        parts = paragraphs, *paragraphs.spans(asking, random)
-        width = len(self._texts.words)
-        whole, spans, queries = self._vectors(*(part.counts(width) for part in parts))
-        own = self.tensor(asking)
-        rest = whole[own] - spans * self.tensor(random.random((len(asking), 1)) < _CUT_OUT)
-        queries = functional.normalize(queries)
-        scores = queries @ functional.normalize(whole).T
-        with_own = (queries * functional.normalize(rest)).sum(1, True).to(scores.dtype)
-        return scores.scatter(1, own[:, None], with_own).float()
+        """The cosine of each span with each chosen paragraph.
 
-    def _score_held_out(self) -> float:
+        `sources` has, for each span, the position in `chosen` of the paragraph to take it from.
+        """
+        paragraphs = self._texts.paragraphs.windows(chosen, random)
+        spans = paragraphs.spans(sources, random)
+        paragraph_vectors, span_vectors, queries = self._vectors(
+            paragraphs, spans, spans.thinned(random)
+        )
+        source_rows = self.tensor(sources)
+        # A vector is a sum over words, so subtracting a span's vector cuts the span out.
+        is_cut_out = self.tensor(random.random((len(sources), 1)) < _CUT_OUT_SHARE)
+        source_vectors = paragraph_vectors[source_rows] - span_vectors * is_cut_out
+        queries = functional.normalize(queries)
+        cosines = queries @ functional.normalize(paragraph_vectors).T
+        with_source = (queries * functional.normalize(source_vectors)).sum(dim=1, keepdim=True)
+        return cosines.scatter(1, source_rows[:, None], with_source.to(cosines.dtype)).float()
+
+    def _score_held_out_spans(self) -> float:
         """nDCG@10 when spans look for their held-out paragraphs among those and some others."""
-        held, random = self._texts.held_out, np.random.default_rng(0)
-        others = random.permutation(np.arange(held, len(self._texts.paragraphs)))[:2000]
-        asking = np.resize(np.arange(held), 1000)
-        chosen = np.append(np.arange(held), others)
+        random = np.random.default_rng(0)
+        held_out = np.arange(self._texts.held_out)
+        trained_on = np.arange(self._texts.held_out, len(self._texts.paragraphs))
+        chosen = np.append(held_out, random.permutation(trained_on)[:_DISTRACTORS])
+        sources = np.resize(held_out, _SCORED_SPANS)
         with torch.no_grad():
-            scores = self._span_scores(chosen, asking, random).cpu().numpy()
-        return ndcg_of_one_answer(scores, asking)
+            cosines = self._span_cosines(chosen, sources, random).cpu().numpy()
+        return float(ndcg_of_one_answer(cosines, sources))
 
     def _score_held_out_pairs(self) -> float:
         """nDCG@10 when held-out queries look for their answers among those and some others."""
-        pairs, random = self._texts.pairs, np.random.default_rng(0)
-        if not len(held := np.flatnonzero(pairs.held_out)):
+        pairs = self._texts.pairs
+        held_out = np.flatnonzero(pairs.held_out)
+        if not len(held_out):
             return np.nan
-        others = _sample(len(pairs.queries), 2000, random)
-        candidates, own, also_right = pairs.batch(np.append(held, others), random)
-        sides = pairs.queries.windows(held, random), pairs.candidates.windows(candidates, random)
-        queries, found = map(self._encoded, sides)
-        scores = np.where(also_right[: len(held)], -np.inf, queries @ found.T)
-        return ndcg_of_one_answer(scores, own[: len(held)])
+        random = np.random.default_rng(0)
+        others = _sample(len(pairs.queries), _DISTRACTORS, random)
+        choices = pairs.choices(np.append(held_out, others), random)
+        queries = self._unit_vectors(pairs.queries.windows(held_out, random))
+        candidates = self._unit_vectors(pairs.candidates.windows(choices.candidates, random))
+        cosines = np.where(choices.also_right[: len(held_out)], -np.inf, queries @ candidates.T)
+        return float(ndcg_of_one_answer(cosines, choices.answers[: len(held_out)]))
+
+    @property
+    def _is_holding_out(self) -> bool:
+        return math.isnan(self.span_scores.after)
 
     def step(self, position: int) -> Step:
         step = super().step(position)
         if position < self._held_out_until <= step.position:
-            self.held_out[1] = self._score_held_out()
-            self.held_out_pairs[1] = self._score_held_out_pairs()
+            self.span_scores = self.span_scores._replace(after=self._score_held_out_spans())
+            self.pair_scores = self.pair_scores._replace(after=self._score_held_out_pairs())
         return step
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
-        texts, width = self._texts, len(self._texts.words)
-        first = texts.held_out * bool(np.isnan(self.held_out[1]))
-        count = len(texts.paragraphs) - first
-        chosen = first + _sample(count, _PARAGRAPHS_PER_BATCH, random)
-        asking = np.tile(np.arange(len(chosen)), _SPANS_PER_PARAGRAPH)
-        scores = self._span_scores(chosen, asking, random)
-        loss = functional.cross_entropy(_SCALE * scores, self.tensor(asking))
-        if len(texts.pairs.queries):
+        loss = self._span_loss(random)
+        if len(self._texts.pairs.queries):
             loss += self._pair_loss(random)
-        if len(texts.sentences):
-            chosen = _sample(len(texts.sentences), 2 * _PARAGRAPHS_PER_BATCH, random)
-            (ours,) = self._vectors(texts.sentences.windows(chosen, random).counts(width))
-            cosines = functional.cosine_similarity(ours, self.tensor(self._taught[chosen]))
-            loss += _TEACHER_WEIGHT * (1 - cosines.mean())
+        if len(self._texts.sentences):
+            loss += _TEACHER_WEIGHT * self._teacher_loss(random)
         return loss
+
+    def _span_loss(self, random: np.random.Generator) -> Tensor:
+        """A span must pick its paragraph from those of the batch."""
+        first = self._texts.held_out if self._is_holding_out else 0
+        chosen = first + _sample(len(self._texts.paragraphs) - first, _PARAGRAPHS_PER_BATCH, random)
+        sources = np.tile(np.arange(len(chosen)), _SPANS_PER_PARAGRAPH)
+        cosines = self._span_cosines(chosen, sources, random)
+        return functional.cross_entropy(_COSINE_SCALE * cosines, self.tensor(sources))
 
     def _pair_loss(self, random: np.random.Generator) -> Tensor:
         """A query must pick its answer from the batch's answers and hard negatives."""
-        pairs, width = self._texts.pairs, len(self._texts.words)
-        usable = np.flatnonzero(~(pairs.held_out & np.isnan(self.held_out[1])))
+        pairs = self._texts.pairs
+        usable = np.arange(len(pairs.queries))
+        if self._is_holding_out:
+            usable = usable[~pairs.held_out]
         chosen = usable[_sample(len(usable), _PAIRS_PER_BATCH, random)]
-        candidates, own, also_right = pairs.batch(chosen, random)
-        sides = pairs.queries.windows(chosen, random), pairs.candidates.windows(candidates, random)
-        queries, found = map(functional.normalize, self._vectors(*(s.counts(width) for s in sides)))
-        scores = (queries @ found.T).float().masked_fill(self.tensor(also_right), -math.inf)
-        return functional.cross_entropy(_SCALE * scores, self.tensor(own))
+        choices = pairs.choices(chosen, random)
+        queries, candidates = self._vectors(
+            pairs.queries.windows(chosen, random),
+            pairs.candidates.windows(choices.candidates, random),
+        )
+        cosines = functional.normalize(queries) @ functional.normalize(candidates).T
+        cosines = cosines.float().masked_fill(self.tensor(choices.also_right), -math.inf)
+        return functional.cross_entropy(_COSINE_SCALE * cosines, self.tensor(choices.answers))
+
+    def _teacher_loss(self, random: np.random.Generator) -> Tensor:
+        """A sentence's vector must point where the teacher's does."""
+        sentences = self._texts.sentences
+        chosen = _sample(len(sentences), _SENTENCES_PER_BATCH, random)
+        (ours,) = self._vectors(sentences.windows(chosen, random))
+        theirs = self.tensor(self._teacher_vectors[chosen])
+        return 1 - functional.cosine_similarity(ours, theirs).mean()
 
     def state(self) -> dict[str, np.ndarray]:
-        scores = {"held_out": self.held_out, "held_out_pairs": self.held_out_pairs}
-        return super().state() | {name: np.nan_to_num(own, nan=-1) for name, own in scores.items()}
+        return {
+            **super().state(),
+            "held_out": self.span_scores.stored(),
+            "held_out_pairs": self.pair_scores.stored(),
+        }
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
         super().restore(state)
-        self.held_out = np.where(state["held_out"] < 0, np.nan, state["held_out"])
-        pairs = state.get("held_out_pairs", np.full(2, -1))  # format 2 held none out
-        self.held_out_pairs = np.where(pairs < 0, np.nan, pairs)
+        self.span_scores = HeldOutScores.restored(state["held_out"])
+        self.pair_scores = HeldOutScores.restored(state["held_out_pairs"])
 
     def result(self) -> StoredModel:
-        rule, learned = self.rule.cpu(), {n: t.copy() for n, t in self._model.text_rule().items()}
+        rule = self.rule.cpu()
+        learned = {name: array.copy() for name, array in self._model.text_rule().items()}
         learned["text_weights"][rule.subword_ids] *= rule.gains.detach().exp().numpy()
         learned["text_offsets"][rule.offset_ids] = rule.offsets.detach().numpy()
         learned["text_projection"] = rule.projection.detach().numpy()

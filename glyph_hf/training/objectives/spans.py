@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -12,11 +12,16 @@ from glyph_hf.training.corpus.cutting import BREAK
 from glyph_hf.vectors.numbering import Numbering
 
 SHORTEST_PARAGRAPH = 8  # words, so that a span is only a part of it
-_LONGEST_WINDOW = 512
-_SPAN_LENGTHS = (4, 15)
-_DROPPED = 0.2
+_LONGEST_WINDOW = 512  # words; of a longer text, a batch takes a random part
+# The words in a span, and the share of them that its query lacks. These were tuned.
+_SHORTEST_SPAN = 4
+_LONGEST_SPAN = 14
+_DROPPED_SHARE = 0.2
 _MOST_NEGATIVES = 1024  # in a batch
-_FEWEST_TO_HOLD_OUT, _MOST_HELD_OUT = 200, 500  # queries; a tenth of fewer would say little
+# One query in ten is held out. With too few queries, a score on a tenth would say little.
+_HOLD_OUT_ONE_IN = 10
+_FEWEST_TO_HOLD_OUT = 200
+_MOST_HELD_OUT = 500
 
 
 @dataclass
@@ -39,37 +44,53 @@ class TokenRanges:
     def __getitem__(self, chosen: np.ndarray) -> "TokenRanges":
         return TokenRanges(self.ids, self.starts[chosen], self.lengths[chosen])
 
-    def _parts(self, lengths: np.ndarray, random: np.random.Generator) -> "TokenRanges":
+    def _random_parts(self, lengths: np.ndarray, random: np.random.Generator) -> "TokenRanges":
         starts = self.starts + random.integers(self.lengths - lengths + 1)
         return TokenRanges(self.ids, starts, lengths)
 
     def windows(self, chosen: np.ndarray, random: np.random.Generator) -> "TokenRanges":
         """The chosen texts, or a random part of one that is very long."""
-        return self[chosen]._parts(np.minimum(self.lengths[chosen], _LONGEST_WINDOW), random)
+        lengths = np.minimum(self.lengths[chosen], _LONGEST_WINDOW)
+        return self[chosen]._random_parts(lengths, random)
 
-    def spans(
-        self, chosen: np.ndarray, random: np.random.Generator
-    ) -> tuple["TokenRanges", "TokenRanges"]:
-        """A short part of each chosen text, and the same with some words dropped."""
-        wanted = random.integers(*_SPAN_LENGTHS, len(chosen))
+    def spans(self, chosen: np.ndarray, random: np.random.Generator) -> "TokenRanges":
+        """A short random part of each chosen text, and never more than half of it."""
+        wanted = random.integers(_SHORTEST_SPAN, _LONGEST_SPAN + 1, len(chosen))
         lengths = np.minimum(wanted, self.lengths[chosen] // 2)
-        spans = self[chosen]._parts(lengths, random)
-        kept, firsts = random.random(lengths.sum()) >= _DROPPED, lengths.cumsum() - lengths
+        return self[chosen]._random_parts(lengths, random)
+
+    def thinned(self, random: np.random.Generator) -> "TokenRanges":
+        """The texts with some words dropped. Each keeps its first word, so that none is empty."""
+        firsts = _starts_of(self.lengths)
+        kept = random.random(self.lengths.sum()) >= _DROPPED_SHARE
         kept[firsts] = True
-        left = np.add.reduceat(kept.astype(int), firsts)
-        return spans, TokenRanges(spans.joined()[kept], left.cumsum() - left, left)
+        lengths = np.add.reduceat(kept.astype(int), firsts)
+        return TokenRanges(self.joined()[kept], _starts_of(lengths), lengths)
 
     def joined(self) -> np.ndarray:
-        firsts = self.lengths.cumsum() - self.lengths
-        shifts = np.repeat(self.starts - firsts, self.lengths)
+        """The ids of all the texts, one text after another."""
+        shifts = np.repeat(self.starts - _starts_of(self.lengths), self.lengths)
         return self.ids[np.arange(self.lengths.sum()) + shifts]
 
     def counts(self, word_count: int) -> Any:
-        """A sparse row for each text."""
-        ids, starts = self.joined(), np.append(0, self.lengths.cumsum())
-        return sparse.csr_array(
-            (np.ones(len(ids), np.float32), ids, starts), (len(self), word_count)
-        )
+        """A sparse matrix of how often each text has each word."""
+        ids = self.joined()
+        ones = np.ones(len(ids), np.float32)
+        row_starts = np.append(0, self.lengths.cumsum())
+        return sparse.csr_array((ones, ids, row_starts), shape=(len(self), word_count))
+
+
+def _starts_of(lengths: np.ndarray) -> np.ndarray:
+    """Where texts of these lengths start, when each follows the one before."""
+    return lengths.cumsum() - lengths
+
+
+class Choices(NamedTuple):
+    """What the queries of a batch choose their answers from."""
+
+    candidates: np.ndarray
+    answers: np.ndarray  # each query's answer, as a position in `candidates`
+    also_right: np.ndarray  # for each query and candidate, whether that is another of its answers
 
 
 @dataclass
@@ -82,43 +103,73 @@ class NumberedPairs:
     # Sparse, with a row for each query and a column for each candidate.
     answers: Any
     negatives: Any
-    held_out: np.ndarray  # for each query, whether it waits until the others have been tested on it
+    held_out: np.ndarray  # for each query, whether it is trained on only after it has been scored
 
     @classmethod
-    def of(cls, pairs: TrainingPairs, tokens: Callable[[Iterable[str]], TokenRanges]) -> Self:
-        queries, texts = Numbering(), Numbering()
-        matches, negatives = (
-            (queries.of([query for query, _ in kind]), texts.of([text for _, text in kind]))
-            for kind in pairs
-        )
-        answers, wrong = (
-            sparse.csr_array((np.ones(len(at[0])), at), (len(queries), len(texts)))[matches[0]]
-            for at in (matches, negatives)
-        )
-        held = min(len(queries) // 10, _MOST_HELD_OUT) * (len(queries) >= _FEWEST_TO_HOLD_OUT)
-        held_out = np.random.default_rng(0).permutation(len(queries))[matches[0]] < held
-        asking = tokens(query for query, _ in pairs.matches)
-        return cls(asking, tokens(texts), matches[1], answers, wrong, held_out)
+    def of(cls, pairs: TrainingPairs, numbered: Callable[[Iterable[str]], TokenRanges]) -> Self:
+        """`numbered` cuts texts into word ids."""
+        queries = Numbering()
+        candidates = Numbering()
+        match_queries = queries.of([query for query, _ in pairs.matches])
+        match_texts = candidates.of([text for _, text in pairs.matches])
+        negative_queries = queries.of([query for query, _ in pairs.negatives])
+        negative_texts = candidates.of([text for _, text in pairs.negatives])
 
-    def batch(
-        self, chosen: np.ndarray, random: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The candidates for some queries, which is each one's answer, and which also answer it."""
-        hard = np.unique(self.negatives[chosen].indices)
-        if len(hard) > _MOST_NEGATIVES:
-            hard = random.choice(hard, _MOST_NEGATIVES, replace=False)
-        candidates = np.union1d(self.answer_of[chosen], hard)
-        own = np.searchsorted(candidates, self.answer_of[chosen])
+        def marked(rows: np.ndarray, columns: np.ndarray) -> Any:
+            shape = (len(queries), len(candidates))
+            by_distinct_query = sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape)
+            return by_distinct_query[match_queries]
+
+        return cls(
+            queries=numbered(query for query, _ in pairs.matches),
+            candidates=numbered(candidates),
+            answer_of=match_texts,
+            answers=marked(match_queries, match_texts),
+            negatives=marked(negative_queries, negative_texts),
+            held_out=_held_out(len(queries))[match_queries],
+        )
+
+    def choices(self, chosen: np.ndarray, random: np.random.Generator) -> Choices:
+        """The answers and the hard negatives of the chosen queries."""
+        hard_negatives = np.unique(self.negatives[chosen].indices)
+        if len(hard_negatives) > _MOST_NEGATIVES:
+            hard_negatives = random.choice(hard_negatives, _MOST_NEGATIVES, replace=False)
+        candidates = np.union1d(self.answer_of[chosen], hard_negatives)
+        answers = np.searchsorted(candidates, self.answer_of[chosen])
         also_right = self.answers[chosen][:, candidates].toarray() > 0
-        also_right[np.arange(len(chosen)), own] = False
-        return candidates, own, also_right
+        also_right[np.arange(len(chosen)), answers] = False
+        return Choices(candidates, answers, also_right)
+
+
+def _held_out(query_count: int) -> np.ndarray:
+    """For each distinct query, whether it is held out."""
+    if query_count < _FEWEST_TO_HOLD_OUT:
+        return np.zeros(query_count, bool)
+    held_out_count = min(query_count // _HOLD_OUT_ONE_IN, _MOST_HELD_OUT)
+    return np.random.default_rng(0).permutation(query_count) < held_out_count
 
 
 @dataclass
 class TrainingTexts:
-    words: list[str]
+    words: list[str]  # by id
     paragraphs: TokenRanges
     held_out: int  # the first so many paragraphs
     pairs: NumberedPairs
     sentences: TokenRanges
-    taught: np.ndarray  # a teacher's unit vector for each sentence
+    teacher_vectors: np.ndarray  # a unit vector for each sentence
+
+
+class HeldOutScores(NamedTuple):
+    """nDCG@10 on held-out texts, before and after training. NaN stands for no score."""
+
+    before: float
+    after: float = np.nan
+
+    def stored(self) -> np.ndarray:
+        """As a run's state has them: with -1 for no score, since a NaN there means divergence."""
+        return np.nan_to_num(np.array(self), nan=-1)
+
+    @classmethod
+    def restored(cls, stored: np.ndarray) -> Self:
+        before, after = np.where(stored < 0, np.nan, stored).tolist()
+        return cls(before, after)

@@ -13,10 +13,10 @@ def weighted_sums(counts: Any, weights: Tensor, table: Tensor) -> Tensor:
 
 
 def _product(counts: Any, table: Tensor, weights: Tensor | None = None) -> Tensor:
-    ids, starts, shares = (
-        torch.from_numpy(a).to(table.device)
-        for a in (counts.indices, counts.indptr[:-1], counts.data)
-    )
+    """As `weighted_sums`, without gradients. With no `weights`, each row of the table weighs 1."""
+    ids = torch.from_numpy(counts.indices).to(table.device)
+    starts = torch.from_numpy(counts.indptr[:-1]).to(table.device)
+    shares = torch.from_numpy(counts.data).to(table.device)
     if weights is not None:
         shares = shares * weights.index_select(0, ids)
     return functional.embedding_bag(
@@ -36,7 +36,10 @@ class _WeightedSums(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         weights, table = context.saved_tensors
-        by_row = _product(context.counts.T.tocsr(), gradients[0].to(table.dtype).contiguous())
+        sum_gradients = gradients[0].to(table.dtype).contiguous()
+        # The gradient for each row of `weights[:, None] * table`.
+        row_gradients = _product(context.counts.T.tocsr(), sum_gradients)
         _, weights_learn, table_learns = context.needs_input_grad
-        for_weights = torch.linalg.vecdot(by_row, table) if weights_learn else None
-        return None, for_weights, by_row.mul_(weights[:, None]) if table_learns else None
+        for_weights = torch.linalg.vecdot(row_gradients, table) if weights_learn else None
+        for_table = row_gradients.mul_(weights[:, None]) if table_learns else None
+        return None, for_weights, for_table

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from glyph_hf.legacy.checkpoints import BegunRun
 from glyph_hf.models.lexicon import SPECIAL_ROWS
 from glyph_hf.training.finishing.model import finished_model
 from glyph_hf.training.inputs import TrainingInputs
@@ -19,74 +18,121 @@ from .backends.emitter import TILE
 from .composition import Layout, make_network
 from .continued_training import Continuation
 from .quick_learning import quicken
-from .sampling import Spans, make_sampler, noise_chances
+from .sampling import Sampler, Spans, make_sampler, noise_chances
 from .senses import SenseTracker
 from .trained_vectors import trained_vectors
 
 # How many consecutive words share their negatives in CBOW. Skip-gram shares them among fewer,
 # because it has six pairs for each word where CBOW has one.
-_CBOW_BLOCK, _QUICK_CBOW_BLOCK = 16, 8
+_CBOW_BLOCK = 16
+_QUICK_CBOW_BLOCK = 8
 # In a smaller vocabulary the same few rows would be in every block, and take all those steps.
 _FEWEST_WORDS_FOR_LONG_BLOCKS = 5000
 # In a larger one a row seldom repeats, so a step may be as long as the logistic loss can bear.
 _LONG_BLOCK_STEP = 8.0
-_FEWEST_STEPS, _FEWEST_STEPS_ALONE = 200, 50  # ranks exchange their rows between steps
+# The fewest steps in a run. Several ranks need more, since they exchange their rows between steps.
+_FEWEST_STEPS_ALONE = 50
+_FEWEST_STEPS_PER_RANK = 200
+_LOSS_MARGIN = 1.05  # a run has diverged if its loss is this many times that of knowing nothing
+
+
+def _sampler(data: TrainingInputs) -> Sampler:
+    options = data.options
+    architecture = options.architecture
+    long_blocks = architecture.cbow and len(data.corpus.words) >= _FEWEST_WORDS_FOR_LONG_BLOCKS
+    block = TILE
+    if long_blocks:
+        block = _QUICK_CBOW_BLOCK if data.learns_quickly else _CBOW_BLOCK
+    sampler = make_sampler(
+        data.corpus.counts,
+        subsample=options.subsample,
+        window=options.window,
+        negatives=options.negatives,
+        block=block,
+        spread=architecture.negative_spread,
+    )
+    return sampler._replace(largest_step=_LONG_BLOCK_STEP) if long_blocks else sampler
 
 
 class Word2VecObjective:
+    """A position is the number of a span of the corpus. The ranks take the spans in turn."""
+
     unit = "words"
 
     def __init__(self, data: TrainingInputs) -> None:
         self._data = data
-        options, corpus, ranks = data.options, data.corpus, data.ranks
-        quick = BegunRun(options).learns_quickly(options)
-        self.layout = layout = Layout(corpus.words, options, data.features, fold=quick)
-        data.check_memory(layout.row_count, copies=1 + (ranks.count > 1))
+        options = data.options
+        corpus = data.corpus
+        ranks = data.ranks
+
+        self.layout = Layout(corpus.words, options, data.features, fold=data.learns_quickly)
+        # Each of several ranks also holds the table as they last agreed on it.
+        data.check_memory(self.layout.row_count, copies=2 if ranks.count > 1 else 1)
         self.network = make_network(
-            corpus.words, corpus.counts, layout, options, data.non_compositional
+            corpus.words, corpus.counts, self.layout, options, data.non_compositional
         )
-        self._continuation = data.earlier and Continuation(data, data.earlier, layout, self.network)
+        self._continuation = None
+        if data.earlier:
+            self._continuation = Continuation(data, data.earlier, self.layout, self.network)
 
-        cbow = options.architecture.cbow
-        long = cbow and len(corpus.words) >= _FEWEST_WORDS_FOR_LONG_BLOCKS
-        block = (_QUICK_CBOW_BLOCK if quick else _CBOW_BLOCK) if long else TILE
-        spread = options.architecture.negative_spread
-        sampler = make_sampler(
-            corpus.counts, options.subsample, options.window, options.negatives, block, spread
-        )
-        if long:
-            sampler = sampler._replace(largest_step=_LONG_BLOCK_STEP)
-        self._kept = corpus.counts * sampler.keep.astype(np.float64)
-        if quick:
-            quicken(self.network, layout, self._kept * options.epochs, options)
+        sampler = _sampler(data)
+        # How often each word is met in an epoch, after subsampling.
+        kept_counts = corpus.counts * sampler.keep.astype(np.float64)
+        if data.learns_quickly:
+            quicken(self.network, self.layout, kept_counts * options.epochs, options)
         spans = Spans(corpus.ids, options.epochs, options.seed)
-        uses = self._expected_uses(cbow)
-        self.task = task = Task(self.network, sampler, spans, cbow, options.learning_rate, uses)
-        self._backend = make_backend(data.backend or "cpu", task, ranks)
-        # Vectors of zeros score log(2) on the target and on each negative.
-        self.worst_loss = 1.05 * (1 + options.negatives) * math.log(2)
-        self.length, self.items = spans.total, corpus.size * options.epochs
-        steps = _FEWEST_STEPS * ranks.count if ranks.count > 1 else _FEWEST_STEPS_ALONE
-        own_spans = min(self._backend.words_per_step // spans.size, spans.total // steps)
-        own_spans = ranks.broadcast(max(own_spans, options.threads))
-        self._stride = own_spans * ranks.count
-        kept_per_step = self._kept.sum() * own_spans / spans.per_epoch
-        self._shared = SharedTable(
-            self._backend.table, ranks, task.uses * kept_per_step / (options.window + 1)
+        self.task = Task(
+            network=self.network,
+            sampler=sampler,
+            spans=spans,
+            cbow=options.architecture.cbow,
+            learning_rate=options.learning_rate,
+            uses=self._expected_uses(kept_counts),
         )
-        self._senses = SenseTracker(self.network, layout, self._kept, ranks)
+        self._backend = make_backend(data.backend or "cpu", self.task, ranks)
 
-    def _expected_uses(self, cbow: bool) -> np.ndarray:
-        options, network, rows = self._data.options, self.network, self.layout.row_count
-        shares, pairs = self._kept / self._kept.sum(), options.window + 1
-        uses = pairs * shares @ network.inputs.matrix(network.inputs.update, rows)
-        uses += shares @ network.targets.matrix(network.targets.update, rows)
-        noise = options.negatives * noise_chances(self._data.corpus.counts)
-        outputs = (shares + noise) * network.output_rates
-        uses[network.first_output :] = outputs * (1 if cbow else pairs)
+        self.length = spans.total
+        self.items = corpus.size * options.epochs
+        # Vectors of zeros score log(2) on the target and on each negative.
+        self.worst_loss = _LOSS_MARGIN * (1 + options.negatives) * math.log(2)
+
+        spans_per_rank = self._spans_per_rank(spans)
+        self._spans_per_step = spans_per_rank * ranks.count
+        kept_per_step = kept_counts.sum() * spans_per_rank / spans.per_epoch
+        uses_per_step = self.task.uses * kept_per_step / (options.window + 1)
+        self._shared = SharedTable(self._backend.table, ranks, uses_per_step)
+        self._senses = SenseTracker(self.network, self.layout, kept_counts, ranks)
+
+    def _spans_per_rank(self, spans: Spans) -> int:
+        """How many spans each rank trains on in a step. Every thread gets one at least."""
+        ranks = self._data.ranks
+        fewest_steps = _FEWEST_STEPS_ALONE
+        if ranks.count > 1:
+            fewest_steps = _FEWEST_STEPS_PER_RANK * ranks.count
+        count = min(self._backend.words_per_step // spans.size, spans.total // fewest_steps)
+        return ranks.broadcast(max(count, self._data.options.threads))
+
+    def _expected_uses(self, kept_counts: np.ndarray) -> np.ndarray:
+        """How many updates each row of the table expects, for each word that is kept."""
+        options = self._data.options
+        network = self.network
         layout = self.layout
-        senses = uses[layout.word_count : layout.first_term].reshape(-1, layout.senses)
-        senses[:] = senses[:, :1]
+        shares = kept_counts / kept_counts.sum()
+        pairs_per_word = options.window + 1  # on average, since each window's width is drawn
+
+        input_updates = network.inputs.matrix(network.inputs.update, layout.row_count)
+        target_updates = network.targets.matrix(network.targets.update, layout.row_count)
+        uses = pairs_per_word * shares @ input_updates
+        uses += shares @ target_updates
+
+        as_negative = options.negatives * noise_chances(self._data.corpus.counts)
+        uses_per_prediction = (shares + as_negative) * network.output_rates
+        predictions_per_word = 1 if options.architecture.cbow else pairs_per_word
+        uses[network.first_output :] = uses_per_prediction * predictions_per_word
+
+        # The uses above all go to a character's first sense, but any of its senses may get them.
+        by_sense = uses[layout.word_count : layout.first_term].reshape(-1, layout.senses)
+        by_sense[:] = by_sense[:, :1]
         return uses
 
     def step(self, position: int) -> Step:
@@ -95,7 +141,7 @@ class Word2VecObjective:
         if self._continuation:
             self._backend.set_input_updates(self._continuation.updates(position / self.length))
         self._senses.update_centre()
-        stop = min(position + self._stride, self.length)
+        stop = min(position + self._spans_per_step, self.length)
         loss, predictions = self._backend.train(range(position + ranks.index, stop, ranks.count))
         self._shared.exchange()
         return Step(stop, loss, predictions)
@@ -114,7 +160,7 @@ class Word2VecObjective:
         self._backend.send_table()
 
     def result(self) -> StoredModel:
-        """Consumes the table."""
+        """The finished model. Making it uses up the table, so training cannot go on."""
         words, characters = trained_vectors(self.network, self.layout, self._data.options)
         if self._continuation:
             return self._continuation.merged(words[:-SPECIAL_ROWS], characters)
