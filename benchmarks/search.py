@@ -15,36 +15,42 @@ import numpy as np
 from common import DATA, WIDE, print_table, run_parts, seconds
 from texts import NAMES, RETRIEVAL, transformer_encoder
 
-from glyph_hf import SearchIndex
+from glyph_hf import Hit, SearchIndex
 from glyph_hf.evaluation.lists import Judgement
 from glyph_hf.evaluation.sets import SETS, TUNING_SPLITS
 from glyph_hf.evaluation.text_scoring import Retriever, by_cosine, query_scores
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.io.sources import FileReader
-from glyph_hf.search import ranking
+from glyph_hf.search import candidates
 from glyph_hf.search.scores import GOOD_ANSWER
 
 THRESHOLDS = 0.45, GOOD_ANSWER, 0.6
 UPSTREAM = DATA / "upstream"
+TOPN = 10
+MISREAD_SHARE = 0.3  # of a query's characters, in the sets with OCR errors
+MOST_THRESHOLD_QUERIES = 1000
+# For `scale`.
+PARAGRAPHS = 500_000
+SHORTEST_PARAGRAPH = 40  # characters
+TIMED_QUERIES = 150
 
 
 def bm25(passages: list[str], queries: list[str]) -> list[list[int]]:
     def tokens(text: str) -> list[str]:
-        kept = list(
-            filter(str.isalnum, dictionary_key(default_segmenter().normalize(text)).lower())
-        )
-        return [*kept, *map("".join, pairwise(kept))]
+        simplified = dictionary_key(default_segmenter().normalize(text)).lower()
+        characters = list(filter(str.isalnum, simplified))
+        return [*characters, *map("".join, pairwise(characters))]
 
     peer = bm25s.BM25()
     peer.index(list(map(tokens, passages)), show_progress=False)
-    return peer.retrieve(list(map(tokens, queries)), k=10, show_progress=False).documents.tolist()
+    return peer.retrieve(list(map(tokens, queries)), k=TOPN, show_progress=False).documents.tolist()
 
 
 def searching(encoder: Any = None) -> Retriever:
     def rank(passages: list[str], queries: list[str]) -> list[list[int]]:
-        found = SearchIndex.from_texts(passages, encoder=encoder).search(queries)
-        return [[int(hit.id) for hit in hits] for hits in found]
+        hit_lists = SearchIndex.from_texts(passages, encoder=encoder).search(queries, TOPN)
+        return [[int(hit.id) for hit in hits] for hits in hit_lists]
 
     return rank
 
@@ -54,13 +60,16 @@ def taipei(name: str = "taipei_questions.tsv") -> list[Judgement]:
     path = UPSTREAM / "p208p2002" / "taipei-QA-BERT" / "Taipei_QA_new.txt"
     faq = [line.partition(" ")[2] for line in path.read_text(encoding="utf-8").splitlines()]
     written = Path(__file__).with_name(name).read_text(encoding="utf-8")
-    rows = (line.split("\t") for line in written.splitlines()[1:])
-    asked = [Judgement(q, faq[int(n) - 1], 1.0) for q, lines in rows for n in lines.split(",")]
-    return asked + [Judgement("", question, 0.0) for question in faq]
+    judgements = []
+    for row in written.splitlines()[1:]:
+        query, line_numbers = row.split("\t")
+        for number in line_numbers.split(","):
+            judgements.append(Judgement(query, faq[int(number) - 1], 1.0))
+    return judgements + [Judgement("", question, 0.0) for question in faq]
 
 
 def with_ocr_errors(items: list[Judgement]) -> list[Judgement]:
-    """Each character is misread 30% of the time, if FASPell's reporting split shows how."""
+    """Some characters of each query are misread, if FASPell's reporting split shows how."""
     misread: dict[str, list[str]] = {}
     for wrong, right in SETS["faspell_ocr"].items():
         for written, meant in zip(wrong, right, strict=False):
@@ -69,24 +78,39 @@ def with_ocr_errors(items: list[Judgement]) -> list[Judgement]:
 
     def spoiled(query: str) -> str:
         chance = random.Random(query)
-        return "".join(
-            chance.choice(misread.get(c, [c])) if chance.random() < 0.3 else c for c in query
-        )
+        characters = list(query)
+        for place, character in enumerate(query):
+            if chance.random() < MISREAD_SHARE:
+                characters[place] = chance.choice(misread.get(character, [character]))
+        return "".join(characters)
 
     return [item._replace(query=spoiled(item.query)) for item in items]
 
 
-def report(rankers: dict[str, Retriever]) -> None:
-    sets = [SETS[task].items() for task in RETRIEVAL]
+def without_tuning_queries(items: list[Judgement]) -> list[Judgement]:
+    """CapRetrieval's tuning queries lose their answers, so that only their passages stay."""
     tuned = {item.query for item in TUNING_SPLITS["capretrieval"].items()}
-    sets.append([item._replace(score=item.score * (item.query not in tuned)) for item in sets[3]])
-    sets += [taipei(), with_ocr_errors(sets[0]), with_ocr_errors(sets[3])]
-    rows = (
-        [name, *(100 * float(query_scores(rank, items).mean()) for items in sets)]
-        for name, rank in rankers.items()
-    )
-    others = "Its untuned queries", "Taipei", "CMRC, OCR", "CapRetrieval, OCR"
-    print_table(["", *NAMES[:4], *others], rows)
+    return [item._replace(score=0.0) if item.query in tuned else item for item in items]
+
+
+def published_sets() -> dict[str, list[Judgement]]:
+    """By their names in the tables."""
+    return {name: SETS[task].items() for name, task in zip(NAMES, RETRIEVAL, strict=False)}
+
+
+def report(retrievers: dict[str, Retriever]) -> None:
+    sets = published_sets()
+    cmrc, _, _, capretrieval = sets.values()
+    sets["Its untuned queries"] = without_tuning_queries(capretrieval)
+    sets["Taipei"] = taipei()
+    sets["CMRC, OCR"] = with_ocr_errors(cmrc)
+    sets["CapRetrieval, OCR"] = with_ocr_errors(capretrieval)
+
+    def percentages(retriever: Retriever) -> list[float]:
+        return [100 * float(query_scores(retriever, items).mean()) for items in sets.values()]
+
+    rows = ([name, *percentages(retriever)] for name, retriever in retrievers.items())
+    print_table(["", *sets], rows)
 
 
 def quality() -> None:
@@ -100,63 +124,79 @@ def transformer() -> None:
     report({"The transformer alone": alone, "SearchIndex with it": searching(model)})
 
 
-def errors_at_threshold(items: Sequence[Judgement], strangers: Sequence[str]) -> list[str]:
+def best_score(hits: list[Hit]) -> float:
+    return hits[0].score if hits else 0
+
+
+def shares_below(scores: list[float]) -> str:
+    return " / ".join(f"{np.less(scores, least).mean():.0%}" for least in THRESHOLDS)
+
+
+def shares_reaching(scores: list[float]) -> str:
+    return " / ".join(f"{np.greater_equal(scores, least).mean():.0%}" for least in THRESHOLDS)
+
+
+def errors_at_threshold(items: Sequence[Judgement], off_topic_queries: Sequence[str]) -> list[str]:
     """Answers that are withheld, and hits that are given where there is no answer."""
     passages = list(dict.fromkeys(item.passage for item in items))
-    answers: dict[str, set[str]] = {}
+    answers_by_query: dict[str, set[str]] = {}
     for query, passage, score in items:
         if score > 0:
-            answers.setdefault(query, set()).add(passage)
+            answers_by_query.setdefault(query, set()).add(passage)
+
     index = SearchIndex.from_texts(passages)
-    best, others = [], []
-    for query, right in list(answers.items())[:1000]:
-        hits = index.search(query, len(right) + 1)
-        best.append(hits[0].score if hits else 0)
-        others.append(next((hit.score for hit in hits if hit.text not in right), 0))
-    off_topic = [hits[0].score if hits else 0 for hits in index.search(strangers, 1)]
-    return [
-        " / ".join(f"{np.mean(errors):.0%}" for errors in by_threshold)
-        for by_threshold in (
-            [np.less(best, least) for least in THRESHOLDS],
-            [np.greater_equal(off_topic, least) for least in THRESHOLDS],
-            [np.greater_equal(others, least) for least in THRESHOLDS],
-        )
-    ]
+    answerable = []
+    answer_removed = []
+    for query, answers in islice(answers_by_query.items(), MOST_THRESHOLD_QUERIES):
+        hits = index.search(query, topn=len(answers) + 1)
+        answerable.append(best_score(hits))
+        answer_removed.append(best_score([hit for hit in hits if hit.text not in answers]))
+    off_topic = [best_score(hits) for hits in index.search(off_topic_queries, topn=1)]
+    return [shares_below(answerable), shares_reaching(off_topic), shares_reaching(answer_removed)]
 
 
 def threshold() -> None:
     pairs = (UPSTREAM / "zejunwang1" / "CSTS" / "LCQMC" / "dev.txt").read_text(encoding="utf-8")
-    strangers = [line.split("\t")[0] for line in pairs.splitlines()[1:1000:2]]
-    sets = dict(zip(NAMES, (SETS[task].items() for task in RETRIEVAL), strict=False))
-    rows = (
-        [name, *errors_at_threshold(items, strangers)]
-        for name, items in (
-            sets | {"Taipei": taipei(), "Its dev questions*": taipei("taipei_dev_questions.tsv")}
-        ).items()
-    )
+    off_topic_queries = [line.split("\t")[0] for line in pairs.splitlines()[1:1000:2]]
+    sets = published_sets()
+    sets["Taipei"] = taipei()
+    sets["Its dev questions*"] = taipei("taipei_dev_questions.tsv")
+    rows = ([name, *errors_at_threshold(items, off_topic_queries)] for name, items in sets.items())
     kinds = "Answerable, given nothing", "Off topic, given a hit", "Answer removed, given a hit"
     print_table([" / ".join(map(str, THRESHOLDS)), *kinds], rows)
 
 
+def share_of_a_full_scan(index: SearchIndex, queries: list[str]) -> float:
+    """How many of the hits of a search that reads every vector are found by the shortlist."""
+    with mock.patch.object(candidates, "LEAST_SHORTLIST", len(index)):
+        scanned = index.search(queries, TOPN)
+    shares = []
+    for hits, exact_hits in zip(index.search(queries, TOPN), scanned, strict=True):
+        common_ids = {hit.id for hit in hits} & {hit.id for hit in exact_hits}
+        shares.append(len(common_ids) / TOPN)
+    return float(np.mean(shares))
+
+
 def scale() -> None:
     """Run it alone, since the peak memory is the whole process's."""
-    lines = (row.text for row in FileReader().source(WIDE).documents() if len(row.text) >= 40)
-    texts, started = list(islice(lines, 500_000)), time.perf_counter()
+    lines = (document.text for document in FileReader().source(WIDE).documents())
+    paragraphs = (line for line in lines if len(line) >= SHORTEST_PARAGRAPH)
+    texts = list(islice(paragraphs, PARAGRAPHS))
+    started = time.perf_counter()
     index = SearchIndex.from_texts(texts)
     index.search("醫生")
-    built, peak = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    sizes = f"{len(texts):,}", f"{sum(map(len, texts)):,}"
-    print_table(["Paragraphs", "Characters", "Build, s", "Peak GB"], [[*sizes, built, peak / 1e6]])
+    build_seconds = time.perf_counter() - started
+    peak_gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    row = [f"{len(texts):,}", f"{sum(map(len, texts)):,}", build_seconds, peak_gigabytes]
+    print_table(["Paragraphs", "Characters", "Build, s", "Peak GB"], [row])
+
     rows = []
     for task in ("drcd", "capretrieval"):
-        asked = sorted({item.query for item in SETS[task].items() if item.query})
-        queries = random.Random(0).sample(asked, 150)
-        times = 1000 * np.array([seconds(partial(index.search, query)) for query in queries])
-        with mock.patch.object(ranking, "_SHORTLIST", len(texts)):
-            exact = index.search(queries)
-        both = zip(index.search(queries), exact, strict=True)
-        kept = float(np.mean([len({h.id for h in a} & {h.id for h in b}) / 10 for a, b in both]))
-        rows.append([task, *np.percentile(times, [50, 95]).tolist(), kept])
+        all_queries = sorted({item.query for item in SETS[task].items() if item.query})
+        queries = random.Random(0).sample(all_queries, TIMED_QUERIES)
+        milliseconds = [1000 * seconds(partial(index.search, query)) for query in queries]
+        percentiles = np.percentile(milliseconds, [50, 95]).tolist()
+        rows.append([task, *percentiles, share_of_a_full_scan(index, queries)])
     print_table(["Queries of", "Median ms", "95th percentile", "Of a full scan's best 10"], rows)
 
 

@@ -1,51 +1,114 @@
-"""The followed files of an index of format 2, in today's form."""
+"""The JSON files of a search index of any format, in today's form.
+
+Format 1 has no checksums, no metadata and no followed files. Its tensors lack the passages' words
+and have other terms for numbers, so its texts must be indexed again.
+
+Format 2 differs from today's only in its followed files. It has one encoding for all of them, and
+knows them only by where they were.
+"""
 
 import glob
 import os
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from glyph_hf.io.text_files import codec_name
-from glyph_hf.search.followed_paths import FollowedPath
-from glyph_hf.search.source_files import FileRecord, SourceFiles
+from glyph_hf.support.progress import logger
 
-_FILES_LOOKED_FOR = 20
+_Json = dict[str, Any]
+
+_MISSING_FROM_MANIFEST_1: _Json = {
+    "segments": None,  # none can be used, so the texts are indexed as they are opened
+    "encoder": False,
+    "checksums": {},
+    "checksum": None,
+}
+_FILES_LOOKED_FOR = 20  # enough to recognise a copy of a project, and quick for a large one
 
 
-def sources_of_format_2(stored: dict[str, Any], index: Path) -> SourceFiles:
-    """It has one encoding for all its paths, and knows them only by where they were."""
-    encoding = codec_name(stored["encoding"])
-    files = {
-        os.path.abspath(real): FileRecord(source, stamp, digest, passages, encoding)
-        for real, (source, stamp, digest, passages) in stored["files"].items()
-    }
-    followed, doubt = [], ""
-    for pattern, base, is_folder in stored["roots"]:
-        is_glob = glob.has_magic(pattern) and not Path(base, pattern).exists()
-        is_file = not (is_folder or is_glob)
-        path = FollowedPath(
-            pattern, os.path.abspath(base), is_file, encoding, stored["skip_bad_bytes"]
+@dataclass(frozen=True)
+class IndexUpgrade:
+    """Each method takes one file as it was stored, and returns it as it would be stored today."""
+
+    version: int
+    folder: Path
+
+    def manifest(self, stored: _Json) -> _Json:
+        if self.version > 1:
+            return stored
+        return stored | _MISSING_FROM_MANIFEST_1
+
+    def documents(self, stored: _Json) -> _Json:
+        if self.version > 1:
+            return stored
+        logger.info(
+            "%s is from 0.2.0, so it is indexed again each time that it is opened; to keep the "
+            "result, run: glyph-hf index --sync --output-dir %s",
+            self.folder,
+            self.folder,
         )
-        real = path.place.resolve()
-        held = [record for file, record in files.items() if Path(file).is_relative_to(real)]
-        held = held or ([*files.values()] if is_glob else [])
-        followed.append(replace(path, had_documents=bool(held)))
-        if copy := _copy_beside(index.resolve(), path, held):
+        count = len(stored["ids"])
+        return stored | {"metadata": [None] * count, "contexts": [""] * count}
+
+    def sources(self, stored: _Json) -> _Json:
+        if self.version > 2:
+            return stored
+        return _sources_of_format_2(stored, self.folder)
+
+
+def _sources_of_format_2(stored: _Json, index: Path) -> _Json:
+    encoding = codec_name(stored["encoding"])
+    files = {}
+    shown_paths = {}  # of the files, by their real paths
+    for real_path, (shown, stamp, digest, passage_count) in stored["files"].items():
+        files[os.path.abspath(real_path)] = [shown, stamp, digest, passage_count, encoding]
+        shown_paths[os.path.abspath(real_path)] = shown
+
+    followed = []
+    doubt = ""
+    for pattern, typed_in, is_folder in stored["roots"]:
+        base = os.path.abspath(typed_in)
+        place = Path(os.path.abspath(base / Path(pattern).expanduser()))
+        is_glob = glob.has_magic(pattern) and not Path(base, pattern).exists()
+        held = _files_held(place, is_glob, shown_paths)
+        followed.append(
+            {
+                "pattern": pattern,
+                "base": base,
+                "is_file": not is_folder and not is_glob,
+                "encoding": encoding,
+                "skip_bad_bytes": stored["skip_bad_bytes"],
+                "had_documents": bool(held),
+                "moves_with_index": None,
+            }
+        )
+        is_relative = not Path(pattern).expanduser().is_absolute()
+        copy = _copy_around(index.resolve(), base, held) if is_relative else None
+        if copy:
             doubt = (
-                f"{index} follows {path.place}, but may have been copied along with "
+                f"{index} follows {place}, but may have been copied along with "
                 f"{copy / pattern}; name the one to follow with `documents`"
             )
-    return SourceFiles(tuple(followed), files, doubt)
+    return {"followed": followed, "files": files, "doubt": doubt}
 
 
-def _copy_beside(index: Path, path: FollowedPath, held: list[FileRecord]) -> Path | None:
-    """A folder around the index, other than the path's own, that has files of the same names."""
-    if not path.is_relative or index.is_relative_to(path.base):
+def _files_held(place: Path, is_glob: bool, shown_paths: dict[str, str]) -> list[str]:
+    """The files that came from one followed path, as hits show them."""
+    real_place = place.resolve()
+    held = [shown for path, shown in shown_paths.items() if Path(path).is_relative_to(real_place)]
+    if is_glob and not held:  # which files a glob matched was not stored, so any may be its own
+        return list(shown_paths.values())
+    return held
+
+
+def _copy_around(index: Path, base: str, shown_paths: list[str]) -> Path | None:
+    """A folder around the index, other than `base`, that has files of the same names."""
+    if index.is_relative_to(base):
         return None
     for folder in index.parents:
-        for record in held[:_FILES_LOOKED_FOR]:
-            twin = folder / record.source
-            if twin.is_file() and twin.resolve() != Path(path.base, record.source).resolve():
+        for shown in shown_paths[:_FILES_LOOKED_FOR]:
+            twin = folder / shown
+            if twin.is_file() and twin.resolve() != Path(base, shown).resolve():
                 return folder
     return None

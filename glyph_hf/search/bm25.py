@@ -1,71 +1,96 @@
-"""BM25 over characters and their pairs, in shards, so that an index can grow and shrink."""
+"""BM25 over characters and their pairs, in shards, so that an index can grow and shrink.
+
+It is the variant that Lucene uses. A passage's score is the sum, over the query's terms, of
+`idf * saturated_frequency`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
 from glyph_hf.hanzi.text_terms import TermLists
 
-K1, B = 0.7, 0.6
+K1 = 0.7  # the higher, the more it counts that a passage repeats a term
+B = 0.6  # the higher, the more a long passage is held back
 
 
-def idf(holders: np.ndarray, passages: int) -> np.ndarray:
-    """Lucene's inverse document frequency."""
-    return np.log1p((passages - holders + 0.5) / (holders + 0.5)).astype(np.float32)
+def idf(frequencies: np.ndarray, passage_count: int) -> np.ndarray:
+    """Lucene's inverse document frequency: log(1 + (N - df + 0.5) / (df + 0.5))."""
+    odds = (passage_count - frequencies + 0.5) / (frequencies + 0.5)
+    return np.log1p(odds).astype(np.float32)
+
+
+def _saturated_frequencies(counts: sparse.csc_array, lengths: np.ndarray) -> np.ndarray:
+    """For each stored count: tf / (tf + K1 * (1 - B + B * length / mean length))."""
+    mean_length = lengths.mean() or 1
+    length_norms = K1 * (1 - B + B * lengths / mean_length)
+    return counts.data / (counts.data + length_norms.astype(np.float32)[counts.indices])
+
+
+class TermColumns(NamedTuple):
+    """Those of some terms that a shard has."""
+
+    positions: np.ndarray  # among the terms that were asked for
+    columns: np.ndarray  # in the shard's matrix
 
 
 @dataclass
 class Shard:
-    terms: np.ndarray  # in order
-    # A row for each passage and a column for each term: BM25's score without the term's IDF,
-    # which depends on the other shards.
-    matrix: Any
+    """BM25's data for the passages of one segment."""
+
+    terms: np.ndarray  # sorted
+    # The saturated frequencies, with a row for each passage and a column for each term. The IDF is
+    # left out, since it depends on the other shards.
+    matrix: sparse.csc_array
 
     @classmethod
     def of(cls, passages: TermLists) -> Self:
-        terms, numbers = np.unique(passages.values, return_inverse=True)
-        lengths, ones = np.diff(passages.starts), np.ones(len(numbers), np.float32)
-        places = numbers.astype(np.int32), passages.starts.astype(np.int32)
-        matrix = sparse.csr_array((ones, *places), (len(lengths), len(terms))).tocsc()
+        terms, columns = np.unique(passages.values, return_inverse=True)
+        lengths = np.diff(passages.starts)
+        ones = np.ones(len(columns), np.float32)
+        matrix = sparse.csr_array(
+            (ones, columns.astype(np.int32), passages.starts.astype(np.int32)),
+            shape=(len(lengths), len(terms)),
+        ).tocsc()
         matrix.sum_duplicates()
-        saturation = K1 * (1 - B + B * lengths / (lengths.mean() or 1))
-        matrix.data = matrix.data / (matrix.data + saturation.astype(np.float32)[matrix.indices])
+        matrix.data = _saturated_frequencies(matrix, lengths)
         matrix.indices = matrix.indices.copy()  # or it would keep the room of the duplicates
         return cls(terms, matrix)
 
     def __len__(self) -> int:
         return self.matrix.shape[0]
 
-    def keeping(self, passages: np.ndarray) -> "Shard":
-        matrix = self.matrix[passages]
-        used = np.diff(matrix.indptr) > 0
-        return Shard(self.terms[used], matrix[:, used])
+    def keeping(self, is_kept: np.ndarray) -> "Shard":
+        """The shard of some of its passages."""
+        matrix = self.matrix[is_kept]
+        is_used = np.diff(matrix.indptr) > 0
+        return Shard(self.terms[is_used], matrix[:, is_used])
 
-    def columns(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Which of the terms it has, and their columns."""
+    def find(self, terms: np.ndarray) -> TermColumns:
         columns = np.searchsorted(self.terms, terms)
-        found = np.flatnonzero(columns < len(self.terms))
-        found = found[self.terms[columns[found]] == terms[found]]
-        return found, columns[found]
+        in_range = np.flatnonzero(columns < len(self.terms))
+        positions = in_range[self.terms[columns[in_range]] == terms[in_range]]
+        return TermColumns(positions, columns[positions])
 
 
 def document_frequencies(shards: Sequence[Shard], terms: np.ndarray) -> np.ndarray:
     """How many passages have each term."""
-    terms, places = np.unique(terms, return_inverse=True)  # in order, they are found faster
-    counts = np.zeros(len(terms), np.int64)
+    distinct, inverse = np.unique(terms, return_inverse=True)  # sorted terms are found faster
+    frequencies = np.zeros(len(distinct), np.int64)
     for shard in shards:
-        found, columns = shard.columns(terms)
-        counts[found] += shard.matrix.indptr[columns + 1] - shard.matrix.indptr[columns]
-    return counts[places]
+        positions, columns = shard.find(distinct)
+        column_starts = shard.matrix.indptr
+        frequencies[positions] += column_starts[columns + 1] - column_starts[columns]
+    return frequencies[inverse]
 
 
-def lexical_scores(shards: Sequence[Shard], terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Every passage's score. `weights` holds the terms' IDFs."""
+def bm25_scores(shards: Sequence[Shard], terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Every passage's score. The terms' `weights` must include their IDFs."""
     scores = []
     for shard in shards:
-        found, columns = shard.columns(terms)
-        scores.append(shard.matrix[:, columns] @ weights[found].astype(np.float32))
+        positions, columns = shard.find(terms)
+        scores.append(shard.matrix[:, columns] @ weights[positions].astype(np.float32))
     return np.concatenate(scores)

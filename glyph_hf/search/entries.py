@@ -12,26 +12,35 @@ import numpy as np
 
 from glyph_hf.io.in_memory import each_text, is_null
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.support.checks import checked_list
 
 Id = int | str
 Metadata = dict[str, Any]
-_DEEPEST_METADATA = 50
+
+_DEEPEST_METADATA = 50  # levels; this also stops a dict that holds itself
 
 
-class Entry(NamedTuple):
-    """A document of an index."""
+class IndexedDocument(NamedTuple):
+    """A document of an index.
+
+    Attributes:
+        id: The string or integer that names it.
+        text: The whole document.
+        metadata: A table's other columns, or a file's `source`, `heading` and `line`.
+        context: A file's title and headings, which are searched along with the text.
+    """
 
     id: Id
     text: str
     metadata: Metadata | None = None
-    context: str = ""  # its title and headings, which are searched with each of its passages
+    context: str = ""
 
 
 class Hit(NamedTuple):
     """A document that was found.
 
     Attributes:
-        id: The document's.
+        id: The document's id.
         score: How well it matches, from 0 to 1.
         text: The whole document.
         passage: The part of it that matched best.
@@ -46,36 +55,42 @@ class Hit(NamedTuple):
 
 
 def checked_texts(texts: Iterable[str], name: str) -> list[str]:
-    listed: list[Any] = list(each_text(texts, name))
-    for position, text in enumerate(listed):
+    strings = []
+    for position, text in enumerate(each_text(texts, name)):
         if not isinstance(text, str):
             raise GlyphError(f"`{name}` holds {text!r:.40} at position {position}, not a string")
-    return listed
+        strings.append(text)
+    return strings
 
 
 def checked_ids(ids: Iterable[Any]) -> list[Id]:
-    if isinstance(ids, str) or not isinstance(ids, Iterable):
-        raise GlyphError(f"`ids` takes a list, not one {type(ids).__name__}")
-    listed = list(ids)
-    if odd := [id for id in listed if not isinstance(id, str | Integral)]:
-        raise GlyphError(f"`ids` holds {odd[0]!r:.40}, and an id is a string or an integer")
-    return [str(id) if isinstance(id, str) else int(id) for id in listed]
+    """The ids as plain strings and integers, where they may have come as NumPy's."""
+    plain_ids: list[Id] = []
+    for id in checked_list(ids, "ids"):
+        if isinstance(id, str):
+            plain_ids.append(str(id))
+        elif isinstance(id, Integral):
+            plain_ids.append(int(id))
+        else:
+            raise GlyphError(f"`ids` holds {id!r:.40}, and an id is a string or an integer")
+    return plain_ids
 
 
 def checked_metadata(metadata: Iterable[Any]) -> list[Metadata | None]:
     """Copies in JSON's types, so that they are the same after the index is saved and opened."""
-    if isinstance(metadata, str | Mapping) or not isinstance(metadata, Iterable):
-        raise GlyphError(
-            f"`metadata` takes a dict for each text, not one {type(metadata).__name__}"
-        )
-    listed = list(metadata)
-    if odd := [item for item in listed if not isinstance(item, Mapping | None)]:
-        raise GlyphError(f"`metadata` holds {odd[0]!r:.40}, and takes a dict for each text")
-    return [as_json(item) or None for item in listed]
+    if isinstance(metadata, Mapping):
+        kind = type(metadata).__name__
+        raise GlyphError(f"`metadata` takes a dict for each text, not one {kind}")
+    copies = []
+    for item in checked_list(metadata, "metadata"):
+        if item is not None and not isinstance(item, Mapping):
+            raise GlyphError(f"`metadata` holds {item!r:.40}, and takes a dict for each text")
+        copies.append(as_json(item) or None)
+    return copies
 
 
 def as_json(value: Any, name: str = "metadata", depth: int = 0) -> Any:
-    """Dates, paths and decimals become text, and NaN becomes None."""
+    """A copy in JSON's types. Dates, paths and decimals become text, and NaN becomes None."""
     if type(value) in (str, int, bool):
         return value
     if depth > _DEEPEST_METADATA:
@@ -83,8 +98,9 @@ def as_json(value: Any, name: str = "metadata", depth: int = 0) -> Any:
     if isinstance(value, Mapping):
         return {str(key): as_json(item, name, depth + 1) for key, item in value.items()}
     if isinstance(value, np.generic | np.ndarray):
-        dates = value.dtype.kind == "M"
-        return as_json((value.astype(str) if dates else value).tolist(), name, depth + 1)
+        if np.issubdtype(value.dtype, np.datetime64):
+            value = value.astype(str)
+        return as_json(value.tolist(), name, depth + 1)
     if isinstance(value, list | tuple | set | frozenset):
         return [as_json(item, name, depth + 1) for item in value]
     if is_null(value):

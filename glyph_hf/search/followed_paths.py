@@ -4,14 +4,22 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from glyph_hf.io.sources import matching
 from glyph_hf.support.folders import files_under
 
 
+class ListedFile(NamedTuple):
+    path: Path  # that it was reached by, which may be a link
+    shown: str  # that path as hits show it
+    followed: "FollowedPath"  # which says how to read it
+
+
 @dataclass(frozen=True)
 class FollowedPath:
+    """The names of its fields are the keys of a saved index's JSON."""
+
     pattern: str  # as it was typed
     base: str  # the folder that it was typed in
     is_file: bool
@@ -26,15 +34,19 @@ class FollowedPath:
 
     @property
     def place(self) -> Path:
-        """The same however it was typed."""
+        """Its full path, which is the same however it was typed."""
         return Path(os.path.abspath(self.base / Path(self.pattern).expanduser()))
 
-    def files(self) -> Iterator[tuple[Path, str]]:
-        """Each file's path, and that path as hits show it."""
+    @property
+    def depth(self) -> int:
+        """Of two paths that hold a file, the deeper one is the narrower."""
+        return len(self.place.parts)
+
+    def files(self) -> Iterator[ListedFile]:
         for match in matching(self.pattern, Path(self.base)):
             for path in files_under(match):
                 shown = path.relative_to(self.base) if self.is_relative else path
-                yield path, shown.as_posix()
+                yield ListedFile(path, shown=shown.as_posix(), followed=self)
 
     def saved_in(self, index: Path) -> Self:
         """A relative path moves with an index that was named relative to the same folder."""

@@ -1,29 +1,26 @@
 """The public search index."""
 
 import copy
-import threading
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
-from numbers import Integral, Real
+import os
+from collections.abc import Iterable, Mapping
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Self, overload
 
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.support.checks import checked_count, checked_number, checked_string
 from glyph_hf.support.options import Paths
-from glyph_hf.support.writing import exclusive
-from glyph_hf.vectors.loading import ModelName, open_model
-from glyph_hf.vectors.sentence_encoder import SentenceEncoder
+from glyph_hf.vectors.loading import ModelName
+from glyph_hf.vectors.stored import StoredModel
 
-from .entries import Entry, Hit, Id, checked_ids, checked_metadata, checked_texts
+from .entries import Hit, Id, IndexedDocument, checked_ids, checked_texts
 from .filters import Filter
-from .ranking import MAX_QUERY_LENGTH, PassageRanker
-from .segments import Encoders, ready_to_search
-from .source_files import Changes, SourceFiles
-from .storage import Contents, is_index, read_index, revision, write_index
-from .word_matching import WordMatcher
+from .following import index_of_files
+from .open_index import OpenIndex
 
 Where = Mapping[str, Any] | Filter | None
+
+_LONGEST_QUERY = 100_000  # characters
 
 
 class SearchIndex:
@@ -33,19 +30,12 @@ class SearchIndex:
     looks for an id. Threads may share it: a search sees the index before an edit or after it.
     """
 
-    def __init__(self, contents: Contents, revisions: Mapping[Path, bytes | None] = {}) -> None:
-        self._contents = replace(contents, segments=list(contents.segments))
-        self._encoders, self._matcher = contents.encoders, WordMatcher(contents.encoders)
-        self._ids = {entry.id for segment in contents.segments for entry in segment.entries}
-        self._revisions = dict(revisions)  # of the folders that it was opened from or saved to
-        self._ranker: PassageRanker | None = None
-        # Writers take turns with the first. The second is held only while the contents change.
-        self._writing, self._changing = threading.RLock(), threading.Lock()
+    def __init__(self, index: OpenIndex) -> None:
+        self._index = index
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        with self._changing:
-            contents = replace(self._contents, segments=list(self._contents.segments))
-            return type(self), (contents, dict(self._revisions))
+        """Even a shallow copy is an index of its own."""
+        return type(self), (copy.copy(self._index),)
 
     @classmethod
     def from_texts(
@@ -72,8 +62,7 @@ class SearchIndex:
         Raises:
             GlyphError: A model, a text, an id or some metadata is not usable.
         """
-        sentences = None if encoder is None else SentenceEncoder(encoder)
-        index = cls(Contents(Encoders(open_model(model), sentences), []))
+        index = cls(OpenIndex.empty(model, encoder))
         index.add(texts, ids, metadata)
         return index
 
@@ -102,10 +91,8 @@ class SearchIndex:
         Raises:
             GlyphError: A path does not exist, no file has any text, or a model is not usable.
         """
-        changes = SourceFiles().following(paths, encoding).first_changes()
-        index = cls.from_texts([], model, encoder=encoder)
-        index._apply(changes)
-        return index
+        encoding = checked_string(encoding, "encoding")
+        return cls(index_of_files(paths, encoding=encoding, model=model, encoder=encoder))
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
@@ -120,9 +107,7 @@ class SearchIndex:
         Raises:
             GlyphError: The folder is not an index, is damaged, or is from a later release.
         """
-        folder = Path(folder).expanduser()
-        contents, read = read_index(folder)
-        return cls(contents, {folder.resolve(): read})
+        return cls(OpenIndex.load(_checked_folder(folder)))
 
     def save(self, folder: str | Path, overwrite: bool = False) -> None:
         """Write the index and a copy of its model, whole or not at all.
@@ -135,47 +120,43 @@ class SearchIndex:
             GlyphError: The folder holds something else or cannot be written, or another writer is
                 at work on it or has changed it.
         """
-        folder = Path(folder).expanduser()
-        with self._writing, exclusive(folder):
-            if is_index(folder) and not overwrite:
-                self._check_is_own(folder)
-            self._write(folder)
-
-    def _check_is_own(self, folder: Path) -> None:
-        if revision(folder) in self._revisions.values():
-            return
-        if folder.resolve() in self._revisions:
-            raise GlyphError(
-                f"another writer has changed {folder} since this index was opened or saved; "
-                "load it and make your changes again, or pass `overwrite=True` to lose theirs"
-            )
-        raise GlyphError(
-            f"{folder} holds another index; choose another folder, or pass `overwrite=True`"
-        )
-
-    def _write(self, folder: Path) -> None:
-        """For a caller that holds the folder's lock."""
-        contents = replace(self._contents, segments=list(self._ranking().segments))
-        place = folder.resolve()
-        self._revisions[place] = write_index(contents, folder)
+        self._index.save(_checked_folder(folder), overwrite)
 
     def __len__(self) -> int:
-        with self._changing:
-            return len(self._ids)
+        return len(self._index)
 
     def __contains__(self, id: object) -> bool:
-        with self._changing:
-            return self._held(id) is not None
+        return id in self._index
 
     def __repr__(self) -> str:
         return f"<SearchIndex: {len(self):,} documents>"
 
-    def _held(self, id: Any) -> Id | None:
-        """The index's own form of an id. 1 and "1" are the same, as they are in a CSV file."""
-        forms = [id, str(id)] if isinstance(id, Integral) else [id]
-        if isinstance(id, str) and len(id) < 100 and id.removeprefix("-").isdecimal():
-            forms += [int(id)] * (str(int(id)) == id)
-        return next((form for form in forms if form in self._ids), None)
+    @property
+    def ids(self) -> list[Id]:
+        """The id of every document, in the order that they were added."""
+        return [document.id for document in self._index.all_documents()]
+
+    @property
+    def model(self) -> StoredModel:
+        """The word model that the index holds. `WordVectors(index.model)` gives its vectors."""
+        return self._index.encoders.model
+
+    def get(self, ids: Id | Iterable[Id]) -> list[IndexedDocument]:
+        """Look documents up by their ids.
+
+        Args:
+            ids: Theirs, or one id. An id that the index lacks is passed over.
+
+        Returns:
+            The documents, each with its `id`, `text` and `metadata`, in the order of `ids`.
+
+        Raises:
+            GlyphError: An id is neither a string nor an integer.
+        """
+        return [
+            document._replace(metadata=copy.deepcopy(document.metadata or {}))
+            for document in self._index.documents(_one_or_many_ids(ids))
+        ]
 
     def add(
         self,
@@ -195,37 +176,19 @@ class SearchIndex:
         Raises:
             GlyphError: A text, an id or some metadata is not usable. Nothing is added then.
         """
-        added = checked_texts(texts, "texts")
-        given = None if ids is None else checked_ids(ids)
-        about = [None] * len(added) if metadata is None else checked_metadata(metadata)
-        for name, values in (("ids", given), ("metadata", about)):
-            if values is not None and len(values) != len(added):
-                raise GlyphError(f"there are {len(added):,} texts and {len(values):,} `{name}`")
-        if replace and given is None:
-            raise GlyphError("`replace` needs `ids`, to know which documents to update")
-        with self._writing:
-            start = self._contents.next_position
-            names = range(start, start + len(added)) if given is None else given
-            gone = {self._held(id) for id in names} if replace else set()
-            self._edit(
-                list(map(Entry, names, added, about)), gone, next_position=start + len(added)
-            )
+        self._index.add(texts, ids=ids, metadata=metadata, replace=replace)
 
-    def remove(self, ids: Id | Iterable[Id]) -> None:
+    def remove(self, ids: Id | Iterable[Id], missing_ok: bool = False) -> None:
         """Remove documents.
 
         Args:
             ids: Theirs, or one id.
+            missing_ok: Pass over an id that the index lacks.
 
         Raises:
             GlyphError: An id is not in the index. Nothing is removed then.
         """
-        listed: Any = [ids] if isinstance(ids, str | Integral) else ids
-        given = checked_ids(listed)
-        with self._writing:
-            if unknown := [id for id in given if id not in self]:
-                raise GlyphError(f"the index has no document with the id {unknown[0]!r}")
-            self._edit([], set(map(self._held, given)))
+        self._index.remove(_one_or_many_ids(ids), missing_ok)
 
     def sync(self, allow_empty: bool = False) -> dict[str, int]:
         """Read the files that are new or changed since `from_documents`, and drop the deleted ones.
@@ -241,56 +204,7 @@ class SearchIndex:
         Raises:
             GlyphError: The index was not made from files, or a path has lost all its documents.
         """
-        with self._writing:
-            if self._contents.sources is None:
-                raise GlyphError("this index follows no files; make one with `from_documents`")
-            changes = self._contents.sources.changes(allow_empty)
-            self._apply(changes)
-        return changes.counts
-
-    def _apply(self, changes: Changes) -> None:
-        self._edit(changes.entries, changes.stale_ids, sources=changes.sources)
-
-    def _edit(self, entries: list[Entry], gone: Collection[Id | None], **fields: Any) -> None:
-        """Remove some documents, add others and set fields of the contents, in one step."""
-        removed: set[Any] = self._ids.intersection(gone)
-        uses = Counter(str(entry.id) for entry in entries)
-        for entry in entries:
-            held = self._held(entry.id)
-            if uses[str(entry.id)] > 1 or (held is not None and held not in removed):
-                advice = ", or pass `replace=True` to update it" * (held is not None)
-                raise GlyphError(
-                    f"the id {entry.id!r} is used twice; each document needs its own{advice}"
-                )
-        new = self._encoders.segments(entries) if entries else []
-        with self._changing:
-            contents = replace(self._contents, **fields)
-            if removed:
-                rest = (segment.without(removed) for segment in contents.segments)
-                contents.segments = [segment for segment in rest if segment.entries]
-            if removed or new:
-                self._ranker = None
-            contents.segments += new
-            self._contents = contents
-            self._ids -= removed
-            self._ids.update(entry.id for entry in entries)
-
-    def _ranking(self) -> PassageRanker:
-        """Small segments are joined only now, so that many small additions are cheap."""
-        with self._changing:
-            if self._ranker is None:
-                segments = ready_to_search(self._contents.segments, self._encoders.fold)
-                self._contents.segments = segments
-                self._ranker = PassageRanker(segments, self._encoders, self._matcher)
-            return self._ranker
-
-    def _entries(self, ids: Sequence[Id]) -> list[Entry]:
-        """Those of the ids that the index has."""
-        with self._changing:
-            held, segments = list(map(self._held, ids)), list(self._contents.segments)
-        wanted = set(held)
-        found = {id: s.entries[s.numbers[id]] for s in segments for id in s.numbers.keys() & wanted}
-        return [found[id] for id in held if id is not None]
+        return self._index.sync(allow_empty).counts
 
     @overload
     def search(  # type: ignore[overload-overlap]
@@ -332,23 +246,18 @@ class SearchIndex:
             GlyphError: A query is not a string or is too long, `topn` or `threshold` is out of
                 range, or no document has a key of `where`.
         """
-        if not isinstance(topn, Integral) or topn < 0:
-            raise GlyphError(f"`topn` must be a whole number from 0, not {topn!r}")
-        if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
-            raise GlyphError(f"`threshold` must be a number from 0 to 1, not {threshold!r}")
+        topn = checked_count(topn, "topn")
+        least_score = 0 if threshold is None else checked_number(threshold, "threshold")
         queries = [query] if isinstance(query, str) else checked_texts(query, "query")
-        if (longest := max(map(len, queries), default=0)) > MAX_QUERY_LENGTH:
-            raise GlyphError(f"`query` has {longest:,} characters, of at most {MAX_QUERY_LENGTH:,}")
-        ranker = self._ranking()
-        allowed = ranker.allowed(where if isinstance(where, Filter) else Filter(where))
-        hits = [
-            [
-                Hit(entry.id, score, entry.text, passage, copy.deepcopy(entry.metadata or {}))
-                for entry, score, passage in ranker.best(text, int(topn), allowed)
-                if score >= (threshold or 0)
-            ]
-            for text in queries
-        ]
+        for text in queries:
+            _check_length(text)
+
+        ranker = self._index.ranker()
+        allowed_rows = ranker.snapshot.allowed_rows(_as_filter(where))
+        hits = []
+        for text in queries:
+            best = ranker.hits(text, topn, allowed_rows)
+            hits.append([hit for hit in best if hit.score >= least_score])
         return hits[0] if isinstance(query, str) else hits
 
     def count(self, where: Where = None) -> int:
@@ -359,10 +268,11 @@ class SearchIndex:
 
         Returns:
             How many there are.
+
+        Raises:
+            GlyphError: `where` is not a condition, or no document has one of its keys.
         """
-        wanted = where if isinstance(where, Filter) else Filter(where)
-        indexes = [segment.metadata for segment in self._ranking().segments]
-        return sum(int(passing.sum()) for passing in wanted.passing(indexes)) if indexes else 0
+        return self._index.ranker().snapshot.count_documents(_as_filter(where))
 
     def spans(self, query: str, hit: Hit) -> list[tuple[int, int]]:
         """Find the words of a hit that met the query's, to highlight them.
@@ -373,8 +283,14 @@ class SearchIndex:
 
         Returns:
             The start and the end of each word in `hit.passage`, in order.
+
+        Raises:
+            GlyphError: `query` is not a string or is too long, or `hit` is not a `Hit`.
         """
-        return self._ranking().matched_spans(query, hit.passage)
+        _check_length(checked_string(query, "query"))
+        if not isinstance(hit, Hit):
+            raise GlyphError(f"`hit` takes a Hit from `search`, not {type(hit).__name__}")
+        return self._index.ranker().matched_spans(query, hit.passage)
 
     def duplicates(self, threshold: float | None = None) -> list[list[Id]]:
         """Group the documents that are copies of an earlier one.
@@ -395,7 +311,25 @@ class SearchIndex:
         """
         from glyph_hf.duplicates.groups import find_duplicates
 
-        with self._changing:
-            entries = [entry for segment in self._contents.segments for entry in segment.entries]
-        groups = find_duplicates([entry.text for entry in entries], threshold)
-        return [[entries[number].id for number in group] for group in groups]
+        documents = self._index.all_documents()
+        groups = find_duplicates([document.text for document in documents], threshold)
+        return [[documents[number].id for number in group] for group in groups]
+
+
+def _checked_folder(folder: Any) -> Path:
+    if not isinstance(folder, str | os.PathLike):
+        raise GlyphError(f"`folder` takes a path, not {type(folder).__name__}")
+    return Path(folder).expanduser()
+
+
+def _one_or_many_ids(ids: Any) -> list[Id]:
+    return checked_ids([ids] if isinstance(ids, str | Integral) else ids)
+
+
+def _check_length(query: str) -> None:
+    if len(query) > _LONGEST_QUERY:
+        raise GlyphError(f"`query` has {len(query):,} characters, of at most {_LONGEST_QUERY:,}")
+
+
+def _as_filter(where: Where) -> Filter:
+    return where if isinstance(where, Filter) else Filter(where)

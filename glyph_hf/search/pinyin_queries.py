@@ -1,8 +1,11 @@
-"""What a query in pinyin may stand for, among the characters that follow each other in an index."""
+"""What a query in pinyin may stand for, among the characters that follow each other in an index.
+
+A cost is a negative log chance.
+"""
 
 import math
 from collections.abc import Sequence
-from itertools import groupby, pairwise, product
+from itertools import groupby, product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,109 +18,172 @@ from glyph_hf.support.linear_algebra import best_first
 
 from .bm25 import Shard, document_frequencies
 
-MOST_LETTERS = 200  # a query with more is taken to be English
-_BEAM, _MOST_READINGS = 32, 4
-_UNSEEN_PAIR = 5.0  # costs are negative log chances
-_UNUSUAL_SOUND = 2.0
-_MOST_EXTRA_COST = 5.0  # over the likeliest reading's
+_MOST_LETTERS = 200  # a query with more is taken to be English
+_BEAM_WIDTH = 32
+_MOST_INTERPRETATIONS = 4  # each is a search of its own
+_UNSEEN_PAIR_COST = 5.0  # for two characters that no passage has side by side
+_UNUSUAL_SOUND_COST = 2.0  # for a character that is seldom read so
+_MOST_EXTRA_COST = 5.0  # over the likeliest interpretation's
 _TRUST_LOST_PER_COST = 0.02
-_TRUST_IN_A_LATIN_WORD = 0.7  # one that the index has as it is written, such as "change"
+_TRUST_BESIDE_A_LATIN_WORD = 0.7  # where the index has the letters as they are, such as "change"
+_NO_CHARACTER = " "  # stands before the first syllable, and for one that no character fits
 
 
-class Reading(NamedTuple):
+class Interpretation(NamedTuple):
+    """One thing that a query may mean."""
+
     text: str
     trust: float  # what its hits' scores are multiplied by
 
 
-class _Path(NamedTuple):
+class _Homophones(NamedTuple):
+    """The index's characters that can be read as one syllable."""
+
+    code_points: np.ndarray
+    frequencies: np.ndarray  # how many passages have each
+
+
+class _Spelling(NamedTuple):
+    """A character for each syllable so far. The cost comes first, since spellings sort by it."""
+
     cost: float
     characters: str
     sounds: tuple[str, ...]
     follows: tuple[bool, ...]  # whether the index has each character after the one before
 
+    def followed_by(self, character: str, sound: str, cost: float, follows: bool) -> "_Spelling":
+        """`cost` is that of the whole, longer spelling."""
+        characters = self.characters + character
+        return _Spelling(cost, characters, (*self.sounds, sound), (*self.follows, follows))
 
-class PinyinReader:
+    def text(self) -> str:
+        """A character that the index has with neither neighbour is a guess, so it stays pinyin."""
+        if len(self.characters) == 1:
+            return self.characters
+        parts = []
+        for place, character in enumerate(self.characters):
+            has_known_neighbour = any(self.follows[place : place + 2])
+            parts.append(character if has_known_neighbour else f" {self.sounds[place]} ")
+        return "".join(parts)
+
+
+_EMPTY_SPELLING = _Spelling(cost=0.0, characters="", sounds=(), follows=())
+
+
+class PinyinInterpreter:
     def __init__(self, shards: Sequence[Shard], fold: Fold) -> None:
-        self._shards, self._fold, self._size = shards, fold, sum(map(len, shards))
-        self._characters: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+        self._shards = shards
+        self._fold = fold
+        self._passage_count = sum(map(len, shards))
+        self._homophones_by_sound: dict[str, _Homophones] = {}
 
-    def readings(self, query: str) -> list[Reading]:
+    def interpretations(self, query: str) -> list[Interpretation]:
         """The query as it is, and then with its pinyin as characters in the likeliest ways."""
-        text, ways, done = self._fold(query), [Reading("", 1.0)], 0
-        if not 0 < sum("a" <= letter <= "z" for letter in text) <= MOST_LETTERS:
-            return [Reading(query, 1.0)]
+        as_typed = Interpretation(query, trust=1.0)
+        text = self._fold(query)
+        letter_count = sum("a" <= letter <= "z" for letter in text)
+        if not 0 < letter_count <= _MOST_LETTERS:
+            return [as_typed]
+
+        beginnings = [Interpretation("", trust=1.0)]
+        covered = 0  # how much of the text the beginnings stand for
         for run in pinyin_runs(text):
-            if found := self._readings_of(run, text[run.start : run.end]):
-                longer = [
-                    Reading(way.text + text[done : run.start] + new.text, way.trust * new.trust)
-                    for way, new in product(ways, found)
-                ]
-                ways, done = sorted(longer, key=lambda way: -way.trust)[:_MOST_READINGS], run.end
-        others = [Reading(way.text + text[done:], way.trust) for way in ways] if done else []
-        return [Reading(query, 1.0), *others]
+            choices = self._interpretations_of_run(run, text[run.start : run.end])
+            if choices:
+                beginnings = _likeliest_joined(beginnings, text[covered : run.start], choices)
+                covered = run.end
+        if not covered:
+            return [as_typed]
+        rest = text[covered:]
+        return [as_typed, *(Interpretation(start.text + rest, start.trust) for start in beginnings)]
 
-    def _readings_of(self, run: PinyinRun, typed: str) -> list[Reading]:
-        as_typed = document_frequencies(self._shards, units([typed], str).values).all()
+    def _interpretations_of_run(self, run: PinyinRun, letters: str) -> list[Interpretation]:
+        is_latin_word = document_frequencies(self._shards, units([letters], str).values).all()
         costs: dict[str, float] = {}
-        for path in self._paths(run):
-            wrong, unusual = misreadings(path.characters, path.sounds)
-            text = _known_parts(path)
-            if not wrong and not text.isascii() and not (as_typed and len(text) == 1):
-                costs[text] = min(costs.get(text, math.inf), path.cost + _UNUSUAL_SOUND * unusual)
-        least, trust = min(costs.values(), default=0), _TRUST_IN_A_LATIN_WORD if as_typed else 1
-        return [
-            Reading(text, trust * (1 - _TRUST_LOST_PER_COST * (cost - least)))
-            for text, cost in costs.items()
-            if cost - least <= _MOST_EXTRA_COST
-        ]
+        for spelling in self._spellings(run):
+            wrong_sounds, unusual_sounds = misreadings(spelling.characters, spelling.sounds)
+            text = spelling.text()
+            if wrong_sounds or text.isascii():
+                continue
+            if is_latin_word and len(text) == 1:
+                continue
+            cost = spelling.cost + _UNUSUAL_SOUND_COST * unusual_sounds
+            costs[text] = min(costs.get(text, math.inf), cost)
 
-    def _read_as(self, sound: str) -> tuple[np.ndarray, np.ndarray]:
-        """The index's characters that can be read so, and how many passages have each."""
-        if sound not in self._characters:
-            points = np.unique(code_points(self._fold(readings().by_syllable[sound]))).astype(int)
-            holders = document_frequencies(self._shards, points)
-            self._characters[sound] = points[holders > 0], holders[holders > 0]
-        return self._characters[sound]
+        least_cost = min(costs.values(), default=0)
+        full_trust = _TRUST_BESIDE_A_LATIN_WORD if is_latin_word else 1
+        interpretations = []
+        for text, cost in costs.items():
+            extra_cost = cost - least_cost
+            if extra_cost <= _MOST_EXTRA_COST:
+                trust = full_trust * (1 - _TRUST_LOST_PER_COST * extra_cost)
+                interpretations.append(Interpretation(text, trust))
+        return interpretations
 
-    def _paths(self, run: PinyinRun) -> list[_Path]:
-        """A beam search, by the share of the passages with one character that have the next."""
-        beams = {0: [_Path(0.0, "", (), ())]}
+    def _spellings(self, run: PinyinRun) -> list[_Spelling]:
+        """A beam search over every way to cut the run into syllables."""
+        beams = {0: [_EMPTY_SPELLING]}  # by the letter at which they end
         for end, syllables in groupby(run.syllables, lambda syllable: syllable.end):
-            longer = [
-                path
-                for start, _, sound in syllables
-                for path in self._extended(beams.get(start, []), sound)
-            ]
-            beams[end] = sorted(longer)[:_BEAM]
+            spellings = []
+            for start, _, sound in syllables:
+                spellings += self._extended(beams.get(start, []), sound)
+            beams[end] = sorted(spellings)[:_BEAM_WIDTH]
         return beams[run.syllables[-1].end]
 
-    def _extended(self, paths: list[_Path], sound: str) -> list[_Path]:
-        if not paths:
+    def _extended(self, spellings: list[_Spelling], sound: str) -> list[_Spelling]:
+        """The likeliest ways to go on with one more syllable."""
+        if not spellings:
             return []
-        points, holders = self._read_as(sound)
-        lasts = np.array([ord(path.characters[-1:] or " ") for path in paths])
-        pairs = document_frequencies(self._shards, paired(lasts[:, None], points).ravel())
-        pairs = pairs.reshape(len(paths), len(points))
-        following = pairs / document_frequencies(self._shards, lasts).clip(min=1)[:, None]
-        anywhere = holders / self._size * math.exp(-_UNSEEN_PAIR)
-        costs = np.array([[path.cost] for path in paths]) - np.log(following + anywhere)
-        if not len(points):  # it stays as letters, beside whatever else is found
-            cost = _UNSEEN_PAIR + math.log(self._size + 1)
-            return [_with(path, path.cost + cost, " ", sound, False) for path in paths]
-        best = zip(*np.unravel_index(best_first(-costs.ravel(), _BEAM), costs.shape), strict=True)
+        homophones = self._homophones(sound)
+        if not len(homophones.code_points):
+            return self._extended_by_letters(spellings, sound)
+
+        # The tables have a row for each spelling, and a column for each homophone.
+        lasts = np.array([ord(spelling.characters[-1:] or _NO_CHARACTER) for spelling in spellings])
+        pairs = paired(lasts[:, None], homophones.code_points)
+        pair_frequencies = document_frequencies(self._shards, pairs.ravel()).reshape(pairs.shape)
+        last_frequencies = document_frequencies(self._shards, lasts).clip(min=1)
+        # A bigram model that backs off to the character's own frequency.
+        chance_after_last = pair_frequencies / last_frequencies[:, None]
+        chance_anywhere = homophones.frequencies / self._passage_count
+        chances = chance_after_last + chance_anywhere * math.exp(-_UNSEEN_PAIR_COST)
+        costs = np.array([[spelling.cost] for spelling in spellings]) - np.log(chances)
+
+        rows, columns = np.unravel_index(best_first(-costs.ravel(), _BEAM_WIDTH), costs.shape)
         return [
-            _with(paths[a], costs[a, b], chr(points[b]), sound, pairs[a, b] > 0) for a, b in best
+            spellings[row].followed_by(
+                chr(homophones.code_points[column]),
+                sound,
+                cost=costs[row, column],
+                follows=pair_frequencies[row, column] > 0,
+            )
+            for row, column in zip(rows, columns, strict=True)
         ]
 
+    def _extended_by_letters(self, spellings: list[_Spelling], sound: str) -> list[_Spelling]:
+        """A syllable that no character fits stays as letters, beside whatever else is found."""
+        cost = _UNSEEN_PAIR_COST + math.log(self._passage_count + 1)
+        return [
+            spelling.followed_by(_NO_CHARACTER, sound, cost=spelling.cost + cost, follows=False)
+            for spelling in spellings
+        ]
 
-def _with(path: _Path, cost: float, character: str, sound: str, follows: bool) -> _Path:
-    return _Path(cost, path.characters + character, (*path.sounds, sound), (*path.follows, follows))
+    def _homophones(self, sound: str) -> _Homophones:
+        if sound not in self._homophones_by_sound:
+            characters = self._fold(readings().by_syllable[sound])
+            points = np.unique(code_points(characters)).astype(int)
+            frequencies = document_frequencies(self._shards, points)
+            is_held = frequencies > 0
+            self._homophones_by_sound[sound] = _Homophones(points[is_held], frequencies[is_held])
+        return self._homophones_by_sound[sound]
 
 
-def _known_parts(path: _Path) -> str:
-    """A character that the index has with neither neighbour is a guess, so it stays as pinyin."""
-    if len(path.characters) == 1:
-        return path.characters
-    linked = map(any, pairwise([*path.follows, False]))
-    parts = zip(path.characters, path.sounds, linked, strict=True)
-    return "".join(character if known else f" {sound} " for character, sound, known in parts)
+def _likeliest_joined(
+    beginnings: list[Interpretation], between: str, endings: list[Interpretation]
+) -> list[Interpretation]:
+    joined = [
+        Interpretation(beginning.text + between + ending.text, beginning.trust * ending.trust)
+        for beginning, ending in product(beginnings, endings)
+    ]
+    joined.sort(key=lambda interpretation: -interpretation.trust)
+    return joined[:_MOST_INTERPRETATIONS]

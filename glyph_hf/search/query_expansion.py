@@ -5,6 +5,7 @@ for too. Each counts by the chance that it is what the writer meant.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,52 +14,104 @@ from glyph_hf.hanzi.text_terms import FIRST_WORD, paired
 from glyph_hf.support.linear_algebra import best_first
 
 from .bm25 import Shard, document_frequencies
+from .proximity import neighbour_pairs
 
-_CONFUSABLES = 16  # for each character
 _MOST_PAIRS = 12  # only the query's rarest pairs are expanded, since errors make pairs rare
-_UNSEEN = 0.002  # the count given to a pair that no passage has
-_LIKELIHOOD = 3.0  # scales a confusion's cost into a chance
-_LEAST_WEIGHT = 0.02
+_MOST_CONFUSABLES = 16  # for each character
+_COMMONNESS_WEIGHT = 0.5  # in choosing those, against the cost of the confusion
+_CHANCE_SCALE = 3.0  # a confusion's chance is this times exp(-cost)
+_HIGHEST_CHANCE = 0.5  # of a confusion, where the character as written has 1
+_UNSEEN_FREQUENCY = 0.002  # given to a written pair that no passage has
+_LEAST_SHARE = 0.02  # a less likely pair is not searched for
 _STRENGTH = 2.5  # above 1, to make up for the wrong character, which matched nothing by itself
 
 
-class QueryExpansion:
+class Expansion(NamedTuple):
+    """Other pairs to search for."""
+
+    pairs: np.ndarray
+    frequencies: np.ndarray  # how many passages have each
+    weights: np.ndarray  # what each counts for, where a written pair counts for 1
+
+
+class _Alternatives(NamedTuple):
+    """The terms that a writer may have meant, each with its chance."""
+
+    terms: np.ndarray
+    chances: np.ndarray
+
+
+class QueryExpander:
     def __init__(self, shards: Sequence[Shard]) -> None:
         self._shards = shards
-        singles = [shard.terms[: np.searchsorted(shard.terms, FIRST_WORD)] for shard in shards]
-        self._points = np.unique(np.concatenate(singles))
-        self._alphabet = Alphabet("".join(map(chr, self._points)))
-        self._commonness = np.log(document_frequencies(shards, self._points))
-        self._known: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        # Among a shard's sorted terms, the single characters come first.
+        characters = [shard.terms[: np.searchsorted(shard.terms, FIRST_WORD)] for shard in shards]
+        self._code_points = np.unique(np.concatenate(characters))
+        self._alphabet = Alphabet("".join(map(chr, self._code_points)))
+        self._commonness = np.log(document_frequencies(shards, self._code_points))
+        self._alternatives_by_unit: dict[int, _Alternatives] = {}
 
-    def _of(self, unit: int) -> tuple[np.ndarray, np.ndarray]:
-        """The unit and the index's characters that it may stand for, with their chances."""
+    def expand(self, query_units: np.ndarray) -> Expansion:
+        written_frequencies = document_frequencies(self._shards, neighbour_pairs(query_units))
+        rarest_places = np.argsort(written_frequencies, kind="stable")[:_MOST_PAIRS]
+        pairs: list[int] = []
+        chances: list[float] = []
+        places: list[int] = []  # of the written pair that each stands for
+        for place in rarest_places.tolist():
+            alternatives = self._other_pairs(
+                first_unit=int(query_units[place]),
+                second_unit=int(query_units[place + 1]),
+                both_may_be_wrong=written_frequencies[place] == 0,
+            )
+            pairs += alternatives.terms.tolist()
+            chances += alternatives.chances.tolist()
+            places += [place] * len(alternatives.terms)
+
+        terms = np.array(pairs, np.int64)
+        frequencies = document_frequencies(self._shards, terms)
+        shares = _posterior_shares(
+            odds=np.array(chances) * frequencies,
+            places=np.array(places, int),
+            written_frequencies=written_frequencies,
+        )
+        is_likely = shares > _LEAST_SHARE
+        return Expansion(terms[is_likely], frequencies[is_likely], _STRENGTH * shares[is_likely])
+
+    def _other_pairs(
+        self, first_unit: int, second_unit: int, both_may_be_wrong: bool
+    ) -> _Alternatives:
+        firsts = self._alternatives(first_unit)
+        seconds = self._alternatives(second_unit)
+        is_tried = np.full((len(firsts.terms), len(seconds.terms)), both_may_be_wrong)
+        is_tried[0, :] = True  # only the second is wrong
+        is_tried[:, 0] = True  # only the first is wrong
+        is_tried[0, 0] = False  # the pair as it is written
+        pairs = paired(firsts.terms[:, None], seconds.terms)
+        chances = np.outer(firsts.chances, seconds.chances)
+        return _Alternatives(pairs[is_tried], chances[is_tried])
+
+    def _alternatives(self, unit: int) -> _Alternatives:
+        """The unit itself, and then the index's characters that it may be a slip for."""
         if unit >= FIRST_WORD:
-            return np.array([unit]), np.ones(1)
-        if unit not in self._known:
+            return _Alternatives(np.array([unit]), np.ones(1))
+        if unit not in self._alternatives_by_unit:
             costs = self._alphabet.costs(chr(unit), ERROR_MODELS["any"])[0]
-            best = best_first(0.5 * self._commonness - costs, _CONFUSABLES)
-            best = best[self._points[best] != unit]
-            chances = np.minimum(_LIKELIHOOD * np.exp(-costs[best]), 0.5)
-            self._known[unit] = np.append(unit, self._points[best]), np.append(1, chances)
-        return self._known[unit]
+            best = best_first(_COMMONNESS_WEIGHT * self._commonness - costs, _MOST_CONFUSABLES)
+            others = best[self._code_points[best] != unit]
+            chances = np.minimum(_CHANCE_SCALE * np.exp(-costs[others]), _HIGHEST_CHANCE)
+            self._alternatives_by_unit[unit] = _Alternatives(
+                terms=np.append(unit, self._code_points[others]), chances=np.append(1, chances)
+            )
+        return self._alternatives_by_unit[unit]
 
-    def pairs(self, units: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Other pairs to look for, how many passages have each, and the share that it counts."""
-        written = document_frequencies(self._shards, paired(units[:-1], units[1:]))
-        terms, chances, places = list[int](), list[float](), list[int]()
-        for place in np.argsort(written, kind="stable")[:_MOST_PAIRS].tolist():
-            (first, p), (second, q) = self._of(int(units[place])), self._of(int(units[place + 1]))
-            # Both characters may be wrong only if no passage has the pair as it is written.
-            kept = np.full((len(p), len(q)), written[place] == 0)
-            kept[0], kept[:, 0], kept[0, 0] = True, True, False
-            terms += paired(first[:, None], second)[kept].tolist()
-            chances += np.outer(p, q)[kept].tolist()
-            places += [place] * (len(terms) - len(places))
-        found, at = np.array(terms, np.int64), np.array(places, int)
-        holders = document_frequencies(self._shards, found)
-        # Bayes's rule: the more passages have the pair as written, the less the others count.
-        odds = np.array(chances) * holders
-        shares = odds / (written + _UNSEEN + np.bincount(at, odds, len(written)))[at]
-        kept = shares > _LEAST_WEIGHT
-        return found[kept], holders[kept], _STRENGTH * shares[kept]
+
+def _posterior_shares(
+    odds: np.ndarray, places: np.ndarray, written_frequencies: np.ndarray
+) -> np.ndarray:
+    """Bayes's rule: each pair's odds, over those of all that may be meant at its place.
+
+    So the more passages have the pair as it is written, the less the others count.
+    """
+    odds_of_others = np.bincount(places, weights=odds, minlength=len(written_frequencies))
+    all_odds = written_frequencies + _UNSEEN_FREQUENCY + odds_of_others
+    return odds / all_odds[places]

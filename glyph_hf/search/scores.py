@@ -1,7 +1,13 @@
 """How the evidence for a passage makes one score, which means the same for any query.
 
-A passage may match by its meaning or by its wording, and scores by the better of the two. The
-constants were chosen on the tuning splits of CapRetrieval, CMRC, LCQMC, STS-B and Taipei's FAQ.
+A passage may match by its meaning or by its wording, and scores by the better of the two:
+
+    meaning, wording = two weighted sums of the evidence
+    match = soft_maximum(meaning, wording)
+    score = calibrated(with_heading_bonus(match))
+
+The constants were tuned on the tuning splits of CapRetrieval, CMRC, LCQMC, STS-B and Taipei's FAQ.
+A query's length is counted in characters and Latin words, and filler counts for less than one.
 """
 
 from typing import NamedTuple
@@ -9,43 +15,91 @@ from typing import NamedTuple
 import numpy as np
 
 GOOD_ANSWER = 0.5  # the score that best tells an answer from the best of the rest
-# By the query's length, the mix that gets that score. A short query is easily half met.
-_GOOD_MIXES = {2: 0.75, 5: 0.6, 9: 0.47}
-_BEST_MIX = 1.25
+
+# By the query's length, the match that scores GOOD_ANSWER. A short query is easily half met.
+_GOOD_MATCH_BY_LENGTH = {2: 0.75, 5: 0.6, 9: 0.47}
+_PERFECT_MATCH = 1.25  # the match that scores 1
 _SOFTNESS = 0.05  # of the maximum, so that matching both ways is a little better than one
-_HEADING_SHARE = 0.4  # of what a passage lacks, headings with the whole query make up so much
-_SHORT_AND_LONG = (3, 7)
-_SHORT_WORDING = 0.8  # a few characters may match by accident
+_HEADING_SHARE = 0.4  # how much of what a match lacks is made up by headings with the whole query
+_SHORT_QUERY = 3  # a query up to this length is short
+_LONG_QUERY = 7  # a query from this length is long
+_TRUST_IN_SHORT_WORDING = 0.8  # a few characters may match by accident
 
 
 class Evidence(NamedTuple):
-    """For each of some passages. Each kind is 1 at best."""
+    """What speaks for each of some passages. Each kind is 1 at best."""
 
-    lexical: np.ndarray  # BM25
-    cosine: np.ndarray  # of the texts' vectors
-    by_word: np.ndarray
-    window: np.ndarray
-    heading: np.ndarray  # the best window of its title and headings alone
-
-
-class Mixture(NamedTuple):
-    # Beside BM25, in choosing the candidates for a short query and for a long one.
-    first_cosine_shares: tuple[float, float]
-    # The weights of the first four kinds of evidence.
-    meaning: tuple[float, ...]
-    wording: tuple[float, ...]
-
-    def first_cosine_share(self, length: float) -> float:
-        return float(np.interp(length, _SHORT_AND_LONG, self.first_cosine_shares))
-
-    def scores(self, evidence: Evidence, length: float) -> np.ndarray:
-        both = np.array([self.meaning, self.wording]) @ np.array(evidence[:4])
-        both[1] *= np.interp(length, _SHORT_AND_LONG, (_SHORT_WORDING, 1))
-        mix = _SOFTNESS * np.logaddexp.reduce(both / _SOFTNESS)
-        mix += _HEADING_SHARE * evidence.heading * (_BEST_MIX - mix)
-        good = np.interp(length, list(_GOOD_MIXES), list(_GOOD_MIXES.values()))
-        return np.interp(mix, (0, good, _BEST_MIX), (0, GOOD_ANSWER, 1))
+    bm25: np.ndarray
+    cosine: np.ndarray  # between the query's vector and the passage's
+    by_word: np.ndarray  # how near each word of the query comes to a word of the passage
+    window: np.ndarray  # how much of the query stands close together in the passage
+    heading: np.ndarray  # the same for its title and headings alone
 
 
-WITH_WORD_MODEL = Mixture((0.5, 0.3), (0.1, 0.25, 0.65, 0), (0.4, 0.1, 0.18, 0.55))
-WITH_SENTENCE_ENCODER = Mixture((0.6, 0.4), (0.1, 0.33, 0.57, 0), (0.4, 0.18, 0.15, 0.5))
+class Weights(NamedTuple):
+    """What each kind of evidence counts for in a weighted sum."""
+
+    bm25: float
+    cosine: float
+    by_word: float
+    window: float
+
+
+class Scoring(NamedTuple):
+    """The weights that suit one kind of text vector."""
+
+    meaning: Weights
+    wording: Weights
+    # Candidates are chosen by BM25 and the cosine alone. These are the cosine's share in that.
+    short_query_cosine_share: float
+    long_query_cosine_share: float
+
+    def cosine_share(self, query_length: float) -> float:
+        return _by_length(
+            query_length, short=self.short_query_cosine_share, long=self.long_query_cosine_share
+        )
+
+    def scores(self, evidence: Evidence, query_length: float) -> np.ndarray:
+        """Each passage's score, from 0 to 1."""
+        kinds = np.array([evidence.bm25, evidence.cosine, evidence.by_word, evidence.window])
+        meaning, wording = np.array([self.meaning, self.wording]) @ kinds
+        trust_in_wording = _by_length(query_length, short=_TRUST_IN_SHORT_WORDING, long=1)
+        match = _soft_maximum(meaning, trust_in_wording * wording)
+        match = _with_heading_bonus(match, evidence.heading)
+        return _calibrated(match, query_length)
+
+
+WITH_WORD_MODEL = Scoring(
+    meaning=Weights(bm25=0.1, cosine=0.25, by_word=0.65, window=0),
+    wording=Weights(bm25=0.4, cosine=0.1, by_word=0.18, window=0.55),
+    short_query_cosine_share=0.5,
+    long_query_cosine_share=0.3,
+)
+WITH_SENTENCE_ENCODER = Scoring(
+    meaning=Weights(bm25=0.1, cosine=0.33, by_word=0.57, window=0),
+    wording=Weights(bm25=0.4, cosine=0.18, by_word=0.15, window=0.5),
+    short_query_cosine_share=0.6,
+    long_query_cosine_share=0.4,
+)
+
+
+def _by_length(query_length: float, short: float, long: float) -> float:
+    """One value for a short query, another for a long one, and a straight line between."""
+    return float(np.interp(query_length, (_SHORT_QUERY, _LONG_QUERY), (short, long)))
+
+
+def _soft_maximum(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """LogSumExp: softness * log(exp(first / softness) + exp(second / softness))."""
+    return _SOFTNESS * np.logaddexp(first / _SOFTNESS, second / _SOFTNESS)
+
+
+def _with_heading_bonus(match: np.ndarray, heading: np.ndarray) -> np.ndarray:
+    """Headings that have the query's words close a part of the gap to a perfect match."""
+    return match + _HEADING_SHARE * heading * (_PERFECT_MATCH - match)
+
+
+def _calibrated(match: np.ndarray, query_length: float) -> np.ndarray:
+    """Piecewise linear: no match scores 0, a good one GOOD_ANSWER, and a perfect one 1."""
+    lengths = list(_GOOD_MATCH_BY_LENGTH)
+    good_match = np.interp(query_length, lengths, list(_GOOD_MATCH_BY_LENGTH.values()))
+    return np.interp(match, (0, good_match, _PERFECT_MATCH), (0, GOOD_ANSWER, 1))

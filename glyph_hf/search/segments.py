@@ -4,50 +4,55 @@ A segment never changes. An edit makes new ones, so a search that has begun goes
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, compress, groupby
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from glyph_hf.hanzi.text_terms import Fold, terms
-from glyph_hf.io.passages import passage_spans
 from glyph_hf.models.lazy import lazy
-from glyph_hf.support.linear_algebra import unit
-from glyph_hf.support.progress import Progress
-from glyph_hf.vectors.sentence_encoder import SentenceEncoder
-from glyph_hf.vectors.stored import StoredModel
-from glyph_hf.vectors.text_encoder import TextEncoder
 
 from .bm25 import Shard
-from .entries import Entry, Id
+from .entries import Id, IndexedDocument
 from .filters import MetadataIndex
 from .sign_bits import SignBits
 
-# In characters. Neighbours below the first size are joined, to keep the segments few.
-_SMALL, _LARGEST = 1 << 18, 1 << 22
-_ENCODED_AT_ONCE = 256  # passages, by a sentence encoder
+# Sizes are in characters.
+SMALL_SEGMENT = 1 << 18  # neighbours below this size are joined, to keep the segments few
+LARGEST_SEGMENT = 1 << 22  # removing a document rewrites its whole segment
+_DOCUMENT_OVERHEAD = 16  # so that very short texts fill a segment too
+
+DOCUMENT_COLUMN = 0  # of a segment's `passages`
 
 
 @dataclass(eq=False)
 class Segment:
-    entries: list[Entry]
-    passages: np.ndarray  # a row for each: its entry's number, its start and its end
+    documents: list[IndexedDocument]
+    passages: np.ndarray  # a row for each: its document's number, its start and its end
     vectors: np.ndarray  # a unit row for each passage
-    words: Any  # a sparse matrix of which of the model's words each passage has
+    words: sparse.csr_array  # which of the model's words each passage has
     shard: Shard | None = None  # a small segment's is built only when a search needs it
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Segment, (self.entries, self.passages, self.vectors, self.words, self.shard)
+        """Leaves out what is worked out on first use."""
+        return Segment, (self.documents, self.passages, self.vectors, self.words, self.shard)
 
     @lazy
     def size(self) -> int:
-        return sum(map(_size, self.entries))
+        return sum(map(document_size, self.documents))
+
+    @property
+    def is_small(self) -> bool:
+        return self.size < SMALL_SEGMENT
+
+    @property
+    def document_of_passage(self) -> np.ndarray:
+        return self.passages[:, DOCUMENT_COLUMN]
 
     @lazy
-    def numbers(self) -> dict[Id, int]:
-        return {entry.id: number for number, entry in enumerate(self.entries)}
+    def number_of_id(self) -> dict[Id, int]:
+        return {document.id: number for number, document in enumerate(self.documents)}
 
     @lazy
     def signs(self) -> SignBits:
@@ -55,116 +60,95 @@ class Segment:
 
     @lazy
     def metadata(self) -> MetadataIndex:
-        return MetadataIndex(self.entries)
-
-    def searched_texts(self, rows: np.ndarray | slice = slice(None)) -> list[str]:
-        return _searched_texts(self.entries, self.passages[rows])
+        return MetadataIndex(self.documents)
 
     def with_shard(self, fold: Fold) -> "Segment":
         if self.shard is not None:
             return self
-        shard = Shard.of(terms(self.searched_texts(), fold))
-        return Segment(self.entries, self.passages, self.vectors, self.words, shard)
+        texts = searched_texts(self.documents, self.passages)
+        return replace(self, shard=Shard.of(terms(texts, fold)))
 
     def without(self, ids: Collection[Id]) -> "Segment":
-        if not (gone := self.numbers.keys() & ids):
+        removed_ids = self.number_of_id.keys() & ids
+        if not removed_ids:
             return self
-        staying = np.ones(len(self.entries), bool)
-        staying[[self.numbers[id] for id in gone]] = False
-        kept = staying[self.passages[:, 0]]
-        passages, entries = self.passages[kept], list(compress(self.entries, staying))
-        passages[:, 0] = (staying.cumsum() - 1)[passages[:, 0]]
-        rest = Segment(entries, passages, self.vectors[kept], self.words[kept])
-        if self.shard is not None and rest.size >= _SMALL:
-            rest.shard = self.shard.keeping(kept)
+        document_stays = np.ones(len(self.documents), bool)
+        document_stays[[self.number_of_id[id] for id in removed_ids]] = False
+        passage_stays = document_stays[self.document_of_passage]
+
+        new_numbers = document_stays.cumsum() - 1
+        passages = self.passages[passage_stays]
+        passages[:, DOCUMENT_COLUMN] = new_numbers[passages[:, DOCUMENT_COLUMN]]
+        rest = Segment(
+            documents=list(compress(self.documents, document_stays)),
+            passages=passages,
+            vectors=self.vectors[passage_stays],
+            words=self.words[passage_stays],
+        )
+        if self.shard is not None and not rest.is_small:
+            rest.shard = self.shard.keeping(passage_stays)
         return rest
 
 
-def _size(entry: Entry) -> int:
-    return len(entry.text) + len(entry.context) + 16  # so that very short texts fill a segment too
+def document_size(document: IndexedDocument) -> int:
+    return len(document.text) + len(document.context) + _DOCUMENT_OVERHEAD
 
 
-def _searched_texts(entries: Sequence[Entry], passages: np.ndarray) -> list[str]:
-    parts = (
-        (entries[n].context, entries[n].text[start:end]) for n, start, end in passages.tolist()
-    )
-    return [f"{context}\n{text}" if context else text for context, text in parts]
+def searched_texts(documents: Sequence[IndexedDocument], passages: np.ndarray) -> list[str]:
+    """The text of each passage, under its document's title and headings."""
+    texts = []
+    for number, start, end in passages.tolist():
+        document = documents[number]
+        text = document.text[start:end]
+        texts.append(f"{document.context}\n{text}" if document.context else text)
+    return texts
 
 
-def _runs(sizes: Sequence[int]) -> Iterator[slice]:
-    """Neighbours that together are no larger than a segment, or else one alone."""
-    start = total = 0
+def segment_sized_runs(sizes: Sequence[int]) -> Iterator[slice]:
+    """Runs of neighbours that together fit in a segment. One that is too large stands alone."""
+    start = 0
+    total = 0
     for end, size in enumerate(sizes):
-        if total and total + size > _LARGEST:
+        if total and total + size > LARGEST_SEGMENT:
             yield slice(start, end)
-            start, total = end, 0
+            start = end
+            total = 0
         total += size
     if total:
         yield slice(start, len(sizes))
 
 
-def _joined(segments: Sequence[Segment]) -> Segment:
-    if len(segments) == 1:
-        return segments[0]
-    firsts = np.cumsum([0, *(len(segment.entries) for segment in segments[:-1])])
-    passages = np.vstack([segment.passages for segment in segments])
-    passages[:, 0] += np.repeat(firsts, [len(segment.passages) for segment in segments])
-    return Segment(
-        list(chain.from_iterable(segment.entries for segment in segments)),
-        passages,
-        np.vstack([segment.vectors for segment in segments]),
-        sparse.vstack([segment.words for segment in segments], "csr"),
-    )
+def document_of_passage(segments: Sequence[Segment]) -> np.ndarray:
+    """The number of each passage's document, with both counted through all the segments."""
+    numbers = []
+    documents_before = 0
+    for segment in segments:
+        numbers.append(segment.document_of_passage + documents_before)
+        documents_before += len(segment.documents)
+    return np.concatenate(numbers)
 
 
 def ready_to_search(segments: Sequence[Segment], fold: Fold) -> list[Segment]:
-    """With the small ones joined to their like, and a shard in each."""
-    ready: list[Segment] = []
-    for are_small, group in groupby(segments, lambda segment: segment.size < _SMALL):
-        parts = list(group)
+    """The same documents, with small neighbours joined, and a shard in each segment."""
+    joined: list[Segment] = []
+    for are_small, group in groupby(segments, lambda segment: segment.is_small):
+        neighbours = list(group)
         if are_small:
-            parts = [_joined(parts[run]) for run in _runs([part.size for part in parts])]
-        ready += parts
-    return [segment.with_shard(fold) for segment in ready]
+            runs = segment_sized_runs([segment.size for segment in neighbours])
+            joined += [_joined(neighbours[run]) for run in runs]
+        else:
+            joined += neighbours
+    return [segment.with_shard(fold) for segment in joined]
 
 
-class Encoders:
-    """What turns an index's texts into numbers: its word model, and perhaps a sentence encoder."""
-
-    def __init__(self, model: StoredModel, sentences: SentenceEncoder | None) -> None:
-        self.model, self.sentences, self.texts = model, sentences, TextEncoder(model)
-        self.fold = model.lexicon.segmenter.plain
-
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Encoders, (self.model, self.sentences)
-
-    def closed_up(self, text: str) -> str:
-        """For the sentence encoder: normalised, and without the spaces that OCR leaves."""
-        segmenter = self.model.lexicon.segmenter
-        return segmenter.closed_up(segmenter.normalize(text))
-
-    def segments(self, entries: list[Entry]) -> list[Segment]:
-        sizes = list(map(_size, entries))
-        with Progress("indexing", len(entries), "documents") as progress:
-            return [self._segment(entries[run], progress) for run in _runs(sizes)]
-
-    def _segment(self, entries: list[Entry], progress: Progress) -> Segment:
-        spans = [
-            (n, *span) for n, entry in enumerate(entries) for span in passage_spans(entry.text)
-        ]
-        passages = np.array(spans, np.int64)
-        texts = _searched_texts(entries, passages)
-        vectors, words = self.texts.encode_with_words(texts)
-        done = 0
-        if self.sentences:
-            blocks = []
-            for start in range(0, len(texts), _ENCODED_AT_ONCE):
-                progress.advance(spans[start][0] - done)
-                block = list(map(self.closed_up, texts[start : start + _ENCODED_AT_ONCE]))
-                blocks.append(self.sentences.passages(block))
-                done = spans[start][0]
-            vectors = np.vstack(blocks)
-        segment = Segment(entries, passages, unit(vectors), words)
-        segment = segment.with_shard(self.fold) if segment.size >= _SMALL else segment
-        progress.advance(len(entries) - done)
-        return segment
+def _joined(segments: Sequence[Segment]) -> Segment:
+    if len(segments) == 1:
+        return segments[0]
+    passages = np.vstack([segment.passages for segment in segments])
+    passages[:, DOCUMENT_COLUMN] = document_of_passage(segments)
+    return Segment(
+        documents=list(chain.from_iterable(segment.documents for segment in segments)),
+        passages=passages,
+        vectors=np.vstack([segment.vectors for segment in segments]),
+        words=sparse.vstack([segment.words for segment in segments], format="csr"),
+    )

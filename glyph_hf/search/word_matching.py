@@ -1,29 +1,41 @@
 """Matching word by word: each word of a query meets the most similar word of a passage."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from glyph_hf.hanzi.filler import PLEASANTRIES, QUESTION_WORDS
-from glyph_hf.hanzi.text_terms import TermLists, paired, units
+from glyph_hf.hanzi.text_terms import TermLists, units
 from glyph_hf.models.lazy import lazy
 from glyph_hf.support.linear_algebra import best_first, unit
 
 from .bm25 import Shard, document_frequencies, idf
-from .proximity import PassageTerms, by_sound
-from .segments import Encoders
+from .encoders import Encoders
+from .proximity import PassageTerms, by_sound, neighbour_pairs
 
 # 请问 and 怎么 are rare in documents, so their IDF alone would make them count most.
 _FILLER_WEIGHT = 0.25
-_CHANCE = 0.06  # how the best cosine with unrelated words grows with the log of their number
-_SOUND_CREDITS = 0.85, 0.6  # for a word that no passage has, so may be misheard, and for another
-_MOST_WORDS = 256  # of a long query, those that count most
-_SHOWN_COSINE, _SHOWN_WEIGHT = 0.6, 0.25  # the second is a share of the heaviest word's weight
+_CHANCE_COSINE = 0.06  # how the best cosine with unrelated words grows with the log of their number
+# What a word earns from a passage that has only its sounds.
+_UNSEEN_WORD_SOUND_CREDIT = 0.85  # no passage has it as it is written, so it may be misheard
+_SEEN_WORD_SOUND_CREDIT = 0.6
+_MOST_WORDS = 256  # of a long query, only those that count most are matched
+_HIGHLIGHTED_COSINE = 0.6  # the least for a passage's word to be picked out
+_HIGHLIGHTED_WEIGHT = 0.25  # the least for a query's word, as a share of the heaviest word's
+# A word's usual length is the median of a sample of the model's commonest words.
+_COMMON_WORDS = 30_000
+_SAMPLED_WORDS = 500
+_TERM_OF_NO_PASSAGE = 1  # a control character, which is never indexed
+_TINY = 1e-9  # in place of a divisor of zero
 
 
 class QueryWords(NamedTuple):
+    """The distinct words of a query."""
+
     vectors: np.ndarray  # a unit row for each word
     weights: np.ndarray  # they add up to one
     terms: TermLists  # what a passage has if it has the word: its pairs, or its one unit
@@ -34,93 +46,138 @@ class QueryWords(NamedTuple):
 
 class WordMatcher:
     def __init__(self, encoders: Encoders) -> None:
-        self._model, self._encoder, self._fold = encoders.model, encoders.texts, encoders.fold
+        self._model = encoders.model
+        self._text_encoder = encoders.text_encoder
+        self._fold = encoders.fold
         self._filler = set(self._fold(" ".join(PLEASANTRIES + QUESTION_WORDS)).split())
 
-    def _contributions(self, words: list[str]) -> np.ndarray:
-        """What each word adds to a text's vector. It is short for filler, such as 的 and 可以."""
-        return self._encoder.word_rows(words)[0] @ self._encoder.rule["text_projection"]
-
-    @lazy
-    def _usual_length(self) -> float:
-        words = self._model.lexicon.vocabulary.words[:30_000]
-        lengths = np.linalg.norm(self._contributions(words[:: len(words) // 500 + 1]), axis=1)
-        return max(float(np.median(lengths)), 1e-9)
-
-    def _vectors(self, words: list[str]) -> np.ndarray:
-        rows = np.zeros((len(words), self._model.dim), np.float32)
-        for row, word in zip(rows, words, strict=True):
-            if (vector := self._model.vector(word)) is not None:
-                row[:] = vector
-        return unit(rows)
-
-    def of(self, query: str, shards: list[Shard]) -> QueryWords:
+    def query_words(self, query: str, shards: Sequence[Shard]) -> QueryWords:
         """A word counts by how rare it is in the index, and by how much it means."""
-        counted = Counter(self._model.lexicon.segmenter.words(query))
-        words, uses = list(counted), np.array(list(counted.values()), np.float32)
-        spelled = units(words, self._fold)
-        rows, terms = self._contributions(words), _word_terms(spelled)
-        holders = np.minimum.reduceat(document_frequencies(shards, terms.values), terms.starts[:-1])
-        meaning = np.linalg.norm(rows, axis=1) / self._usual_length
-        meaning = np.where(meaning > 0, meaning.clip(max=1), 1)  # the model may not know the word
-        unfilled = np.where([self._fold(w) in self._filler for w in words], _FILLER_WEIGHT, 1)
-        by_unit = np.repeat(unfilled * np.sqrt(meaning), np.diff(spelled.starts)).tolist()
-        # Sorted, so that a unit in several words gets the highest of their weights.
-        unit_weights = dict(sorted(zip(spelled.values.tolist(), by_unit, strict=True)))
-        uses *= unfilled
-        weights = uses * meaning * idf(holders.clip(min=1), sum(map(len, shards)))
+        counts = Counter(self._model.lexicon.segmenter.words(query))
+        words = list(counts)
+        contributions = self._contributions(words)
+        meaning = self._meaning(contributions)
+        is_filler = [self._fold(word) in self._filler for word in words]
+        filler_discounts = np.where(is_filler, _FILLER_WEIGHT, 1)
+        uses = np.array(list(counts.values()), np.float32)
+        uses *= filler_discounts
+
+        word_units = units(words, self._fold)
+        terms = _word_terms(word_units)
+        frequencies = _word_frequencies(terms, shards)
+        weights = uses * meaning * idf(frequencies.clip(min=1), sum(map(len, shards)))
         if len(words) > _MOST_WORDS:
-            kept = best_first(weights, _MOST_WORDS)
-            words, weights, holders = [words[n] for n in kept], weights[kept], holders[kept]
+            heaviest = best_first(weights, _MOST_WORDS)
+            words = [words[number] for number in heaviest]
+            weights = weights[heaviest]
+            frequencies = frequencies[heaviest]
             terms = _word_terms(units(words, self._fold))
-        weights /= max(weights.sum(), 1e-9)
-        credits = np.where(holders == 0, *_SOUND_CREDITS)
+
+        credits = np.where(frequencies == 0, _UNSEEN_WORD_SOUND_CREDIT, _SEEN_WORD_SOUND_CREDIT)
         return QueryWords(
-            self._vectors(words), weights, terms, credits, unit(uses @ rows), unit_weights
+            vectors=self._unit_vectors(words),
+            weights=weights / max(weights.sum(), _TINY),
+            terms=terms,
+            sound_credits=credits,
+            text_vector=unit(uses @ contributions),
+            unit_weights=_unit_weights(word_units, filler_discounts * np.sqrt(meaning)),
         )
 
-    def scores(self, query: QueryWords, words: Any, passages: PassageTerms) -> np.ndarray:
-        """For each passage, the weighted mean of the query's words' best cosines with its `words`.
+    def scores(
+        self, query: QueryWords, passage_words: sparse.csr_array, passage_terms: PassageTerms
+    ) -> np.ndarray:
+        """For each passage, the weighted mean of the query's words' best cosines with its words.
 
         A word that the passage has counts in full, however the passage was cut. A long
         passage has something near to any word, so what it would get by chance is taken off.
         """
         if not len(query.weights):
-            return np.zeros(words.shape[0])
-        rows, places = np.unique(words.indices, return_inverse=True)
-        cosines = query.vectors @ unit(self._model.words[rows]).T
-        best = _holding(query, passages)
-        filled = np.flatnonzero(np.diff(words.indptr))
-        nearest = np.maximum.reduceat(cosines[:, places], words.indptr[filled], axis=1)
-        best[:, filled] = np.maximum(best[:, filled], nearest)
-        by_chance = _CHANCE * np.log1p(np.diff(words.indptr))
-        return (query.weights @ best - by_chance) / (1 - by_chance)
+            return np.zeros(passage_words.shape[0])
+        word_counts = np.diff(passage_words.indptr)
+        with_words = np.flatnonzero(word_counts)
+
+        word_ids, inverse = np.unique(passage_words.indices, return_inverse=True)
+        cosines = query.vectors @ unit(self._model.words[word_ids]).T
+        first_words = passage_words.indptr[with_words]
+        best_cosines = np.maximum.reduceat(cosines[:, inverse], first_words, axis=1)
+
+        # A row for each word of the query, and a column for each passage.
+        credits = _literal_credits(query, passage_terms)
+        credits[:, with_words] = np.maximum(credits[:, with_words], best_cosines)
+        by_chance = _CHANCE_COSINE * np.log1p(word_counts)
+        return (query.weights @ credits - by_chance) / (1 - by_chance)
 
     def matched_spans(self, query: QueryWords, passage: str) -> list[tuple[int, int]]:
         """Where the passage has the query's main words, or words of much the same meaning."""
-        found = self._model.lexicon.segmenter.words_with_offsets(passage)
-        if not (found and len(query.weights)):
+        words_and_spans = self._model.lexicon.segmenter.words_with_offsets(passage)
+        if not words_and_spans or not len(query.weights):
             return []
-        words = [word for word, _ in found]
-        main = query.weights >= _SHOWN_WEIGHT * query.weights.max()
-        cosines = query.vectors[main] @ self._vectors(words).T
-        same = _holding(query, PassageTerms(words, self._fold))[main]
-        matched = (np.maximum(same, cosines) >= _SHOWN_COSINE).any(0)
-        return [span for (_, span), shown in zip(found, matched, strict=True) if shown]
+        words = [word for word, _ in words_and_spans]
+        spans = [span for _, span in words_and_spans]
+        is_main = query.weights >= _HIGHLIGHTED_WEIGHT * query.weights.max()
+        cosines = query.vectors[is_main] @ self._unit_vectors(words).T
+        credits = _literal_credits(query, PassageTerms(words, self._fold))[is_main]
+        is_matched = (np.maximum(credits, cosines) >= _HIGHLIGHTED_COSINE).any(axis=0)
+        return [spans[number] for number in np.flatnonzero(is_matched)]
+
+    def _contributions(self, words: list[str]) -> np.ndarray:
+        """What each word adds to a text's vector. It is short for filler, such as 的 and 可以."""
+        rows = self._text_encoder.word_rows(words)[0]
+        return rows @ self._text_encoder.rule["text_projection"]
+
+    def _meaning(self, contributions: np.ndarray) -> np.ndarray:
+        """How much each word means, at most 1. A word that the model lacks gets the whole 1."""
+        lengths = np.linalg.norm(contributions, axis=1) / self._usual_length
+        return np.where(lengths > 0, lengths.clip(max=1), 1)
+
+    @lazy
+    def _usual_length(self) -> float:
+        common_words = self._model.lexicon.vocabulary.words[:_COMMON_WORDS]
+        step = len(common_words) // _SAMPLED_WORDS + 1
+        lengths = np.linalg.norm(self._contributions(common_words[::step]), axis=1)
+        return max(float(np.median(lengths)), _TINY)
+
+    def _unit_vectors(self, words: list[str]) -> np.ndarray:
+        """With a row of zeros for a word that has no vector."""
+        rows = np.zeros((len(words), self._model.dim), np.float32)
+        for number, word in enumerate(words):
+            vector = self._model.vector(word)
+            if vector is not None:
+                rows[number] = vector
+        return unit(rows)
 
 
-def _word_terms(spelled: TermLists) -> TermLists:
-    """From each word's units, its pairs or its one unit."""
-    own = [spelled.values[start:end] for start, end in pairwise(spelled.starts)]
-    lists = [paired(each[:-1], each[1:]) if len(each) > 1 else each for each in own]
-    # A word of which nothing is indexed gets a term that no passage has.
-    lists = [each if len(each) else np.ones(1, np.int64) for each in lists]
-    return TermLists(np.concatenate([spelled.values[:0], *lists]), np.cumsum([0, *map(len, lists)]))
+def _word_terms(word_units: TermLists) -> TermLists:
+    """For each word, the terms that a passage must have to have it."""
+    term_lists = []
+    for start, end in pairwise(word_units.starts):
+        spelling = word_units.values[start:end]
+        if len(spelling) > 1:
+            term_lists.append(neighbour_pairs(spelling))
+        elif len(spelling) == 1:
+            term_lists.append(spelling)
+        else:
+            term_lists.append(np.array([_TERM_OF_NO_PASSAGE], np.int64))
+    values = np.concatenate([np.empty(0, np.int64), *term_lists])
+    return TermLists(values, starts=np.cumsum([0, *map(len, term_lists)]))
 
 
-def _holding(query: QueryWords, passages: PassageTerms) -> np.ndarray:
+def _word_frequencies(terms: TermLists, shards: Sequence[Shard]) -> np.ndarray:
+    """At most how many passages have each word: as many as have its rarest term."""
+    return np.minimum.reduceat(document_frequencies(shards, terms.values), terms.starts[:-1])
+
+
+def _unit_weights(word_units: TermLists, word_weights: np.ndarray) -> dict[int, float]:
+    """Each unit gets its word's weight, or the highest if it is in several words."""
+    weights = np.repeat(word_weights, np.diff(word_units.starts))
+    lowest_first = sorted(zip(word_units.values.tolist(), weights.tolist(), strict=True))
+    return dict(lowest_first)
+
+
+def _literal_credits(query: QueryWords, passages: PassageTerms) -> np.ndarray:
     """What each word of the query earns from each passage by being in it, or by its sounds."""
-    values, starts = query.terms
-    held = passages.holding(np.append(values, by_sound(values))).reshape(2, len(values), -1)
-    written, heard = np.logical_and.reduceat(held, starts[:-1], axis=1)
-    return np.maximum(written, heard * query.sound_credits[:, None])
+    terms, starts = query.terms
+    written_and_heard = np.append(terms, by_sound(terms))  # together, they take one pass
+    has_term = passages.holding(written_and_heard).reshape(2, len(terms), -1)
+    has_word, has_sounds = np.logical_and.reduceat(has_term, starts[:-1], axis=1)
+    return np.maximum(has_word, has_sounds * query.sound_credits[:, None])

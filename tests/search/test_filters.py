@@ -1,7 +1,10 @@
 """`where`, against plain Python."""
 
 import operator
+import pickle
+from datetime import date
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -58,8 +61,35 @@ def index(small, request):
 
 @given(where=conditions)
 def test_it_finds_what_python_finds(index, where):
-    found = sorted(hit.id for hit in index.search("醫生", 99, where))
-    assert found == [number for number, row in enumerate(ROWS) if meets(row, where)]
+    expected = [number for number, row in enumerate(ROWS) if meets(row, where)]
+    assert sorted(hit.id for hit in index.search("醫生", 99, where)) == expected
+    assert index.count(where) == len(expected)
+
+
+def test_counting_with_no_condition_or_no_document(index, small):
+    assert index.count() == len(ROWS)
+    assert SearchIndex.from_texts([], small).count({"kind": "a"}) == 0
+    with pytest.raises(GlyphError, match="'colour', which no document has"):
+        index.count({"colour": "red"})
+
+
+def test_where_filters_before_the_best_are_chosen(small, tmp_path):
+    texts = ["醫生"] * 300 + ["鋼鐵", "鯉魚"]
+    metadata = [{"agency": "甲局", "year": 2023}] * 300 + [
+        {"agency": "乙局", "year": np.int64(2024), "tags": ("a", "b"), "on": date(2024, 1, 2)},
+        None,
+    ]
+    SearchIndex.from_texts(texts, small, metadata=metadata).save(tmp_path / "index")
+    index = SearchIndex.load(tmp_path / "index")
+    for where in ({"agency": "乙局"}, {"year": "2024"}, {"tags": "b", "year": [2024.0, 1]}):
+        (hit,) = index.search("醫生", where=where)
+        assert (hit.id, hit.text, hit.metadata["on"]) == (300, "鋼鐵", "2024-01-02")
+        assert pickle.loads(pickle.dumps(hit)).metadata == hit._replace(id=1).metadata
+        hit.metadata["tags"].clear()
+    assert index.search("醫生", where={"agency": "乙局", "year": 2023}) == []
+    assert index.search("鯉魚")[0].metadata == {}
+    with pytest.raises(GlyphError, match="'agent', which no document has; choose from agency"):
+        index.search("醫生", where={"agent": "乙局"})
 
 
 def test_dates_and_amounts_as_tables_write_them(small):

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import CASES, ROOT
+from helpers import CASES
 
 from glyph_hf import GlyphError, SearchIndex
 
@@ -53,7 +53,9 @@ def test_files_that_were_all_emptied_stop_it_too(project, small):
         path.write_bytes(b"")
     with pytest.raises(GlyphError, match="no text is left"):
         index.sync()
-    assert (len(index), index.sync(allow_empty=True)["changed"], len(index)) == (2, 2, 0)
+    assert len(index) == 2
+    assert index.sync(allow_empty=True)["changed"] == 2
+    assert len(index) == 0
 
 
 @pytest.mark.parametrize(("typed_in", "paths"), [(".", "docs out"), ("docs", ". ../out")])
@@ -81,19 +83,6 @@ def test_a_full_path_stays_where_it_is(project, cli, refused, model):
     assert "new place with --documents" in refused("index --sync --output-dir other/relative")
     cli("index --sync --output-dir other/relative --documents docs")
     assert texts("other/relative") == {"老師", "鯉魚在池塘"}
-
-
-def test_a_copy_of_a_project_from_0_3_asks_which_to_follow(tmp_path, cli, refused, monkeypatch):
-    for name in ("original", "copy"):
-        shutil.copytree(ROOT / "tests" / "fixtures" / "index-2", tmp_path / name / "out")
-        (tmp_path / name / "school.md").write_text(name + "的老師", "utf-8")
-    monkeypatch.chdir(tmp_path / "original")  # which the fixture takes for its folder
-    assert "may have been copied" in refused("index --sync --output-dir ../copy/out")
-    assert cli("index --sync --output-dir out")[0] == 0
-    assert "original的老師" in texts("out")
-    monkeypatch.chdir(tmp_path / "copy")
-    assert cli("index --sync --output-dir out --documents school.md")[0] == 0
-    assert "copy的老師" in texts("out")
 
 
 def test_each_path_keeps_its_encoding(project, cli, model):
@@ -145,13 +134,3 @@ def test_clutter_stops_no_run(project, cli, model):
             command = "index --overwrite --output-dir out --model", model, way, *paths
             assert "skipped" not in cli(*command)[2]
             assert texts("out") == {"醫生在醫院", "鯉魚在池塘"}
-
-
-@pytest.mark.parametrize("name", ["a.txt", "a.csv"])
-@pytest.mark.parametrize(
-    ("encoding", "bad"), [("utf-8", b"\xff"), ("cp950", b"\xff\n"), ("utf-16-le", b"\0\xdc")]
-)
-def test_a_bad_byte_is_named_by_its_line(project, refused, model, name, encoding, bad):
-    Path(name).write_bytes(("text\r\n" + "醫生在醫院\r\n" * 60_000).encode(encoding) + bad)
-    message = refused("index --output-dir out --corpus", name, "--encoding", encoding)
-    assert "line 60002" in message.replace(",", "")

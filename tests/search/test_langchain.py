@@ -4,7 +4,7 @@ import pytest
 from langchain_core.documents import Document
 from langchain_tests.integration_tests import VectorStoreIntegrationTests
 
-from glyph_hf import SearchIndex
+from glyph_hf import GlyphError, SearchIndex
 from glyph_hf.langchain import GlyphVectorStore
 
 TEXTS = ["醫生在醫院工作", "医生在医院工作", "護士照顧病人", "鯉魚在池塘裡"]
@@ -31,7 +31,29 @@ def test_retrievers_filters_and_saving(bundled, tmp_path):
     store.index.save(tmp_path / "index")
     opened = GlyphVectorStore(index=SearchIndex.load(tmp_path / "index"))
     assert opened.similarity_search("釣魚", 1) == store.similarity_search("釣魚", 1)
-    assert (opened.delete(), len(opened.index)) == (True, 0)
+    assert opened.delete() is True
+    assert len(opened.index) == 0
+
+
+@pytest.mark.parametrize(
+    ("mistake", "name"),
+    [
+        (lambda store: GlyphVectorStore(store.index), "embedding"),
+        (lambda store: GlyphVectorStore(index="folder"), "index"),
+        (lambda store: store.add_texts(["醫生"], ids="a"), "ids"),
+        (lambda store: store.get_by_ids("a"), "ids"),
+        (lambda store: store.similarity_search(["醫生"]), "query"),
+        (lambda store: store.similarity_search("醫生", k=-1), "k"),
+        (lambda store: store.similarity_search("醫生", score_threshold=2), "score_threshold"),
+        (lambda store: store.max_marginal_relevance_search("醫生", fetch_k="9"), "fetch_k"),
+        (lambda store: store.max_marginal_relevance_search("醫生", lambda_mult=2), "lambda_mult"),
+        (lambda store: store.embeddings.embed_documents("醫生"), "texts"),
+        (lambda store: store.embeddings.embed_query(5), "text"),
+    ],
+)
+def test_a_mistake_names_its_argument(small, mistake, name):
+    with pytest.raises(GlyphError, match=f"`{name}`"):
+        mistake(GlyphVectorStore(model=small))
 
 
 async def test_documents_need_no_embedding(bundled):
