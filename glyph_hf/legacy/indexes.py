@@ -37,7 +37,7 @@ class IndexUpgrade:
     def manifest(self, stored: _Json) -> _Json:
         if self.version > 1:
             return stored
-        return stored | _MISSING_FROM_MANIFEST_1
+        return _MISSING_FROM_MANIFEST_1 | stored
 
     def documents(self, stored: _Json) -> _Json:
         if self.version > 1:

@@ -62,6 +62,14 @@ def test_damage_to_format_1_is_found_without_checksums(documents, tmp_path):
         SearchIndex.load(folder)
 
 
+def test_a_damaged_version_is_not_taken_for_format_1(tmp_path):
+    """That would lose the metadata, and one flipped bit turns a 3 into a 1."""
+    manifest = copy_of_index(3, tmp_path / "index") / "index.json"
+    manifest.write_text(manifest.read_text().replace('_version": 3', '_version": 1'))
+    with pytest.raises(GlyphError, match=r"damaged: index\.json"):
+        SearchIndex.load(manifest.parent)
+
+
 def test_a_copy_of_a_project_from_0_3_asks_which_to_follow(tmp_path, cli, refused, monkeypatch):
     for name in ("original", "copy"):
         copy_of_index(2, tmp_path / name / "out")
