@@ -1,17 +1,20 @@
-"""`suggest --words` on abbreviations, addresses and typos, beside rapidfuzz."""
+"""`NameMatcher` on abbreviations, addresses and typos, beside rapidfuzz."""
 
 import random
 import re
+import time
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import real_names
 from common import DATA, print_table, run_parts, seconds
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
+from real_names import Asked
 
-from glyph_hf import WordVectors
+from glyph_hf import NameMatcher, WordVectors
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.text_scoring import misspellings
 from glyph_hf.hanzi.characters import default_segmenter
@@ -22,24 +25,43 @@ from glyph_hf.spelling.edit_distance import closest
 from glyph_hf.spelling.entries import Entries
 from glyph_hf.vectors.loading import open_model
 
-VECTORS, PLAIN = WordVectors.from_pretrained(), default_segmenter().plain
-ABBREVIATIONS = DATA / "upstream" / "zhangyics" / "Chinese-abbreviation-dataset"
+VECTORS = WordVectors.from_pretrained()
 SCORERS = fuzz.ratio, fuzz.WRatio, fuzz.partial_ratio, Levenshtein.normalized_similarity
-Best = Callable[[str], tuple[str, float]]
+NUMBER_IN_AN_ADDRESS = re.compile("[一二三四五六七八九十０]+(?=[段街路巷弄號])")
+plain = default_segmenter().plain
+
+BestMatch = Callable[[str], tuple[str, float]]  # from a name to an entry and its score
 
 
 class Task(NamedTuple):
     listed: list[str]
-    asked: list[tuple[str, str]]  # as it was typed, and the entry meant
+    asked: list[Asked]
+
+
+class Answers(NamedTuple):
+    """The first match of each query."""
+
+    is_right: np.ndarray
+    scores: np.ndarray
+
+
+class Accuracy(NamedTuple):
+    precision: float
+    recall: float
+
+    def f1(self) -> float:
+        total = self.precision + self.recall
+        return 2 * self.precision * self.recall / total if total else 0.0
+
+    def cell(self) -> str:
+        return f"{self.precision:.3f}; {self.recall:.3f}".replace("0.", ".")
 
 
 def abbreviations() -> Task:
-    def pairs(split: str) -> list[tuple[str, str]]:
-        rows = (line.split(": ") for _, line in numbered_lines(ABBREVIATIONS / f"{split}_set.txt"))
-        return [(short, re.sub(r"/\w+| ", "", full)) for short, full in rows]
-
-    listed = dict.fromkeys(full for split in ("train", "dev") for _, full in pairs(split))
-    return Task(list(listed), [pair for pair in pairs("dev") if pair[0] != "n"])
+    train = list(real_names.abbreviations(DATA, "train"))
+    dev = list(real_names.abbreviations(DATA, "dev"))
+    listed = dict.fromkeys(pair.meant for pair in train + dev)
+    return Task(list(listed), [pair for pair in dev if pair.written])
 
 
 def all_roads() -> list[str]:
@@ -47,45 +69,48 @@ def all_roads() -> list[str]:
 
 
 def typed_address(road: str, draws: random.Random) -> str:
-    numbers = re.compile("[一二三四五六七八九十０]+(?=[段街路巷弄號])")
-    road = numbers.sub(lambda found: in_digits(found[0].replace("０", "0")) or found[0], road)
-    return f"{road.replace('臺', '台')}{draws.randint(1, 300)}號"
+    """With digits for its numerals, 台 for 臺, and a house number."""
+
+    def as_digits(number: re.Match[str]) -> str:
+        return in_digits(number[0].replace("０", "0")) or number[0]
+
+    typed = NUMBER_IN_AN_ADDRESS.sub(as_digits, road).replace("臺", "台")
+    return f"{typed}{draws.randint(1, 300)}號"
 
 
 def roads() -> Task:
-    listed, draws = all_roads(), random.Random(0)
-    return Task(listed, [(typed_address(road, draws), road) for road in draws.sample(listed, 1500)])
+    listed = all_roads()
+    draws = random.Random(0)
+    asked = [Asked(typed_address(road, draws), road) for road in draws.sample(listed, 1500)]
+    return Task(listed, asked)
 
 
 @cache
 def real_typos() -> list[Any]:
+    sets = "sighan2015", "ecspell", "faspell_ocr"
+    return [typo for name in sets for typo in SETS[name].items()]
+
+
+def with_one_error(pairs: list[Asked]) -> list[Asked]:
     return [
-        typo for name in ("sighan2015", "ecspell", "faspell_ocr") for typo in SETS[name].items()
+        pair for pair in pairs if real_names.has_one_error(plain(pair.written), plain(pair.meant))
     ]
-
-
-def has_one_error(written: str, meant: str) -> bool:
-    return sum(map(str.__ne__, PLAIN(written), PLAIN(meant))) == 1
 
 
 def words() -> Task:
     """Among the model's 10,000 commonest."""
-    found = misspellings(real_typos(), open_model(VECTORS).lexicon)
-    asked = [(wrong, right) for wrong, right, _ in found if has_one_error(wrong, right)]
-    listed = [*(right for _, right in asked), *VECTORS.index_to_key[:10_000]]
-    return Task(list({PLAIN(word): word for word in listed}.values()), asked)
+    misspelt = misspellings(real_typos(), open_model(VECTORS).lexicon)
+    asked = with_one_error([Asked(wrong, right) for wrong, right, _ in misspelt])
+    listed = [pair.meant for pair in asked] + VECTORS.index_to_key[:10_000]
+    in_one_spelling = {plain(word): word for word in listed}
+    return Task(list(in_one_spelling.values()), asked)
 
 
 def phrases() -> Task:
     """Among all the clauses of the right sentences."""
-    clauses = [
-        (written, meant)
-        for typo in real_typos()
-        for written, meant in zip(*(re.split(r"\W", text) for text in typo), strict=False)
-        if 3 < len(meant) < 16
-    ]
-    asked = [pair for pair in dict.fromkeys(clauses) if has_one_error(*pair)]
-    return Task(list(dict.fromkeys(meant for _, meant in clauses)), asked)
+    clauses = list(dict.fromkeys(real_names.clauses(real_typos())))
+    listed = dict.fromkeys(clause.meant for clause in clauses)
+    return Task(list(listed), with_one_error(clauses))
 
 
 TASKS = {
@@ -96,48 +121,81 @@ TASKS = {
 }
 
 
-def ours(listed: list[str]) -> Best:
-    return lambda name: VECTORS.suggest(name, words=listed, topn=1)[0]
+def ours(listed: list[str]) -> BestMatch:
+    matcher = NameMatcher(listed, model=VECTORS)
+
+    def best_match(name: str) -> tuple[str, float]:
+        (match,) = matcher.candidates(name, topn=1)
+        return match.entry, match.score
+
+    return best_match
 
 
-def typos_only(listed: list[str]) -> Best:
+def typos_only(listed: list[str]) -> BestMatch:
     """The edit distance that `suggest` uses for a vocabulary."""
     entries = Entries(listed, default_segmenter().fold)
+    rarities = np.zeros(len(listed), np.float32)
 
-    def best(name: str) -> tuple[str, float]:
-        rows, costs = closest(entries, np.zeros(len(listed), "f4"), name, ERROR_MODELS["any"], 1)
-        return (listed[rows[costs.argmin()]], -costs.min()) if len(rows) else ("", -np.inf)
+    def best_match(name: str) -> tuple[str, float]:
+        rows, costs = closest(entries, rarities, name, ERROR_MODELS["any"], count=1)
+        if not len(rows):
+            return "", -np.inf
+        return listed[rows[costs.argmin()]], -costs.min()
 
-    return best
+    return best_match
 
 
-def rapidfuzz(listed: list[str], scorer: Any) -> Best:
+def rapidfuzz(listed: list[str], scorer: Any) -> BestMatch:
     """Given the same folding of scripts and widths as ours."""
-    plain = list(map(PLAIN, listed))
+    plain_entries = list(map(plain, listed))
 
-    def best(name: str) -> tuple[str, float]:
-        _, score, row = process.extractOne(PLAIN(name), plain, scorer=scorer)
+    def best_match(name: str) -> tuple[str, float]:
+        _, score, row = process.extractOne(plain(name), plain_entries, scorer=scorer)
         return listed[row], score
 
-    return best
+    return best_match
 
 
-def answers(best: Best, asked: list[tuple[str, str]]) -> tuple[np.ndarray, np.ndarray]:
-    """Whether each first match is right, and its score."""
-    found = [best(name) for name, _ in asked]
-    right = [
-        PLAIN(entry) == PLAIN(meant) for (entry, _), (_, meant) in zip(found, asked, strict=True)
-    ]
-    return np.array(right), np.array([score for _, score in found])
+def answers(best_match: BestMatch, asked: list[Asked]) -> Answers:
+    is_right = []
+    scores = []
+    for written, meant in asked:
+        entry, score = best_match(written)
+        is_right.append(plain(entry) == plain(meant))
+        scores.append(score)
+    return Answers(np.array(is_right), np.array(scores))
+
+
+def share_right(best_match: BestMatch, asked: list[Asked]) -> float:
+    return float(answers(best_match, asked).is_right.mean())
+
+
+def accuracy(answered: Answers, threshold: float, answerable: int) -> Accuracy:
+    """`answerable` is how many of the queries have their entry in the list."""
+    passed = answered.scores >= threshold
+    right = answered.is_right[passed].sum()
+    return Accuracy(precision=right / max(passed.sum(), 1), recall=right / answerable)
+
+
+def median_milliseconds(best_match: BestMatch, asked: list[Asked]) -> float:
+    times = [seconds(partial(best_match, pair.written)) for pair in asked]
+    return 1000 * float(np.median(times))
 
 
 def quality() -> None:
     rows = []
     for name, task in TASKS.items():
         listed, asked = task()
-        own = [float(answers(way(listed), asked)[0].mean()) for way in (ours, typos_only)]
-        peer = max(float(answers(rapidfuzz(listed, s), asked)[0].mean()) for s in SCORERS)
-        rows.append([name, f"{len(asked):,}", f"{len(listed):,}", *own, peer])
+        rows.append(
+            [
+                name,
+                f"{len(asked):,}",
+                f"{len(listed):,}",
+                share_right(ours(listed), asked),
+                share_right(typos_only(listed), asked),
+                max(share_right(rapidfuzz(listed, scorer), asked) for scorer in SCORERS),
+            ]
+        )
     header = ["First match right", "Queries", "Entries", "Ours", "Typos only", "rapidfuzz's best"]
     print_table(header, rows)
 
@@ -147,43 +205,51 @@ def thresholds() -> None:
     rows = []
     for name, task in TASKS.items():
         listed, asked = task()
-        absent = {PLAIN(meant) for _, meant in asked}
-        absent = set(random.Random(0).sample(sorted(absent), len(absent) // 3))
-        listed = [entry for entry in listed if PLAIN(entry) not in absent]
-        present = sum(PLAIN(meant) not in absent for _, meant in asked)
+        meant = sorted({plain(pair.meant) for pair in asked})
+        absent = set(random.Random(0).sample(meant, len(meant) // 3))
+        listed = [entry for entry in listed if plain(entry) not in absent]
+        answerable = sum(plain(pair.meant) not in absent for pair in asked)
 
-        def figures(right: np.ndarray, passed: np.ndarray, present: int = present) -> list[float]:
-            return [right[passed].sum() / max(passed.sum(), 1), right[passed].sum() / present]
-
-        right, scores = answers(ours(listed), asked)
-        cells = [figures(right, scores >= least) for least in (0.5, 0.8)]
-        peer = (answers(rapidfuzz(listed, scorer), asked) for scorer in SCORERS)
-        tried = [figures(right, own >= least) for right, own in peer for least in np.unique(own)]
-        cells.append(max(tried, key=lambda pair: pair[0] * pair[1] / (sum(pair) or 1)))
-        rows.append([name, *(f"{p:.3f}; {r:.3f}".replace("0.", ".") for p, r in cells)])
+        our_answers = answers(ours(listed), asked)
+        results = [accuracy(our_answers, threshold, answerable) for threshold in (0.5, 0.8)]
+        peer_results = []
+        for scorer in SCORERS:
+            peer_answers = answers(rapidfuzz(listed, scorer), asked)
+            for threshold in np.unique(peer_answers.scores):
+                peer_results.append(accuracy(peer_answers, threshold, answerable))
+        results.append(max(peer_results, key=Accuracy.f1))
+        rows.append([name, *(result.cell() for result in results)])
     print_table(["Precision; recall", "At 0.5", "At 0.8", "rapidfuzz's best F1"], rows)
 
 
 def speed() -> None:
-    draws, common, listed = random.Random(0), VECTORS.index_to_key[:30_000], all_roads()
+    draws = random.Random(0)
+    common_words = VECTORS.index_to_key[:30_000]
+    road_names = all_roads()
     lists = {
-        "The roads": listed,
-        "Roads with house numbers": [f"{road}{n}號" for road in listed for n in range(1, 24)],
+        "The roads": road_names,
+        "Roads with house numbers": [f"{road}{n}號" for road in road_names for n in range(1, 24)],
         "Two to six random words": [
-            "".join(draws.choices(common, k=draws.randint(2, 6))) for _ in range(10**6)
+            "".join(draws.choices(common_words, k=draws.randint(2, 6))) for _ in range(10**6)
         ],
     }
     rows = []
-    for name, entries in lists.items():
-        meant = draws.sample(entries, 100)
-        asked = [(entry[1:].replace("臺", "台"), entry) for entry in meant]
-        indexing = seconds(partial(ours(entries), "醫聲"))
-        own, peer = (
-            1000 * float(np.median([seconds(partial(best, query)) for query, _ in asked]))
-            for best in (ours(entries), rapidfuzz(entries, fuzz.ratio))
+    for name, listed in lists.items():
+        asked = [Asked(entry[1:].replace("臺", "台"), entry) for entry in draws.sample(listed, 100)]
+        started = time.perf_counter()
+        best_match = ours(listed)
+        best_match("醫聲")  # the first query builds what is left of the index
+        indexing_seconds = time.perf_counter() - started
+        rows.append(
+            [
+                name,
+                f"{len(listed):,}",
+                indexing_seconds,
+                median_milliseconds(best_match, asked),
+                median_milliseconds(rapidfuzz(listed, fuzz.ratio), asked),
+                share_right(best_match, asked),
+            ]
         )
-        right = float(answers(ours(entries), asked)[0].mean())
-        rows.append([name, f"{len(entries):,}", indexing, own, peer, right])
     print_table(["List", "Entries", "Indexing, s", "Median ms", "rapidfuzz's", "Right"], rows)
 
 

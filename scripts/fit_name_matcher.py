@@ -1,4 +1,4 @@
-"""Fits glyph_hf/correction/names/weights.json, by making the right answer as likely as it can.
+"""Fits glyph_hf/matching/weights.json, by making the right answer as likely as it can.
 
     python scripts/fit_name_matcher.py --data ../shared/data
 
@@ -9,152 +9,180 @@ Each is tried at several sizes, with a third of the queries absent, and with rel
 import argparse
 import os
 import random
-import re
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+sys.path.append(str(Path(__file__).resolve().parent.parent / "benchmarks"))  # for `real_names`
+
+import made_up_names
 import numpy as np
+import real_names
 import torch
-from made_up_names import KINDS, Typed, relative
+from made_up_names import Typed
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from glyph_hf import WordVectors
 from glyph_hf.evaluation.sets import TUNING_SPLITS
 from glyph_hf.evaluation.text_scoring import misspellings
 from glyph_hf.hanzi.confusions import ERROR_MODELS
-from glyph_hf.io.text_files import numbered_lines
-from glyph_hf.matching import odds
 from glyph_hf.matching.evidence import Evidence
 from glyph_hf.matching.ranking import Candidate, EntryRanker
+from glyph_hf.matching.weights import WEIGHTS_FILE, weighed, with_rivals
 from glyph_hf.models.storage import write_json
 from glyph_hf.vectors.loading import open_model
 
-ABBREVIATIONS = "upstream/zhangyics/Chinese-abbreviation-dataset/train_set.txt"
-QUERIES = {6: 600, 60: 600, 800: 900, 20_000: 2400}  # for each size of list
-SHRINKAGE = 2e-4
+QUERIES_BY_LIST_SIZE = {6: 600, 60: 600, 800: 900, 20_000: 2400}
+SHRINKAGE = 2e-4  # the weight of the L2 penalty
+LEAST_SCALE = 0.5  # so that standardising does not blow up evidence that seldom varies
 VECTORS = WordVectors.from_pretrained()
+MODEL = open_model(VECTORS)
 
 
 class Case(NamedTuple):
-    kind: str
-    size: int
+    """One query."""
+
     candidates: list[Candidate]
-    meant: str | None
+    meant: str | None  # None if the list lacks it
 
 
-def abbreviations(data: Path) -> Typed:
-    rows = (line.split(": ") for _, line in numbered_lines(data / ABBREVIATIONS))
-    return {re.sub(r"/\w+| ", "", full): short for short, full in rows if short != "n"}
+def misspelt_words(typos: list[Any]) -> Typed:
+    """Among commoner ones that nobody asks for."""
+    unasked = dict.fromkeys(VECTORS.index_to_key[2000:8000], "")
+    return unasked | {case.right: case.wrong for case in misspellings(typos, MODEL.lexicon)}
 
 
-def real_typos() -> tuple[Typed, Typed]:
-    """Words, among commoner ones that nobody asks for; and clauses with one error."""
-    typos = [t for n in ("sighan2015", "ecspell", "faspell_ocr") for t in TUNING_SPLITS[n].items()]
-    words = dict.fromkeys(VECTORS.index_to_key[2000:8000], "")
-    words |= {case.right: case.wrong for case in misspellings(typos, open_model(VECTORS).lexicon)}
-    clauses = {
-        meant: written
-        for typo in typos
-        for written, meant in zip(*(re.split(r"\W", text) for text in typo), strict=False)
-        if 3 < len(meant) < 16 and sum(map(str.__ne__, written, meant)) == 1
-    }
-    return words, clauses
-
-
-def cases(kind: str, typed: Typed, draws: random.Random) -> Iterator[Case]:
-    """A short list is a stretch of the long one half of the time, so that it has relatives."""
-    entries = list(typed)
-    for size, count in QUERIES.items():
-        for _ in range(max(count // size, 1)):
-            start = draws.randrange(max(len(entries) - size, 1))
-            some = entries[start : start + size]
-            some = some if draws.random() < 0.5 else draws.sample(entries, len(some))
-            asked = [entry for entry in some if typed[entry]]
-            asked = draws.sample(asked, min(count, len(asked)))
-            absent = set(asked[2::3])
-            matcher = EntryRanker(
-                [entry for entry in some if entry not in absent], open_model(VECTORS)
-            )
-            queries = [(typed[entry], None if entry in absent else entry) for entry in asked]
-            queries += [(relative(draws.choice([e, typed[e]]), draws), None) for e in asked[::3]]
-            for query, entry in queries:
-                found = matcher.candidates(query, ERROR_MODELS["any"], 1)
-                if not any(own.is_same or own.listed == query for own in found):
-                    yield Case(kind, size, found, entry)
+def all_lists(data: Path, draws: random.Random) -> list[Typed]:
+    sets = "sighan2015", "ecspell", "faspell_ocr"
+    typos = [typo for name in sets for typo in TUNING_SPLITS[name].items()]
+    abbreviations = real_names.abbreviations(data, "train")
+    clauses = real_names.clauses(typos)
+    return [
+        {meant: written for written, meant in abbreviations if written},
+        misspelt_words(typos),
+        {meant: written for written, meant in clauses if real_names.has_one_error(written, meant)},
+        made_up_names.addresses(20_000, draws),
+        made_up_names.firms(3000, draws, listed_in_full=True),
+        made_up_names.firms(3000, draws, listed_in_full=False),
+        made_up_names.drugs(3000, draws),
+    ]
 
 
 def all_cases(data: Path) -> list[Case]:
-    draws, (words, clauses) = random.Random(0), real_typos()
-    lists = {"abbreviations": abbreviations(data), "words": words, "clauses": clauses}
-    lists |= {
-        kind: make(20_000 if kind == "addresses" else 3000, draws) for kind, make in KINDS.items()
-    }
-    return [case for kind, typed in lists.items() for case in cases(kind, typed, draws)]
+    draws = random.Random(0)
+    cases: list[Case] = []
+    for typed in all_lists(data, draws):
+        for size, queries in QUERIES_BY_LIST_SIZE.items():
+            for _ in range(max(queries // size, 1)):
+                listed = shorter_list(list(typed), size, draws)
+                cases.extend(cases_of(listed, typed, queries, draws))
+    return cases
+
+
+def shorter_list(entries: list[str], size: int, draws: random.Random) -> list[str]:
+    """Half of the time it is a stretch of the long one, so that its entries have relatives."""
+    start = draws.randrange(max(len(entries) - size, 1))
+    stretch = entries[start : start + size]
+    return stretch if draws.random() < 0.5 else draws.sample(entries, len(stretch))
+
+
+def cases_of(listed: list[str], typed: Typed, most: int, draws: random.Random) -> Iterator[Case]:
+    """Asks for at most `most` of the entries, and for relatives that the list lacks."""
+    askable = [entry for entry in listed if typed[entry]]
+    asked = draws.sample(askable, min(most, len(askable)))
+    absent = set(asked[2::3])
+    ranker = EntryRanker([entry for entry in listed if entry not in absent], MODEL)
+
+    queries = [(typed[entry], None if entry in absent else entry) for entry in asked]
+    for entry in asked[::3]:
+        name = draws.choice([entry, typed[entry]])
+        queries.append((made_up_names.relative(name, draws), None))
+
+    for name, meant in queries:
+        candidates = ranker.candidates(name, ERROR_MODELS["any"], count=1)
+        # A name that is in the list gets a fixed score, and so teaches nothing.
+        if not any(candidate.is_the_name or candidate.entry == name for candidate in candidates):
+            yield Case(candidates, meant)
 
 
 def fit(
     evidence: list[Evidence], surprise: Callable[[torch.Tensor], torch.Tensor]
 ) -> dict[str, float]:
-    """`surprise` gives the loss from each row's weighted sum."""
+    """A weight for each name of evidence. `surprise` gives the loss from the weighted sums."""
     names = list(evidence[0])
-    table = torch.tensor([[own[name] for name in names] for own in evidence])
-    means, scales = table.mean(0) * (table.std(0) > 0), table.std(0).clip(min=0.5)
-    table, values = (table - means) / scales, torch.zeros(len(names), requires_grad=True)
-    optimizer = torch.optim.LBFGS([values], max_iter=400, line_search_fn="strong_wolfe")
+    table = torch.tensor([[row[name] for name in names] for row in evidence])
+    deviations = table.std(0)
+    means = torch.where(deviations > 0, table.mean(0), 0)  # the constant "always" stays 1
+    scales = deviations.clip(min=LEAST_SCALE)
+    standardised = (table - means) / scales
+
+    is_shrunk = torch.tensor([name != "always" for name in names])
+    coefficients = torch.zeros(len(names), requires_grad=True)
+    optimizer = torch.optim.LBFGS([coefficients], max_iter=400, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
         optimizer.zero_grad()
-        total = surprise(table @ values) + SHRINKAGE * values[1:].square().sum()
+        penalty = SHRINKAGE * coefficients[is_shrunk].square().sum()
+        total = surprise(standardised @ coefficients) + penalty
         total.backward()
         return total
 
     optimizer.step(loss)
-    weights = values.detach() / scales
+    weights = coefficients.detach() / scales
     weights[names.index("always")] -= means @ weights
     return dict(zip(names, weights.double().round(decimals=3).tolist(), strict=True))
 
 
-def fit_which(found: list[Case]) -> dict[str, float]:
-    marked = [(case, [own.listed == case.meant for own in case.candidates]) for case in found]
-    marked = [(case, marks) for case, marks in marked if any(marks)]
-    sizes = torch.tensor([len(marks) for _, marks in marked])
-    filled = torch.arange(int(sizes.max())) < sizes[:, None]
-    right = torch.tensor([marks.index(True) for _, marks in marked])
-    weights = fit(
-        [own.evidence for case, _ in marked for own in case.candidates],
-        lambda logs: cross_entropy(
-            torch.full(filled.shape, -np.inf).masked_scatter(filled, logs), right
-        ),
-    )
-    for name in ("always", "list_size"):  # which all of a query's candidates share
+def fit_which(cases: list[Case]) -> dict[str, float]:
+    """A softmax over each query's candidates, where the right entry is among them."""
+    evidence = []
+    counts = []
+    right_positions = []
+    for case in cases:
+        entries = [candidate.entry for candidate in case.candidates]
+        if case.meant in entries:
+            evidence += [candidate.evidence for candidate in case.candidates]
+            counts.append(len(entries))
+            right_positions.append(entries.index(case.meant))
+    is_candidate = torch.arange(max(counts)) < torch.tensor(counts)[:, None]
+    targets = torch.tensor(right_positions)
+
+    def surprise(log_odds: torch.Tensor) -> torch.Tensor:
+        by_query = torch.full(is_candidate.shape, -np.inf).masked_scatter(is_candidate, log_odds)
+        return cross_entropy(by_query, targets)
+
+    weights = fit(evidence, surprise)
+    for name in "always", "list_size":  # which all of a query's candidates share
         del weights[name]
     return weights
 
 
-def fit_whether(found: list[Case]) -> dict[str, float]:
-    """On each query's best two."""
-    rows, right = [], []
-    for _, _, candidates, meant in found:
-        evidence = [own.evidence for own in candidates]
-        logs = odds.weighed(evidence, "which")
-        evidence = odds.with_rivals(evidence, logs, [own.folded for own in candidates])
-        for at in np.argsort(-logs)[:2]:
-            rows.append(evidence[at])
-            right.append(float(candidates[at].listed == meant))
-    return fit(rows, partial(binary_cross_entropy_with_logits, target=torch.tensor(right)))
+def fit_whether(cases: list[Case], which: dict[str, float]) -> dict[str, float]:
+    """A logistic regression on each query's best two candidates."""
+    rows = []
+    is_right = []
+    for candidates, meant in cases:
+        evidence = [candidate.evidence for candidate in candidates]
+        log_odds = weighed(evidence, which)
+        evidence = with_rivals(evidence, log_odds, [candidate.folded for candidate in candidates])
+        for index in np.argsort(-log_odds)[:2]:
+            rows.append(evidence[index])
+            is_right.append(float(candidates[index].entry == meant))
+    return fit(rows, partial(binary_cross_entropy_with_logits, target=torch.tensor(is_right)))
 
 
-def main(found: list[Case]) -> None:
-    odds.WEIGHTS["which"] = fit_which(found)
-    odds.WEIGHTS["whether"] = fit_whether(found)
-    write_json(odds.WEIGHTS_FILE, odds.WEIGHTS, indent=2)
-
-
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     data = parser.parse_args().data
     os.environ.setdefault("GLYPH_HF_DATA_DIR", str(data / "upstream"))
-    main(all_cases(data))
+
+    cases = all_cases(data)
+    which = fit_which(cases)
+    write_json(WEIGHTS_FILE, {"which": which, "whether": fit_whether(cases, which)}, indent=2)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,181 +1,200 @@
-"""What speaks for and against a query being an entry, as named numbers for `matcher.py`."""
+"""What speaks for and against a query being an entry, as named numbers.
+
+`weights.json` has a weight for each name. After any change here, fit them again with
+`scripts/fit_name_matcher.py`.
+"""
 
 import math
-from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
-from glyph_hf.spelling.entries import OTHER_SPELLING_COST
-
-from .alignment import Partners
-from .plain_names import LABEL, labels_differ
-from .query import Query
+from .comparison import Comparison, Gap
+from .name_labels import LABEL, labels_differ
 
 Evidence = dict[str, float]
-_MOST_IN_PLACE = 24.0  # the cost of two unlike characters
+
+_TWO_UNLIKE_COST = 24.0  # about what it costs to replace two characters with unlike ones
+_LONGEST_WORD = 3  # characters; a longer entry is more likely a phrase
+_MOST_REPLACED = 3  # units that count in one gap
 
 
-class Entry(NamedTuple):
-    folded: str
-    letters: list[int]
-    weights: list[float]  # how far each character tells it from the list's others, from 0 to 1
-    word_bounds: list[int]
+def evidence_of(comparison: Comparison, list_size: int) -> Evidence:
+    """`list_size` is the number of entries in the list."""
+    syllables = sum(comparison.query.is_syllable)
+    return {
+        "always": 1.0,
+        "list_size": math.log(list_size),
+        "pinyin": syllables > 0,
+        "pinyin_units": math.log1p(syllables),
+        "labels_differ": labels_differ(comparison.folded_query, comparison.entry.folded),
+        **_in_place(comparison),
+        **_shared(comparison),
+        **_misspelt(comparison),
+        **_added(comparison, list_size),
+        **_replaced(comparison),
+        **_dropped_characters(comparison),
+        **_dropped_words(comparison),
+    }
 
 
-class _Gap(NamedTuple):
-    """What the query and the entry have between two units that they share."""
+def _in_place(comparison: Comparison) -> Evidence:
+    """An entry of the query's length may be meant, however unlike its characters are."""
+    letters = comparison.entry.letters
+    if len(letters) != len(comparison.folded_query):
+        return {"same_length": 0.0, "in_place": 0.0, "in_place_word": 0.0}
+    cost = float(comparison.query.costs[range(len(letters)), letters].sum())
+    likeness = max(_TWO_UNLIKE_COST - cost, 0.0)
+    return {
+        "same_length": 1.0,
+        "in_place": likeness,
+        "in_place_word": likeness if len(letters) <= _LONGEST_WORD else 0.0,
+    }
 
-    extra: list[int]
-    dropped: list[int]
-    place: str  # "head", "inner" or "tail"
+
+def _shared(comparison: Comparison) -> Evidence:
+    """How much the two have in common, and how unlikely that is by chance."""
+    query = comparison.query
+    shared = comparison.shared
+    partners = comparison.partners
+    length = len(comparison.folded_query)
+    in_any_order = len(shared) + len(comparison.moved)
+
+    surprise = 0.0
+    for unit in shared:
+        entry_has_pair = unit - 1 in shared and partners[unit - 1] + 1 == partners[unit]
+        surprise += query.surprise(unit, entry_has_pair=entry_has_pair)
+
+    # Two neighbours in the query whose partners are apart in the entry.
+    jumps = [
+        unit
+        for unit, place in partners.items()
+        if unit - 1 in partners and partners[unit - 1] + 1 != place
+    ]
+    return {
+        "shared": math.log1p(surprise),
+        "shared_units": math.log1p(len(shared)),
+        "shared_of_query": in_any_order / length,
+        "one_shared": in_any_order < 2,
+        "one_and_extra": len(shared) < 2 and length > len(comparison.entry.folded),
+        "whole_query": len(shared) == length,
+        "moved": math.sqrt(len(comparison.moved)),
+        "jumps": len(jumps),
+        # 中山路 is no short form of 中山東路 if the list has other roads of that name.
+        "usual_jumps": sum(math.log1p(query.pair_uses[unit - 1]) for unit in jumps),
+    }
 
 
-class Comparison:
-    def __init__(self, query: Query, entry: Entry, partners: Partners) -> None:
-        self._query, self._entry = query, entry
-        self._pairs = {unit: at for unit, at in enumerate(partners) if at >= 0}
-        costs = {u: float(query.costs[u, entry.letters[at]]) for u, at in self._pairs.items()}
-        self._typos = {unit: cost for unit, cost in costs.items() if cost > OTHER_SPELLING_COST}
-        self._same = costs.keys() - self._typos.keys()
-        # With the entry's characters for the syllables that stand for them.
-        self._folded = "".join(
-            entry.folded[self._pairs[unit]] if unit in self._same else chr(key)
-            for unit, key in enumerate(query.keys.tolist())
-        )
-        self._moved = dict(self._out_of_order())
-        self._kept = {*self._pairs.values(), *self._moved.values()}
-        self._gaps = [gap for gap in self._between() if gap.extra or gap.dropped]
+def _misspelt(comparison: Comparison) -> Evidence:
+    """A character that makes a word, or a pair that the list often has, is less likely a typo."""
+    query = comparison.query
+    typos = comparison.typos
+    meant_places = [comparison.partners[unit] for unit in typos]
+    uses_of_pairs = [
+        query.pair_uses[pair]
+        for unit in typos
+        for pair in (unit - 1, unit)
+        if 0 <= pair < len(query.pair_uses)
+    ]
+    return {
+        "typos": len(typos),
+        "several_typos": max(len(typos) - 1, 0),
+        "typo_cost": sum(typos.values()),
+        "typo_in_word": sum(_is_in_a_word(unit, query.word_bounds) for unit in typos),
+        "typo_breaks_word": sum(
+            _is_in_a_word(place, comparison.entry.word_bounds) for place in meant_places
+        ),
+        "usual_typos": sum(map(math.log1p, uses_of_pairs)),
+        "typos_when_short": len(typos) * comparison.share_left_out,
+    }
 
-    def _out_of_order(self) -> Iterator[tuple[int, int]]:
-        folded = self._entry.folded
-        free = set(range(len(folded))).difference(self._pairs.values())
-        for unit, character in enumerate(self._folded):
-            if unit in self._pairs or character not in folded:
-                continue
-            if places := [at for at in free if folded[at] == character]:
-                free.remove(min(places))
-                yield unit, min(places)
 
-    def _between(self) -> Iterator[_Gap]:
-        ends = len(self._folded), len(self._entry.folded)
-        for (unit, at), (next_unit, next_at) in pairwise([(-1, -1), *self._pairs.items(), ends]):
-            if next_unit > unit + 1 or next_at > at + 1:
-                yield _Gap(
-                    [own for own in range(unit + 1, next_unit) if own not in self._moved],
-                    [own for own in range(at + 1, next_at) if own not in self._kept],
-                    "head" if unit < 0 else "tail" if next_unit == ends[0] else "inner",
-                )
+def _added(comparison: Comparison, list_size: int) -> Evidence:
+    """What only the query has. At an end it may be a postcode, a house number or 有限公司."""
+    query = comparison.query
+    gaps = [gap for gap in comparison.gaps if gap.extra]
+    at_the_ends = [gap for gap in gaps if gap.part != "inner"]
+    inside = [unit for gap in gaps if gap.part == "inner" for unit in gap.extra]
+    label_units = {
+        unit for label in LABEL.finditer(comparison.folded_query) for unit in range(*label.span())
+    }
 
-    def evidence(self, entries: int) -> Evidence:
-        """`entries` is how many the list has."""
-        found = {
-            "always": 1.0,
-            "list_size": math.log(entries),
-            "pinyin": any(self._query.syllables),
-            "pinyin_units": math.log1p(sum(self._query.syllables)),
-            "labels_differ": labels_differ(self._folded, self._entry.folded),
-        }
-        found |= self._in_place()
-        return found | self._shared() | self._misspelt() | self._added(entries) | self._left_out()
+    # The first unit that is no label tells most: 三段 is another road, and 3號 a house on it.
+    listedness = 0.0
+    for gap in gaps:
+        telling_units = [unit for unit in gap.extra if unit not in label_units]
+        if telling_units:
+            share = min(query.uses[telling_units[0]] / list_size, 1)
+            listedness += math.sqrt(share) * (1 - share)  # 0 if no entry has it, or all have
 
-    def _in_place(self) -> Evidence:
-        """An entry of the query's length may be meant however unlike its characters are."""
-        letters = self._entry.letters
-        if len(letters) != len(self._folded):
-            return {"same_length": 0.0, "in_place": 0.0, "in_place_word": 0.0}
-        cost = float(self._query.costs[range(len(letters)), letters].sum())
-        gain = max(_MOST_IN_PLACE - cost, 0.0)
-        return {"same_length": 1.0, "in_place": gain, "in_place_word": gain * (len(letters) < 4)}
+    return {
+        "extra_inside": math.sqrt(len(inside)),
+        "extra_label_inside": not label_units.isdisjoint(inside),
+        "extra_head": any(gap.part == "head" for gap in gaps),
+        "extra_tail": any(gap.part == "tail" for gap in gaps),
+        "extra_is_label": sum(gap.extra[0] in label_units for gap in at_the_ends),
+        "extra_is_short": sum(len(gap.extra) == 1 for gap in at_the_ends),
+        "extra_is_listed": listedness,
+        "extra_cuts_word": sum(_seam(gap) not in query.word_bounds for gap in at_the_ends),
+        "extra_when_short": len(gaps) * comparison.share_left_out,
+    }
 
-    def _surprise(self, unit: int) -> float:
-        own = unit in self._same
-        together = own and unit - 1 in self._same and self._pairs[unit - 1] + 1 == self._pairs[unit]
-        return self._query.surprise(unit, own, together)
 
-    def _shared(self) -> Evidence:
-        pairs, length = self._pairs, len(self._folded)
-        jumps = [unit for unit, at in pairs.items() if pairs.get(unit - 1, at - 1) != at - 1]
-        return {
-            "shared": math.log1p(sum(map(self._surprise, self._same))),
-            "shared_units": math.log1p(len(self._same)),
-            "shared_of_query": (len(self._same) + len(self._moved)) / length,
-            "one_shared": len(self._same) + len(self._moved) < 2,
-            "one_and_extra": len(self._same) < 2 and length > len(self._entry.folded),
-            "whole_query": len(self._same) == length,
-            "moved": math.sqrt(len(self._moved)),
-            "jumps": len(jumps),
-            # 中山路 is no short form of 中山東路 if the list has other roads of that name.
-            "usual_jumps": sum(math.log1p(self._query.pair_uses[unit - 1]) for unit in jumps),
-        }
+def _replaced(comparison: Comparison) -> Evidence:
+    """Where each has something that the other lacks, as 長榮航空 and 長榮海運 do."""
+    rarities = comparison.entry.rarities
+    gaps = [gap for gap in comparison.gaps if gap.extra and gap.dropped]
+    return {
+        "replaced": sum(max(rarities[place] for place in gap.dropped) for gap in gaps),
+        "replaced_units": sum(
+            min(len(gap.extra), len(gap.dropped), _MOST_REPLACED) for gap in gaps
+        ),
+        "replaced_one": sum(len(gap.extra) == len(gap.dropped) == 1 for gap in gaps),
+        "replaced_by_word": sum(
+            _is_in_a_word(gap.extra[0], comparison.query.word_bounds) for gap in gaps
+        ),
+    }
 
-    def _misspelt(self) -> Evidence:
-        typos, bounds = self._typos, self._query.word_bounds if self._typos else []
-        entry_bounds = self._entry.word_bounds
-        around = [u for unit in typos for u in (unit - 1, unit) if 0 <= u < len(self._folded) - 1]
-        dropped = 1 - len(self._kept) / len(self._entry.folded)
-        return {
-            "typos": len(typos),
-            "several_typos": max(len(typos) - 1, 0),
-            "typo_cost": sum(typos.values()),
-            "typo_in_word": sum(u not in bounds or u + 1 not in bounds for u in typos),
-            "typo_breaks_word": sum(
-                at not in entry_bounds or at + 1 not in entry_bounds
-                for at in map(self._pairs.__getitem__, typos)
-            ),
-            "usual_typos": sum(math.log1p(self._query.pair_uses[unit]) for unit in around),
-            "typos_when_short": len(typos) * dropped,
-        }
 
-    def _added(self, entries: int) -> Evidence:
-        weights, gaps = self._entry.weights, [gap for gap in self._gaps if gap.extra]
-        labels = {at for found in LABEL.finditer(self._folded) for at in range(*found.span())}
-        inner = [unit for gap in gaps if gap.place == "inner" for unit in gap.extra]
-        outer = {gap.place: gap.extra for gap in gaps if gap.place != "inner"}
-        replaced = [gap for gap in gaps if gap.dropped]
-        # The first word of an extra part tells most: 三段 is another road, and 3號 a house on it.
-        words = ([unit for unit in gap.extra if unit not in labels][:1] for gap in gaps)
-        shares = [min(self._query.uses[unit] / entries, 1) for word in words for unit in word]
-        return {
-            "extra_inside": math.sqrt(len(inner)),
-            "extra_label_inside": not labels.isdisjoint(inner),
-            "extra_head": "head" in outer,
-            "extra_tail": "tail" in outer,
-            "extra_is_label": sum(extra[0] in labels for extra in outer.values()),
-            "extra_is_short": sum(len(extra) == 1 for extra in outer.values()),
-            "extra_is_listed": sum(math.sqrt(share) * (1 - share) for share in shares),
-            "extra_cuts_word": sum(
-                (extra[0] if place == "tail" else extra[-1] + 1) not in self._query.word_bounds
-                for place, extra in outer.items()
-            ),
-            "replaced": sum(max(weights[at] for at in gap.dropped) for gap in replaced),
-            "replaced_units": sum(min(len(gap.extra), len(gap.dropped), 3) for gap in replaced),
-            "replaced_one": sum(len(gap.extra) == len(gap.dropped) == 1 for gap in replaced),
-            "replaced_by_word": sum(
-                unit not in self._query.word_bounds or unit + 1 not in self._query.word_bounds
-                for gap in replaced
-                for unit in gap.extra[:1]
-            ),
-            "extra_when_short": len(gaps) * (1 - len(self._kept) / len(weights)),
-        }
+def _dropped_characters(comparison: Comparison) -> Evidence:
+    """What only the entry has. A character that few other entries have is missed more."""
+    entry = comparison.entry
+    kept = comparison.kept
+    dropped_rarity = {"head": 0.0, "inner": 0.0, "tail": 0.0}
+    for gap in comparison.gaps:
+        dropped_rarity[gap.part] += sum(entry.rarities[place] for place in gap.dropped)
+    rarest_kept = max((entry.rarities[place] for place in kept), default=0)
+    return {
+        "shortened": len(kept) < len(entry.folded),
+        "dropped_share": sum(dropped_rarity.values()) / sum(entry.rarities),
+        "dropped_head": math.log1p(dropped_rarity["head"]),
+        "dropped_inner": math.log1p(dropped_rarity["inner"]),
+        "dropped_tail": math.log1p(dropped_rarity["tail"]),
+        "dropped_one": len(kept) == len(entry.folded) - 1,
+        "dropped_label": any(label.start() not in kept for label in LABEL.finditer(entry.folded)),
+        "lost_rarest": max(entry.rarities) - rarest_kept,
+    }
 
-    def _left_out(self) -> Evidence:
-        folded, _, weights, bounds = self._entry
-        kept, words = self._kept, list(map(range, bounds, bounds[1:]))
-        lost = [word for word in words if kept.isdisjoint(word)]
-        cut = [word for word in words if 0 < len(kept.intersection(word)) < len(word)]
-        dropped = dict.fromkeys(("head", "inner", "tail"), 0.0)
-        for gap in self._gaps:
-            dropped[gap.place] += sum(weights[at] for at in gap.dropped)
-        return {
-            "shortened": len(kept) < len(folded),
-            "dropped_share": sum(dropped.values()) / sum(weights),
-            **{f"dropped_{place}": math.log1p(weight) for place, weight in dropped.items()},
-            "dropped_one": len(kept) == len(folded) - 1,
-            "dropped_label": any(found.start() not in kept for found in LABEL.finditer(folded)),
-            "lost_words": sum(max(weights[at] for at in word) for word in lost),
-            "lost_first_word": (words[0] in lost) * weights[0],
-            "lost_last_word": (words[-1] in lost) * weights[-1],
-            "lost_rarest": max(weights) - max((weights[at] for at in kept), default=0),
-            "words_by_start": sum(word[0] in kept for word in cut),
-            "words_without_start": sum(word[0] not in kept for word in cut),
-        }
+
+def _dropped_words(comparison: Comparison) -> Evidence:
+    """An abbreviation tends to keep the start of each word that matters."""
+    rarities = comparison.entry.rarities
+    kept = comparison.kept
+    words = [range(start, end) for start, end in pairwise(comparison.entry.word_bounds)]
+    lost_words = [word for word in words if kept.isdisjoint(word)]
+    cut_words = [word for word in words if 0 < len(kept.intersection(word)) < len(word)]
+    return {
+        "lost_words": sum(max(rarities[place] for place in word) for word in lost_words),
+        "lost_first_word": rarities[0] if words[0] in lost_words else 0.0,
+        "lost_last_word": rarities[-1] if words[-1] in lost_words else 0.0,
+        "words_by_start": sum(word[0] in kept for word in cut_words),
+        "words_without_start": sum(word[0] not in kept for word in cut_words),
+    }
+
+
+def _is_in_a_word(position: int, word_bounds: list[int]) -> bool:
+    """Whether the character is part of a word of several."""
+    return position not in word_bounds or position + 1 not in word_bounds
+
+
+def _seam(gap: Gap) -> int:
+    """Where an extra head or tail meets the rest of the query."""
+    return gap.extra[0] if gap.part == "tail" else gap.extra[-1] + 1

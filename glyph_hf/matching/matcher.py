@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, overload
 
 from glyph_hf.hanzi.characters import default_segmenter
-from glyph_hf.hanzi.confusions import error_model
-from glyph_hf.io.in_memory import each_text, is_null
+from glyph_hf.hanzi.confusions import ErrorModel, error_model
+from glyph_hf.io.in_memory import each_text
 from glyph_hf.io.word_lists import EntryTable, read_entry_table
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.spelling.suggestions import Suggester
@@ -37,7 +37,8 @@ class NameMatcher:
     """Finds the entry of a list that a name stands for, however it was typed or shortened.
 
     Args:
-        entries: Strings, or a file that holds a list or a table of them.
+        entries: Strings, or a file that holds a list or a table of them. Blanks and nulls are
+            left out.
         column: Which column of a table to read: its name, or its number from 1.
         encoding: That of the file.
         model: The word model that knows what short names mean; by default the bundled one.
@@ -54,18 +55,21 @@ class NameMatcher:
         encoding: str = "utf-8",
         model: ModelName | None = None,
     ) -> None:
+        checked_string(encoding, "encoding")
         self._table: EntryTable | None = None
         if isinstance(entries, str | os.PathLike):
             self._table = read_entry_table(Path(entries).expanduser(), encoding, column)
+            listed = self._table.entries
         elif column is not None:
             raise GlyphError("`column` goes with a file of `entries`")
-        listed = self._table.entries if self._table else _strings(entries)
+        else:
+            listed = _strings(entries, "entries")
+
         distinct = [entry for entry in dict.fromkeys(listed) if entry.strip()]
         if not distinct:
             raise GlyphError("the list of `entries` or `words` is empty")
-        self._row_numbers: dict[str, list[int]] = {}
-        for number, entry in enumerate(listed if self.columns else ()):
-            self._row_numbers.setdefault(entry, []).append(number)
+        self._table_rows = _positions_by_entry(listed) if self.columns else {}
+
         stored = open_model(model)
         self._ranker = EntryRanker(distinct, stored)
         self._suggester = Suggester(stored)
@@ -97,20 +101,23 @@ class NameMatcher:
 
         Returns:
             A `Match`, or None if no entry scores enough or the name is blank. Several names give
-            a list of those.
+            a list of those, in which a null counts as blank.
 
         Raises:
             GlyphError: A name is too long, or an argument is not usable.
         """
-        least = checked_number(threshold, "threshold")
+        least_score = checked_number(threshold, "threshold")
+        error_costs = error_model(errors)
 
-        def best(name: str) -> Match | None:
-            found = self.candidates(name, 1, errors=errors)
-            return found[0] if found and found[0].score >= least else None
+        def best_match(name: str) -> Match | None:
+            matches = self._matches(name, error_costs, count=1, argument="names")
+            if matches and matches[0].score >= least_score:
+                return matches[0]
+            return None
 
         if isinstance(names, str):
-            return best(names)
-        return [best(checked_string(name, "names")) for name in each_text(names, "names")]
+            return best_match(names)
+        return [best_match(name) for name in _strings(names, "names")]
 
     def candidates(
         self, name: str, topn: int = 5, *, errors: str = "any", context: str | None = None
@@ -130,24 +137,45 @@ class NameMatcher:
         Raises:
             GlyphError: The name is too long, or an argument is not usable.
         """
-        count = checked_count(topn, "topn")
-        costs = error_model(errors)
-        if not default_segmenter().normalize(checked_string(name, "name")).strip():
+        return self._matches(
+            checked_string(name, "name"),
+            error_model(errors),
+            count=checked_count(topn, "topn"),
+            context="" if context is None else checked_string(context, "context"),
+            argument="name",
+        )
+
+    def _matches(
+        self, name: str, errors: ErrorModel, *, count: int, context: str = "", argument: str
+    ) -> list[Match]:
+        """`argument` is what an error should call the name."""
+        if not default_segmenter().normalize(name).strip():
             return []
-        written = self._suggester.normalized(name, "name")
-        topic = self._suggester.topic(checked_string(context, "context"), name) if context else None
-        scored = self._ranker.matches(written, costs, count, topic)
-        matches = [Match(entry, score, row) for entry, score in scored for row in self._rows(entry)]
+        written = self._suggester.normalized(name, argument)
+        topic = self._suggester.topic(context, name) if context else None
+        matches = [
+            Match(entry, score, metadata)
+            for entry, score in self._ranker.matches(written, errors, count, topic)
+            for metadata in self._metadata(entry)
+        ]
         return matches[:count]
 
-    def _rows(self, entry: str) -> list[dict[str, Any]]:
+    def _metadata(self, entry: str) -> list[dict[str, Any]]:
         """The other cells of each row that has the entry. Rows that are alike count once."""
-        if self._table is None or entry not in self._row_numbers:
+        if self._table is None or not self.columns:
             return [{}]
-        rows = map(self._table.other_cells, self._row_numbers[entry])
-        return list({repr(row): row for row in rows}.values())
+        rows = map(self._table.other_cells, self._table_rows[entry])
+        distinct = {repr(cells): cells for cells in rows}  # a JSON cell may not be hashable
+        return list(distinct.values())
 
 
-def _strings(entries: Any) -> list[str]:
-    given = [entry for entry in each_text(entries, "entries") if not is_null(entry)]
-    return [checked_string(entry, "entries") for entry in given]
+def _strings(values: Any, argument: str) -> list[str]:
+    """A null becomes an empty string."""
+    return [checked_string(value, argument) for value in each_text(values, argument)]
+
+
+def _positions_by_entry(listed: list[str]) -> dict[str, list[int]]:
+    positions: dict[str, list[int]] = {}
+    for position, entry in enumerate(listed):
+        positions.setdefault(entry, []).append(position)
+    return positions

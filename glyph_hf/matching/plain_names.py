@@ -1,4 +1,7 @@
-"""One way to write a name: no spaces or punctuation, and numbers a Han digit at a time."""
+"""One way to write a name: no spaces or punctuation, and numbers a Han digit at a time.
+
+A syllable of pinyin is written as one private character, so that it can stand for one Han one.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,31 +12,61 @@ from glyph_hf.hanzi.numerals import DIGITS, NUMBER, NUMERALS, THOUSANDS_COMMA, i
 from glyph_hf.hanzi.pinyin import pinyin_runs, ways_to_cut
 from glyph_hf.hanzi.readings import readings
 
-_FIRST_SYLLABLE = 0xF0000  # a syllable of pinyin is one private character
-_SYLLABLE = "\U000f0000-\U000f0fff"
-_WAYS_TO_CUT = 4
-_NUMBER = re.compile(rf"({NUMBER.pattern})(?:[^\w\n%{_SYLLABLE}]*(?=([\d{NUMERALS}])))?")
-_MARKS = re.compile(rf"[^\w\n+#%.\0{_SYLLABLE}]|_|\.(?<![{DIGITS}]\.)|\.(?![{DIGITS}])")
+_FIRST_SYLLABLE = 0xF0000
+_SYLLABLES = "\U000f0000-\U000f0fff"
+_WAYS_TO_CUT = 4  # a run of pinyin into syllables, as xian may be xi an
 _HAN_DIGITS = str.maketrans("0123456789", DIGITS)
-# What tells entries of one kind apart: a number, or a lone letter as in 維生素C.
-LABEL = re.compile(rf"[{DIGITS}十][{DIGITS}.]*|(?<![a-z])[a-z](?![a-z])[+#]*")
-_UNIT = re.compile(rf"(?<=[{DIGITS}十])[a-z]+")
+
+# It stays between two numbers while the marks are taken out, so that 3-5 does not become 35.
+_NUMBER_BREAK = "\0"
+_NUMBER = re.compile(
+    rf"(?P<number>{NUMBER.pattern})"
+    rf"(?:[^\w\n%{_SYLLABLES}]*(?=(?P<next_number>[\d{NUMERALS}])))?"
+)
+_MARK_WITHOUT_MEANING = rf"[^\w\n+#%.{_NUMBER_BREAK}{_SYLLABLES}]|_"
+_DOT_OUTSIDE_A_NUMBER = rf"\.(?<![{DIGITS}]\.)|\.(?![{DIGITS}])"
+_MARKS = re.compile(f"{_MARK_WITHOUT_MEANING}|{_DOT_OUTSIDE_A_NUMBER}")
 
 
-def spelt(names: list[str]) -> list[str]:
-    """A name with nothing but marks keeps them."""
-    lines = default_segmenter().normalize("\n".join(" ".join(name.split()) for name in names))
-    text = THOUSANDS_COMMA.sub("", lines.lower().replace("\0", " "))
-    text = _NUMBER.sub(lambda found: _han_digits(found[1]) + "\0" * bool(found[2]), text)
-    found = _MARKS.sub("", text).replace("\0", "-").split("\n")
-    return [name or line for name, line in zip(found, lines.split("\n"), strict=True)]
+def plain_names(names: list[str]) -> list[str]:
+    """Each name written plainly. One that has nothing but marks keeps them."""
+    # All the names go through each step as one text, which is quicker.
+    one_a_line = "\n".join(" ".join(name.split()) for name in names)
+    normalized = default_segmenter().normalize(one_a_line)
+    text = normalized.lower().replace(_NUMBER_BREAK, " ")
+    text = THOUSANDS_COMMA.sub("", text)
+    text = _NUMBER.sub(_plain_number, text)
+    text = _MARKS.sub("", text).replace(_NUMBER_BREAK, "-")
+    lines = zip(text.split("\n"), normalized.split("\n"), strict=True)
+    return [plain or with_marks for plain, with_marks in lines]
+
+
+def _plain_number(match: re.Match[str]) -> str:
+    digits = _in_han_digits(match["number"])
+    return digits + _NUMBER_BREAK if match["next_number"] else digits
 
 
 @lru_cache(1 << 16)
-def _han_digits(number: str) -> str:
-    """A lone numeral stays, since it may be part of a word, with look-alikes and sound-alikes."""
-    digits = in_digits(number) if number[1:] or number.isdecimal() or number == "〇" else None
-    return "十" if digits == "10" else (digits or number).translate(_HAN_DIGITS)
+def _in_han_digits(number: str) -> str:
+    # A lone numeral may be part of a word, and has look-alikes and sound-alikes of its own.
+    is_lone_numeral = len(number) == 1 and not number.isdecimal() and number != "〇"
+    if is_lone_numeral:
+        return number
+    digits = in_digits(number) or number
+    return "十" if digits == "10" else digits.translate(_HAN_DIGITS)
+
+
+def ways_to_read(name: str) -> list[str]:
+    """The plain name as it is written, and then with whatever may be pinyin as syllables."""
+    return list(dict.fromkeys(plain_names([name, *_with_syllables(name)])))
+
+
+def characters_read_as(unit: str) -> str:
+    """The characters that a syllable of pinyin may stand for. Any other unit gives none."""
+    number = ord(unit) - _FIRST_SYLLABLE
+    if not 0 <= number < len(_syllables()):
+        return ""
+    return readings().by_syllable[_syllables()[number]]
 
 
 @cache
@@ -41,54 +74,21 @@ def _syllables() -> list[str]:
     return list(readings().by_syllable)
 
 
-def read_as(unit: str) -> str:
-    """The characters that a syllable of pinyin may stand for; none if it is no syllable."""
-    number = ord(unit) - _FIRST_SYLLABLE
-    is_syllable = 0 <= number < len(_syllables())
-    return readings().by_syllable[_syllables()[number]] if is_syllable else ""
-
-
-def ways_to_read(name: str) -> list[str]:
-    """As it is written, and with whatever may be pinyin as syllables."""
-    return list(dict.fromkeys(spelt([name, *_with_syllables(name)])))
+def _as_unit(syllable: str) -> str:
+    return chr(_FIRST_SYLLABLE + _syllables().index(syllable))
 
 
 def _with_syllables(name: str) -> Iterator[str]:
+    """The name with every run of pinyin cut in its first way, then in its second, and so on."""
     text = default_segmenter().normalize(name).lower()
     runs = [run for run in pinyin_runs(text) if run.end - run.start > 1]
-    cuts = [ways_to_cut(run, _WAYS_TO_CUT) for run in runs]
-    for turn in range(max(map(len, cuts), default=0)):
-        parts, done = [], 0
-        for run, ways in zip(runs, cuts, strict=True):
-            numbers = map(_syllables().index, ways[turn % len(ways)])
-            parts += [text[done : run.start], *(chr(_FIRST_SYLLABLE + n) for n in numbers)]
-            done = run.end
-        yield "".join([*parts, text[done:]])
-
-
-def labels_differ(first: str, second: str) -> bool:
-    """Whether two folded names have different numbers, units or lone letters in the same role."""
-    units, other_units = (set(_UNIT.findall(name)) for name in (first, second))
-    if units and other_units and units.isdisjoint(other_units):
-        return True
-    own, other = _labels(first), _labels(second)
-    return any(
-        label != rival and label.isascii() == rival.isascii() and (before == left or after == right)
-        for before, label, after in own - other
-        for left, rival, right in other - own
-        if not (_has(other, before, label, after) or _has(own, left, rival, right))
-    )
-
-
-def _labels(name: str) -> set[tuple[str, str, str]]:
-    """Each with the characters on either side of it."""
-    padded = f"^{name}$"
-    return {(padded[m.start() - 1], m[0], padded[m.end()]) for m in LABEL.finditer(padded)}
-
-
-def _has(labels: set[tuple[str, str, str]], before: str, label: str, after: str) -> bool:
-    """A house number that follows the same number of a section is no rival of it."""
-    return any(
-        own == label and (right == after or (left == before and "$" in (right, after)))
-        for left, own, right in labels
-    )
+    cuts_by_run = [ways_to_cut(run, _WAYS_TO_CUT) for run in runs]
+    for turn in range(max(map(len, cuts_by_run), default=0)):
+        parts = []
+        copied_to = 0
+        for run, cuts in zip(runs, cuts_by_run, strict=True):
+            parts.append(text[copied_to : run.start])
+            parts.extend(map(_as_unit, cuts[turn % len(cuts)]))
+            copied_to = run.end
+        parts.append(text[copied_to:])
+        yield "".join(parts)

@@ -1,103 +1,129 @@
-"""One reading of a name, set against a list: what each unit may be, and how much it tells."""
+"""One way to read a name, set against a list: what each unit may be, and how much it tells.
+
+A *unit* is a character of the name, or a syllable of pinyin. It is referred to by its position.
+"""
 
 import math
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from glyph_hf.hanzi.confusions import ErrorModel
-from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.hanzi.numerals import DIGITS
 from glyph_hf.models.lazy import lazy
-from glyph_hf.models.normalization import code_points
-from glyph_hf.spelling.entries import Entries, pair_keys
-from glyph_hf.support.linear_algebra import best_first
+from glyph_hf.models.normalization import code_points, from_code_points
+from glyph_hf.spelling.entries import Credit, Entries, pair_keys
 
-from .plain_names import read_as
+from .plain_names import characters_read_as
+from .word_bounds import word_bounds
 
 _UNREAD_COST = 13.0  # of a character that is not read as the syllable
-_EXTRA_COST = 7.5  # of a character that the entry lacks
-_LIGHT = re.compile(f"[ -~]|[{DIGITS}]{{2,}}")  # Latin letters and digits, which say less each
-_LIGHT_WEIGHT = 0.35
+_EXTRA_COST = 7.5  # of a unit that the entry lacks
+# A Latin letter or a digit of a long number says less than a character of a word does.
+_LIGHT_UNITS = re.compile(f"[ -~]|[{DIGITS}]{{2,}}")
+_LIGHT_WORTH = 0.35
+
+# The shortlist. Its weights were tuned.
+_PAIR_WORTH = 0.3  # of two units in a row, beside that of each
+_LENGTH_PENALTY = 0.15  # for each character of an entry
 _MOST_HOLDERS = 400_000  # looked at for a query; the commonest keys say least, and are left out
-_PAIR_WEIGHT, _LENGTH_WEIGHT = 0.3, 0.15
 _MOST_DROPPED = 40  # characters of an entry, beyond twice the query's
-# A short list says little of what is usual, so its counts are blended with these chances.
-_CHARACTER_CHANCE, _SYLLABLE_CHANCE, _PRIOR_UNITS, _PRIOR_PAIRS = 1 / 2000, 1 / 300, 300, 8
+
+# A short list says little of what is usual, so its counts are blended with general chances.
+_CHARACTER_CHANCE = 1 / 2000
+_SYLLABLE_CHANCE = 1 / 300
+_PRIOR_UNITS = 300  # how many characters of the list the general chance counts as
+_PRIOR_PAIRS = 8  # how many pairs the chance of a unit alone counts as
 
 
 class Query:
-    """A unit is a character or a syllable of pinyin."""
+    """Each of these attributes has an item for each unit, or for each pair of neighbours.
 
-    def __init__(self, text: str, entries: Entries, errors: ErrorModel, size: int) -> None:
-        """`size` is the number of characters in the list."""
-        self.text, self._entries, self._size = text, entries, size
-        self.costs, self.keys = entries.costs(text, errors), entries.keys_of(text)
-        self.syllables = [bool(read_as(unit)) for unit in text]
-        self._worth = np.ones(len(text), np.float32)
-        for light in _LIGHT.finditer(text):
-            self._worth[light.start() : light.end()] = _LIGHT_WEIGHT
+    Attributes:
+        folded: The text without differences of script or form.
+        is_syllable: Whether the unit is pinyin.
+        costs: What the unit costs if each letter of the list was meant.
+        extra_costs: What it costs if it stands for nothing.
+        uses: How often the list has it.
+        pair_uses: How often the list has it with the next one.
+    """
+
+    def __init__(self, text: str, entries: Entries, errors: ErrorModel) -> None:
+        self.text = text
+        self._entries = entries
+        self._worth = _worth_of_units(text)
         self.extra_costs = _EXTRA_COST * self._worth
-        keys = list(self.keys[:, None])
-        for at in np.flatnonzero(self.syllables):
-            alike = np.isin(entries.points, code_points(read_as(text[at])))
-            self.costs[at] = np.where(alike, 0, _UNREAD_COST)
-            keys[at] = np.unique(entries.folded[alike])
-        keys += [pair_keys(first[:, None], second).ravel() for first, second in pairwise(keys)]
-        self._spans = list(map(entries.spans, keys))  # of each unit, then of each pair
-        self._uses = np.array([(ends - starts).sum() for starts, ends in self._spans])
-        self.uses, self.pair_uses = (
-            self._uses[: len(text)].tolist(),
-            self._uses[len(text) :].tolist(),
-        )
 
-    def shortlist(self, count: int) -> np.ndarray:
-        """The entries that share the most with it, where what few entries have counts most."""
-        entries, length = self._entries, len(self.text)
-        weights = 1 + np.log1p(len(entries) / self._uses.clip(min=1)).astype(np.float32)
-        weights *= np.append(self._worth, _PAIR_WEIGHT * self._worth[1:])
-        order, shared = np.argsort(self._uses, kind="stable"), np.zeros(len(entries), np.float32)
-        before = self._uses[order].cumsum() - self._uses[order]
-        for key in order[(self._uses[order] > 0) & (before < _MOST_HOLDERS)]:
-            starts, ends = self._spans[key]
-            held = zip(starts[ends > starts], ends[ends > starts], strict=True)
-            shared[np.concatenate([entries.holders[a:b] for a, b in held])] += weights[key]
-        rows = np.flatnonzero(shared > 0)
-        rows = rows[entries.lengths[rows] <= 3 * length + _MOST_DROPPED]
-        scores = shared[rows] - _LENGTH_WEIGHT * entries.lengths[rows]
-        return rows[best_first(scores, count)]
+        character_keys = entries.keys_of(text)
+        self.folded = from_code_points(character_keys)
+        self.is_syllable = [bool(characters_read_as(unit)) for unit in text]
+        self.costs = entries.costs(text, errors)
 
-    def surprise(self, at: int, own: bool, own_pair: bool) -> float:
-        """How unlikely the list makes a unit after the one before it, as a negative log.
+        # A character has one key. A syllable has those of all the characters that are read so.
+        keys_by_unit = list(character_keys[:, None])
+        for unit in np.flatnonzero(self.is_syllable):
+            is_read_so = np.isin(entries.letter_points, code_points(characters_read_as(text[unit])))
+            self.costs[unit] = np.where(is_read_so, 0, _UNREAD_COST)
+            keys_by_unit[unit] = np.unique(entries.letter_keys[is_read_so])
+        keys_by_pair = [
+            pair_keys(firsts[:, None], seconds).ravel()
+            for firsts, seconds in pairwise(keys_by_unit)
+        ]
 
-        The entry that it is compared with must not vouch for it: `own` says whether that has the
-        unit, and `own_pair` whether it has both.
-        """
-        prior = _SYLLABLE_CHANCE if self.syllables[at] else _CHARACTER_CHANCE
-        chance = (self.uses[at] - own + _PRIOR_UNITS * prior) / (self._size + _PRIOR_UNITS)
-        if at:
-            together, before = self.pair_uses[at - 1] - own_pair, self.uses[at - 1] - own_pair
-            chance = (together + _PRIOR_PAIRS * chance) / (before + _PRIOR_PAIRS)
-        return -math.log(chance)
+        # A term is a unit or a pair. The units come first.
+        self._term_spans = [entries.spans(keys) for keys in keys_by_unit + keys_by_pair]
+        self._term_uses = np.array([spans.uses.sum() for spans in self._term_spans])
+        self.uses: list[int] = self._term_uses[: len(text)].tolist()
+        self.pair_uses: list[int] = self._term_uses[len(text) :].tolist()
 
     @lazy
     def word_bounds(self) -> list[int]:
         return word_bounds(self.text)
 
+    def shortlist(self, count: int) -> np.ndarray:
+        """The rows of the entries that share the most with it."""
 
-@lru_cache(1 << 16)
-def word_bounds(name: str) -> list[int]:
-    """Where the dictionary's words start, and the end. Any other character is a word alone."""
-    return list(accumulate(_word_lengths(dictionary_key(name)), initial=0))
+        def score(rows: np.ndarray, credit: np.ndarray) -> np.ndarray:
+            return credit - _LENGTH_PENALTY * self._entries.lengths[rows]
+
+        longest = 3 * len(self.text) + _MOST_DROPPED
+        return self._entries.shortlist(self._credits(), score=score, longest=longest, count=count)
+
+    def _credits(self) -> Iterator[Credit]:
+        """A term earns its holders more, the fewer they are: its inverse document frequency."""
+        uses = self._term_uses
+        amounts = 1 + np.log1p(len(self._entries) / uses.clip(min=1)).astype(np.float32)
+        amounts *= np.append(self._worth, _PAIR_WORTH * self._worth[1:])
+        holders_seen = 0
+        for term in np.argsort(uses, kind="stable"):
+            if holders_seen >= _MOST_HOLDERS:
+                break
+            if uses[term]:
+                yield Credit(self._entries.holders_of_any(self._term_spans[term]), amounts[term])
+                holders_seen += uses[term]
+
+    def surprise(self, unit: int, *, entry_has_pair: bool) -> float:
+        """How unlikely the list makes a unit after the one before it, as a negative log.
+
+        The entry that is being judged has the unit, and may have the pair. It must not vouch for
+        itself, so its own use is taken off the counts.
+        """
+        general_chance = _SYLLABLE_CHANCE if self.is_syllable[unit] else _CHARACTER_CHANCE
+        other_uses = self.uses[unit] - 1
+        list_length = self._entries.character_count
+        chance = (other_uses + _PRIOR_UNITS * general_chance) / (list_length + _PRIOR_UNITS)
+        if unit > 0:
+            uses_by_entry = int(entry_has_pair)
+            pair_uses = self.pair_uses[unit - 1] - uses_by_entry
+            previous_uses = self.uses[unit - 1] - uses_by_entry
+            chance = (pair_uses + _PRIOR_PAIRS * chance) / (previous_uses + _PRIOR_PAIRS)
+        return -math.log(chance)
 
 
-def _word_lengths(text: str) -> Iterator[int]:
-    """The dictionary has whole names too, and 国立台湾大学 is shortened by its three words."""
-    import rjieba
-
-    for word in rjieba.cut(text, False):
-        parts = list(_word_lengths(word[:-1])) if len(word) > 3 and word[0] > "z" else [1]
-        yield from [*parts[:-1], parts[-1] + 1] if parts[0] > 1 else [len(word)]
+def _worth_of_units(text: str) -> np.ndarray:
+    worth = np.ones(len(text), np.float32)
+    for light in _LIGHT_UNITS.finditer(text):
+        worth[light.start() : light.end()] = _LIGHT_WORTH
+    return worth

@@ -14,93 +14,169 @@ from glyph_hf.spelling.entries import Entries
 from glyph_hf.support.linear_algebra import best_first, unit
 from glyph_hf.vectors.stored import StoredModel
 
-from .alignment import Partners, best_alignments
-from .evidence import Comparison, Entry, Evidence
-from .odds import chances, weighed, with_rivals
-from .plain_names import spelt, ways_to_read
-from .query import Query, word_bounds
+from .alignment import Alignment, best_alignments
+from .comparison import Comparison, EntryProfile
+from .evidence import Evidence, evidence_of
+from .plain_names import plain_names, ways_to_read
+from .query import Query
+from .weights import WHICH, chances, weighed, with_rivals
+from .word_bounds import word_bounds
 
-_SHORTLIST, _ENTRIES_PER_SHORTLISTED, _FINALISTS, _OF_SAME_LENGTH = 80, 4000, 10, 4
-_SAME_NAME, _HIGHEST = 0.99, 0.98  # scores: in another spelling, and with any other change
-_SAME_LEAD = 5.0  # in log odds, over every other entry
-_OTHER_LABEL = 0.1  # what is left of a score if a number differs
+# How many entries reach each step.
+_LEAST_SHORTLISTED = 80
+_ENTRIES_PER_SHORTLISTED = 4000  # a longer list has more entries that share a name's characters
+_LEAST_FINALISTS = 10  # the cheapest alignments, whose evidence is weighed
+_SAME_LENGTH_FINALISTS = 4  # besides those, since every character may be a typo
+
+_AS_TYPED_SCORE = 1.0
+_OTHER_SPELLING_SCORE = 0.99
+_HIGHEST_OTHER_SCORE = 0.98
+_OTHER_SPELLING_LEAD = 5.0  # in log odds, over every other entry
+_OTHER_LABEL_FACTOR = 0.1  # what is left of a score if a number or a letter differs
+
+_MEANING_SCALE = 10  # cosines count in tenths, so that the fit shrinks their weight like the rest
+_MOST_EMBEDDED = MAX_WORD_LENGTH // 4  # characters of an entry that its vector is made from
+_CACHED_PROFILES = 1 << 15
 
 
 class Candidate(NamedTuple):
-    listed: str
+    entry: str  # as it is listed
     folded: str
     evidence: Evidence
-    is_same: bool  # but for its spelling
+    is_the_name: bool  # in this spelling or another
+
+
+class ScoredEntry(NamedTuple):
+    entry: str
+    score: float
 
 
 class EntryRanker:
     def __init__(self, listed: list[str], model: StoredModel) -> None:
-        self._listed, self._model = listed, model
-        self._entries = entries = Entries(
-            [name or " " for name in spelt(listed)], default_segmenter().fold
-        )
-        self._size = int(entries.lengths.sum())
-        starts, ends = entries.spans(entries.folded)
-        others = (ends - starts - 1).clip(max=len(entries) - 1)
-        self._weights = 1 - np.log1p(others) / math.log1p(len(entries))
-        self._entry = lru_cache(1 << 15)(self._read_entry)
+        self._listed = listed
+        self._model = model
+        # An entry with no characters could not be aligned.
+        plain = [name or " " for name in plain_names(listed)]
+        self._entries = Entries(plain, default_segmenter().fold)
+        self._letter_rarities = _letter_rarities(self._entries)
+        self._profile = lru_cache(_CACHED_PROFILES)(self._new_profile)
 
-    def _read_entry(self, row: int) -> Entry:
-        letters = self._entries.letters(np.array([row]))[:, 0]
-        text = "".join(map(self._entries.alphabet.characters.__getitem__, letters))
-        folded = from_code_points(self._entries.folded[letters])
-        return Entry(folded, letters.tolist(), self._weights[letters].tolist(), word_bounds(text))
-
-    def _cosines(self, listed: list[str], direction: np.ndarray) -> np.ndarray:
-        vectors = (self._model.vector(entry[: MAX_WORD_LENGTH // 4]) for entry in listed)
-        return np.array([0.0 if own is None else unit(own) @ direction for own in vectors])
-
-    def _aligned(self, query: Query, count: int) -> list[tuple[float, int, Partners]]:
-        entries = self._entries
-        rows = query.shortlist(count + _SHORTLIST + len(entries) // _ENTRIES_PER_SHORTLISTED)
-        alike = entries.same_length(query.costs, _OF_SAME_LENGTH)
-        if len(rows) < count:  # none of the others shares anything with it
-            rows = np.union1d(rows, best_first(-entries.lengths, count))
-        return best_alignments(entries, query, rows, max(count, _FINALISTS), alike)
-
-    def candidates(self, name: str, errors: ErrorModel, count: int) -> list[Candidate]:
-        """At least `count` if the list has so many."""
-        queries = [Query(text, self._entries, errors, self._size) for text in ways_to_read(name)]
-        aligned = [(*found, query) for query in queries for found in self._aligned(query, count)]
-        best: dict[int, Candidate] = {}
-        for _, row, partners, query in sorted(aligned, key=lambda own: own[:2]):
-            if row not in best and len(best) < max(count, _FINALISTS) + _OF_SAME_LENGTH:
-                entry = self._entry(row)
-                evidence = Comparison(query, entry, partners).evidence(len(self._entries))
-                same = from_code_points(query.keys) == entry.folded
-                best[row] = Candidate(self._listed[row], entry.folded, evidence, same)
-        found, meanings = list(best.values()), np.zeros(len(best))
-        if (word := self._model.lexicon.find(name)) is not None:  # it may know what 台大 is
-            meanings = self._cosines([own.listed for own in found], unit(self._model.words[word]))
-        for own, meaning in zip(found, (10 * (meanings - meanings.max())).tolist(), strict=True):
-            own.evidence["meaning"] = meaning  # in tenths, so that the fit takes it like the rest
-        return found
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        # The cache cannot be pickled, and the index is many times the size of the list.
+        return EntryRanker, (self._listed, self._model)
 
     def matches(
         self, name: str, errors: ErrorModel, count: int, topic: np.ndarray | None = None
-    ) -> list[tuple[str, float]]:
-        """The best first. Only an entry that is written as the name is scores 1."""
-        found = self.candidates(name, errors, max(count, 1))
-        listed, evidence = [own.listed for own in found], [own.evidence for own in found]
-        logs = weighed(evidence, "which")
+    ) -> list[ScoredEntry]:
+        """The best `count`, in order. `topic` is the direction of the name's sentence."""
+        candidates = self.candidates(name, errors, max(count, 1))
+        listed = [candidate.entry for candidate in candidates]
+        is_the_name = np.array([candidate.is_the_name for candidate in candidates])
+        typed_name = _as_typed(name)
+        is_as_typed = np.array([_as_typed(entry) == typed_name for entry in listed])
+
+        log_odds = weighed([candidate.evidence for candidate in candidates], WHICH)
         if topic is not None:
-            logs += errors.context * self._cosines(listed, topic)
-        same = np.array([own.is_same for own in found])
-        typed = np.array([_as_typed(entry) == _as_typed(name) for entry in listed])
-        logs[same] = logs.max() + _SAME_LEAD
-        scores = _HIGHEST * chances(with_rivals(evidence, logs, [own.folded for own in found]))
-        scores[[bool(own["labels_differ"]) for own in evidence]] *= _OTHER_LABEL
-        scores[same], scores[typed] = _SAME_NAME, 1
-        order = np.lexsort((-logs, ~typed))[: max(count, 0)]
-        falling = np.minimum.accumulate(scores[order]).tolist()
-        return [(listed[at], score) for at, score in zip(order, falling, strict=True)]
+            log_odds += errors.context * self._cosines(listed, topic)
+        log_odds[is_the_name] = log_odds.max() + _OTHER_SPELLING_LEAD
+
+        scores = _estimated_scores(candidates, log_odds)
+        scores[is_the_name] = _OTHER_SPELLING_SCORE
+        scores[is_as_typed] = _AS_TYPED_SCORE
+
+        # The name as it was typed comes first, and then the order is that of the odds.
+        order = np.lexsort((-log_odds, ~is_as_typed))[:count]
+        falling_scores = np.minimum.accumulate(scores[order]).tolist()
+        return [
+            ScoredEntry(listed[index], score)
+            for index, score in zip(order, falling_scores, strict=True)
+        ]
+
+    def candidates(self, name: str, errors: ErrorModel, count: int) -> list[Candidate]:
+        """The likeliest entries with their evidence: at least `count`, if the list has so many."""
+        comparisons = self._finalists(name, errors, count)
+        listed = [self._listed[row] for row in comparisons]
+        meanings = self._meanings(name, listed)
+        return [
+            Candidate(
+                entry=entry,
+                folded=comparison.entry.folded,
+                evidence=evidence_of(comparison, len(self._entries)) | {"meaning": meaning},
+                is_the_name=comparison.query.folded == comparison.entry.folded,
+            )
+            for entry, comparison, meaning in zip(
+                listed, comparisons.values(), meanings, strict=True
+            )
+        ]
+
+    def _finalists(self, name: str, errors: ErrorModel, count: int) -> dict[int, Comparison]:
+        """By row, the cheapest first. Each entry gets the way to read the name that suits it."""
+        queries = [Query(text, self._entries, errors) for text in ways_to_read(name)]
+        aligned = [
+            (alignment, query) for query in queries for alignment in self._align(query, count)
+        ]
+        aligned.sort(key=lambda pair: (pair[0].cost, pair[0].row))
+
+        most = max(count, _LEAST_FINALISTS) + _SAME_LENGTH_FINALISTS
+        finalists: dict[int, Comparison] = {}
+        for alignment, query in aligned:
+            if alignment.row not in finalists and len(finalists) < most:
+                profile = self._profile(alignment.row)
+                finalists[alignment.row] = Comparison(query, profile, alignment.partners)
+        return finalists
+
+    def _align(self, query: Query, count: int) -> list[Alignment]:
+        entries = self._entries
+        spare = _LEAST_SHORTLISTED + len(entries) // _ENTRIES_PER_SHORTLISTED
+        rows = query.shortlist(count + spare)
+        if len(rows) < count:  # no other entry shares anything, so the shortest make up the number
+            rows = np.union1d(rows, best_first(-entries.lengths, count))
+        return best_alignments(
+            entries,
+            query,
+            rows,
+            count=max(count, _LEAST_FINALISTS),
+            required=entries.same_length(query.costs, _SAME_LENGTH_FINALISTS),
+        )
+
+    def _new_profile(self, row: int) -> EntryProfile:
+        letters = self._entries.letters(np.array([row]))[:, 0]
+        return EntryProfile(
+            folded=from_code_points(self._entries.letter_keys[letters]),
+            letters=letters.tolist(),
+            rarities=self._letter_rarities[letters].tolist(),
+            word_bounds=word_bounds(from_code_points(self._entries.letter_points[letters])),
+        )
+
+    def _meanings(self, name: str, listed: list[str]) -> list[float]:
+        """How far each entry falls behind the nearest in meaning. The model may know 台大."""
+        row = self._model.lexicon.find(name)
+        if row is None:
+            return [0.0] * len(listed)
+        cosines = self._cosines(listed, unit(self._model.words[row]))
+        return (_MEANING_SCALE * (cosines - cosines.max())).tolist()
+
+    def _cosines(self, listed: list[str], direction: np.ndarray) -> np.ndarray:
+        vectors = [self._model.vector(entry[:_MOST_EMBEDDED]) for entry in listed]
+        return np.array([0.0 if vector is None else unit(vector) @ direction for vector in vectors])
+
+
+def _letter_rarities(entries: Entries) -> np.ndarray:
+    """1 for a letter that the list uses once, falling towards 0 if every entry has it."""
+    uses = entries.spans(entries.letter_keys).uses
+    other_uses = (uses - 1).clip(max=len(entries) - 1)
+    return 1 - np.log1p(other_uses) / math.log1p(len(entries))
+
+
+def _estimated_scores(candidates: list[Candidate], log_odds: np.ndarray) -> np.ndarray:
+    evidence = [candidate.evidence for candidate in candidates]
+    names = [candidate.folded for candidate in candidates]
+    scores = _HIGHEST_OTHER_SCORE * chances(with_rivals(evidence, log_odds, names))
+    has_other_label = [bool(of_entry["labels_differ"]) for of_entry in evidence]
+    scores[has_other_label] *= _OTHER_LABEL_FACTOR
+    return scores
 
 
 def _as_typed(name: str) -> str:
-    """Chinese writers put spaces in or leave them out at will."""
+    """Without spaces, which Chinese writers put in or leave out at will."""
     return "".join(default_segmenter().normalize(name).split())
