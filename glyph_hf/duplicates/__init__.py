@@ -1,1 +1,10 @@
-"""Grouping the texts that are copies: MinHash proposes pairs, and their differences decide."""
+"""Grouping the texts that are copies of each other.
+
+1. `wording`, `punctuation` and `filler` take from a text what cannot change its meaning.
+2. `neighbours` proposes pairs of texts, by MinHash.
+3. `judging` says whether all that a pair differs in is harmless. It asks `bodies` and
+   `boilerplate` about headers and footers, and `details` about letter case and character forms.
+4. `groups` joins the copies, and with a threshold also those that `loose` accepts.
+
+`describing` tells a user how two texts differ, and `labels` which rows of a table can go.
+"""

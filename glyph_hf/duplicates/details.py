@@ -3,84 +3,105 @@
 import re
 from collections.abc import Iterator
 
-from rapidfuzz.distance import Levenshtein
-
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.hanzi.scripts import SIMPLIFIED, VARIANT_WORDS, script_of
 from glyph_hf.hanzi.spellings import NOT_INTERCHANGEABLE
-from glyph_hf.models.normalization import HAN, HAN_CHARACTER, LazyTable
+from glyph_hf.models.normalization import HAN, HAN_CHARACTER
 
-from .wording import in_one_script
+from . import edits
+from .wording import in_one_script_by_character
 
-SAME_LENGTH = LazyTable(lambda c: folded if len(folded := in_one_script(c)) == 1 else c)
+_SAME_CHARACTERS = ({"裡", "裏"}, {"著", "着"})
+_VARIANTS_BOTH_WAYS = [
+    *VARIANT_WORDS.items(),
+    *((usual, variant) for variant, usual in VARIANT_WORDS.items()),
+]
+
 _WORD = re.compile(rf"[^\W_\d{HAN}]+")  # in any alphabet
-_REACH = 30  # characters before a word that can show its letter case to count
+_UNIT = re.compile("[kmgtp]?(?:b|bps|bit)|m(?:w|pa|hz|v|a|j|ω)", re.IGNORECASE)  # Mb, mW
+_BRAND = re.compile("i[A-Z][A-Za-z]+|WiFi|[A-Z][a-z]{2,}[A-Z][A-Za-z]+")  # iPhone, PowerPoint
+
+# These are searched for in what comes before a word.
+_LOOK_BACK = 30  # characters
 _AFTER_A_NUMBER = re.compile(r"(?<![A-Za-z\d.])\d[\d.]* ?$")
 _IN_A_CODE = re.compile(r"(?:[/\\_=$]|(?:[码碼]|口令|password)[是为為: ]*)[!-~]*$", re.IGNORECASE)
-_UNIT = re.compile("[kmgtp]?(?:b|bps|bit)|m(?:w|pa|hz|v|a|j|ω)", re.IGNORECASE)
-_BRAND = re.compile("i[A-Z][A-Za-z]+|WiFi|[A-Z][a-z]{2,}[A-Z][A-Za-z]+")  # iPhone, PowerPoint
-_SAME_CHARACTER = ({"裡", "裏"}, {"著", "着"})
-_VARIANTS = [pair for a, b in VARIANT_WORDS.items() for pair in ((a, b), (b, a))]
+_AFTER_A_MODEL_NUMBER = re.compile(r"[A-Za-z]\d+$")  # the S of iPhone4S
+_AFTER_AN_ENGLISH_WORD = re.compile("[A-Za-z] $")
 
 
 def differ_in_a_detail(first: str, second: str) -> bool:
     """Whether letter case or a character's form sets apart two texts that fold alike."""
-    first, second = map(default_segmenter().normalize, (first, second))
-    if not (places := list(_changed_forms(first, second))):
+    first = default_segmenter().normalize(first)
+    second = default_segmenter().normalize(second)
+    changed = list(_changed_forms(first, second))
+    if not changed:
         return False
-    # Simplifying merges some characters, so a simplified text may stand for either.
-    simplified = SIMPLIFIED in (script_of(first), script_of(second))
-    converted = simplified and script_of(first) != script_of(second)
-    words, other_words = _words_by_position(first), _words_by_position(second)
-    for at, other_at in places:
-        if HAN_CHARACTER.match(first[at]):
-            counts = not converted and _are_two_characters(first, at, second[other_at])
+
+    # Simplifying merges some characters, so a simplified text may stand for either of them.
+    scripts = {script_of(first), script_of(second)}
+    is_converted = SIMPLIFIED in scripts and len(scripts) == 2
+    first_words = _words_by_position(first)
+    second_words = _words_by_position(second)
+    for in_first, in_second in changed:
+        if HAN_CHARACTER.match(first[in_first]):
+            matters = not is_converted and _is_another_character(first, in_first, second[in_second])
+        elif in_first in first_words and in_second in second_words:
+            matters = _case_matters(first_words[in_first], second_words[in_second])
         else:
-            in_words = at in words and other_at in other_words
-            counts = in_words and _case_counts(words[at], other_words[other_at])
-        if counts:
+            matters = False
+        if matters:
             return True
     return False
 
 
 def _changed_forms(first: str, second: str) -> Iterator[tuple[int, int]]:
-    """The places where the texts have characters that differ, and fold alike."""
-    folded = SAME_LENGTH.translate(first), SAME_LENGTH.translate(second)
-    for a, b, size in Levenshtein.editops(*folded, score_hint=31).as_matching_blocks():
-        if first[a : a + size] != second[b : b + size]:
-            yield from ((a + i, b + i) for i in range(size) if first[a + i] != second[b + i])
+    """The positions in each text of the characters that differ, and fold alike."""
+    blocks = edits.shared_blocks(
+        in_one_script_by_character(first), in_one_script_by_character(second)
+    )
+    for first_start, second_start, size in blocks:
+        if first[first_start : first_start + size] == second[second_start : second_start + size]:
+            continue
+        for offset in range(size):
+            if first[first_start + offset] != second[second_start + offset]:
+                yield first_start + offset, second_start + offset
 
 
-def _are_two_characters(text: str, at: int, other: str) -> bool:
-    """As 鍾 and 鐘 are, and as the variants 台 and 臺 are not."""
-    pair = {text[at], other}
-    if NOT_INTERCHANGEABLE.isdisjoint(pair) or pair in _SAME_CHARACTER:
+def _is_another_character(text: str, position: int, replacement: str) -> bool:
+    """鐘 is another character than 鍾, while 臺 is only a variant of 台."""
+    pair = {text[position], replacement}
+    if NOT_INTERCHANGEABLE.isdisjoint(pair) or pair in _SAME_CHARACTERS:
         return False
-    before, after = text[max(at - 1, 0) : at], text[at + 1 : at + 2]
-    written, changed = before + text[at] + after, before + other + after
-    return not any(a in written and b in changed for a, b in _VARIANTS)
+    # In a few words either character is right.
+    before = text[max(position - 1, 0) : position]
+    after = text[position + 1 : position + 2]
+    written = before + text[position] + after
+    replaced = before + replacement + after
+    return not any(old in written and new in replaced for old, new in _VARIANTS_BOTH_WAYS)
 
 
 def _words_by_position(text: str) -> dict[int, re.Match[str]]:
-    return {at: word for word in _WORD.finditer(text) for at in range(*word.span())}
+    return {position: word for word in _WORD.finditer(text) for position in range(*word.span())}
 
 
-def _case_counts(first: re.Match[str], second: re.Match[str]) -> bool:
-    """It does in a unit (mW), a symbol (x, Co), a password or a link, and not in a word."""
-    before = first.string[max(first.start() - _REACH, 0) : first.start()]
+def _case_matters(first: re.Match[str], second: re.Match[str]) -> bool:
+    """It does in a unit (mW), a symbol (x, Co), a password or a link, and not in a plain word."""
+    word = first[0]
+    other_word = second[0]
+    before = first.string[max(first.start() - _LOOK_BACK, 0) : first.start()]
     after = first.string[first.end() : first.end() + 1]
-    if _AFTER_A_NUMBER.search(before) or _IN_A_CODE.search(before) or _UNIT.fullmatch(first[0]):
+    if _AFTER_A_NUMBER.search(before) or _IN_A_CODE.search(before) or _UNIT.fullmatch(word):
         return True
-    words = first[0], second[0]
-    if not all(map(_is_cased_as_a_word, words)):
+    if not (_is_cased_as_a_word(word) and _is_cased_as_a_word(other_word)):
         return True
-    if len(first[0]) == 1:
-        in_a_model_name = re.search(r"[A-Za-z]\d+$", before) or after.isdigit()
-        return not in_a_model_name
-    in_english = re.search("[A-Za-z] $", before)  # where US is not us
-    return bool(in_english) and any(map(str.isupper, words))
+    if len(word) == 1:
+        is_in_a_model_name = _AFTER_A_MODEL_NUMBER.search(before) or after.isdigit()
+        return not is_in_a_model_name
+    if _AFTER_AN_ENGLISH_WORD.search(before):  # where US is not us
+        return word.isupper() or other_word.isupper()
+    return False
 
 
 def _is_cased_as_a_word(word: str) -> bool:
-    is_capitalised = word.istitle() and len(word) > 2
+    is_capitalised = word.istitle() and len(word) > 2  # two letters may be an element's symbol
     return word.islower() or word.isupper() or is_capitalised or bool(_BRAND.fullmatch(word))

@@ -1,4 +1,9 @@
-"""For each text a few others that are most like it, by MinHash, in time close to linear."""
+"""For each text a few others that are most like it, by MinHash, in time close to linear.
+
+The share of hashes that two texts have in common estimates the share of their terms that they do
+(Broder, 1997). The texts are sorted many times, each time by a few of their hashes, and each text
+is compared only with those that land next to it.
+"""
 
 from collections.abc import Sequence
 
@@ -8,47 +13,90 @@ from xxhash import xxh3_64_intdigest
 from glyph_hf.hanzi.text_terms import terms
 from glyph_hf.vectors.text_encoder import batches
 
-_HASHES, _HASHES_PER_KEY = 32, 4
-_STEPS = 3  # neighbours on either side, in each ordering
-_KEPT = 8  # so that a template with many fillings stays linear
-_ROW = (1 << 32) - 1
+NO_NEIGHBOUR = -1
+_HASHES = 32  # in a signature
+_HASHES_PER_SORT = 4  # of 16 bits each, which make one key of 64
+_REACH = 3  # texts on either side that one is compared with, in each order
+_MOST_NEIGHBOURS = 8  # so that a template with many fillings stays linear
+
+# A neighbour's *rank* is one integer, which is greater for a better neighbour. Its high bits count
+# the shared hashes. Its low bits count down from `_LAST_ROW`, so that the earlier text wins a tie.
+_ROW_BITS = 32
+_LAST_ROW = (1 << _ROW_BITS) - 1
+_NO_RANK = 0
+
+
+def neighbours(texts: Sequence[str], kinds: Sequence[str], least_share: float) -> np.ndarray:
+    """A row for each text, with the positions of texts of its kind that share enough hashes.
+
+    The nearest is first, and the earlier on a tie. Rows are padded with `NO_NEIGHBOUR`.
+    """
+    signatures = _signatures(texts)
+    kind_numbers = _numbered(kinds)
+    best = np.full((len(texts), _MOST_NEIGHBOURS), _NO_RANK, np.int64)
+    for first_hash in range(_HASHES):
+        order = np.lexsort((_sort_key(signatures, first_hash), kind_numbers))
+        ranks = _ranks_of_adjacent(order, signatures, kind_numbers, least_share)
+        rows = np.flatnonzero(ranks.any(axis=1))
+        best[rows] = _best_distinct(np.hstack([best[rows], ranks[rows]]))
+    return np.where(best > _NO_RANK, _row_of(best), NO_NEIGHBOUR)
 
 
 def _signatures(texts: Sequence[str]) -> np.ndarray:
-    multipliers = np.random.default_rng(0).integers(2**64, size=_HASHES, dtype=np.uint64) | 1
+    """A row for each text: for each hash function, 16 bits of the least hash of its terms."""
+    odd_multipliers = np.random.default_rng(0).integers(2**64, size=_HASHES, dtype=np.uint64) | 1
     signatures = np.zeros((_HASHES, len(texts)), np.uint16)
     for batch in batches(texts):
-        values, starts = terms(texts[batch], str)
-        mixed = values.astype(np.uint64) * multipliers[0]
+        term_ids, starts = terms(texts[batch], str)
+        mixed = term_ids.astype(np.uint64) * odd_multipliers[0]
         mixed ^= mixed >> 32
-        filled = np.flatnonzero(np.diff(starts))
-        for row, multiplier in zip(signatures, multipliers, strict=True):
-            row[batch][filled] = np.minimum.reduceat(mixed * multiplier, starts[filled]) >> 16
+        with_terms = np.flatnonzero(np.diff(starts))
+        for hashes, multiplier in zip(signatures, odd_multipliers, strict=True):
+            least = np.minimum.reduceat(mixed * multiplier, starts[with_terms])
+            hashes[batch][with_terms] = least >> 16  # a product's lowest bits are poorly mixed
     return signatures.T.copy()
 
 
-def neighbours(texts: Sequence[str], kinds: Sequence[str], least: float) -> np.ndarray:
-    """A row for each text, of those of its kind with whom it shares at least `least` of its hashes.
+def _numbered(kinds: Sequence[str]) -> np.ndarray:
+    hashes = [xxh3_64_intdigest(kind.encode(errors="replace")) for kind in kinds]
+    return np.unique(np.array(hashes, np.uint64), return_inverse=True)[1]
 
-    The nearest is first, and the earlier on a tie. Rows are padded with -1.
-    """
-    signatures = _signatures(texts)
-    hashed = np.array([xxh3_64_intdigest(k.encode(errors="replace")) for k in kinds], np.uint64)
-    numbers = np.unique(hashed, return_inverse=True)[1]
-    best = np.zeros((len(texts), _KEPT), np.int64)  # the hashes shared, then the row turned over
-    for turn in range(_HASHES):
-        columns = np.roll(np.arange(_HASHES), -turn)[:_HASHES_PER_KEY]
-        key = np.ascontiguousarray(signatures[:, columns]).view(np.uint64)[:, 0]
-        order = np.lexsort((key, numbers))
-        ordered, kind = signatures[order], numbers[order]
-        met = np.zeros((len(texts), 2 * _STEPS), np.int64)
-        for step in range(1, _STEPS + 1):
-            shared = np.count_nonzero(ordered[step:] == ordered[:-step], 1)
-            close = np.flatnonzero((kind[step:] == kind[:-step]) & (shared >= least * _HASHES))
-            a, b, rank = order[close], order[close + step], shared[close] << 32
-            met[a, step - 1], met[b, -step] = rank | _ROW - b, rank | _ROW - a
-        rows = np.flatnonzero(met.any(1))
-        both = np.sort(np.hstack([best[rows], met[rows]]))
-        both[:, 1:][both[:, 1:] == both[:, :-1]] = 0
-        best[rows] = np.sort(both)[:, : -_KEPT - 1 : -1]
-    return np.where(best > 0, _ROW - (best & _ROW), -1)
+
+def _sort_key(signatures: np.ndarray, first_hash: int) -> np.ndarray:
+    columns = (first_hash + np.arange(_HASHES_PER_SORT)) % _HASHES
+    return np.ascontiguousarray(signatures[:, columns]).view(np.uint64)[:, 0]
+
+
+def _ranks_of_adjacent(
+    order: np.ndarray, signatures: np.ndarray, kinds: np.ndarray, least_share: float
+) -> np.ndarray:
+    """A row for each text, with the ranks of those near it in this order that are like it."""
+    sorted_signatures = signatures[order]
+    sorted_kinds = kinds[order]
+    ranks = np.full((len(order), 2 * _REACH), _NO_RANK, np.int64)
+    for step in range(1, _REACH + 1):
+        shared = np.count_nonzero(sorted_signatures[step:] == sorted_signatures[:-step], axis=1)
+        is_same_kind = sorted_kinds[step:] == sorted_kinds[:-step]
+        pairs = np.flatnonzero(is_same_kind & (shared >= least_share * _HASHES))
+        lower = order[pairs]
+        upper = order[pairs + step]
+        ranks[lower, step - 1] = _rank(shared[pairs], upper)
+        ranks[upper, -step] = _rank(shared[pairs], lower)
+    return ranks
+
+
+def _best_distinct(ranks: np.ndarray) -> np.ndarray:
+    """The greatest of each row, in falling order. A neighbour that was met twice counts once."""
+    rising = np.sort(ranks)
+    is_repeat = rising[:, 1:] == rising[:, :-1]
+    rising[:, 1:][is_repeat] = _NO_RANK
+    falling = np.sort(rising)[:, ::-1]
+    return falling[:, :_MOST_NEIGHBOURS]
+
+
+def _rank(shared_hashes: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return (shared_hashes << _ROW_BITS) | (_LAST_ROW - rows)
+
+
+def _row_of(ranks: np.ndarray) -> np.ndarray:
+    return _LAST_ROW - (ranks & _LAST_ROW)

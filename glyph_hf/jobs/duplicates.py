@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from glyph_hf.duplicates.groups import Copies
-from glyph_hf.duplicates.labels import labels_of, redundant_rows
+from glyph_hf.duplicates.describing import describe
+from glyph_hf.duplicates.groups import LOWEST_THRESHOLD, find_duplicates
+from glyph_hf.duplicates.judging import Judge
+from glyph_hf.duplicates.labels import labels_of, sort_copies
 from glyph_hf.io.rewriting import check_rewritable, rewrite
 from glyph_hf.io.sources import expand, find_column
 from glyph_hf.search.entries import Id
@@ -14,6 +16,8 @@ from glyph_hf.support.options import PathName, option, paths
 from glyph_hf.support.progress import logger
 
 from .index import RowOptions
+
+_MOST_EXAMPLES = 5  # in the warning about copies that were kept
 
 
 class Member(NamedTuple):
@@ -27,51 +31,70 @@ class DuplicateOptions(RowOptions):
     threshold: float = option(
         "also group texts with this share of their characters in common, whatever they mean",
         float,
-        range=(0.5, 1),
+        range=(LOWEST_THRESHOLD, 1),
     )
     output_file: PathName = option("write the corpus file again, without the copies", Path)
 
 
 def duplicates(options: DuplicateOptions, explain: bool) -> list[list[Member]]:
-    """Without `explain`, the differences are left empty."""
+    """The groups of copies. Without `explain`, their differences are left empty."""
     target = Path(options.output_file).expanduser() if options.output_file else None
-    files = expand(paths(options.corpus)) if target else []
-    if target:
-        check_rewritable(files, target)
+    source = _rewritable_source(options, target) if target else None  # refused before any work
+
     texts, ids, _ = options.rows(with_metadata=False)
-    copies = Copies(texts, options.threshold)
-    counts = len(copies.groups), sum(map(len, copies.groups))
-    logger.info("groups of copies: %s, with %s texts", *(f"{count:,}" for count in counts))
-    if target:
-        unwanted = _redundant(options, files, copies.groups)
-        rewrite(options.reader(), files[0], target, unwanted)
-        logger.info("saved %s, with %s texts", target, f"{len(texts) - len(unwanted):,}")
+    groups = find_duplicates(texts, options.threshold)
+    grouped_count = sum(map(len, groups))
+    logger.info("groups of copies: %s, with %s texts", f"{len(groups):,}", f"{grouped_count:,}")
 
-    def member(number: int, first: int) -> Member:
-        difference = copies.difference(first, number) if explain and number != first else ""
-        return Member(ids[number] if ids else number, texts[number], difference)
+    if source and target:
+        redundant = _redundant_rows(options, source, groups)
+        rewrite(options.reader(), source, target, redundant)
+        logger.info("saved %s, with %s texts", target, f"{len(texts) - len(redundant):,}")
 
-    return [[member(number, group[0]) for number in group] for group in copies.groups]
+    judge = Judge()
+
+    def member(position: int, first: int) -> Member:
+        difference = ""
+        if explain and position != first:
+            difference = describe(texts[first], texts[position], judge)
+        return Member(ids[position] if ids else position, texts[position], difference)
+
+    return [[member(position, first=group[0]) for position in group] for group in groups]
 
 
-def _redundant(
-    options: DuplicateOptions, files: list[Path], groups: Sequence[Sequence[int]]
+def _rewritable_source(options: DuplicateOptions, target: Path) -> Path:
+    """The corpus's one file, if it can be written again as `target`."""
+    files = expand(paths(options.corpus))
+    check_rewritable(files, target)
+    return files[0]
+
+
+def _redundant_rows(
+    options: DuplicateOptions, source: Path, groups: Sequence[Sequence[int]]
 ) -> list[int]:
     """The copies that can go, since an earlier row has their labels and answers too."""
-    grouped = {number for group in groups for number in group}
-    compared = list(filter(None, [*options.text_columns, options.id_column]))
-    labels, lines = {}, {}
-    for number, document in enumerate(options.reader().documents(files)):
-        if number in grouped:
-            read = {find_column(document.row, name) for name in compared}
-            labels[number] = labels_of({k: v for k, v in document.row.items() if k not in read})
-            lines[number] = document.line
-    redundant, kept = redundant_rows(groups, labels)
-    if kept:
-        examples = (f"line {lines[number]} in {column!r}" for number, column in kept[:5])
+    grouped = {position for group in groups for position in group}
+    text_and_id_names = [name for name in [*options.text_columns, options.id_column] if name]
+    labels = {}
+    lines = {}
+    for position, document in enumerate(options.reader().documents([source])):
+        if position not in grouped:
+            continue
+        row = document.row
+        text_and_id = {find_column(row, name) for name in text_and_id_names}
+        other_cells = {column: cell for column, cell in row.items() if column not in text_and_id}
+        labels[position] = labels_of(other_cells)
+        lines[position] = document.line
+
+    copies = sort_copies(groups, labels)
+    if copies.kept:
+        examples = [
+            f"line {lines[copy.position]} in {copy.column!r}"
+            for copy in copies.kept[:_MOST_EXAMPLES]
+        ]
         logger.warning(
             "kept %s of the copies, since they disagree with their group's first row: %s",
-            f"{len(kept):,}",
+            f"{len(copies.kept):,}",
             ", ".join(examples),
         )
-    return redundant
+    return copies.redundant
