@@ -13,18 +13,30 @@ from pathlib import Path
 
 from opencc import OpenCC
 
+from glyph_hf.hanzi.characters import RADICAL_COUNT
 from glyph_hf.hanzi.jieba_dictionary import general_dictionary
-from glyph_hf.hanzi.scripts import marks_of
+from glyph_hf.hanzi.scripts import SIMPLIFIED, marks_of
 
 DATA = Path(__file__).parent.parent / "glyph_hf" / "hanzi" / "data"
+END_OF_RADICALS = 0x3000  # the later equivalents are of strokes, which are not characters
+TONE_MARKS = "\u0304\u0301\u030c\u0300"  # of the first to the fourth tone
+NEUTRAL_TONE = 5
+USUAL_READINGS = "kMandarin"  # the mainland's reading, then Taiwan's where it differs
+OTHER_READINGS = ("kHanyuPinlu", "kTGHZ2013", "kXHC1983")
+
+
+def from_code(code: str) -> str:
+    """U+4E00 as 一."""
+    return chr(int(code.removeprefix("U+"), 16))
 
 
 def unihan(path: Path, field: str) -> Iterator[tuple[str, list[str]]]:
+    """Each character that has the field, and its values."""
     with bz2.open(path, "rt", encoding="utf-8") as lines:
         for line in lines:
             cells = line.rstrip("\n").split("\t")
             if line.startswith("U+") and cells[1] == field:
-                character = chr(int(cells[0][2:], 16))
+                character = from_code(cells[0])
                 # Compatibility ideographs never survive normalisation.
                 if unicodedata.is_normalized("NFKC", character):
                     yield character, cells[2].split()
@@ -33,18 +45,21 @@ def unihan(path: Path, field: str) -> Iterator[tuple[str, list[str]]]:
 def radical_equivalents(path: Path) -> dict[str, str]:
     table = {}
     for line in path.read_text(encoding="utf-8").splitlines():
-        if entry := line.partition("#")[0].strip():
-            span, target = (cell.strip() for cell in entry.split(";"))
-            first, _, last = span.partition("..")
-            for point in range(int(first, 16), int(last or first, 16) + 1):
-                if point < 0x3000:  # radicals only: strokes are not characters
-                    table[chr(point)] = chr(int(target, 16))
+        entry = line.partition("#")[0].strip()
+        if not entry:
+            continue
+        span, target = (cell.strip() for cell in entry.split(";"))
+        first, _, last = span.partition("..")
+        for point in range(int(first, 16), int(last or first, 16) + 1):
+            if point < END_OF_RADICALS:
+                table[chr(point)] = from_code(target)
     return table
 
 
 def conversions(config: str, characters: list[str]) -> dict[str, str]:
     converted = OpenCC(config).convert("\n".join(characters)).split("\n")
-    return {a: b for a, b in zip(characters, converted, strict=True) if a != b and len(b) == 1}
+    pairs = zip(characters, converted, strict=True)
+    return {old: new for old, new in pairs if old != new and len(new) == 1}
 
 
 def representatives(links: list[tuple[str, str]]) -> dict[str, str]:
@@ -60,21 +75,31 @@ def readings(path: Path) -> str:
     """A line for each reading: its usual characters, then those that have it as another one."""
     usual: dict[str, dict[str, None]] = defaultdict(dict)
     others: dict[str, dict[str, None]] = defaultdict(dict)
-    # kMandarin has the mainland's reading, then Taiwan's where it differs.
-    for field in ("kMandarin", "kHanyuPinlu", "kTGHZ2013", "kXHC1983"):
+    for field in (USUAL_READINGS, *OTHER_READINGS):
+        by_syllable = usual if field == USUAL_READINGS else others
         for character, values in unihan(path, field):
             for value in values:
-                syllable = numbered(value.rpartition(":")[2].partition("(")[0])
+                # A value may have a dictionary's page before it, or a count after it.
+                pinyin = value.rpartition(":")[2].partition("(")[0]
+                syllable = numbered(pinyin)
                 if character not in usual[syllable]:
-                    (usual if field == "kMandarin" else others)[syllable][character] = None
-    return "".join(f"{s}\t{''.join(usual[s])}\t{''.join(others[s])}\n" for s in sorted(usual))
+                    by_syllable[syllable][character] = None
+
+    lines = []
+    for syllable in sorted(usual):
+        cells = [syllable, "".join(usual[syllable]), "".join(others[syllable])]
+        lines.append("\t".join(cells) + "\n")
+    return "".join(lines)
 
 
 def numbered(pinyin: str) -> str:
     """lǜ as lv4."""
-    marks = unicodedata.normalize("NFD", pinyin).replace("u\u0308", "v")
-    tone = next((n for n, mark in enumerate("\u0304\u0301\u030c\u0300", 1) if mark in marks), 5)
-    return "".join(filter(str.isascii, marks)) + str(tone)
+    decomposed = unicodedata.normalize("NFD", pinyin).replace("u\u0308", "v")
+    letters = "".join(filter(str.isascii, decomposed))
+    for tone, mark in enumerate(TONE_MARKS, 1):
+        if mark in decomposed:
+            return f"{letters}{tone}"
+    return f"{letters}{NEUTRAL_TONE}"
 
 
 def lone_forms() -> dict[str, str]:
@@ -85,41 +110,57 @@ def lone_forms() -> dict[str, str]:
     convert = OpenCC("s2tw").convert
     uses: dict[str, Counter[str]] = defaultdict(Counter)
     for word in general_dictionary():
-        if 1 < len(word) == len(traditional := convert(word)):
+        traditional = convert(word)
+        if len(word) > 1 and len(traditional) == len(word):
             for character, form in zip(word, traditional, strict=True):
                 uses[character][form] += 1
-    usual = {character: forms.most_common(1)[0][0] for character, forms in sorted(uses.items())}
-    return {c: f for c, f in usual.items() if f != convert(c) and marks_of("simplified", c)}
+
+    table = {}
+    for character, forms in sorted(uses.items()):
+        usual, _ = forms.most_common(1)[0]
+        if usual != convert(character) and marks_of(SIMPLIFIED, character):
+            table[character] = usual
+    return table
+
+
+def characters_by_radical(path: Path) -> list[str]:
+    rows = [""] * RADICAL_COUNT
+    for character, values in unihan(path, "kRSUnicode"):
+        # A value is "radical.strokes". An apostrophe marks the simplified form of the same radical.
+        radical = int(values[0].split(".")[0].rstrip("'"))
+        rows[radical - 1] += character
+    return rows
+
+
+def variant_links(path: Path, characters: list[str]) -> list[tuple[str, str]]:
+    """Pairs of forms of one character, by OpenCC and by Unihan."""
+    links: list[tuple[str, str]] = []
+    for config in ("t2s", "tw2s", "hk2s"):
+        links += conversions(config, characters).items()
+    for character, values in unihan(path, "kZVariant"):
+        codes = [value.partition("<")[0] for value in values]  # a source may follow
+        links += [(character, from_code(code)) for code in codes]
+    return links
+
+
+def write(name: str, content: str) -> None:
+    (DATA / name).write_text(content, encoding="utf-8")
 
 
 def main(ucd: Path) -> None:
-    members: list[list[str]] = [[] for _ in range(214)]
-    for character, values in unihan(ucd / "Unihan_IRGSources.txt.bz2", "kRSUnicode"):
-        # An apostrophe marks the simplified form of the same radical.
-        members[int(values[0].split(".")[0].rstrip("'")) - 1].append(character)
-    (DATA / "radicals.txt").write_text(
-        "".join("".join(row) + "\n" for row in members), encoding="utf-8"
-    )
+    by_radical = characters_by_radical(ucd / "Unihan_IRGSources.txt.bz2")
+    write("radicals.txt", "".join(row + "\n" for row in by_radical))
+    write("readings.tsv", readings(ucd / "Unihan_Readings.txt.bz2"))
 
-    (DATA / "readings.tsv").write_text(readings(ucd / "Unihan_Readings.txt.bz2"), encoding="utf-8")
-
-    characters = sorted(c for row in members for c in row)
-    simplified = conversions("t2s", characters)
-    links = [
-        pair for name in ("t2s", "tw2s", "hk2s") for pair in conversions(name, characters).items()
-    ]
-    for character, values in unihan(ucd / "Unihan_Variants.txt.bz2", "kZVariant"):
-        links += [(character, chr(int(value[2:].partition("<")[0], 16))) for value in values]
+    characters = sorted("".join(by_radical))
     tables = {
         "equivalents": radical_equivalents(ucd / "EquivalentUnifiedIdeograph.txt"),
-        "simplified": simplified,
-        "variants": representatives(links),
+        "simplified": conversions("t2s", characters),
+        "variants": representatives(variant_links(ucd / "Unihan_Variants.txt.bz2", characters)),
         "lone_forms": lone_forms(),
     }
     packed = {name: ["".join(table), "".join(table.values())] for name, table in tables.items()}
-    (DATA / "spellings.json").write_text(
-        json.dumps(packed, ensure_ascii=False, indent=1) + "\n", encoding="utf-8"
-    )
+    write("spellings.json", json.dumps(packed, ensure_ascii=False, indent=1) + "\n")
 
 
 if __name__ == "__main__":

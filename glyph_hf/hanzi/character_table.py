@@ -22,19 +22,22 @@ class CharacterTable:
 
     def known(self, characters: Iterable[str]) -> str:
         """Those of the characters that have a row."""
-        return "".join(c for c in characters if c in self.index)
+        return "".join(character for character in characters if character in self.index)
 
     def of(self, characters: Iterable[str]) -> np.ndarray:
         """The characters' rows, with zeros for one that the table lacks."""
-        rows = np.array([self.index.get(c, -1) for c in characters], int)
-        found = np.zeros((len(rows), self.values.shape[1]), np.float32)
-        found[rows >= 0] = self.values[rows[rows >= 0]]
-        return found
+        rows = np.array([self.index.get(character, -1) for character in characters], int)
+        is_known = rows >= 0
+        values = np.zeros((len(rows), self.values.shape[1]), np.float32)
+        values[is_known] = self.values[rows[is_known]]
+        return values
 
     @classmethod
     def load(cls, path: Path) -> "CharacterTable":
         with np.load(path) as stored:
-            values = stored["codes"] * stored["scales"] if "scales" in stored else stored["codes"]
+            values = stored["codes"]
+            if "scales" in stored:
+                values = values * stored["scales"]
             return cls(from_code_points(stored["points"]), values)
 
     def save(self, path: Path) -> None:

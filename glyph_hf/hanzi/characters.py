@@ -12,20 +12,26 @@ from glyph_hf.models.normalization import HAN_CHARACTER
 from glyph_hf.models.segmentation import Segmenter, TextRules
 
 RADICAL_COUNT = 214
-_CANTONESE = "佢哋喺嘢嘅咗冇啲嗰嚟唔咁噉喎啱攞睇咩乜"
-_DATA = Path(__file__).parent / "data"
+DATA_FOLDER = Path(__file__).parent / "data"
+_EVERYDAY_IN_HONG_KONG = "佢哋喺嘢嘅咗冇啲嗰嚟唔咁噉喎啱攞睇咩乜"
+# The first and last codes of each encoding's first level, which has its commoner characters.
+_FIRST_LEVELS = {
+    "big5": (b"\xa4\x40", b"\xc6\x7e"),
+    "gb2312": (b"\xb0\xa1", b"\xd7\xf9"),
+}
 
 
 @cache
 def radicals() -> dict[str, int]:
     """Each Han character's Kangxi radical, numbered from zero."""
-    rows = (_DATA / "radicals.txt").read_text(encoding="utf-8").split()
+    rows = (DATA_FOLDER / "radicals.txt").read_text(encoding="utf-8").split()
     return {character: radical for radical, row in enumerate(rows) for character in row}
 
 
 @cache
 def spelling_tables() -> dict[str, list[str]]:
-    return json.loads((_DATA / "spellings.json").read_text(encoding="utf-8"))
+    """Each table is two strings of one length: some characters, and what each becomes."""
+    return json.loads((DATA_FOLDER / "spellings.json").read_text(encoding="utf-8"))
 
 
 def text_rules(
@@ -37,16 +43,16 @@ def text_rules(
     """`user_words` may give each word's frequency."""
     tables = spelling_tables()
     rules = TextRules(
-        segmenter,
-        keep,
-        tables["equivalents"],
-        tables["simplified"],
-        tables["variants"],
+        segmenter=segmenter,
+        keep=keep,
+        equivalents=tables["equivalents"],
+        simplified=tables["simplified"],
+        variants=tables["variants"],
         open_vocabulary=open_vocabulary and keep == "words",
     )
-    return rules.with_words(
-        user_words if isinstance(user_words, Mapping) else dict.fromkeys(user_words, 0)
-    )
+    if not isinstance(user_words, Mapping):
+        user_words = dict.fromkeys(user_words, 0)
+    return rules.with_words(user_words)
 
 
 @cache
@@ -60,6 +66,7 @@ def han_characters(words: Sequence[str]) -> str:
 
 
 def character_counts(words: Sequence[str], counts: Sequence[int] | np.ndarray) -> Counter[str]:
+    """How often each character occurs, given how often each word does."""
     totals: Counter[str] = Counter()
     for word, count in zip(words, np.asarray(counts).tolist(), strict=True):
         for character in word:
@@ -75,8 +82,9 @@ def is_common(character: str) -> bool:
 @cache
 def is_everyday(character: str) -> bool:
     """In the first level of Big5 or of GB 2312, or everyday in Hong Kong."""
-    return (
-        character in _CANTONESE
-        or b"\xa4\x40" <= character.encode("big5", "ignore") <= b"\xc6\x7e"
-        or b"\xb0\xa1" <= character.encode("gb2312", "ignore") <= b"\xd7\xf9"
+    if character in _EVERYDAY_IN_HONG_KONG:
+        return True
+    return any(
+        first <= character.encode(codec, "ignore") <= last
+        for codec, (first, last) in _FIRST_LEVELS.items()
     )

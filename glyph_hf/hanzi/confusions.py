@@ -1,7 +1,6 @@
 """How readily one character is written for another that looks or sounds like it."""
 
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +9,11 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.linear_algebra import unit
 
 from .character_table import CharacterTable
+from .characters import DATA_FOLDER
 from .readings import readings
 from .scripts import SIMPLIFIED, TRADITIONAL, written_in
 
-SHAPES_FILE = Path(__file__).parent / "data" / "shapes.npz"
+SHAPES_FILE = DATA_FOLDER / "shapes.npz"
 
 
 class ErrorModel(NamedTuple):
@@ -28,19 +28,42 @@ class ErrorModel(NamedTuple):
 
 
 ERROR_MODELS = {
-    "any": ErrorModel(1.85, 10.09, (3.82, 4.38, 5.47, 8.34, 11.62), 1.97, 0.55, 8.64),
-    "ocr": ErrorModel(0.9, 12.36, (8.16, 9.34, 9.84, 10.58, 10.77), 7.4, 0.51, 6.65),
-    "typing": ErrorModel(3.36, 9.54, (2.92, 3.61, 4.79, 7.9, 12.27), 2.17, 0.62, 10.64),
+    "any": ErrorModel(
+        same_shape=1.85,
+        shape_slope=10.09,
+        by_sound=(3.82, 4.38, 5.47, 8.34, 11.62),
+        sound_shape=1.97,
+        frequency=0.55,
+        context=8.64,
+    ),
+    "ocr": ErrorModel(
+        same_shape=0.9,
+        shape_slope=12.36,
+        by_sound=(8.16, 9.34, 9.84, 10.58, 10.77),
+        sound_shape=7.4,
+        frequency=0.51,
+        context=6.65,
+    ),
+    "typing": ErrorModel(
+        same_shape=3.36,
+        shape_slope=9.54,
+        by_sound=(2.92, 3.61, 4.79, 7.9, 12.27),
+        sound_shape=2.17,
+        frequency=0.62,
+        context=10.64,
+    ),
 }
 
 
 def error_model(errors: str) -> ErrorModel:
-    if (model := ERROR_MODELS.get(str(errors).lower())) is None:
+    model = ERROR_MODELS.get(str(errors).lower())
+    if model is None:
         raise GlyphError(f"unknown `errors` {errors!r}; choose from {', '.join(ERROR_MODELS)}")
     return model
 
 
 def substitution_costs(cosines: np.ndarray, sounds: np.ndarray, errors: ErrorModel) -> np.ndarray:
+    """A slip may come by shape or by sound, so the two chances are added."""
     by_shape = errors.same_shape + errors.shape_slope * (1 - cosines)
     by_sound = np.array(errors.by_sound, np.float32)[sounds] - errors.sound_shape * cosines
     return -np.log(np.exp(-by_shape) + np.exp(-by_sound))
@@ -56,27 +79,33 @@ def shapes(characters: str) -> np.ndarray:
     return unit(_shape_codes().of(characters))
 
 
+class Likeness(NamedTuple):
+    """A row for each written character, and a column for each of an alphabet's."""
+
+    cosines: np.ndarray  # of their pictures
+    sounds: np.ndarray  # distances between their readings
+
+
 class Alphabet:
     """A set of characters to compare written ones with. Each counts in both of its scripts."""
 
     def __init__(self, characters: str) -> None:
         self.characters = characters
-        simplified = written_in(SIMPLIFIED, characters, TRADITIONAL)
-        traditional = written_in(TRADITIONAL, characters, SIMPLIFIED)
-        forms = zip(characters, simplified, traditional, strict=True)
-        others = [(simple if simple != c else full)[0] for c, simple, full in forms]
-        differs = [a != b for a, b in zip(characters, others, strict=True)]
+        other_forms = _in_other_script(characters)
+        differs = [a != b for a, b in zip(characters, other_forms, strict=True)]
         self._with_two_forms = np.flatnonzero(differs)
-        self._shapes = shapes(characters + "".join(others[i] for i in self._with_two_forms))
+        second_forms = "".join(other_forms[column] for column in self._with_two_forms)
+        self._shapes = shapes(characters + second_forms)
         self._readings = readings().table(characters)
 
-    def likeness(self, written: str) -> tuple[np.ndarray, np.ndarray]:
-        """For each written character, a row of cosines and a row of distances in sound."""
+    def likeness(self, written: str) -> Likeness:
         # A row at a time, since BLAS copies the whole table to multiply it by a few.
-        both = np.array([self._shapes @ shape for shape in shapes(written)])
-        cosines, others = np.split(both, [len(self.characters)], 1)
-        cosines[:, self._with_two_forms] = np.maximum(cosines[:, self._with_two_forms], others)
-        return cosines.clip(min=0), np.array(list(map(self.sounds, written)))
+        of_all_forms = np.array([self._shapes @ shape for shape in shapes(written)])
+        cosines, of_second_forms = np.split(of_all_forms, [len(self.characters)], 1)
+        columns = self._with_two_forms
+        cosines[:, columns] = np.maximum(cosines[:, columns], of_second_forms)
+        sounds = np.array(list(map(self.sounds, written)))
+        return Likeness(cosines.clip(min=0), sounds)
 
     def sounds(self, written: str) -> np.ndarray:
         """How far each is in sound from one written character."""
@@ -84,4 +113,16 @@ class Alphabet:
 
     def costs(self, written: str, errors: ErrorModel) -> np.ndarray:
         """A row for each written character: what it costs if each of these was meant."""
-        return substitution_costs(*self.likeness(written), errors)
+        cosines, sounds = self.likeness(written)
+        return substitution_costs(cosines, sounds, errors)
+
+
+def _in_other_script(characters: str) -> list[str]:
+    """Each character's simplified form if that differs, or else its traditional one."""
+    simplified = written_in(SIMPLIFIED, characters, usual=TRADITIONAL)
+    traditional = written_in(TRADITIONAL, characters, usual=SIMPLIFIED)
+    others = []
+    for character, simple, full in zip(characters, simplified, traditional, strict=True):
+        other = full if simple == character else simple
+        others.append(other[0])
+    return others

@@ -15,6 +15,9 @@ from glyph_hf.models.normalization import HAN_CHARACTER
 
 from .characters import default_segmenter
 
+_COLLECTION_SIGNATURE = b"ttcf"  # the first bytes of a file with several faces
+_TRADITIONAL_SUFFIXES = (" TC", " TW")  # of a face's family name
+
 
 def default_font() -> str:
     from noto_cjk_sans_otc import FONT_PATH
@@ -27,12 +30,12 @@ class Font:
 
     def __init__(self, name: str) -> None:
         path, _, face = name.rpartition("#")
-        chosen = face.isdecimal() and not Path(name).is_file()
-        self.path = Path(path if chosen else name)
+        names_a_face = face.isdecimal() and not Path(name).is_file()
+        self.path = Path(path if names_a_face else name)
         if not self.path.is_file():
             raise GlyphError(f"the font {self.path} does not exist; `font` takes a font file")
         try:
-            self.face = int(face) if chosen else self._traditional_face()
+            self.face = int(face) if names_a_face else self._traditional_face()
             with TTFont(self.path, fontNumber=self.face, lazy=True) as font:
                 self.points = frozenset(font.getBestCmap() or ())
             self._drawable = ImageFont.truetype(self.path, EM, index=self.face)
@@ -45,11 +48,14 @@ class Font:
 
     def _traditional_face(self) -> int:
         with self.path.open("rb") as file:
-            if file.read(4) != b"ttcf":
+            if file.read(len(_COLLECTION_SIGNATURE)) != _COLLECTION_SIGNATURE:
                 return 0
         with TTCollection(self.path, lazy=True) as collection:
             names = [font["name"].getBestFamilyName() or "" for font in collection.fonts]
-        return next((i for i, name in enumerate(names) if name.endswith((" TC", " TW"))), 0)
+        for face, name in enumerate(names):
+            if name.endswith(_TRADITIONAL_SUFFIXES):
+                return face
+        return 0
 
     def __contains__(self, character: str) -> bool:
         """Some fonts map characters that they lack to an empty outline."""
@@ -76,20 +82,19 @@ class FontChain:
         """Those that normalised text can hold, in code point order."""
         points = sorted(frozenset().union(*(font.points for font in self.fonts)))
         normalize = default_segmenter().normalize
-        return "".join(
-            c
-            for c in map(chr, points)
-            if HAN_CHARACTER.match(c) and normalize(c) == c and c in self
-        )
+        han = filter(HAN_CHARACTER.match, map(chr, points))
+        normalized = (character for character in han if normalize(character) == character)
+        return "".join(character for character in normalized if character in self)
 
     def draw(self, characters: Iterable[str]) -> np.ndarray:
-        bitmaps = []
-        for character in characters:
-            font = next((f for f in self.fonts if character in f), None)
-            if font is None:
-                raise GlyphError(f"no font has {character!r}; add one that does with `font`")
-            bitmaps.append(font.draw(character))
+        bitmaps = [self._font_for(character).draw(character) for character in characters]
         return np.array(bitmaps, np.uint8).reshape(-1, SIDE, SIDE)
+
+    def _font_for(self, character: str) -> Font:
+        for font in self.fonts:
+            if character in font:
+                return font
+        raise GlyphError(f"no font has {character!r}; add one that does with `font`")
 
     def digest(self) -> str:
         digest = hashlib.sha256()

@@ -1,8 +1,9 @@
 """Glyph features for every character that a chain of fonts covers, cached."""
 
 import hashlib
+import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,38 +12,49 @@ import numpy as np
 
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.storage import WEIGHTS_FILE, check_present, read_config
+from glyph_hf.support.checks import checked_string
 from glyph_hf.support.files import bundled_glyph_model, cache_dir, cached
 from glyph_hf.support.linear_algebra import principal_axes
 from glyph_hf.support.model_paths import locate
-from glyph_hf.support.options import PathName, Paths, paths
+from glyph_hf.support.options import PathName, Paths
 from glyph_hf.support.progress import Progress, logger
 
 from .character_table import CharacterTable
-from .characters import default_segmenter
+from .characters import DATA_FOLDER, default_segmenter
 
 if TYPE_CHECKING:
     from .fonts import FontChain
 
-# Letters, digits and Bopomofo, so that the RNN models can read any word.
-_BESIDE_HAN = "".join(map(chr, [*range(0x21, 0x7F), *range(0x3105, 0x312A)]))
-_BATCH = 256
-SHIPPED_FEATURES = Path(__file__).parent / "data" / "glyph-features.npz"
+_PRINTABLE_ASCII = range(0x21, 0x7F)
+_BOPOMOFO = range(0x3105, 0x312A)
+# These get features too, so that the RNN models can read any word.
+_BESIDE_HAN = "".join(map(chr, [*_PRINTABLE_ASCII, *_BOPOMOFO]))
+_GLYPHS_AT_ONCE = 256
+_MISSING_SHOWN = 10  # characters in a warning
+SHIPPED_FEATURES = DATA_FOLDER / "glyph-features.npz"
 
 
 def reduced(features: CharacterTable, size: int, characters: str) -> CharacterTable:
     """The features centred on those of `characters`, and cut to `size` principal components."""
     sample = features.of(characters) if len(characters) > 1 else features.values
     centred = features.values - sample.mean(0)
-    if size < features.values.shape[1]:
-        spanning = sample if len(sample) > features.values.shape[1] else features.values
+    width = features.values.shape[1]
+    if size < width:
+        # Too few characters would not span every axis.
+        spanning = sample if len(sample) > width else features.values
         centred = centred @ principal_axes(spanning - spanning.mean(0), size).T
     return CharacterTable(features.characters, centred)
 
 
+def _missing(features: CharacterTable, characters: Iterable[str]) -> list[str]:
+    return [character for character in characters if character not in features.index]
+
+
 def report_missing(features: CharacterTable, characters: str) -> None:
-    if missing := [c for c in characters if c not in features.index]:
+    missing = _missing(features, characters)
+    if missing:
         message = "%d characters have no glyph in the fonts (%s); `font` adds fonts"
-        logger.warning(message, len(missing), " ".join(missing[:10]))
+        logger.warning(message, len(missing), " ".join(missing[:_MISSING_SHOWN]))
 
 
 def locate_encoder(name: str | Path | None) -> Path:
@@ -63,8 +75,9 @@ def encode_glyphs(encoder: Any, fonts: "FontChain", characters: str) -> np.ndarr
 
     rows = []
     with torch.inference_mode(), Progress("glyphs", len(characters), "characters") as progress:
-        for start in range(0, len(characters), _BATCH):
-            pixels = torch.from_numpy(fonts.draw(characters[start : start + _BATCH])) / 255
+        for start in range(0, len(characters), _GLYPHS_AT_ONCE):
+            bitmaps = fonts.draw(characters[start : start + _GLYPHS_AT_ONCE])
+            pixels = torch.from_numpy(bitmaps) / 255
             output = encoder(pixels.to(encoder.device), reconstruct=False)
             rows.append(output.pooler_output.cpu().numpy())
             progress.advance(len(pixels))
@@ -72,12 +85,14 @@ def encode_glyphs(encoder: Any, fonts: "FontChain", characters: str) -> np.ndarr
 
 
 def features_of_fonts(fonts: "FontChain", encoder: Path) -> CharacterTable:
+    """Cached on disk, by the encoder's weights and the fonts."""
     characters = fonts.han_characters + "".join(c for c in _BESIDE_HAN if c in fonts)
     content = (encoder / WEIGHTS_FILE).read_bytes() + (fonts.digest() + characters).encode()
     path = cache_dir("glyphs") / f"{hashlib.sha256(content).hexdigest()[:32]}.npy"
 
     def encode(draft: Path) -> None:
-        np.save(draft, encode_glyphs(load_encoder(encoder), fonts, characters).astype(np.float16))
+        values = encode_glyphs(load_encoder(encoder), fonts, characters)
+        np.save(draft, values.astype(np.float16))
 
     cached(path, encode)
     try:
@@ -127,18 +142,47 @@ def glyph_features(
     Raises:
         GlyphError: `text` is not a string, or a font or the model is not usable.
     """
-    if not isinstance(text, str):
-        raise GlyphError(f"`text` is one string of characters, not {type(text).__name__}")
-    normalize = default_segmenter().normalize
-    plain = "".join(own if len(own := normalize(c)) == 1 else c for c in text)
-    if font or glyph_model:
-        from .fonts import FontChain
+    characters = "".join(map(_normalized, checked_string(text, "text")))
+    if not isinstance(glyph_model, str | os.PathLike | None):
+        raise GlyphError(f"`glyph_model` is a folder or a Hub id, not {type(glyph_model).__name__}")
 
-        fonts, encoder = FontChain(paths(font)), load_encoder(locate_encoder(glyph_model))
-        known = "".join(c for c in dict.fromkeys(plain) if c in fonts) or fonts.han_characters[0]
-        table = CharacterTable(known, encode_glyphs(encoder, fonts, known))
+    distinct = "".join(dict.fromkeys(characters))
+    if font or glyph_model:
+        table = _drawn_and_encoded(distinct, _checked_fonts(font), glyph_model)
     else:
         table = _shipped()
-    if missing := [c for c in dict.fromkeys(plain) if c not in table.index]:
-        warnings.warn(f"{missing[:10]} have no glyph, so their rows are zeros", stacklevel=2)
-    return table.of(plain).astype(np.float32)
+    missing = _missing(table, distinct)
+    if missing:
+        message = f"{missing[:_MISSING_SHOWN]} have no glyph, so their rows are zeros"
+        warnings.warn(message, stacklevel=2)
+    return table.of(characters)
+
+
+def _normalized(character: str) -> str:
+    """One that would become several, or none, stays as it is and keeps its one row."""
+    normalized = default_segmenter().normalize(character)
+    return normalized if len(normalized) == 1 else character
+
+
+def _checked_fonts(font: Any) -> list[Any]:
+    if not font:
+        return []
+    is_list = isinstance(font, Iterable) and not isinstance(font, str | bytes)
+    names = list(font) if is_list else [font]
+    for name in names:
+        if not isinstance(name, str | os.PathLike):
+            raise GlyphError(f"`font` takes font files, not {type(name).__name__}")
+    return names
+
+
+def _drawn_and_encoded(
+    characters: str, font_files: Sequence[PathName], glyph_model: PathName | None
+) -> CharacterTable:
+    from .fonts import FontChain
+
+    fonts = FontChain(font_files)
+    encoder = load_encoder(locate_encoder(glyph_model))
+    drawable = "".join(character for character in characters if character in fonts)
+    if not drawable:
+        drawable = fonts.han_characters[0]  # the table needs a row, to have a width
+    return CharacterTable(drawable, encode_glyphs(encoder, fonts, drawable))

@@ -3,17 +3,24 @@
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import NamedTuple
 
 from .characters import spelling_tables
 
 _NAME_TAGS = frozenset({"ns", "nr", "nrt", "nrfg", "nt"})  # places, people and organisations
+_IDIOM_TAG = "i"
 
 
-def dictionary_columns() -> tuple[list[str], list[int], list[str]]:
-    """The simplified words, their frequencies and their parts of speech."""
+class DictionaryColumns(NamedTuple):
+    words: list[str]  # simplified
+    counts: list[int]
+    tags: list[str]  # parts of speech
+
+
+def dictionary_columns() -> DictionaryColumns:
     path = Path(str(distribution("jieba").locate_file("jieba/dict.txt")))
     cells = path.read_text(encoding="utf-8").split()
-    return cells[::3], list(map(int, cells[1::3])), cells[2::3]
+    return DictionaryColumns(cells[0::3], list(map(int, cells[1::3])), cells[2::3])
 
 
 @cache
@@ -38,10 +45,12 @@ def general_dictionary() -> dict[str, int]:
 
 
 def tagged_as_idioms() -> set[str]:
-    return {word for word, _, tag in zip(*dictionary_columns(), strict=True) if tag == "i"}
+    words, _, tags = dictionary_columns()
+    return {word for word, tag in zip(words, tags, strict=True) if tag == _IDIOM_TAG}
 
 
 def tagged_as_names(words: set[str]) -> dict[str, bool]:
     """Whether each word is tagged as a name, for those that the dictionary has."""
-    rows = zip(*dictionary_columns(), strict=True)
-    return {word: tag in _NAME_TAGS for word, _, tag in rows if word in words}
+    columns = dictionary_columns()
+    rows = zip(columns.words, columns.tags, strict=True)
+    return {word: tag in _NAME_TAGS for word, tag in rows if word in words}

@@ -14,10 +14,11 @@ from .readings import readings
 _LONGEST_SYLLABLE = 6
 _LATIN_WORD = re.compile(r"(?:[a-z]+(?:[1-5](?!\d))?)+")
 _BETWEEN_SYLLABLES = re.compile(r"[\s'’-]*")
-_AFTER_TONE_NUMBER = re.compile(r"(?<=[a-z])[1-5]")
+_TONE_NUMBER = re.compile(r"(?<=[a-z])[1-5]")
 
 
 def _toneless_letter(character: str) -> str:
+    """Without its tone mark. Keyboards have v for ü."""
     parts = unicodedata.normalize("NFD", character)
     if parts.startswith("u\u0308"):
         return "v"
@@ -41,53 +42,77 @@ class PinyinRun(NamedTuple):
     syllables: list[Syllable]  # every way to cut it, by their ends: xian is also xi and an
 
 
+class Misreadings(NamedTuple):
+    wrong: int  # sounds that the character has, but not in this word
+    unusual: int  # sounds that are not the character's first choice here
+
+
 @cache
 def _spellings() -> dict[str, str]:
-    """Without the grunts that have no vowel, which would make pinyin of any English word."""
+    """Each way to type a syllable, and the syllable."""
+    # The grunts that have no vowel would make pinyin of any English word.
     sounds = [sound for sound in readings().by_syllable if re.search("[aeiouv]", sound)]
-    return {sound.replace("ve", "ue"): sound for sound in sounds} | {s: s for s in sounds}
+    typed_with_u = {sound.replace("ve", "ue"): sound for sound in sounds}
+    return typed_with_u | {sound: sound for sound in sounds}
 
 
 def _syllables(letters: str, offset: int) -> list[Syllable]:
-    """Those that are part of some way to cut all the letters."""
-    found, finishing = list[Syllable](), {len(letters)}
+    """Those from which the letters can be cut to their end. None, unless all can be cut."""
+    syllables = []
+    can_finish_from = {len(letters)}
     for start in reversed(range(len(letters))):
-        for end in finishing.intersection(range(start, start + _LONGEST_SYLLABLE + 1)):
-            if sound := _spellings().get(letters[start:end]):
-                found.append(Syllable(offset + start, offset + end, sound))
-                finishing.add(start)
-    return sorted(found, key=lambda syllable: syllable.end) if 0 in finishing else []
+        for end in can_finish_from.intersection(range(start, start + _LONGEST_SYLLABLE + 1)):
+            sound = _spellings().get(letters[start:end])
+            if sound:
+                syllables.append(Syllable(offset + start, offset + end, sound))
+                can_finish_from.add(start)
+    if 0 not in can_finish_from:
+        return []
+    return sorted(syllables, key=lambda syllable: syllable.end)
+
+
+def _syllables_of_word(word: str, offset: int) -> list[Syllable]:
+    """None, unless all of it is pinyin. A tone number always ends a syllable."""
+    syllables = []
+    for letters in filter(None, _TONE_NUMBER.split(word)):
+        of_letters = _syllables(letters, offset)
+        if not of_letters:
+            return []
+        syllables += of_letters
+        offset += len(letters)
+    return syllables
 
 
 def pinyin_runs(lowercase: str) -> Iterator[PinyinRun]:
     """Tones may be given as marks or as numbers, and are ignored."""
-    text, run = _TONELESS.translate(lowercase), None
+    text = _TONELESS.translate(lowercase)
+    run: PinyinRun | None = None
     for word in _LATIN_WORD.finditer(text):
         if run and not _BETWEEN_SYLLABLES.fullmatch(text, run.end, word.start()):
             yield run
             run = None
-        syllables, done = list[Syllable](), run.syllables[-1].end if run else 0
-        for letters in filter(None, _AFTER_TONE_NUMBER.split(word[0])):
-            if not (more := _syllables(letters, done)):
-                break
-            syllables, done = syllables + more, done + len(letters)
+        letters_so_far = run.syllables[-1].end if run else 0
+        syllables = _syllables_of_word(word[0], letters_so_far)
+        if not syllables:
+            continue
+        if run:
+            run = PinyinRun(run.start, word.end(), run.syllables + syllables)
         else:
-            earlier = run or PinyinRun(word.start(), 0, [])
-            run = PinyinRun(earlier.start, word.end(), earlier.syllables + syllables)
+            run = PinyinRun(word.start(), word.end(), syllables)
     if run:
         yield run
 
 
 def ways_to_cut(run: PinyinRun, count: int) -> list[list[str]]:
     """At most `count` readings of a run, those with the fewest syllables first."""
-    ways: dict[int, list[list[str]]] = {0: [[]]}
+    ways: dict[int, list[list[str]]] = {0: [[]]}  # by the number of letters that they cover
     for start, end, sound in run.syllables:
         longer = [[*way, sound] for way in ways.get(start, [])]
         ways[end] = sorted(ways.get(end, []) + longer, key=len)[:count]
     return ways[run.syllables[-1].end]
 
 
-def misreadings(characters: str, sounds: Sequence[str]) -> tuple[int, int]:
+def misreadings(characters: str, sounds: Sequence[str]) -> Misreadings:
     """How many of the sounds are wrong for their characters' words, and how many only unusual.
 
     行 is hang in 银行, where xing is wrong. Alone it may be either.
@@ -97,8 +122,14 @@ def misreadings(characters: str, sounds: Sequence[str]) -> tuple[int, int]:
     def possible(text: str | list[str]) -> list[list[str]]:
         return pinyin(text, Style.NORMAL, heteronym=True, errors=list)  # type: ignore[arg-type]
 
-    key, wrong, unusual = dictionary_key(characters), 0, 0
-    for sound, here, alone in zip(sounds, possible(key), possible(list(key)), strict=True):
-        wrong += sound in alone and sound not in here
-        unusual += sound != here[0]
-    return wrong, unusual
+    key = dictionary_key(characters)
+    in_their_words = possible(key)
+    on_their_own = possible(list(key))
+    wrong = 0
+    unusual = 0
+    for sound, here, alone in zip(sounds, in_their_words, on_their_own, strict=True):
+        if sound in alone and sound not in here:
+            wrong += 1
+        if sound != here[0]:
+            unusual += 1
+    return Misreadings(wrong, unusual)

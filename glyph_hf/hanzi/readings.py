@@ -2,80 +2,102 @@
 
 import re
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from glyph_hf.models.lazy import lazy
 
-# How alike two readings are. A character's less usual reading is one step further.
-SAME, OTHER_TONE, BLURRED, ONE_LETTER, UNLIKE = range(5)
-_MOST_READINGS = 4
+from .characters import DATA_FOLDER
+
+# The distances between two readings. A character's less usual reading is one step further.
+SAME = 0
+OTHER_TONE = 1
+BLURRED = 2  # they differ only where many accents do not
+ONE_LETTER = 3
+UNLIKE = 4
+
+_MOST_READINGS = 4  # of a character in a table
+_NO_READING = -1
 _BLURRING = re.compile(r"(?<=^[zcs])h|(?<=n)g$")
 
 
 class Readings:
+    """Syllables are numbered, each tone apart.
+
+    A *reading* is the number of its syllable, plus the count of syllables if it is one of its
+    character's less usual readings.
+    """
+
     def __init__(self) -> None:
-        lines = (Path(__file__).parent / "data" / "readings.tsv").read_text(encoding="utf-8")
-        rows = [line.split("\t") for line in lines.splitlines()]
-        self._syllables = [row[0] for row in rows]
-        # Each character's syllables by number. A less usual reading's is raised by `len(rows)`.
-        self._of: dict[str, list[int]] = {}
-        for column in (1, 2):
-            for number, row in enumerate(rows):
-                for character in row[column]:
-                    self._of.setdefault(character, []).append(number + (column - 1) * len(rows))
-        self._toneless = np.array([syllable[:-1] for syllable in self._syllables])
+        lines = (DATA_FOLDER / "readings.tsv").read_text(encoding="utf-8").splitlines()
+        rows = [line.split("\t") for line in lines]
+        syllables, usually_read, sometimes_read = zip(*rows, strict=True)
+        self._syllable_count = len(syllables)
+
+        self._readings_of: dict[str, list[int]] = {}
+        for reading, characters in enumerate(usually_read + sometimes_read):
+            for character in characters:
+                self._readings_of.setdefault(character, []).append(reading)
+
+        # These three have an entry for each syllable.
+        self._toneless = np.array([syllable[:-1] for syllable in syllables])
         self._blurred = np.array([_blurred(syllable) for syllable in self._toneless])
-        sounds, self._sound_of = np.unique(self._blurred, return_inverse=True)
-        self._sounds = tuple(sounds.tolist())
-        self._distances: dict[int, np.ndarray] = {}
+        rough_sounds, self._rough_sound_numbers = np.unique(self._blurred, return_inverse=True)
+
+        self._rough_sounds = tuple(rough_sounds.tolist())
+        self._distance_cache: dict[int, np.ndarray] = {}
 
     def toneless(self, character: str) -> set[str]:
         """Every way that it is read."""
-        return set(self._toneless.take(self._of.get(character, []), mode="wrap").tolist())
+        readings = self._readings_of.get(character, [])
+        return {str(self._toneless[reading % self._syllable_count]) for reading in readings}
 
     def rough_sound(self, character: str) -> str:
         """Its usual reading, without the tone or what accents blur; empty if it has none."""
-        return (
-            str(self._blurred.take(self._of[character][0], mode="wrap"))
-            if character in self._of
-            else ""
-        )
+        if character not in self._readings_of:
+            return ""
+        usual = self._readings_of[character][0]
+        return str(self._blurred[usual % self._syllable_count])
 
     @lazy
     def by_syllable(self) -> dict[str, str]:
         """The characters that can be read as each toneless syllable."""
         characters = dict.fromkeys(self._toneless.tolist(), "")
-        for character in self._of:
+        for character in self._readings_of:
             for syllable in self.toneless(character):
                 characters[syllable] += character
         return characters
 
     def table(self, characters: str) -> np.ndarray:
         """A column of readings for each character, padded with -1."""
-        listed = (
-            (self._of.get(c, []) + [-1] * _MOST_READINGS)[:_MOST_READINGS] for c in characters
-        )
-        return np.array(list(listed), np.intp).reshape(-1, _MOST_READINGS).T.copy()
+        padding = [_NO_READING] * _MOST_READINGS
+        columns = [
+            (self._readings_of.get(character, []) + padding)[:_MOST_READINGS]
+            for character in characters
+        ]
+        return np.array(columns, np.intp).reshape(-1, _MOST_READINGS).T.copy()
 
     def distances(self, character: str, table: np.ndarray) -> np.ndarray:
         """From a character to each of a table's, by their closest readings."""
-        count, closest = len(self._syllables), np.full(len(self._syllables), UNLIKE, np.int8)
-        for reading in self._of.get(character, ()):
-            closest = np.minimum(closest, self._from(reading % count) + reading // count)
-        by_reading = np.concatenate([closest, closest + 1, [UNLIKE]], dtype=np.int8)
-        return by_reading.clip(max=UNLIKE).take(table).min(0)
+        to_syllables = np.full(self._syllable_count, UNLIKE, np.int8)
+        for reading in self._readings_of.get(character, ()):
+            extra_step, syllable = divmod(reading, self._syllable_count)
+            to_syllables = np.minimum(to_syllables, self._distances_from(syllable) + extra_step)
+        # To the usual readings, to the less usual ones, and last to a table's padding.
+        to_readings = np.concatenate([to_syllables, to_syllables + 1, [UNLIKE]], dtype=np.int8)
+        return to_readings.clip(max=UNLIKE).take(table).min(0)
 
-    def _from(self, syllable: int) -> np.ndarray:
-        if syllable not in self._distances:
-            near = _one_letter_from(self._blurred[syllable], self._sounds)
-            distances = np.where(near[self._sound_of], ONE_LETTER, UNLIKE).astype(np.int8)
+    def _distances_from(self, syllable: int) -> np.ndarray:
+        """To every syllable."""
+        if syllable not in self._distance_cache:
+            near_sounds = _one_letter_from(self._blurred[syllable], self._rough_sounds)
+            distances = np.full(self._syllable_count, UNLIKE, np.int8)
+            distances[near_sounds[self._rough_sound_numbers]] = ONE_LETTER
             distances[self._blurred == self._blurred[syllable]] = BLURRED
             distances[self._toneless == self._toneless[syllable]] = OTHER_TONE
             distances[syllable] = SAME
-            self._distances[syllable] = distances
-        return self._distances[syllable]
+            self._distance_cache[syllable] = distances
+        return self._distance_cache[syllable]
 
 
 def _blurred(syllable: str) -> str:
@@ -85,11 +107,13 @@ def _blurred(syllable: str) -> str:
 
 @cache
 def _one_letter_from(sound: str, others: tuple[str, ...]) -> np.ndarray:
+    """Whether each of the others is the same once either or both have lost a letter."""
     return np.array([not _shortened(sound).isdisjoint(_shortened(other)) for other in others])
 
 
 @cache
 def _shortened(syllable: str) -> frozenset[str]:
+    """The syllable itself, and the syllable without each of its letters."""
     return frozenset(syllable[:i] + syllable[i + 1 :] for i in range(len(syllable) + 1))
 
 

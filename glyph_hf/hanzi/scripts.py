@@ -3,16 +3,18 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from glyph_hf.models.errors import GlyphError
 
 from .characters import spelling_tables
 from .jieba_dictionary import dictionary_key, general_dictionary
 
-TRADITIONAL, SIMPLIFIED = SCRIPTS = ("traditional", "simplified")
+TRADITIONAL = "traditional"
+SIMPLIFIED = "simplified"
+SCRIPTS = (TRADITIONAL, SIMPLIFIED)
 # Taiwan's character forms, but not its vocabulary: a test set must keep its words.
-_OPENCC_CONFIGS = {"traditional": "s2tw", "simplified": "tw2s"}
+_OPENCC_CONFIGS = {TRADITIONAL: "s2tw", SIMPLIFIED: "tw2s"}
 COUNT_OF_SLIPS = 3  # jieba's dictionary has misspellings too, such as 标志著, with this count
 _SENTENCE = re.compile(r"[^。！？\n]+")
 # Big5 has these as old characters of their own, but today's text means them as simplified.
@@ -31,9 +33,11 @@ VARIANT_WORDS = {
 
 
 def checked_script(script: str | None) -> str | None:
-    if script is not None and str(script).lower() not in SCRIPTS:
+    if script is None:
+        return None
+    if not isinstance(script, str) or script.lower() not in SCRIPTS:
         raise GlyphError(f"unknown `script` {script!r}; choose from {', '.join(SCRIPTS)}")
-    return script and script.lower()
+    return script.lower()
 
 
 def other_script(script: str) -> str:
@@ -51,10 +55,9 @@ def opencc(config: str) -> Any:
 def _only_in() -> dict[str, set[str]]:
     """For each script, the characters that the other never uses."""
     traditional, simplified = spelling_tables()["simplified"]
-    return {
-        "traditional": {c for c in traditional if not c.encode("gb2312", "ignore")},
-        "simplified": {c for c in simplified if not c.encode("big5", "ignore")} | set(_OLD_IN_BIG5),
-    }
+    not_in_gb2312 = {c for c in traditional if not c.encode("gb2312", "ignore")}
+    not_in_big5 = {c for c in simplified if not c.encode("big5", "ignore")}
+    return {TRADITIONAL: not_in_gb2312, SIMPLIFIED: not_in_big5 | set(_OLD_IN_BIG5)}
 
 
 def marks_of(script: str, text: str) -> int:
@@ -64,8 +67,11 @@ def marks_of(script: str, text: str) -> int:
 
 def script_of(text: str) -> str | None:
     """The script that most of its telling characters belong to, or None if there is none."""
-    traditional, simplified = (marks_of(script, text) for script in SCRIPTS)
-    return None if traditional == simplified else SCRIPTS[simplified > traditional]
+    traditional = marks_of(TRADITIONAL, text)
+    simplified = marks_of(SIMPLIFIED, text)
+    if traditional == simplified:
+        return None
+    return TRADITIONAL if traditional > simplified else SIMPLIFIED
 
 
 def convert(text: str, script: str) -> str:
@@ -75,7 +81,8 @@ def convert(text: str, script: str) -> str:
 
 def convert_mixed(text: str, script: str) -> str:
     """Converts only the sentences that need it, since OpenCC would turn a right 干擾 into 幹擾."""
-    other, usual = other_script(script), script_of(text)
+    other = other_script(script)
+    usual = script_of(text)
     strays = _only_in()[other]
 
     def converted(match: re.Match[str]) -> str:
@@ -95,33 +102,46 @@ def written_in(script: str, words: Sequence[str], usual: str | None = None) -> l
     is converted and a single character is not.
     """
     other = other_script(script)
-    own, foreign = _only_in()[script], _only_in()[other]
+    native = _only_in()[script]
+    foreign = _only_in()[other]
     conversion = _to_traditional if script == TRADITIONAL else _to_simplified
 
     def needs_converting(word: str) -> bool:
         if not foreign.isdisjoint(word):
             return True
-        if word.isascii() or not own.isdisjoint(word):
+        if word.isascii() or not native.isdisjoint(word):
             return False
-        return usual == other if usual else len(word) > 1
+        if usual:
+            return usual == other
+        return len(word) > 1
 
     return [conversion(word) if needs_converting(word) else word for word in words]
 
 
 def variant_spellings(word: str) -> list[str]:
     """The other accepted spellings of a word in either script, such as 身份證 for 身分證."""
-    pattern, pairs = _variant_pairs()
-    return [word.replace(a, b) for a, b in pairs if a in word] if pattern.search(word) else []
+    variants = _variants()
+    if not variants.any_spelling.search(word):
+        return []
+    return [word.replace(spelling, other) for spelling, other in variants.pairs if spelling in word]
+
+
+class _Variants(NamedTuple):
+    pairs: list[tuple[str, str]]  # `VARIANT_WORDS` both ways round, in both scripts
+    any_spelling: re.Pattern[str]
 
 
 @cache
-def _variant_pairs() -> tuple[re.Pattern[str], list[tuple[str, str]]]:
-    pairs = [*VARIANT_WORDS.items(), *((b, a) for a, b in VARIANT_WORDS.items())]
-    pairs += [(dictionary_key(a), dictionary_key(b)) for a, b in pairs]
-    return re.compile("|".join(a for a, _ in pairs)), list(dict.fromkeys(pairs))
+def _variants() -> _Variants:
+    traditional = list(VARIANT_WORDS.items())
+    traditional += [(usual, variant) for variant, usual in VARIANT_WORDS.items()]
+    simplified = [(dictionary_key(first), dictionary_key(second)) for first, second in traditional]
+    pairs = list(dict.fromkeys(traditional + simplified))
+    return _Variants(pairs, re.compile("|".join(spelling for spelling, _ in pairs)))
 
 
 def _to_traditional(word: str) -> str:
+    """A lone character has no phrase to be converted by, so it takes its commonest form."""
     characters, forms = spelling_tables()["lone_forms"]
     if len(word) == 1 and word in characters:
         return forms[characters.index(word)]
@@ -129,12 +149,18 @@ def _to_traditional(word: str) -> str:
 
 
 def _to_simplified(word: str) -> str:
-    """OpenCC writes 着 for the 著 of 原著 too, and keeps Taiwan's 分 in 身分證. So where there is
-    a choice, the spelling that jieba's dictionary has seen most often wins.
+    """Where there is a choice, the spelling that jieba's dictionary has seen most often wins.
+
+    OpenCC alone would write 着 for the 著 of 原著, and keep Taiwan's 分 in 身分證.
     """
     converted = convert(word, SIMPLIFIED)
     choices = [converted, dictionary_key(word), *variant_spellings(converted)]
     choices = [choice for choice in choices if not marks_of(TRADITIONAL, choice)]
     if len(word) == 1 or len(set(choices)) < 2:
         return converted
-    return max(choices, key=lambda c: max(general_dictionary().get(c, 0), COUNT_OF_SLIPS))
+    return max(choices, key=_dictionary_count)
+
+
+def _dictionary_count(word: str) -> int:
+    """A word that is as rare as the dictionary's slips ties with one that it lacks."""
+    return max(general_dictionary().get(word, 0), COUNT_OF_SLIPS)

@@ -39,13 +39,19 @@ _KEPT_APART = frozenset(
 )
 # With these, too, the wrong one is a misspelling, though a corpus's few slips may share the row.
 # Characters that people do swap, such as 台 and 臺 or 布 and 佈, are in neither list.
-NOT_INTERCHANGEABLE = _KEPT_APART - {"檯"} | frozenset(
+NOT_INTERCHANGEABLE = (_KEPT_APART - {"檯"}) | frozenset(
     "征徵系係繫准几丰朴舍捲穫籤划御岳於衝並併齣噹鞦韆鼕嚮闢仆芸"
     "緻矇濛懞閤傢縴澱卜咨蔘剋睏硃瀋筑涂彆颳榦採遊誌崙癥着"
 )
-_FOLDING_TO_KEYS = LazyTable(lambda c: c if c in _KEPT_APART else default_segmenter().fold(c))
 _VARIANT_WORD = re.compile("|".join(VARIANT_WORDS))
 _WORDS_THAT_TELL_THE_SCRIPT = 5000
+
+
+def _folded_for_key(character: str) -> str:
+    return character if character in _KEPT_APART else default_segmenter().fold(character)
+
+
+_FOLDING_TO_KEYS = LazyTable(_folded_for_key)
 
 
 def word_keys(words: Sequence[str], conversion: Conversion = written_in) -> list[str]:
@@ -81,50 +87,66 @@ def merged_spellings(
     """
     traditional = conversion(TRADITIONAL, words)
     keys = _keys_of_traditional(traditional)
-    converted_words = traditional if script == TRADITIONAL else conversion(script, words)
-    names = dict(zip(reversed(word_keys(known, conversion)), reversed(known), strict=True))
-    for word, key, converted in zip(words, keys, converted_words, strict=True):
+    in_script = traditional if script == TRADITIONAL else conversion(script, words)
+
+    spelling_of_key: dict[str, str] = {}
+    for word, key in zip(known, word_keys(known, conversion), strict=True):
+        spelling_of_key.setdefault(key, word)
+    for word, key, converted in zip(words, keys, in_script, strict=True):
         if word == converted:
-            names.setdefault(key, word)
-    taken = set(names.values())
-    for word, key, converted in zip(words, keys, converted_words, strict=True):
-        if key not in names:
-            # 后里 reads as either script, and a conversion could only spoil it.
-            foreign = marks_of(other_script(script), word)
-            names[key] = converted if foreign and converted not in taken else word
-            taken.add(names[key])
-    kept = set(known)
-    return [word if word in kept else names[key] for word, key in zip(words, keys, strict=True)]
+            spelling_of_key.setdefault(key, word)
+
+    # The words that are left occur in no spelling of `script`, so they are converted.
+    taken = set(spelling_of_key.values())
+    for word, key, converted in zip(words, keys, in_script, strict=True):
+        if key in spelling_of_key:
+            continue
+        # 后里 reads as either script, and a conversion could only spoil it.
+        is_foreign = marks_of(other_script(script), word) > 0
+        spelling = converted if is_foreign and converted not in taken else word
+        spelling_of_key[key] = spelling
+        taken.add(spelling)
+
+    known_words = set(known)
+    pairs = zip(words, keys, strict=True)
+    return [word if word in known_words else spelling_of_key[key] for word, key in pairs]
 
 
 class Spellings:
     """The traditional and the simplified form of each of a model's words."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon, self._vocabulary = lexicon, lexicon.vocabulary
+        self._lexicon = lexicon
+        self._vocabulary = lexicon.vocabulary
 
     @lazy
     def usual_script(self) -> str:
         return usual_script(self._vocabulary.words, self._vocabulary.counts)
 
     def written(self, row: int, script: str | None) -> str:
-        """The word of a row, in a script or as stored. Older folders hold no forms to look up."""
-        word, forms = self._vocabulary.words[row], self._vocabulary.written_forms.get(script or "")
-        if forms and row < len(forms):
+        """The word of a row, in a script or as stored. A form that is not stored is converted."""
+        word = self._vocabulary.words[row]
+        if not script:
+            return word
+        forms = self._vocabulary.written_forms.get(script, [])
+        if row < len(forms):
             return forms[row] or word
-        return written_in(script, [word], self.usual_script)[0] if script else word
+        return written_in(script, [word], self.usual_script)[0]
 
     def of_row(self, row: int) -> list[str]:
         """Every accepted spelling of the word, the usual ones first."""
         forms = [self.written(row, script) for script in SCRIPTS]
-        return list(dict.fromkeys([*forms, *(v for f in forms for v in variant_spellings(f))]))
+        variants = [variant for form in forms for variant in variant_spellings(form)]
+        return list(dict.fromkeys(forms + variants))
 
     def right_in(self, word: str, row: int) -> list[str]:
         """The scripts in which a normalised spelling of a row's word is right.
 
         台南 is right in both, 以后 only in simplified, and 頭發 in neither.
         """
-        return [s for s in SCRIPTS if _is_variant(word, self.written(row, s), s)]
+        return [
+            script for script in SCRIPTS if _is_variant(word, self.written(row, script), script)
+        ]
 
     def answer_script(
         self, script: str | None, asked: Sequence[str], context: str = ""
@@ -136,37 +158,58 @@ class Spellings:
         if script is not None or not self._vocabulary.both_scripts:
             return checked_script(script)
         words = list(map(self._lexicon.segmenter.normalize, asked))
-        rows = map(self._lexicon.find, words)
-        right = (self.right_in(w, r) for w, r in zip(words, rows, strict=True) if r is not None)
-        telling = (scripts[0] for scripts in right if len(scripts) == 1)
-        found = script_of("".join(words)) or next(telling, None) or script_of(context)
-        return found or self.usual_script
+        return (
+            script_of("".join(words))
+            or self._script_by_spelling(words)
+            or script_of(context)
+            or self.usual_script
+        )
+
+    def _script_by_spelling(self, words: Sequence[str]) -> str | None:
+        """The script of the first word that is right in only one, as 以后 is."""
+        for word in words:
+            row = self._lexicon.find(word)
+            scripts = [] if row is None else self.right_in(word, row)
+            if len(scripts) == 1:
+                return scripts[0]
+        return None
 
     def completed(self) -> Vocabulary:
         """The vocabulary with every word's two forms, ready to be saved."""
-        vocabulary, forms = self._vocabulary, {}
-        for script in SCRIPTS if vocabulary.both_scripts else ():
-            known = vocabulary.written_forms.get(script, [])
-            words = vocabulary.words[len(known) :]
-            pairs = zip(words, written_in(script, words, self.usual_script), strict=True)
-            forms[script] = known + ["" if form == word else form for word, form in pairs]
-        return replace(vocabulary, written_forms=forms)
+        forms = {}
+        if self._vocabulary.both_scripts:
+            forms = {script: self._forms_to_store(script) for script in SCRIPTS}
+        return replace(self._vocabulary, written_forms=forms)
+
+    def _forms_to_store(self, script: str) -> list[str]:
+        """A form that is the same as its word is stored as ""."""
+        stored = self._vocabulary.written_forms.get(script, [])
+        new_words = self._vocabulary.words[len(stored) :]
+        pairs = zip(new_words, written_in(script, new_words, self.usual_script), strict=True)
+        return stored + ["" if form == word else form for word, form in pairs]
 
 
 def _is_variant(word: str, form: str, script: str) -> bool:
     """Whether a spelling is as right as a word's usual form in a script, as 台灣 and 裏面 are."""
-    word, form = word.casefold(), form.casefold()
+    word = word.casefold()
+    form = form.casefold()
     if word == form:
         return True
     if len(word) != len(form) or marks_of(other_script(script), word):
         return False
     if script == TRADITIONAL:
-        word, form = map(opencc("t2tw").convert, (word, form))
-    differences = (
-        {c for a, b in zip(spelling, form, strict=False) if a != b for c in (a, b)}
-        for spelling in (word, *variant_spellings(word))
-    )
-    return any(map(NOT_INTERCHANGEABLE.isdisjoint, differences))
+        word = opencc("t2tw").convert(word)
+        form = opencc("t2tw").convert(form)
+    spellings = [word, *variant_spellings(word)]
+    return any(_differs_harmlessly(spelling, form) for spelling in spellings)
+
+
+def _differs_harmlessly(spelling: str, form: str) -> bool:
+    """Whether the two differ only by characters that people do swap."""
+    for pair in zip(spelling, form, strict=False):
+        if pair[0] != pair[1] and not NOT_INTERCHANGEABLE.isdisjoint(pair):
+            return False
+    return True
 
 
 def with_spellings(lexicon: Lexicon) -> Lexicon:
@@ -175,20 +218,35 @@ def with_spellings(lexicon: Lexicon) -> Lexicon:
         return lexicon
     vocabulary = replace(Spellings(lexicon).completed(), aliases={})
     spelled = Lexicon(vocabulary, lexicon.rules, lexicon.crf)
-    spellings, owners = Spellings(spelled), dict[str, list[int]]()
-    for row in range(len(vocabulary.words)):
+    vocabulary.aliases = _aliases(spelled)
+    return spelled
+
+
+def _aliases(lexicon: Lexicon) -> dict[str, int]:
+    """The right row for each spelling that a lexicon without aliases would not find there."""
+    spellings = Spellings(lexicon)
+    rows_of_spelling: dict[str, list[int]] = {}
+    for row in range(len(lexicon.vocabulary.words)):
         # Other people's text has often been through OpenCC, so its spellings must find the row too.
         simplified = convert(spellings.written(row, TRADITIONAL), SIMPLIFIED)
-        converted = simplified, convert(simplified, TRADITIONAL)
-        for spelling in dict.fromkeys([*spellings.of_row(row), *converted]):
+        by_opencc = [simplified, convert(simplified, TRADITIONAL)]
+        for spelling in dict.fromkeys(spellings.of_row(row) + by_opencc):
             if spelling not in lexicon.index:
-                owners.setdefault(spelling, []).append(row)
+                rows_of_spelling.setdefault(spelling, []).append(row)
+
     aliases = {}
-    for spelling, rows in owners.items():
-        if len(rows) > 1:  # 钟 stands for 鐘 and for 鍾, and belongs to what it converts back to
-            (meant,) = written_in(TRADITIONAL, [spelling], SIMPLIFIED)
-            rows.sort(key=lambda row: spellings.written(row, TRADITIONAL) != meant)
-        if spelled.find(spelling) != rows[0]:
-            aliases[spelling] = rows[0]
-    vocabulary.aliases = aliases
-    return spelled
+    for spelling, rows in rows_of_spelling.items():
+        row = _row_meant(spelling, rows, spellings)
+        if lexicon.find(spelling) != row:
+            aliases[spelling] = row
+    return aliases
+
+
+def _row_meant(spelling: str, rows: list[int], spellings: Spellings) -> int:
+    """钟 stands for 鐘 and for 鍾, and belongs to the one that it converts back to."""
+    if len(rows) > 1:
+        (meant,) = written_in(TRADITIONAL, [spelling], usual=SIMPLIFIED)
+        for row in rows:
+            if spellings.written(row, TRADITIONAL) == meant:
+                return row
+    return rows[0]
