@@ -1,9 +1,10 @@
 """`correct` on real errors and on clean paragraphs, with and without BERT."""
 
+import re
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from common import DATA, WORK, digest, print_table, remembered, run_parts, secon
 import glyph_hf
 from glyph_hf import Corrector
 from glyph_hf.evaluation.correction_scoring import score_corrections
+from glyph_hf.evaluation.lists import Typo
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.io.text_files import numbered_lines
@@ -21,12 +23,29 @@ from glyph_hf.models.normalization import HAN_WORD
 from glyph_hf.spelling.correction.edits import Correction, Edit, applied
 
 BERT = "google-bert/bert-base-chinese"
-JUDGES = {"Bundled": None, "With BERT": BERT}
+BUNDLED = "Bundled"
+WITH_BERT = "With BERT"
+MASKED_LMS = {BUNDLED: None, WITH_BERT: BERT}  # by a table's label
 KINDS = {"sighan2015": "typing", "ecspell": "typing", "faspell_ocr": "ocr", "lemon_car": "typing"}
 CLEAN = {"traditional": ["drcd"], "simplified": ["cmrc2018", "capretrieval"]}
-PARAGRAPHS, LOWEST = 1000, 0.1
-BANDS = (0.1, 0.3), (0.3, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1.0)
-HEADER = ["F1", "Precision", "Recall", "Left alone", "Lenient F1"]
+PARAGRAPHS = 1000  # of clean text in each script
+LOWEST_THRESHOLD = 0.1
+BANDS = [(0.1, 0.3), (0.3, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1.0)]  # of confidence
+FIGURES = {
+    "F1": "score",
+    "Precision": "sentence_precision",
+    "Recall": "sentence_recall",
+    "Left alone": "left_alone",
+    "Lenient F1": "lenient_f1",
+}
+# A word is medical if its gloss has one of these.
+MEDICAL_GLOSS = re.compile("medicine|medical|anatomy|TCM|pharm|disease|itis|drug|syndrome")
+SHOWN_AROUND = 8  # characters on either side of an edit
+TIMED_TASKS = ["sighan2015", "ecspell", "faspell_ocr"]
+TIMED_WITH_BERT = 300  # sentences
+TIMED_ONE_BY_ONE = 100
+FIRST_SENTENCE = "我因該早點睡。"
+# Remembered edits are worked out again when these folders change.
 CODE = [Path(glyph_hf.__file__).parent / part for part in ("correction", "bundled/corrector")]
 
 
@@ -41,182 +60,180 @@ def corrected(
     """Worked out once, at the lowest threshold, since a higher one only leaves edits out."""
 
     def measure() -> list[Any]:
-        return [
-            result.edits for result in corrector(masked_lm).correct(texts, errors, threshold=LOWEST)
-        ]
+        results = corrector(masked_lm).correct(texts, errors, threshold=LOWEST_THRESHOLD)
+        return [result.edits for result in results]
 
-    found = remembered(f"correction-{digest(masked_lm, errors, texts)}", CODE, measure)
-    kept = ([Edit(*edit) for edit in edits if edit[-1] >= threshold] for edits in found)
-    return list(map(applied, texts, kept))
+    stored = remembered(f"correction-{digest(masked_lm, errors, texts)}", CODE, measure)
+    results = []
+    for text, rows in zip(texts, stored, strict=True):
+        edits = [Edit(*row) for row in rows]
+        results.append(applied(text, [edit for edit in edits if edit.confidence >= threshold]))
+    return results
 
 
-def figures(result: dict[str, Any]) -> list[float]:
-    names = "score", "sentence_precision", "sentence_recall", "left_alone", "lenient_f1"
-    return [result[name] for name in names]
+def figures(correct: Callable[[list[str]], list[Correction]], typos: list[Typo]) -> list[float]:
+    scores = score_corrections(correct, typos)
+    return [scores[name] for name in FIGURES.values()]
+
+
+def wrong_texts(typos: list[Typo]) -> list[str]:
+    return [typo.wrong for typo in typos]
 
 
 def quality(label: str) -> None:
-    rows = [
-        [
-            task,
-            errors,
-            *figures(
-                score_corrections(partial(corrected, JUDGES[label], errors), SETS[task].items())
-            ),
-        ]
-        for task, kind in KINDS.items()
-        for errors in [kind, "any"][: 1 if JUDGES[label] else 2]
-    ]
-    print_table([label, "--errors", *HEADER], rows)
+    masked_lm = MASKED_LMS[label]
+    rows = []
+    for task, kind in KINDS.items():
+        kinds = [kind] if masked_lm else [kind, "any"]
+        for errors in kinds:
+            correct = partial(corrected, masked_lm, errors)
+            rows.append([task, errors, *figures(correct, SETS[task].items())])
+    print_table([label, "--errors", *FIGURES], rows)
 
 
 def confidence(label: str) -> None:
     """Over the four sets: how often edits are right, and what a threshold trades."""
-    edits = np.array(
-        [
-            (edit.confidence, typo.right[edit.start : edit.end] == edit.replacement)
-            for task, kind in KINDS.items()
-            for typos in [SETS[task].items()]
-            for typo, result in zip(
-                typos, corrected(JUDGES[label], kind, [t.wrong for t in typos], LOWEST), strict=True
-            )
-            for edit in result.edits
-        ]
-    )
-    bands = [edits[(low <= edits[:, 0]) & (edits[:, 0] < high)] for low, high in BANDS]
-    rows = [
-        [f"{low} to {high}", len(band), *band.mean(0).tolist()]
-        for (low, high), band in zip(BANDS, bands, strict=True)
-    ]
+    masked_lm = MASKED_LMS[label]
+    confidences, right = judged_edits(masked_lm)
+    rows: list[list[Any]] = []
+    for low, high in BANDS:
+        in_band = (low <= confidences) & (confidences < high)
+        means = [float(confidences[in_band].mean()), float(right[in_band].mean())]
+        rows.append([f"{low} to {high}", int(in_band.sum()), *means])
     print_table([label, "Edits", "Mean confidence", "Right"], rows)
-    typos = SETS["sighan2015"].items()
-    rows = [
-        [
-            str(least),
-            *figures(
-                score_corrections(
-                    partial(corrected, JUDGES[label], "typing", threshold=least), typos
-                )
-            ),
-        ]
-        for least in (0.3, 0.5, 0.7, 0.9)
-    ]
-    print_table(["sighan2015, by threshold", *HEADER], rows)
+
+    rows = []
+    for threshold in (0.3, 0.5, 0.7, 0.9):
+        correct = partial(corrected, masked_lm, "typing", threshold=threshold)
+        rows.append([str(threshold), *figures(correct, SETS["sighan2015"].items())])
+    print_table(["sighan2015, by threshold", *FIGURES], rows)
+
+
+def judged_edits(masked_lm: str | None) -> tuple[np.ndarray, np.ndarray]:
+    """The confidence of each edit to the four sets, and whether it is right."""
+    confidences = []
+    right = []
+    for task, kind in KINDS.items():
+        typos = SETS[task].items()
+        results = corrected(masked_lm, kind, wrong_texts(typos), LOWEST_THRESHOLD)
+        for typo, result in zip(typos, results, strict=True):
+            for edit in result.edits:
+                confidences.append(edit.confidence)
+                right.append(typo.right[edit.start : edit.end] == edit.replacement)
+    return np.array(confidences), np.array(right)
 
 
 def clean_paragraphs(script: str) -> list[str]:
     """Wikipedia's, which the corrector never read. CMRC has only 848, so captions fill it up."""
-    passages = (j.passage for task in CLEAN[script] for j in SETS[task].items())
+    passages = (row.passage for task in CLEAN[script] for row in SETS[task].items())
     return list(dict.fromkeys(passages))[:PARAGRAPHS]
+
+
+def in_context(text: str, edit: Edit) -> str:
+    before = text[: edit.start][-SHOWN_AROUND:]
+    after = text[edit.end :][:SHOWN_AROUND]
+    return f"{edit.confidence:.2f} {before}[{edit.original}>{edit.replacement}]{after}\n"
 
 
 def harm(label: str) -> None:
     """The edits are written to the work folder, to be read."""
+    masked_lm = MASKED_LMS[label]
     rows = []
     for script in CLEAN:
-        texts = clean_paragraphs(script)[:: 10 if JUDGES[label] else 1]
-        results = corrected(JUDGES[label], "any", texts)
-        found = [
-            (text, edit)
-            for text, result in zip(texts, results, strict=True)
-            for edit in result.edits
-        ]
-        lines = (
-            f"{e.confidence:.2f} {text[: e.start][-8:]}[{e.original}>{e.replacement}]"
-            f"{text[e.end :][:8]}\n"
-            for text, e in found
-        )
+        texts = clean_paragraphs(script)
+        if masked_lm:
+            texts = texts[::10]
+        results = corrected(masked_lm, "any", texts)
+
+        lines = []
+        for text, result in zip(texts, results, strict=True):
+            lines += [in_context(text, edit) for edit in result.edits]
         (WORK / f"edits, {label}, {script}.txt").write_text("".join(lines), encoding="utf-8")
-        counts = [sum(edit.confidence >= least for _, edit in found) for least in (0.5, 0.7, 0.9)]
-        rows.append(
-            [script, len(texts), sum(map(len, texts)), *counts, sum(not r.edits for r in results)]
-        )
+
+        edits = [edit for result in results for edit in result.edits]
+        counts = [sum(edit.confidence >= least for edit in edits) for least in (0.5, 0.7, 0.9)]
+        untouched = sum(not result.edits for result in results)
+        rows.append([script, len(texts), sum(map(len, texts)), *counts, untouched])
     print_table([label, "Paragraphs", "Characters", "Edits", "At 0.7", "At 0.9", "Untouched"], rows)
 
 
 def medical_terms() -> Iterator[str]:
     for _, line in numbered_lines(DATA / "dictionary" / "cedict-glosses.tsv.xz"):
         word, _, gloss = line.split("\t")
-        fields = (
-            "medicine",
-            "medical",
-            "anatomy",
-            "TCM",
-            "pharm",
-            "disease",
-            "itis",
-            "drug",
-            "syndrome",
-        )
-        if len(word) > 1 and any(field in gloss for field in fields):
+        if len(word) > 1 and MEDICAL_GLOSS.search(gloss):
             yield word
+
+
+def long_words(texts: list[str]) -> list[str]:
+    words = {word for text in texts for word in default_segmenter().words(text)}
+    return sorted(word for word in words if len(word) > 2 and HAN_WORD.fullmatch(word))
 
 
 def medicine(label: str) -> None:
     """With a dictionary's terms; and each half of the set with what the other's answers give."""
-    typos, base = SETS["ecspell"].items(), corrector(JUDGES[label])
-    halves = typos[::2], typos[1::2]
-    glossary, trained = [], []
-    for own, other in halves, halves[::-1]:
-        texts, known = [typo.wrong for typo in own], [typo.right for typo in other]
-        words = {word for text in known for word in default_segmenter().words(text)}
-        terms = sorted(word for word in words if len(word) > 2 and HAN_WORD.fullmatch(word))
-        glossary += base.correct(texts, "typing", terms)
-        folder = glyph_hf.train_corrector(texts=known, output_dir=WORK / "medicine", overwrite=True)
-        trained += Corrector.from_pretrained(folder, JUDGES[label]).correct(texts, "typing")
-    typos, terms = halves[0] + halves[1], list(medical_terms())
-    outputs = {
-        f"CC-CEDICT's {len(terms):,} medical terms": base.correct(
-            [t.wrong for t in typos], "typing", terms
-        ),
-        "The other half's words of three characters or more": glossary,
-        "train-corrector on the other half": trained,
-    }
+    masked_lm = MASKED_LMS[label]
+    ecspell = SETS["ecspell"].items()
+    evens = ecspell[0::2]
+    odds = ecspell[1::2]
+
+    by_glossary = []
+    by_training = []
+    for tested, other_half in [(evens, odds), (odds, evens)]:
+        texts = wrong_texts(tested)
+        answers = [typo.right for typo in other_half]
+        by_glossary += corrector(masked_lm).correct(texts, "typing", long_words(answers))
+        folder = glyph_hf.train_corrector(
+            texts=answers, output_dir=WORK / "medicine", overwrite=True
+        )
+        by_training += Corrector.from_pretrained(folder, masked_lm).correct(texts, "typing")
+
+    typos = evens + odds
+    terms = list(medical_terms())
+    by_dictionary = corrector(masked_lm).correct(wrong_texts(typos), "typing", terms)
+
+    def row(name: str, results: list[Correction]) -> list[Any]:
+        return [name, *figures(lambda _: results, typos)]
+
     rows = [
-        [name, *figures(score_corrections(partial(lambda own, _: own, found), typos))]
-        for name, found in outputs.items()
+        row(f"CC-CEDICT's {len(terms):,} medical terms", by_dictionary),
+        row("The other half's words of three characters or more", by_glossary),
+        row("train-corrector on the other half", by_training),
     ]
-    print_table([f"{label}, ecspell", *HEADER], rows)
+    print_table([f"{label}, ecspell", *FIGURES], rows)
+
+
+def speed_on(task: str, masked_lm: str | None) -> list[Any]:
+    texts = wrong_texts(SETS[task].items())
+    if masked_lm:
+        texts = texts[:TIMED_WITH_BERT]
+    fresh = Corrector.from_pretrained(masked_lm=masked_lm)
+    fresh.correct(FIRST_SENTENCE)  # builds the tables
+
+    in_one_call = len(texts) / seconds(partial(fresh.correct, texts, KINDS[task]))
+    started = time.perf_counter()
+    for text in texts[:TIMED_ONE_BY_ONE]:
+        fresh.correct(text, KINDS[task])
+    one_by_one = TIMED_ONE_BY_ONE / (time.perf_counter() - started)
+
+    mean_length = np.mean(list(map(len, texts)))
+    return [task, round(mean_length), round(in_one_call), round(one_by_one)]
 
 
 def speed(label: str) -> None:
-    rows, masked_lm = [], JUDGES[label]
-    for task, kind in list(KINDS.items())[:3]:
-        fresh, texts = (
-            Corrector.from_pretrained(masked_lm=masked_lm),
-            [t.wrong for t in SETS[task].items()],
-        )
-        texts = texts[: 300 if masked_lm else None]
-        fresh.correct("我因該早點睡。")
-        together = len(texts) / seconds(partial(fresh.correct, texts, kind))
-        started = time.perf_counter()
-        for text in texts[:100]:
-            fresh.correct(text, kind)
-        rows.append(
-            [
-                task,
-                round(np.mean(list(map(len, texts)))),
-                round(together),
-                round(100 / (time.perf_counter() - started)),
-            ]
-        )
+    masked_lm = MASKED_LMS[label]
+    rows = [speed_on(task, masked_lm) for task in TIMED_TASKS]
     print_table([label, "Characters each", "Sentences/s", "One call each"], rows)
-    command = [
-        sys.executable,
-        "-m",
-        "glyph_hf",
-        "correct",
-        "我因該早點睡。",
-        *["--masked-lm", BERT] * bool(masked_lm),
-    ]
-    first = seconds(partial(subprocess.run, command, check=True, capture_output=True), 3)
+
+    command = [sys.executable, "-m", "glyph_hf", "correct", FIRST_SENTENCE]
+    if masked_lm:
+        command += ["--masked-lm", masked_lm]
+    first = seconds(partial(subprocess.run, command, check=True, capture_output=True), repeats=3)
     print(f"A new process corrects its first sentence in {first:.1f} s.\n")
 
 
 if __name__ == "__main__":
-    parts = quality, confidence, harm, medicine, speed
-    labels = {"": "Bundled", "-bert": "With BERT"}
-    run_parts(
-        __doc__,
-        {p.__name__ + end: partial(p, label) for end, label in labels.items() for p in parts},
-    )
+    parts: dict[str, Any] = {}
+    for suffix, label in [("", BUNDLED), ("-bert", WITH_BERT)]:
+        for part in (quality, confidence, harm, medicine, speed):
+            parts[part.__name__ + suffix] = partial(part, label)
+    run_parts(__doc__, parts)

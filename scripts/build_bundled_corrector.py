@@ -12,18 +12,13 @@ import argparse
 import re
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from corrector_text import READINGS, blocks, ngram_lines, training_lines
+from corrector_text import READINGS, blocks, is_traditional, ngram_lines, training_lines
 
 from glyph_hf.hanzi.jieba_dictionary import general_dictionary, tagged_as_idioms
-from glyph_hf.hanzi.scripts import (
-    COUNT_OF_SLIPS,
-    SIMPLIFIED,
-    TRADITIONAL,
-    marks_of,
-    variant_spellings,
-)
+from glyph_hf.hanzi.scripts import COUNT_OF_SLIPS, variant_spellings
 from glyph_hf.io.text_files import numbered_lines
 from glyph_hf.models.normalization import HAN_WORD
 from glyph_hf.spelling.correction.conversion_slips import training_text
@@ -34,8 +29,10 @@ from glyph_hf.spelling.language.symbols import read_symbols, symbol_by_symbol
 from glyph_hf.support.files import bundled_corrector
 from glyph_hf.training.kneser_ney import learn_ngrams
 
-NGRAMS, FORM_NGRAMS = 5_400_000, 450_000
-DICTIONARY_READINGS = 3
+MOST_NGRAMS = 5_400_000
+MOST_FORM_NGRAMS = 450_000
+DICTIONARY_READINGS = 3  # how many times the model of forms reads the dictionary's headwords
+SHORTEST_IDIOM = 4  # characters
 FEWEST_USES = 3  # of an idiom's variant, if it is to be accepted
 # Model-written. Idioms that the text misspells so often that the n-grams would learn the error.
 MISSPELT = {
@@ -45,66 +42,101 @@ MISSPELT = {
 }  # fmt: skip
 
 
-def is_traditional(line: str) -> bool:
-    return marks_of(TRADITIONAL, line) > 1 and not marks_of(SIMPLIFIED, line)
+class Headword(NamedTuple):
+    simplified: str
+    traditional: str
+    gloss: str
 
 
-def dictionary(data: Path) -> list[list[str]]:
-    """CC-CEDICT's simplified and traditional headwords, and glosses."""
+def cedict(data: Path) -> list[Headword]:
     rows = numbered_lines(data / "dictionary" / "cedict-glosses.tsv.xz")
-    return [row.split("\t") for _, row in rows]
+    return [Headword(*row.split("\t")) for _, row in rows]
 
 
-def idioms(data: Path) -> tuple[list[str], list[str]]:
-    """CC-CEDICT's idioms, and the other accepted words that differ from one by a character."""
-    rows = [row for row in dictionary(data) if len(row[0]) >= 4 and HAN_WORD.fullmatch(row[0])]
+def long_words(data: Path) -> list[Headword]:
+    return [
+        headword
+        for headword in cedict(data)
+        if len(headword.simplified) >= SHORTEST_IDIOM and HAN_WORD.fullmatch(headword.simplified)
+    ]
+
+
+def usual_idioms(data: Path) -> list[str]:
+    """CC-CEDICT's idioms, each in its main spelling."""
     tagged = tagged_as_idioms()
-    usual = dict.fromkeys(
-        word
-        for word, _, gloss in rows
-        if (word in tagged or "idiom" in gloss) and not gloss.startswith(("variant", "erhua"))
-    )
-    frames = {frame for word in usual for frame in framed(word)}
-    known = general_dictionary()
-    listed = dict.fromkeys(row[0] for row in rows)
-    near = [w for w in {**listed, **known} if w not in usual and not frames.isdisjoint(framed(w))]
+    idioms = []
+    for word, _, gloss in long_words(data):
+        is_idiom = word in tagged or "idiom" in gloss
+        if is_idiom and not gloss.startswith(("variant", "erhua")):
+            idioms.append(word)
+    return list(dict.fromkeys(idioms))
+
+
+def idiom_variants(data: Path, idioms: list[str]) -> list[str]:
+    """The other accepted words that differ from an idiom by a character."""
+    in_cedict = dict.fromkeys(headword.simplified for headword in long_words(data))
+    in_jieba = general_dictionary()
+    near = one_character_from(idioms, list({**in_cedict, **in_jieba}))
+
     # jieba has Taiwan's own, such as 多采多姿, with the count of a slip. The text tells them apart.
-    doubtful = [word for word in near if word not in listed and known[word] <= COUNT_OF_SLIPS]
-    pattern = re.compile("|".join(map(symbol_by_symbol, doubtful)))
-    texts = map(symbol_by_symbol, blocks(ngram_lines(data)))
-    uses = Counter(word for text in texts for word in pattern.findall(text))
-    slips = {word for word in doubtful if uses[symbol_by_symbol(word)] < FEWEST_USES}
-    others = [word for word in near if word not in slips and word not in MISSPELT]
-    others += [variant for word in usual for variant in variant_spellings(word)]
-    return list(usual), list(dict.fromkeys(others))
+    doubtful = [word for word in near if word not in in_cedict and in_jieba[word] <= COUNT_OF_SLIPS]
+    slips = seldom_used(data, doubtful) | MISSPELT.keys()
+
+    variants = [word for word in near if word not in slips]
+    variants += [variant for idiom in idioms for variant in variant_spellings(idiom)]
+    return list(dict.fromkeys(variants))
 
 
-def framed(word: str) -> list[str]:
-    return [f"{word[:at]}_{word[at + 1 :]}" for at in range(len(word))]
+def one_character_from(idioms: list[str], words: list[str]) -> list[str]:
+    frames = {frame for idiom in idioms for frame in with_a_blank(idiom)}
+    exact = set(idioms)
+    others = [word for word in words if word not in exact]
+    return [word for word in others if not frames.isdisjoint(with_a_blank(word))]
 
 
-def ngram_model(data: Path, lines: list[str]) -> NgramModel:
-    wrong = re.compile("|".join(MISSPELT))
-    texts = (
-        wrong.sub(lambda found: MISSPELT[found[0]], read_symbols(b).text) for b in blocks(lines)
-    )
-    return learn_ngrams(texts, NGRAMS)
+def with_a_blank(word: str) -> list[str]:
+    return [word[:blank] + "_" + word[blank + 1 :] for blank in range(len(word))]
+
+
+def seldom_used(data: Path, words: list[str]) -> set[str]:
+    any_word = re.compile("|".join(map(symbol_by_symbol, words)))
+    uses = Counter[str]()
+    for block in blocks(ngram_lines(data)):
+        uses.update(any_word.findall(symbol_by_symbol(block)))
+    return {word for word in words if uses[symbol_by_symbol(word)] < FEWEST_USES}
+
+
+def ngram_model(lines: list[str]) -> NgramModel:
+    misspelt = re.compile("|".join(MISSPELT))
+
+    def mended_symbols(block: str) -> str:
+        return misspelt.sub(lambda match: MISSPELT[match[0]], read_symbols(block).text)
+
+    return learn_ngrams(map(mended_symbols, blocks(lines)), MOST_NGRAMS)
 
 
 def forms_model(data: Path) -> NgramModel:
-    lines = [
-        line for name in READINGS for line in training_lines(data / name) if is_traditional(line)
-    ]
-    lines += [traditional for _, traditional, _ in dictionary(data)] * DICTIONARY_READINGS
-    return learn_ngrams(map(training_text, blocks(lines)), FORM_NGRAMS)
+    lines: list[str] = []
+    for name in READINGS:
+        lines += filter(is_traditional, training_lines(data / name))
+    lines += [headword.traditional for headword in cedict(data)] * DICTIONARY_READINGS
+    return learn_ngrams(map(training_text, blocks(lines)), MOST_FORM_NGRAMS)
 
 
 def build(data: Path, network: Path, output: Path) -> None:
-    ngrams = ngram_model(data, ngram_lines(data))
     with np.load(network) as weights:
         cloze = ClozeNetwork(quantized(weights))
+    idioms = usual_idioms(data)
     output.mkdir(exist_ok=True)
-    LanguageModel([ngrams], [1.0], cloze, forms_model(data), *idioms(data)).write(output)
+    model = LanguageModel(
+        ngrams=[ngram_model(ngram_lines(data))],
+        shares=[1.0],
+        network=cloze,
+        forms=forms_model(data),
+        idioms=idioms,
+        idiom_variants=idiom_variants(data, idioms),
+    )
+    model.write(output)
 
 
 if __name__ == "__main__":

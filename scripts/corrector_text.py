@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from glyph_hf.hanzi.scripts import SIMPLIFIED, TRADITIONAL, marks_of
 from glyph_hf.io.text_files import numbered_lines
 from glyph_hf.training.corpus.cutting import chunks
 
@@ -20,18 +21,29 @@ READINGS = {
     "general/prc-laws.txt.xz": 0.4,
     "general/cataclysm-dda.txt.xz": 1.5,
     "general/wikipedia-on-this-day.txt.xz": 1,
-    **{f"general/{name}.txt.xz": 2 for name in ("wikipedia", "wikipedia-sentences")},
-    **{
-        f"general/{name}.txt.xz": 0.5
-        for name in ("mdn", "d2l", "javaguide", "kubernetes", "linux-help")
-    },
-    **{f"general/{name}.txt.xz": 2 for name in ("kdconv", "crosswoz", "howtocook")},
-    **{
-        f"general/{name}.txt.xz": 3 for name in ("tatoeba", "commonvoice-zhtw", "xpersona", "oasst")
-    },
+    "general/wikipedia.txt.xz": 2,
+    "general/wikipedia-sentences.txt.xz": 2,
+    "general/mdn.txt.xz": 0.5,
+    "general/d2l.txt.xz": 0.5,
+    "general/javaguide.txt.xz": 0.5,
+    "general/kubernetes.txt.xz": 0.5,
+    "general/linux-help.txt.xz": 0.5,
+    "general/kdconv.txt.xz": 2,
+    "general/crosswoz.txt.xz": 2,
+    "general/howtocook.txt.xz": 2,
+    "general/tatoeba.txt.xz": 3,
+    "general/commonvoice-zhtw.txt.xz": 3,
+    "general/xpersona.txt.xz": 3,
+    "general/oasst.txt.xz": 3,
 }
 _ONE_LINE_KEPT_BACK_IN = 200
+_NGRAM_LINES_PER_READING = 3
+_BLOCK_SIZE = 1 << 21  # characters
 _SENTENCE = re.compile(r"[^。！？]+[。！？]*")
+
+
+def is_traditional(line: str) -> bool:
+    return marks_of(TRADITIONAL, line) > 1 and not marks_of(SIMPLIFIED, line)
 
 
 def is_kept_back(line: str) -> bool:
@@ -50,15 +62,16 @@ def training_lines(path: Path) -> Iterator[str]:
 
 
 def ngram_lines(data: Path, without: str = "") -> list[str]:
-    """N-grams gain nothing from a second reading, so they get each line once, and more lines."""
+    """A second reading adds nothing to n-grams, so they get more of the lines, each only once."""
     draws = random.Random(0)
-    return [
-        line
-        for name, readings in READINGS.items()
-        for line in training_lines(data / name)
-        if draws.random() < 3 * readings and name != without
-    ]
+    lines = []
+    for name, readings in READINGS.items():
+        for line in training_lines(data / name):
+            is_drawn = draws.random() < _NGRAM_LINES_PER_READING * readings
+            if is_drawn and name != without:
+                lines.append(line)
+    return lines
 
 
 def blocks(lines: list[str]) -> Iterator[str]:
-    return chunks((line + "\n" for line in lines), 1 << 21)
+    return chunks((line + "\n" for line in lines), _BLOCK_SIZE)

@@ -1,4 +1,4 @@
-"""Fits the weights in glyph_hf/correction/sentences/weights.json, by maximum likelihood.
+"""Fits the weights in glyph_hf/spelling/correction/weights.json, by maximum likelihood.
 
     python scripts/fit_corrector.py --data ../shared/data [JUDGE...]
 
@@ -9,262 +9,194 @@ the corrector too.
 
 import argparse
 import os
-import random
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from build_bundled_corrector import is_traditional, ngram_model
-from corrector_text import READINGS, is_kept_back, ngram_lines
+from build_bundled_corrector import ngram_model
+from corrector_samples import Sample, careless_conversions, glossary, misspelt_idioms, samples
+from corrector_text import ngram_lines
 from scipy import optimize, sparse
 
-from glyph_hf.evaluation.lists import Typo
-from glyph_hf.evaluation.sets import TUNING_SPLITS
-from glyph_hf.hanzi.characters import default_segmenter
-from glyph_hf.hanzi.jieba_dictionary import general_dictionary
-from glyph_hf.hanzi.scripts import SIMPLIFIED, TRADITIONAL, convert, marks_of
-from glyph_hf.io.text_files import numbered_lines
-from glyph_hf.models.normalization import HAN_WORD
+from glyph_hf.hanzi.scripts import SIMPLIFIED
 from glyph_hf.models.storage import write_json
 from glyph_hf.spelling.correction import judging, odds
 from glyph_hf.spelling.correction.batch import Batch
-from glyph_hf.spelling.correction.channel import SLIP_POWER
-from glyph_hf.spelling.correction.conversion_slips import Forms
-from glyph_hf.spelling.correction.edits import Proposal
-from glyph_hf.spelling.correction.prose import Prose, batches
-from glyph_hf.spelling.correction.terms import Idioms, Terms, with_opinions
+from glyph_hf.spelling.correction.conversion_slips import USUAL_FORMS, Forms
+from glyph_hf.spelling.correction.edits import Case
+from glyph_hf.spelling.correction.prose import LARGE_BATCH, NumberedPiece, Prose, batches
+from glyph_hf.spelling.correction.terms import Terms, with_opinions
 from glyph_hf.spelling.language.language_model import LanguageModel, open_language_model
+from glyph_hf.spelling.language.ngrams import NgramModel
 from glyph_hf.spelling.language.symbols import symbol_by_symbol
 
 MASKED_LM = "google-bert/bert-base-chinese"
-QUESTIONS = "upstream/zejunwang1/CSTS/LCQMC/dev.txt"  # its odd lines are for tuning
 LAWS = "general/prc-laws.txt.xz"
 # The terms' and the masked model's weights depend on the network's.
-JUDGES = "network", "ngrams", "terms", "idioms", "conversion", "masked_lm"
+JUDGES = ("network", "ngrams", "terms", "idioms", "conversion", "masked_lm")
 SMALL_CORPUS = 25  # n-grams alone are fitted on one line in so many, as a user might bring
-CARELESS_SHARE = 0.1  # of traditional lines, which are converted a character at a time
-Weighed = Callable[[Batch], Iterable[tuple[Proposal, dict[str, Any]]]]
+ROUNDS = 3  # each text's rate of errors depends on the weights, and they on it
+FIRST_LOG_ODDS = -4.0  # of every edit, where the search starts
+LOSS_SCALE = 1000  # the summed loss is divided by it
+
+Proposer = Callable[[Batch], Iterable[Case]]
 
 
-class Sample(NamedTuple):
-    typos: list[Typo]
-    errors: str
-    weight: float = 1.0
+class Contest(NamedTuple):
+    """The edits that were proposed for one piece."""
 
-
-class Case(NamedTuple):
-    """One piece's candidates."""
-
-    evidence: list[dict[str, Any]]
+    cases: list[Case]
     right: list[bool]
     rivalry: np.ndarray
-    length: int
+    length: int  # of the piece, in symbols
     weight: float
 
 
-def slip(character: str, model: LanguageModel, draws: random.Random) -> str:
-    costs = model.channel.costs(character, "any")
-    chances = np.exp(SLIP_POWER * model.log_frequencies(model.points) - 1.5 * costs)
-    return draws.choices(model.alphabet, chances.tolist())[0]
-
-
-def misspelt(sentence: str, model: LanguageModel, draws: random.Random) -> str:
-    """With an error in one or two words, now and then in both of a word's characters."""
-    words = [
-        w for w in default_segmenter().words_with_offsets(sentence) if HAN_WORD.fullmatch(w[0])
-    ]
-    characters = list(sentence)
-    for _, span in draws.sample(words, min(draws.choice([1, 1, 2]), len(words))):
-        places = range(*span)
-        for at in places if len(places) == 2 and draws.random() < 0.15 else [draws.choice(places)]:
-            characters[at] = slip(sentence[at], model, draws)
-    return "".join(characters)
-
-
-def samples(data: Path, model: LanguageModel, step: int = 1) -> list[Sample]:
-    """One in `step` of the larger sets. The sets of errors are far denser in them than users' text
-    is, so right text of other kinds weighs about as much.
-    """
-    learners, law, ocr = (
-        TUNING_SPLITS[n].items() for n in ("sighan2015", "ecspell", "faspell_ocr")
-    )
-    passages = list(dict.fromkeys(j.passage for j in TUNING_SPLITS["cmrc2018"].items()))
-    sentences = re.findall(r"(?<=。)[^。]{15,80}。", "".join(passages[130:]))[::step]
-    draws = random.Random(0)
-    made = [Typo(misspelt(sentence, model, draws), sentence) for sentence in sentences[::2]]
-    questions = [line.split("\t")[0] for _, line in numbered_lines(data / QUESTIONS)][:: 2 * step]
-
-    def right(texts: Iterable[str]) -> list[Typo]:
-        return [Typo(text, text) for text in texts]
-
-    learners, ocr = learners[::step], ocr[::step]
-    typed, scanned, both = (
-        {"typing": 1, "any": 1},
-        {"ocr": 1, "any": 0.3},
-        {"typing": 1, "any": 1, "ocr": 0.3},
-    )
-    sets: list[tuple[list[Typo], Mapping[str, float], float]] = [
-        (learners + right(typo.right for typo in learners), typed, 0.5 * step),
-        (law, typed, 2),
-        (ocr + right(typo.right for typo in ocr[::3]), scanned, 0.5 * step),
-        (made + right(sentences), both, 0.5 * step),
-        (right(passages[:130:step]), both, 1.5 * step),
-        (right(questions), both, step),
-    ]
-    return [
-        Sample(typos[turn :: len(kinds)], errors, weight * share)
-        for typos, kinds, weight in sets
-        for turn, (errors, share) in enumerate(kinds.items())
-    ]
-
-
-def cases(model: LanguageModel, sample: Sample, weighed: Weighed) -> Iterator[Case]:
+def contests(model: LanguageModel, sample: Sample, propose: Proposer) -> Iterator[Contest]:
     pieces = (
-        (number, piece)
+        NumberedPiece(number, piece)
         for number, typo in enumerate(sample.typos)
         for piece in Prose(SIMPLIFIED, sample.errors).pieces(typo.wrong)
     )
-    for numbered in batches(pieces, large=True):
-        batch = Batch([piece for _, piece in numbered], model, sample.errors)
-        by_piece: list[list[tuple[Proposal, dict[str, Any]]]] = [[] for _ in numbered]
-        for edit, evidence in weighed(batch):
-            by_piece[batch.owners[edit.start]].append((edit, evidence))
-        for (number, piece), own, length in zip(
-            numbered, by_piece, np.diff(batch.bounds), strict=True
-        ):
-            if own:
-                meant = sample.typos[number].right[piece.start :]
-                right = [is_right(edit, batch, meant) for edit, _ in own]
-                starts, sizes = np.transpose([(edit.start, len(edit.symbols)) for edit, _ in own])
-                rivalry = odds.rivals(starts, starts + sizes)
-                yield Case([e for _, e in own], right, rivalry, length - 1, sample.weight)
+    for group in batches(pieces, LARGE_BATCH):
+        batch = Batch([piece for _, piece in group], model, sample.errors)
+        by_piece: dict[int, list[Case]] = defaultdict(list)
+        for case in propose(batch):
+            by_piece[batch.piece_numbers[case.start]].append(case)
+
+        for piece_number, cases in sorted(by_piece.items()):
+            text_number, piece = group[piece_number]
+            meant = sample.typos[text_number].right[piece.start :]
+            yield Contest(
+                cases=cases,
+                right=[is_right(case, batch, meant) for case in cases],
+                rivalry=odds.rivals(cases),
+                length=len(batch.span_of_piece(cases[0].start)),
+                weight=sample.weight,
+            )
 
 
-def is_right(edit: Proposal, batch: Batch, meant: str) -> bool:
-    characters = "".join(meant[at] for at in batch.offsets[edit.start :][: len(edit.symbols)])
-    if batch.symbols.startswith(edit.symbols, edit.start):  # a conversion slip
-        return characters.replace("臺", "台").replace("裏", "裡") == edit.spelling
-    return symbol_by_symbol(characters) == edit.symbols
+def is_right(case: Case, batch: Batch, meant: str) -> bool:
+    offsets = batch.offsets[case.start : case.start + len(case.symbols)]
+    characters = "".join(meant[offset] for offset in offsets)
+    if batch.symbols.startswith(case.symbols, case.start):  # a conversion slip
+        return characters.translate(USUAL_FORMS) == case.spelling
+    return symbol_by_symbol(characters) == case.symbols
 
 
-def fit(found: list[Case]) -> dict[str, float]:
-    rows = [row for case in found for row in case.evidence]
+class Likelihood:
+    """How well some weights foretell which edits are right. It mirrors `odds.confidences`."""
+
+    def __init__(self, contests: list[Contest], table: np.ndarray) -> None:
+        """`table` has a row of evidence for each edit."""
+        self._contests = contests
+        self._table = table
+        self._sizes = [len(contest.cases) for contest in contests]
+        self._right = np.concatenate([contest.right for contest in contests])
+        self._importance = np.repeat([c.weight / LOSS_SCALE for c in contests], self._sizes)
+        blocks = [sparse.csr_array(contest.rivalry.astype(float)) for contest in contests]
+        self._rivalry = sparse.block_diag(blocks, "csr")
+
+    def loss_and_gradient(self, weights: np.ndarray, rates: np.ndarray) -> tuple[float, np.ndarray]:
+        """The loss is the cross-entropy of each edit's chance."""
+        edit_odds = self._odds(weights) * rates
+        totals = 1 + self._rivalry @ edit_odds
+        chances = (edit_odds / totals).clip(1e-12, 1 - 1e-9)
+        loss = -self._importance @ np.log(np.where(self._right, chances, 1 - chances))
+
+        by_log_chance = self._importance * np.where(self._right, -1, chances / (1 - chances))
+        through_rivals = edit_odds * (self._rivalry @ (by_log_chance / totals))
+        return loss, self._table.T @ (by_log_chance - through_rivals)
+
+    def error_rates(self, weights: np.ndarray) -> np.ndarray:
+        by_contest = np.split(self._odds(weights), np.cumsum(self._sizes)[:-1])
+        rates = [
+            odds.carelessness(edit_odds, contest.rivalry, contest.length)
+            for edit_odds, contest in zip(by_contest, self._contests, strict=True)
+        ]
+        return np.concatenate(rates)
+
+    def _odds(self, weights: np.ndarray) -> np.ndarray:
+        return odds.odds_from_logs(self._table @ weights)
+
+
+def fit(contests: list[Contest]) -> dict[str, float]:
+    rows = [case.evidence for contest in contests for case in contest.cases]
     names = [name for name in rows[0] if any(row[name] for row in rows)]
     table = np.array([[row[name] for name in names] for row in rows])
-    right = np.concatenate([case.right for case in found])
-    sizes = [len(case.right) for case in found]
-    weights = np.repeat([case.weight / 1000 for case in found], sizes)
-    rivalry = sparse.block_diag([sparse.csr_array(case.rivalry * 1.0) for case in found], "csr")
+
+    # The search runs on standardised evidence. A constant column stays as it is.
     varies = table.std(0) > 0
-    means, scales = table.mean(0) * varies, np.where(varies, table.std(0), 1)
-    table = (table - means) / scales
+    means = np.where(varies, table.mean(0), 0)
+    scales = np.where(varies, table.std(0), 1)
+    likelihood = Likelihood(contests, (table - means) / scales)
 
-    def odds_of(values: np.ndarray) -> np.ndarray:
-        return np.exp((table @ values).clip(max=odds.MOST_LOG_ODDS))
+    weights = np.where(varies, 0.0, FIRST_LOG_ODDS)
+    rates = np.ones(len(table))
+    for _ in range(ROUNDS):
+        weights = optimize.minimize(
+            likelihood.loss_and_gradient, weights, args=(rates,), method="L-BFGS-B", jac=True
+        ).x
+        rates = likelihood.error_rates(weights)
 
-    def surprise(values: np.ndarray, rates: np.ndarray) -> tuple[float, np.ndarray]:
-        own = odds_of(values) * rates
-        totals = 1 + rivalry @ own
-        chances = (own / totals).clip(1e-12, 1 - 1e-9)
-        slopes = weights * np.where(right, -1, chances / (1 - chances))
-        loss = -weights @ np.log(np.where(right, chances, 1 - chances))
-        return loss, table.T @ (slopes - own * (rivalry @ (slopes / totals)))
-
-    values, rates = -4.0 * ~varies, np.ones(len(table))
-    for _ in range(3):  # each text's rate of errors depends on the weights, and they on it
-        values = optimize.minimize(surprise, values, (rates,), "L-BFGS-B", jac=True).x
-        parts = zip(np.split(odds_of(values), np.cumsum(sizes)[:-1]), found, strict=True)
-        rates = np.concatenate([odds.carelessness(o, c.rivalry, c.length) for o, c in parts])
-    values /= scales
-    values[names.index("always")] -= means @ values
-    return dict(zip(names, values.round(3).tolist(), strict=True))
+    weights /= scales
+    weights[names.index("always")] -= means @ weights
+    return dict(zip(names, weights.round(3).tolist(), strict=True))
 
 
-def by_models(batch: Batch, judge: Any = None) -> Iterator[tuple[Proposal, dict[str, Any]]]:
-    edits, evidence = (
-        judging.masked_evidence(batch, judge) if judge else judging.own_evidence(batch)
-    )
+def by_models(batch: Batch, masked_lm: Any = None) -> Iterator[Case]:
+    edits, evidence = judging.shortlist(batch, batch.editable, masked_lm)
     for row, symbols in enumerate(edits.replacements(batch.model.alphabet)):
-        yield Proposal(edits.starts[row], symbols, 0), {n: v[row] for n, v in evidence.items()}
+        of_edit = {name: values[row] for name, values in evidence.items()}
+        yield Case(edits.starts[row], symbols, spelling="", evidence=of_edit)
 
 
-def by_terms(terms: Terms, batch: Batch) -> Iterator[tuple[Proposal, dict[str, Any]]]:
-    return with_opinions(terms.evidence(batch), judging.judged(batch, None))
+def by_terms(terms: Terms, batch: Batch) -> list[Case]:
+    cases, outside_terms = terms.find(batch, batch.editable)
+    return with_opinions(cases, judging.judged(batch, outside_terms))
 
 
-def glossary(typos: list[Typo]) -> Terms:
-    """A stand-in for a user's: some words of the right text, and many that it never uses."""
-    words = dict.fromkeys(w for typo in typos for w in default_segmenter().words(typo.right))
-    chinese = [word for word in words if len(word) > 1 and HAN_WORD.fullmatch(word)]
-    used = [word for at, word in enumerate(chinese) if len(word) > 2 or at % 10 == 0]
-    return Terms(used + list(general_dictionary())[10_000:100_000:40])
-
-
-def kept_back(data: Path) -> Iterator[str]:
-    lines = (line for name in READINGS for _, line in numbered_lines(data / name))
-    return filter(is_kept_back, lines)
-
-
-def careless_conversions(data: Path) -> Sample:
-    """One kind of converter gives every character its usual form, and another leaves alone those
-    that are traditional characters too.
-    """
-    draws, typos = random.Random(0), []
-    for line in filter(is_traditional, kept_back(data)):
-        typos.append(Typo(line, line))
-        simplified, lazy = convert(line, SIMPLIFIED), draws.random() < 0.5
-        if draws.random() < CARELESS_SHARE and len(simplified) == len(line):
-            kept = {c for c in simplified if lazy and not marks_of(SIMPLIFIED, c)}
-            wrong = "".join(c if c in kept else convert(c, TRADITIONAL) for c in simplified)
-            typos.append(Typo(wrong, line))
-    return Sample(typos, "any")
-
-
-def misspelt_idioms(data: Path, model: LanguageModel) -> Sample:
-    """Sentences that no model learned from, with a slip in one of every ten that have an idiom."""
-    idiom, draws, typos = re.compile("|".join(model.idioms)), random.Random(0), []
-    for sentence in (s for line in kept_back(data) for s in line.split("。")):
-        wrong = sentence
-        if (found := idiom.search(symbol_by_symbol(sentence))) and draws.random() < 0.1:
-            at = draws.randrange(*found.span())
-            wrong = sentence[:at] + slip(sentence[at], model, draws) + sentence[at + 1 :]
-        typos.append(Typo(wrong, sentence))
-    return Sample(typos, "any")
-
-
-def cases_for(judge: str, data: Path, model: LanguageModel) -> list[Case]:
-    if judge == "conversion":
+def contests_for(judge: str, data: Path, model: LanguageModel) -> Iterator[Contest]:
+    if judge == "network":
+        for sample in samples(data, model):
+            yield from contests(model, sample, by_models)
+    elif judge == "ngrams":
+        small = LanguageModel(ngrams=[ngrams_without_laws(data, SMALL_CORPUS)], shares=[1.0])
+        for sample in samples(data, model):
+            yield from contests(small, sample, by_models)
+    elif judge == "terms":
+        for sample in samples(data, model):
+            yield from contests(model, sample, partial(by_terms, Terms(glossary(sample.typos))))
+    elif judge == "idioms":
+        idioms = Terms.idioms_of(model)
+        for sample in [misspelt_idioms(data, model), *samples(data, model)]:
+            yield from contests(model, sample, lambda b: idioms.find(b, b.editable).cases)
+    elif judge == "conversion":
         assert model.forms is not None
-        return list(cases(model, careless_conversions(data), Forms(model.forms).evidence))
-    if judge == "idioms":
-        idioms, found = Idioms(model), [misspelt_idioms(data, model), *samples(data, model)]
-        return [case for sample in found for case in cases(model, sample, idioms.evidence)]
-    if judge == "terms":
-        pairs = ((own, partial(by_terms, glossary(own.typos))) for own in samples(data, model))
-        return [case for sample, weighed in pairs for case in cases(model, sample, weighed)]
-    weighed: Weighed = by_models
-    if judge == "masked_lm":
+        forms = Forms(model.forms)
+        yield from contests(model, careless_conversions(data), lambda b: forms.cases(b, b.editable))
+    elif judge == "masked_lm":
         from glyph_hf.spelling.correction.masked_lm import MaskedLanguageModel
 
-        weighed = partial(by_models, judge=MaskedLanguageModel(MASKED_LM, model.alphabet))
-    found = samples(data, model, 2 if judge == "masked_lm" else 1)
-    if judge == "ngrams":
-        model = LanguageModel([ngrams_without_laws(data, SMALL_CORPUS)], [1.0])
-    return [case for sample in found for case in cases(model, sample, weighed)]
+        masked_lm = MaskedLanguageModel(MASKED_LM, model.alphabet)
+        for sample in samples(data, model, step=2):
+            yield from contests(model, sample, partial(by_models, masked_lm=masked_lm))
+    else:
+        raise SystemExit(f"unknown judge {judge!r}; choose from {', '.join(JUDGES)}")
 
 
-def ngrams_without_laws(data: Path, step: int = 1) -> Any:
-    return ngram_model(data, ngram_lines(data, without=LAWS)[::step])
+def ngrams_without_laws(data: Path, step: int = 1) -> NgramModel:
+    return ngram_model(ngram_lines(data, without=LAWS)[::step])
 
 
 def main(data: Path, judges: list[str]) -> None:
     model = replace(open_language_model(None), ngrams=[ngrams_without_laws(data)])
     for judge in judges:
-        odds.WEIGHTS[judge] = fit(cases_for(judge, data, model))
+        odds.WEIGHTS[judge] = fit(list(contests_for(judge, data, model)))
         print(judge, odds.WEIGHTS[judge], flush=True)
         write_json(odds.WEIGHTS_FILE, odds.WEIGHTS, indent=2)
 

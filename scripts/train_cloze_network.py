@@ -2,34 +2,49 @@
 
     python scripts/train_cloze_network.py --data ../shared/data --output runs/cloze.npz
 
-`glyph_hf/correction/sentences/cloze.py` describes the network, and runs it without torch.
+`glyph_hf/spelling/language/cloze.py` describes the network, and runs it without torch.
 """
 
 import argparse
+import sys
 import time
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from corrector_text import READINGS, training_lines
 from torch import nn
 from torch.nn import functional
-from transformers import AutoModelForMaskedLM, AutoTokenizer
+from torch.optim.lr_scheduler import LambdaLR
 
 from glyph_hf.hanzi.confusions import ERROR_MODELS, Alphabet
 from glyph_hf.models.normalization import code_points
-from glyph_hf.spelling.language.cloze import FIRST_STEPS, MIXING_LAYERS, STEPS_BACK
+from glyph_hf.spelling.language.cloze import FIRST_STEPS, MIXING_LAYERS, NORM_EPSILON, STEPS_BACK
 from glyph_hf.spelling.language.symbols import read_symbols
 
 FIRST_TABLE = "google-bert/bert-base-chinese"
-SYMBOLS, TABLE_WIDTH, SIDE_WIDTH, MIXING_WIDTH = 6000, 160, 192, 512
-ROWS, ROW_LENGTH = 32, 128
+AXES_FROM = 4000  # the commonest symbols, whose rows give that table's main axes
+
+SYMBOLS = 6000
+TABLE_WIDTH = 160
+SIDE_WIDTH = 192
+MIXING_WIDTH = 512
+
+ROWS = 32  # in a batch
+ROW_LENGTH = 128
 CLASSES = 1536  # that each step's softmax is taken over
 MISSPELT_SHARE = 0.015  # of the neighbours, since errors come in pairs
+SLIPS_PER_SYMBOL = 32
+WARMUP_STEPS = 50
+DECAY_SLOPE = 1.4  # the learning rate is level until 1 / this of the steps are left
+SAVE_EVERY = 100  # steps
 
 
 class Gate(nn.Module):
+    """A SwiGLU layer, which adds nothing at first."""
+
     def __init__(self, inputs: int, hidden: int, outputs: int) -> None:
         super().__init__()
         self.up = nn.Linear(inputs, 2 * hidden, bias=False)
@@ -42,7 +57,7 @@ class Gate(nn.Module):
 
 
 def normalized(states: torch.Tensor) -> torch.Tensor:
-    return functional.rms_norm(states, states.shape[-1:], eps=1e-6)
+    return functional.rms_norm(states, states.shape[-1:], eps=NORM_EPSILON)
 
 
 def earlier(states: torch.Tensor, steps: int) -> torch.Tensor:
@@ -70,8 +85,10 @@ class Side(nn.Module):
 class Network(nn.Module):
     def __init__(self, table: torch.Tensor, frequencies: torch.Tensor) -> None:
         super().__init__()
-        self.table, self.bias = nn.Parameter(table), nn.Parameter(frequencies.log())
-        self.left, self.right = Side(), Side()
+        self.table = nn.Parameter(table)
+        self.bias = nn.Parameter(frequencies.log())
+        self.left = Side()
+        self.right = Side()
         width = 2 * SIDE_WIDTH
         self.mixing = nn.ModuleList(Gate(width, MIXING_WIDTH, width) for _ in range(MIXING_LAYERS))
         self.last = nn.Linear(width, TABLE_WIDTH, bias=False)
@@ -84,7 +101,8 @@ class Network(nn.Module):
         return self.last(normalized(states)) * rows.shape[-1] ** -0.5
 
 
-def stream(data: Path, random: np.random.Generator) -> str:
+def shuffled_text(data: Path, random: np.random.Generator) -> str:
+    """As symbols. A fraction of a reading is the chance that a line is read once more."""
     lines = []
     for name, readings in READINGS.items():
         for line in training_lines(data / name):
@@ -93,11 +111,14 @@ def stream(data: Path, random: np.random.Generator) -> str:
 
 
 def first_table(symbols: str) -> torch.Tensor:
-    """The main axes of BERT's table, which has met rare characters far more often than we do."""
-    table = AutoModelForMaskedLM.from_pretrained(FIRST_TABLE).get_input_embeddings().weight.detach()
-    rows = table[AutoTokenizer.from_pretrained(FIRST_TABLE).convert_tokens_to_ids(list(symbols))]
-    rows = rows - rows[:4000].mean(0)
-    axes = torch.linalg.svd(rows[:4000], full_matrices=False).Vh[:TABLE_WIDTH]
+    """The main axes of BERT's table, since BERT has met rare characters far more often."""
+    from transformers import AutoModelForMaskedLM, AutoTokenizer
+
+    tokens = AutoTokenizer.from_pretrained(FIRST_TABLE).convert_tokens_to_ids(list(symbols))
+    bert = AutoModelForMaskedLM.from_pretrained(FIRST_TABLE)
+    rows = bert.get_input_embeddings().weight.detach()[tokens]
+    rows = rows - rows[:AXES_FROM].mean(0)
+    axes = torch.linalg.svd(rows[:AXES_FROM], full_matrices=False).Vh[:TABLE_WIDTH]
     return normalized(rows @ axes.T)
 
 
@@ -105,68 +126,106 @@ def likely_slips(symbols: str, frequencies: np.ndarray, random: np.random.Genera
     """For each symbol, some draws of what may be written in its place."""
     chances = np.exp(-Alphabet(symbols).costs(symbols, ERROR_MODELS["any"])) * frequencies**0.5
     np.fill_diagonal(chances, 0)
-    slips = np.array([random.choice(len(row), 32, p=row / row.sum()) for row in chances])
+    slips = np.array(
+        [random.choice(len(row), SLIPS_PER_SYMBOL, p=row / row.sum()) for row in chances]
+    )
     marks = [number for number, symbol in enumerate(symbols) if symbol.isascii()]
-    slips[marks] = np.array(marks)[:, None]
+    slips[marks] = np.array(marks)[:, None]  # a mark stays as it is
     return slips
+
+
+def numbered(text: str, symbols: str) -> np.ndarray:
+    """Each of the text's symbols as its number, or as 0 if it has none."""
+    number_of_point = np.zeros(sys.maxunicode + 1, np.int16)
+    number_of_point[code_points(symbols)] = np.arange(len(symbols))
+    return number_of_point[code_points(text)]
+
+
+def in_batches(numbers: np.ndarray, limit: int | None, random: np.random.Generator) -> np.ndarray:
+    row_count = len(numbers) // ROW_LENGTH
+    rows = numbers[: row_count * ROW_LENGTH].reshape(row_count, ROW_LENGTH)
+    steps = min(len(numbers), limit or len(numbers)) // (ROWS * ROW_LENGTH)
+    return random.permutation(rows)[: steps * ROWS].reshape(steps, ROWS, ROW_LENGTH)
+
+
+def misspelt(batch: np.ndarray, slips: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    slipped = slips[batch, random.integers(SLIPS_PER_SYMBOL, size=batch.shape)]
+    return np.where(random.random(batch.shape) < MISSPELT_SHARE, slipped, batch)
+
+
+class SampledClasses(NamedTuple):
+    numbers: np.ndarray  # sorted
+    chances: np.ndarray  # that each had of being sampled, which its logit is corrected by
+
+
+def sample_classes(
+    batch: np.ndarray, frequencies: np.ndarray, random: np.random.Generator
+) -> SampledClasses:
+    """For a sampled softmax: the batch's own symbols, and others at random."""
+    is_absent = np.bincount(batch.ravel(), minlength=len(frequencies)) == 0
+    present_first = np.argsort(is_absent + random.random(len(frequencies)))
+    numbers = np.sort(present_first[:CLASSES])
+
+    chance_if_absent = (CLASSES - (~is_absent).sum()) / is_absent.sum()
+    chance_of_absence = np.exp(-frequencies[numbers] * batch.size)
+    return SampledClasses(numbers, 1 - (1 - chance_if_absent) * chance_of_absence)
+
+
+def optimizers_for(network: Network) -> list[torch.optim.Optimizer]:
+    layers = [values for name, values in network.named_parameters() if name.endswith("weight")]
+    return [
+        torch.optim.Muon(layers, lr=2e-3, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Adam([network.table, network.bias], lr=6e-3, betas=(0.9, 0.99), fused=True),
+    ]
 
 
 def train(data: Path, output: Path, limit: int | None) -> None:
     torch.manual_seed(0)
     random = np.random.default_rng(0)
-    text = stream(data, random)
+    text = shuffled_text(data, random)
     symbols = "\0" + "".join(symbol for symbol, _ in Counter(text).most_common(SYMBOLS - 1))
-    numbers = np.zeros(0x110000, np.int16)
-    numbers[code_points(symbols)] = np.arange(len(symbols))
-    ids = numbers[code_points(text)]
-    frequencies = np.bincount(ids) / len(ids)
+    numbers = numbered(text, symbols)
+    frequencies = np.bincount(numbers) / len(numbers)
     slips = likely_slips(symbols, frequencies, random)
-    steps = min(len(ids), limit or len(ids)) // (ROWS * ROW_LENGTH)
-    rows = ids[: len(ids) // ROW_LENGTH * ROW_LENGTH].reshape(-1, ROW_LENGTH)
-    batches = random.permutation(rows)[: steps * ROWS].reshape(steps, ROWS, ROW_LENGTH)
+    batches = in_batches(numbers, limit, random)
+    steps = len(batches)
+
+    def share_of_rate(step: int) -> float:
+        return min((step + 1) / WARMUP_STEPS, 1, DECAY_SLOPE * (1 - step / steps))
 
     network = Network(first_table(symbols), torch.tensor(frequencies).float())
-    layers = [p for name, p in network.named_parameters() if name.endswith("weight")]
-    optimizers = [
-        torch.optim.Muon(layers, 2e-3, 0.05, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.Adam([network.table, network.bias], 6e-3, (0.9, 0.99), fused=True),
-    ]
-    schedules = [
-        torch.optim.lr_scheduler.LambdaLR(o, lambda s: min((s + 1) / 50, 1, 1.4 * (1 - s / steps)))
-        for o in optimizers
-    ]
+    optimizers = optimizers_for(network)
+    schedules = [LambdaLR(optimizer, share_of_rate) for optimizer in optimizers]
 
     @torch.compile
-    def surprise(
-        written: torch.Tensor, classes: torch.Tensor, offsets: torch.Tensor, meant: torch.Tensor
+    def cross_entropy(
+        written: torch.Tensor, classes: torch.Tensor, biases: torch.Tensor, meant: torch.Tensor
     ) -> torch.Tensor:
         with torch.autocast("cpu", torch.bfloat16):
             logits = network(written).flatten(0, 1) @ classes.T
-        return functional.cross_entropy(logits.float() + offsets, meant)
+        return functional.cross_entropy(logits.float() + biases, meant)
 
-    started, losses = time.time(), []
+    started = time.time()
+    losses = []
     for step, batch in enumerate(batches, 1):
-        slipped = slips[batch, random.integers(slips.shape[1], size=batch.shape)]
-        written = np.where(random.random(batch.shape) < MISSPELT_SHARE, slipped, batch)
-        # A sampled softmax: the batch's own symbols and a few more, each weighted by its rarity.
-        absent = np.bincount(batch.ravel(), minlength=len(symbols)) == 0
-        classes = np.sort(np.argsort(absent + random.random(len(symbols)))[:CLASSES])
-        extra = (CLASSES - (~absent).sum()) / absent.sum()
-        chosen = 1 - (1 - extra) * np.exp(-frequencies[classes] * batch.size)
-        loss = surprise(
-            functional.embedding(torch.tensor(written), network.table),
-            network.table[classes],
-            network.bias[classes] - torch.tensor(chosen).log().float(),
-            torch.tensor(np.searchsorted(classes, batch.ravel())),
+        written = misspelt(batch, slips, random)
+        classes = sample_classes(batch, frequencies, random)
+        loss = cross_entropy(
+            written=functional.embedding(torch.tensor(written), network.table),
+            classes=network.table[classes.numbers],
+            biases=network.bias[classes.numbers] - torch.tensor(classes.chances).log().float(),
+            meant=torch.tensor(np.searchsorted(classes.numbers, batch.ravel())),
         )
         loss.backward()
         for optimizer, schedule in zip(optimizers, schedules, strict=True):
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
+
         losses.append(loss.item())
-        if step % 100 == 0 or step == steps:
-            print(f"{step}/{steps} {np.mean(losses[-100:]):.3f} {time.time() - started:.0f} s")
+        if step % SAVE_EVERY == 0 or step == steps:
+            recent_loss = np.mean(losses[-SAVE_EVERY:])
+            print(f"{step}/{steps} {recent_loss:.3f} {time.time() - started:.0f} s")
             weights = {name: value.numpy() for name, value in network.state_dict().items()}
             np.savez(output, symbols=code_points(symbols), **weights)
 

@@ -19,10 +19,11 @@ from glyph_hf.training.options import CorrectorOptions
 
 from .saving import claiming_output, push, save
 
-MOST_CHARACTERS = 4_000_000_000
-OWN_SHARE = 0.1  # of the mixture
-_BLOCK, _SAMPLE = 1 << 21, 20_000  # characters
-_FEWEST_ALONE = 1_000_000
+_MOST_CHARACTERS = 4_000_000_000
+_FEWEST_CHARACTERS_ALONE = 1_000_000  # with less, a corrector of its own is warned against
+_USERS_SHARE = 0.1  # of the mixture with the bundled n-grams
+_BLOCK_SIZE = 1 << 21  # characters that are counted at once
+_SAMPLE_SIZE = 20_000  # characters of a block, that tell its script
 
 
 @takes(CorrectorOptions)
@@ -36,45 +37,67 @@ def train_corrector(options: CorrectorOptions) -> Path:
     Raises:
         GlyphError: An option, the text or the output folder is not usable.
     """
-    source, scripts = options.source(), Counter[str | None]()
-    base = None if options.alone else open_language_model(None)
-    ngrams = learn_ngrams(_blocks(source, scripts), options.max_ngrams)
+    source = options.source()
+    bundled = None if options.alone else open_language_model(None)
+    text = _TrainingText(source)
+    ngrams = learn_ngrams(text.blocks(), options.max_ngrams)
     report_skipped(source.skipped)
-    size, script = scripts.total(), max(SCRIPTS, key=scripts.__getitem__)
-    if base is not None:
-        model = replace(
-            base, ngrams=[*base.ngrams, ngrams], shares=[1 - OWN_SHARE, OWN_SHARE], script=script
-        )
-        model.provenance = base.provenance.derived("The bundled corrector")
+
+    if bundled is None:
+        model = LanguageModel(ngrams=[ngrams], shares=[1.0], script=text.script)
+        if text.size < _FEWEST_CHARACTERS_ALONE:
+            message = "%s characters are too few to correct well by; leave out `alone`"
+            logger.warning(message, f"{text.size:,}")
     else:
-        model = LanguageModel([ngrams], [1.0], script=script)
-        if size < _FEWEST_ALONE:
-            logger.warning(
-                "%s characters are too few to correct well by; leave out `alone`", f"{size:,}"
-            )
-    corpus = {"size": size, "unit": "characters"}
+        model = replace(
+            bundled,
+            ngrams=[*bundled.ngrams, ngrams],
+            shares=[1 - _USERS_SHARE, _USERS_SHARE],
+            script=text.script,
+            provenance=bundled.provenance.derived("The bundled corrector"),
+        )
+
+    corpus = {"size": text.size, "unit": "characters"}
     record = {"command": "train-corrector", "inputs": options.inputs(), "corpus": corpus}
     save(options, record, model.provenance, model.write)
     push(options)
     return options.folder
 
 
-def _blocks(source: Source, scripts: Counter[str | None]) -> Iterator[str]:
-    """The text as symbols. Its characters are counted in `scripts`."""
-    found = False
-    with Progress("reading", None, "characters") as progress:
-        for block in chunks(source.texts(), _BLOCK):
-            sample = block[:: 1 + len(block) // _SAMPLE]
-            if not scripts:
-                check_documents(source, list(filter(str.strip, block.split("\n"))))
-            scripts[script_of(sample)] += len(block)
-            if scripts.total() > MOST_CHARACTERS:
-                raise GlyphError(
-                    f"{source.name} has over {MOST_CHARACTERS:,} characters; use a part"
-                )
-            progress.advance(len(block))
-            symbols = read_symbols(block).text
-            found = found or not symbols.isascii()
-            yield symbols
-    if not found:
-        raise UnusableTextError(f"{source.name} holds no Chinese characters")
+class _TrainingText:
+    """Reads a source as symbols. `size` and `script` describe what has been read so far."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._size_by_script = Counter[str | None]()
+
+    @property
+    def size(self) -> int:
+        return self._size_by_script.total()
+
+    @property
+    def script(self) -> str:
+        return max(SCRIPTS, key=lambda script: self._size_by_script[script])
+
+    def blocks(self) -> Iterator[str]:
+        has_chinese = False
+        with Progress("reading", None, "characters") as progress:
+            for number, block in enumerate(chunks(self._source.texts(), _BLOCK_SIZE)):
+                if number == 0:
+                    lines = [line for line in block.split("\n") if line.strip()]
+                    check_documents(self._source, lines)
+                self._count(block)
+                progress.advance(len(block))
+                symbols = read_symbols(block).text
+                has_chinese = has_chinese or not symbols.isascii()
+                yield symbols
+        if not has_chinese:
+            raise UnusableTextError(f"{self._source.name} holds no Chinese characters")
+
+    def _count(self, block: str) -> None:
+        step = 1 + len(block) // _SAMPLE_SIZE
+        self._size_by_script[script_of(block[::step])] += len(block)
+        if self.size > _MOST_CHARACTERS:
+            raise GlyphError(
+                f"{self._source.name} has over {_MOST_CHARACTERS:,} characters; use a part"
+            )

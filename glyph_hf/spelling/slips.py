@@ -9,16 +9,20 @@ from glyph_hf.hanzi.numerals import NUMERALS
 from glyph_hf.hanzi.scripts import TRADITIONAL, convert
 from glyph_hf.models.normalization import HAN_WORD, code_points
 
-from .correction.channel import FACTS
+from .language.channel import FACTS
 from .language.language_model import LanguageModel, open_language_model
-from .language.ngrams import ORDER
+from .language.ngrams import CONTEXT
 from .language.symbols import symbol_by_symbol
 from .language.word_paths import WordPath, WordPaths
 
 _MOST_COST = 6.5  # of a look-alike or a sound-alike
-_LEAST_WORD_GAIN, _LEAST_NGRAM_GAIN = 4.0, 4.0  # logs of how much likelier the right text is
-_AROUND = 6  # characters
-_NEVER_SLIPS = *FACTS, "买卖", "上下", "左右", "日月", "受授"
+# The log of how much likelier the right text must be, by the dictionary and by the n-grams.
+_LEAST_WORD_GAIN = 4.0
+_LEAST_NGRAM_GAIN = 4.0
+_REACH = 6  # characters that are read on either side of the difference
+_LONGEST_NAME = 3  # characters, with the surname
+# Within one of these groups, another character makes another statement.
+_NEVER_SLIPS = (*FACTS, "买卖", "上下", "左右", "日月", "受授")
 # Model-written: the commonest surnames.
 _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁"
@@ -30,51 +34,71 @@ _SURNAMES = (
 @lru_cache(1 << 16)
 def alike(first: str, second: str) -> bool:
     """Whether two simplified characters look or sound alike, in either script."""
-    written = first + convert(first, TRADITIONAL)
-    return bool(Alphabet(second).costs(written, ERROR_MODELS["any"]).min() <= _MOST_COST)
+    both_forms = first + convert(first, TRADITIONAL)
+    costs = Alphabet(second).costs(both_forms, ERROR_MODELS["any"])
+    return bool(costs.min() <= _MOST_COST)
 
 
 def is_slip(first: str, second: str, at: int) -> bool:
-    """Of two aligned texts, one must have a word there, and the other a character that is odd.
+    """Whether the characters that two aligned texts have at one place differ by a slip.
 
-    買房 and 賣房 are both words, so neither is a slip. In a person's name, anything may be right.
+    One text must have a word there, and the other a character that is odd. 買房 and 賣房 are both
+    words, so neither is a slip. In a person's name, anything may be right.
     """
-    pair = first[at] + second[at]
-    if not HAN_WORD.fullmatch(pair) or not set(pair).isdisjoint(NUMERALS):
+    if not _can_be_confused(first[at], second[at]):
         return False
-    if any(set(pair) <= set(group) for group in _NEVER_SLIPS) or not alike(*pair):
-        return False
-    start = max(at - _AROUND, 0)
-    own, other = (symbol_by_symbol(text[start : at + _AROUND + 1]) for text in (first, second))
-    return _is_slip_for(own, at - start, other[at - start]) or _is_slip_for(
-        other, at - start, own[at - start]
-    )
+    nearby = slice(max(at - _REACH, 0), at + _REACH + 1)
+    place = at - nearby.start
+    first_symbols = symbol_by_symbol(first[nearby])
+    second_symbols = symbol_by_symbol(second[nearby])
+    if _is_slip_for(first_symbols, place, meant=second_symbols[place]):
+        return True
+    return _is_slip_for(second_symbols, place, meant=first_symbols[place])
 
 
-def _is_slip_for(text: str, at: int, meant: str) -> bool:
-    paths = WordPaths(text)
-    right = paths.through(at, meant)
-    if len(right.word) < 2 or right.gain < _LEAST_WORD_GAIN:
+def _can_be_confused(first: str, second: str) -> bool:
+    if not HAN_WORD.fullmatch(first + second):
         return False
-    if len(paths.through(at, text[at]).word) > 1 or _is_name(text, right):
+    if first in NUMERALS or second in NUMERALS:
         return False
-    both = np.array([code_points(text[:at] + own + text[at + 1 :]) for own in (text[at], meant)])
-    written, mended = (
-        _model().log_chances(np.pad(both.astype(int), ((0, 0), (ORDER - 1, 0)))).sum(1)
-    )
-    return bool(mended - written >= _LEAST_NGRAM_GAIN)
+    if any(first in group and second in group for group in _NEVER_SLIPS):
+        return False
+    return alike(first, second)
 
 
-def _is_name(text: str, path: WordPath) -> bool:
+def _is_slip_for(symbols: str, place: int, meant: str) -> bool:
+    paths = WordPaths(symbols)
+    mended = paths.through(place, meant)
+    if len(mended.word) < 2 or mended.gain < _LEAST_WORD_GAIN:
+        return False
+    as_written = paths.through(place, symbols[place])
+    if len(as_written.word) > 1 or _is_name(symbols, mended):
+        return False
+    return _ngram_gain(symbols, place, meant) >= _LEAST_NGRAM_GAIN
+
+
+def _ngram_gain(symbols: str, place: int, meant: str) -> float:
+    """The log of how much likelier the symbols are with `meant` at the place."""
+    mended = symbols[:place] + meant + symbols[place + 1 :]
+    both = np.array([code_points(symbols), code_points(mended)], int)
+    padded = np.pad(both, ((0, 0), (CONTEXT, 0)))
+    before, after = _bundled_model().log_chances(padded).mixture.sum(1)
+    return float(after - before)
+
+
+def _is_name(symbols: str, path: WordPath) -> bool:
     """A word of two characters after a surname, or a short one that starts with a surname."""
     import rjieba
 
-    _, start, word = path
-    if len(word) == 2 and start and text[start - 1] in _SURNAMES:
+    follows_surname = path.start > 0 and symbols[path.start - 1] in _SURNAMES
+    if len(path.word) == 2 and follows_surname:
         return True
-    return len(word) < 4 and word[0] in _SURNAMES and rjieba.tag(word)[0][1].startswith("nr")
+    if len(path.word) > _LONGEST_NAME or path.word[0] not in _SURNAMES:
+        return False
+    _, tag = rjieba.tag(path.word)[0]
+    return tag.startswith("nr")  # jieba's tags for people
 
 
 @cache
-def _model() -> LanguageModel:
+def _bundled_model() -> LanguageModel:
     return open_language_model(None)

@@ -176,7 +176,11 @@ print(glyph_hf.Corrector.from_pretrained("me/corrector").correct("這帖苓浦�
 def stored_outputs(folder):
     model, points = LanguageModel.load(folder), code_points(",我们明天到澜汐阁开会,她的头髮")
     gains = model.network.gains(points, np.arange(3), len(model.alphabet))
-    numbers = [*model.log_chances(points), *model.forms.chances(points), *gains[:, :5].ravel()]
+    numbers = [
+        *model.log_chances(points).mixture,
+        *model.forms.chances(points),
+        *gains[:, :5].ravel(),
+    ]
     return {"numbers": list(map(float, numbers)), "words": model.idioms + model.idiom_variants}
 
 

@@ -1,1 +1,1 @@
-"""Finding and fixing the wrong characters in running text."""
+"""Finding and fixing the wrong characters in running text. `proofreading.py` runs the steps."""

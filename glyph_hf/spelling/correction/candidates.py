@@ -1,23 +1,28 @@
 """The edits that are worth weighing. The limits here only spare the work on hopeless ones."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from glyph_hf.spelling.language.ngrams import ORDER
+from glyph_hf.spelling.language.channel import LIKELIEST_COUNT
+from glyph_hf.spelling.language.ngrams import CONTEXT, SYMBOL_BITS, SYMBOL_MASK
 from glyph_hf.spelling.language.word_paths import are_words
 from glyph_hf.support.linear_algebra import best_first
 
 from .batch import Batch
-from .channel import LIKELIEST
+from .suspects import Suspects
 
-_FROM_GAINS, _FOR_PAIRS = 8, 16  # how many symbols are tried at a place
-_COST_WEIGHT, _LEAST_PROMISE = 1.5, -11.5
-_PAIR_SURPRISE = 17.0  # of two symbols and the next
+_TRIED_BY_PROMISE = 8  # symbols at a place, where a model has guessed what belongs there
+_TRIED_IN_PAIRS = 16  # symbols at each of two places, where only the channel has
+# A symbol's promise is its gain, less its cost times this.
+_COST_WEIGHT = 1.5
+_LEAST_PROMISE = -11.5
+_LEAST_PAIR_SURPRISE = 17.0  # of two symbols and the next
 
 
 class Candidates(NamedTuple):
-    """Edits of one symbol or of two neighbours, as numbers in the model's alphabet."""
+    """Edits of one symbol or of two neighbours. Symbols are numbers in the model's alphabet."""
 
     starts: np.ndarray
     firsts: np.ndarray
@@ -30,100 +35,125 @@ class Candidates(NamedTuple):
     @classmethod
     def joined(cls, *parts: "Candidates") -> "Candidates":
         """Each edit once, in the text's order."""
-        starts, firsts, seconds = (np.concatenate(c).astype(int) for c in zip(*parts, strict=True))
-        keys = np.unique(starts << 32 | firsts << 16 | seconds)
-        return cls(keys >> 32, keys >> 16 & 0xFFFF, keys & 0xFFFF)
+        starts = np.concatenate([part.starts for part in parts]).astype(int)
+        firsts = np.concatenate([part.firsts for part in parts]).astype(int)
+        seconds = np.concatenate([part.seconds for part in parts]).astype(int)
+        keys = np.unique(starts << 2 * SYMBOL_BITS | firsts << SYMBOL_BITS | seconds)
+        return cls(
+            starts=keys >> 2 * SYMBOL_BITS,
+            firsts=keys >> SYMBOL_BITS & SYMBOL_MASK,
+            seconds=keys & SYMBOL_MASK,
+        )
 
     @property
-    def pair(self) -> np.ndarray:
+    def is_pair(self) -> np.ndarray:
         return self.seconds > 0
 
     @property
     def ends(self) -> np.ndarray:
-        return self.starts + 1 + self.pair
+        return self.starts + np.where(self.is_pair, 2, 1)
 
     @property
     def spans(self) -> list[range]:
         return list(map(range, self.starts.tolist(), self.ends.tolist()))
 
-    def take(self, chosen: np.ndarray) -> "Candidates":
-        return Candidates(*(column[chosen] for column in self))
+    def each(self) -> Iterator[tuple[int, int, int]]:
+        """The start, first symbol and second symbol of each edit."""
+        return zip(self.starts.tolist(), self.firsts.tolist(), self.seconds.tolist(), strict=True)
 
-    def total(self, batch: Batch, table: np.ndarray) -> np.ndarray:
-        """The sum over each edit's symbols, from a table with a column for each symbol."""
-        rows = np.searchsorted(batch.places, self.starts)
-        return table[rows, self.firsts] + self.pair * table[rows + self.pair, self.seconds]
+    def take(self, chosen: np.ndarray) -> "Candidates":
+        return Candidates(self.starts[chosen], self.firsts[chosen], self.seconds[chosen])
+
+    def only_in_pairs(self, values: np.ndarray) -> np.ndarray:
+        """A value for each edit, with zeros for the edits of one symbol."""
+        return np.where(self.is_pair, values, 0)
+
+    def total(self, suspects: Suspects, table: np.ndarray) -> np.ndarray:
+        """The sum over each edit's symbols, from one of the suspects' tables."""
+        of_firsts = table[suspects.rows_of(self.starts), self.firsts]
+        of_seconds = table[suspects.rows_of(self.ends - 1), self.seconds]
+        return of_firsts + self.only_in_pairs(of_seconds)
 
     def replacements(self, alphabet: str) -> list[str]:
-        pairs = zip(self.firsts.tolist(), self.seconds.tolist(), strict=True)
-        return [alphabet[first] + alphabet[second] * (second > 0) for first, second in pairs]
+        """The symbols that each edit puts in."""
+        return [
+            alphabet[first] + alphabet[second] if second else alphabet[first]
+            for _, first, second in self.each()
+        ]
 
 
-def propose(batch: Batch) -> Candidates:
-    found = [_pairs(batch)]
-    if batch.model.own_ngrams:
-        found.append(_seen_beside_a_neighbour(batch))
-    if batch.network_gains is not None:
-        found.append(_promising(batch, batch.network_gains))
-    return Candidates.joined(*found)
+def propose(suspects: Suspects) -> Candidates:
+    parts = [_doubly_wrong_words(suspects)]
+    if suspects.batch.model.users_ngrams:
+        parts.append(_seen_beside_a_neighbour(suspects))
+    if suspects.network_gains is not None:
+        parts.append(_promising(suspects, suspects.network_gains))
+    return Candidates.joined(*parts)
 
 
-def guessed(batch: Batch, span: range, gains: np.ndarray) -> Candidates:
-    """The best few for one span, from a row of gains for each of its places."""
-    costs = batch.costs[np.searchsorted(batch.places, span)]
-    best = np.array([best_first(row, _FROM_GAINS) for row in gains - _COST_WEIGHT * costs])
+def guessed(suspects: Suspects, span: range, gains: np.ndarray) -> Candidates:
+    """The best few edits of one span, from a row of gains for each of its places."""
+    promises = gains - _COST_WEIGHT * suspects.costs[suspects.rows_of(span)]
+    best = np.array([best_first(row, _TRIED_BY_PROMISE) for row in promises])
     if len(span) == 1:
         return Candidates.singles(np.full(best.size, span.start), best[0])
-    return _words(batch, np.array([span.start]), best[:1], best[1:])
-
-
-def _promising(batch: Batch, gains: np.ndarray) -> Candidates:
-    """The best few at each place, by a table of how much likelier each symbol is."""
-    promise = batch.costs * np.float32(-_COST_WEIGHT)
-    promise += gains
-    rows, firsts = np.divmod(np.flatnonzero(promise > _LEAST_PROMISE), promise.shape[1])
-    best = best_of_each(rows, promise[rows, firsts], _FROM_GAINS)
-    return Candidates.singles(batch.places[rows], firsts).take(best)
+    return _words(suspects.batch, np.array([span.start]), firsts=best[:1], seconds=best[1:])
 
 
 def best_of_each(groups: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
-    """The positions of the highest scores in each group, in their order."""
+    """The positions of the `count` highest scores in each group, in rising order."""
     order = np.lexsort((-scores, groups))
-    ranks = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    ordered_groups = groups[order]
+    ranks = np.arange(len(order)) - np.searchsorted(ordered_groups, ordered_groups)
     return np.sort(order[ranks < count])
 
 
+def _promising(suspects: Suspects, gains: np.ndarray) -> Candidates:
+    """The best few symbols at each place, by a table of how much likelier each is."""
+    promises = suspects.costs * np.float32(-_COST_WEIGHT)
+    promises += gains
+    rows, symbols = np.divmod(np.flatnonzero(promises > _LEAST_PROMISE), promises.shape[1])
+    best = best_of_each(rows, promises[rows, symbols], _TRIED_BY_PROMISE)
+    return Candidates.singles(suspects.places[rows], symbols).take(best)
+
+
 def _likeliest_meant(batch: Batch, places: np.ndarray, count: int) -> np.ndarray:
+    """A row for each place, of the symbols that its character is most often a slip for."""
     count = min(count, len(batch.model.alphabet))
-    rows = [
-        batch.model.channel.likeliest(batch.written(at), batch.errors) for at in places.tolist()
-    ]
-    return np.array([row[:count] for row in rows], int).reshape(-1, count)
+    likeliest = batch.model.channel.likeliest
+    rows = [likeliest(batch.written(place), batch.errors)[:count] for place in places.tolist()]
+    return np.array(rows, int).reshape(-1, count)
 
 
-def _seen_beside_a_neighbour(batch: Batch) -> Candidates:
-    """What the network cannot propose, since it never saw the user's text."""
-    firsts = _likeliest_meant(batch, batch.places, LIKELIEST)
-    found = Candidates.singles(np.repeat(batch.places, firsts.shape[1]), firsts.ravel())
-    before, after = (batch.padded[found.starts + ORDER - 1 + step] for step in (-1, 1))
-    points, seen = batch.model.points[found.firsts], np.zeros(len(found.starts), bool)
-    for ngrams in batch.model.own_ngrams:
-        seen |= ngrams.has_pairs(before, points) | ngrams.has_pairs(points, after)
-    return found.take(seen)
+def _seen_beside_a_neighbour(suspects: Suspects) -> Candidates:
+    """Symbols that a user's text has beside the place's neighbour. The network never saw it."""
+    batch = suspects.batch
+    symbols = _likeliest_meant(batch, suspects.places, LIKELIEST_COUNT)
+    edits = Candidates.singles(np.repeat(suspects.places, symbols.shape[1]), symbols.ravel())
+
+    before = batch.padded[CONTEXT + edits.starts - 1]
+    meant = batch.model.points[edits.firsts]
+    after = batch.padded[CONTEXT + edits.starts + 1]
+    seen = np.zeros(len(meant), bool)
+    for ngrams in batch.model.users_ngrams:
+        seen |= ngrams.has_pairs(before, meant) | ngrams.has_pairs(meant, after)
+    return edits.take(seen)
 
 
-def _pairs(batch: Batch) -> Candidates:
+def _doubly_wrong_words(suspects: Suspects) -> Candidates:
     """Words with both symbols wrong, where mending either alone would gain nothing."""
-    surprises = np.convolve(batch.surprises, np.ones(3))[2:-1]
-    starts = np.flatnonzero(batch.free[:-1] & batch.free[1:] & (surprises > _PAIR_SURPRISE))
-    firsts, seconds = (_likeliest_meant(batch, starts + step, _FOR_PAIRS) for step in (0, 1))
+    batch = suspects.batch
+    surprises_of_three = np.convolve(batch.surprises, np.ones(3))[2:-1]
+    both_suspect = suspects.is_suspect[:-1] & suspects.is_suspect[1:]
+    starts = np.flatnonzero(both_suspect & (surprises_of_three > _LEAST_PAIR_SURPRISE))
+    firsts = _likeliest_meant(batch, starts, _TRIED_IN_PAIRS)
+    seconds = _likeliest_meant(batch, starts + 1, _TRIED_IN_PAIRS)
     return _words(batch, starts, firsts, seconds)
 
 
 def _words(batch: Batch, starts: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> Candidates:
     """For each start, the words that one of its row of firsts makes with one of its seconds."""
     points = batch.model.points
-    rows, first, second = np.nonzero(
-        are_words(points[firsts][:, :, None], points[seconds][:, None, :])
-    )
-    return Candidates(starts[rows], firsts[rows, first], seconds[rows, second])
+    is_word = are_words(points[firsts][:, :, None], points[seconds][:, None, :])
+    rows, first_columns, second_columns = np.nonzero(is_word)
+    return Candidates(starts[rows], firsts[rows, first_columns], seconds[rows, second_columns])

@@ -1,31 +1,35 @@
 """The errors of careless conversion to traditional characters, such as 頭發 and 皇後.
 
-發 and 髮 are one symbol to the language model, so a small n-gram model of text that was written in
-traditional characters tells such forms apart.
+發 and 髮 are two *forms* of one symbol, so the language model cannot tell them apart. A small
+n-gram model of text that was written in traditional characters does.
 """
 
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from glyph_hf.hanzi.scripts import SCRIPTS, SIMPLIFIED, TRADITIONAL, convert, marks_of
+from glyph_hf.hanzi.scripts import SIMPLIFIED, TRADITIONAL, convert, marks_of
 from glyph_hf.hanzi.spellings import NOT_INTERCHANGEABLE
 from glyph_hf.models.normalization import code_points
-from glyph_hf.spelling.language.ngrams import ORDER, NgramModel
+from glyph_hf.spelling.language.ngrams import CONTEXT, NgramModel
 from glyph_hf.spelling.language.symbols import PAUSE, read_symbols, symbol_by_symbol
 
 from .batch import Batch
-from .edits import Proposal
+from .edits import Case
 
-_SAME_FORM = str.maketrans("臺裏", "台裡")
+USUAL_FORMS = str.maketrans("臺裏", "台裡")  # either is right, so the model knows only the second
 _LEAST_FREQUENCY = 2e-5  # of a form that may be proposed
-_CONTEXT = ORDER - 1
+# A piece with simplified characters is checked only if it has over this many traditional for each.
+_TRADITIONAL_PER_SIMPLIFIED = 4
+_WINDOW = CONTEXT + 1 + CONTEXT  # a symbol, and all that shares an n-gram with it
 
 
 @cache
 def _ambiguous_symbols() -> str:
+    """Those that have several forms, of which only one is right in a word."""
     # Hong Kong writes 着 where Taiwan writes 著.
     return symbol_by_symbol("".join(sorted(NOT_INTERCHANGEABLE - {"着"})))
 
@@ -33,65 +37,83 @@ def _ambiguous_symbols() -> str:
 def _with_forms(symbols: str, text: str, offsets: np.ndarray) -> str:
     """The symbols, but with the ambiguous ones as they are written."""
     ambiguous = re.compile(f"[{_ambiguous_symbols()}]")
-    return ambiguous.sub(lambda found: text[offsets[found.start()]], symbols).translate(_SAME_FORM)
+    forms = ambiguous.sub(lambda match: text[offsets[match.start()]], symbols)
+    return forms.translate(USUAL_FORMS)
 
 
 def training_text(traditional: str) -> str:
     """What the model learns from: the stretches of a text around its ambiguous symbols."""
     symbols, offsets = read_symbols(traditional)
-    near = np.isin(code_points(symbols), code_points(_ambiguous_symbols()))
-    near = np.convolve(near, np.ones(2 * _CONTEXT + 1))[_CONTEXT:-_CONTEXT] > 0
-    edges = np.flatnonzero(np.diff(near, prepend=False, append=False)).reshape(-1, 2)
+    is_ambiguous = np.isin(code_points(symbols), code_points(_ambiguous_symbols()))
+    is_near = np.convolve(is_ambiguous, np.ones(_WINDOW))[CONTEXT:-CONTEXT] > 0
+    stretches = np.flatnonzero(np.diff(is_near, prepend=False, append=False)).reshape(-1, 2)
     forms = _with_forms(symbols, traditional, offsets)
-    return PAUSE + "".join(forms[start:end] + PAUSE for start, end in edges.tolist())
+    return PAUSE + "".join(forms[start:end] + PAUSE for start, end in stretches.tolist())
+
+
+class _Swap(NamedTuple):
+    position: int  # among the symbols of its piece
+    form: str
 
 
 class Forms:
-    def __init__(self, ngrams: NgramModel) -> None:
-        self.ngrams = ngrams
-        self._of_symbol = dict.fromkeys(_ambiguous_symbols(), "")
-        common = ngrams.frequencies(code_points(ngrams.symbols)) > _LEAST_FREQUENCY
-        for form, symbol, kept in zip(
-            ngrams.symbols, symbol_by_symbol(ngrams.symbols), common, strict=True
-        ):
-            if kept and symbol in self._of_symbol and not marks_of(SIMPLIFIED, form):
-                self._of_symbol[symbol] += form
+    """Proposes another form for a character, by an n-gram model of `training_text`."""
 
-    def _others(self, symbol: str, written: str) -> list[str]:
+    def __init__(self, ngrams: NgramModel) -> None:
+        self._ngrams = ngrams
+        self._forms_of = dict.fromkeys(_ambiguous_symbols(), "")
+        frequencies = ngrams.frequencies(code_points(ngrams.symbols))
+        for form, is_common in zip(ngrams.symbols, frequencies > _LEAST_FREQUENCY, strict=True):
+            symbol = symbol_by_symbol(form)
+            if is_common and symbol in self._forms_of and not marks_of(SIMPLIFIED, form):
+                self._forms_of[symbol] += form
+
+    def cases(self, batch: Batch, editable: np.ndarray) -> Iterator[Case]:
+        """A case for each other form that an `editable` place could have."""
+        for span in batch.spans_of_pieces():
+            yield from self._cases_in_piece(batch, span, editable)
+
+    def _cases_in_piece(self, batch: Batch, span: range, editable: np.ndarray) -> Iterator[Case]:
+        text = batch.piece_at(span.start).text
+        traditional_marks = marks_of(TRADITIONAL, text)
+        simplified_marks = marks_of(SIMPLIFIED, text)
+        if simplified_marks and traditional_marks <= _TRADITIONAL_PER_SIMPLIFIED * simplified_marks:
+            return
+
+        piece = slice(span.start, span.stop)
+        symbols = batch.symbols[piece]
+        forms = _with_forms(symbols, text, batch.offsets[piece])
+        swaps = []
+        for position in np.flatnonzero(editable[piece]).tolist():
+            symbol = symbols[position]
+            written = forms[position]
+            # Where nothing tells the script, 以后 may be simplified, but 皇後 cannot be.
+            is_traditional = traditional_marks > 0 or written != symbol
+            if symbol in self._forms_of and is_traditional:
+                swaps += [_Swap(position, form) for form in self._other_forms(symbol, written)]
+        if not swaps:
+            return
+
+        gains = self._gains(forms, swaps).tolist()
+        by_opencc = convert(symbols, TRADITIONAL).translate(USUAL_FORMS)
+        for (position, form), gain in zip(swaps, gains, strict=True):
+            evidence = {"always": 1, "ngrams": gain, "opencc": by_opencc.startswith(form, position)}
+            yield Case(span.start + position, symbols[position], form, evidence)
+
+    def _other_forms(self, symbol: str, written: str) -> list[str]:
         if marks_of(SIMPLIFIED, written):  # a writer may mix the scripts on purpose
             return []
-        forms = self._of_symbol.get(symbol, "").replace(written, "")
-        return [form for form in forms if {form, written} & NOT_INTERCHANGEABLE]
+        others = self._forms_of[symbol].replace(written, "")
+        return [form for form in others if {form, written} & NOT_INTERCHANGEABLE]
 
-    def evidence(self, batch: Batch) -> Iterator[tuple[Proposal, dict[str, float]]]:
-        """Each other form that a place could have, without odds, and what speaks for it."""
-        for piece, first in zip(batch.pieces, batch.bounds.tolist(), strict=False):
-            traditional, simplified = (marks_of(script, piece.text) for script in SCRIPTS)
-            if simplified and traditional <= 4 * simplified:
-                continue
-            span = slice(*batch.span_of_piece(first))
-            symbols = batch.symbols[span]
-            forms = _with_forms(symbols, piece.text, batch.offsets[span])
-            found = [
-                (at, form)
-                for at in np.flatnonzero(batch.free[span]).tolist()
-                # Where nothing tells the script, 以后 may be simplified, but 皇後 cannot be.
-                if symbols[at] in self._of_symbol and (traditional or forms[at] != symbols[at])
-                for form in self._others(symbols[at], forms[at])
-            ]
-            if not found:
-                continue
-            gains = self._gains(forms, *zip(*found, strict=True))
-            converted = convert(symbols, TRADITIONAL).translate(_SAME_FORM)
-            for (at, form), gain in zip(found, gains.tolist(), strict=True):
-                opencc = converted[at : at + 1] == form
-                edit = Proposal(first + at, symbols[at], 0.0, form)
-                yield edit, {"always": 1, "ngrams": gain, "opencc": opencc}
+    def _gains(self, forms: str, swaps: list[_Swap]) -> np.ndarray:
+        """The log of how much likelier each swap makes the text."""
+        padded = np.pad(code_points(forms), CONTEXT)
+        positions = np.array([swap.position for swap in swaps])
+        written = padded[positions[:, None] + np.arange(_WINDOW)]
+        swapped = written.copy()
+        swapped[:, CONTEXT] = code_points("".join(swap.form for swap in swaps))
 
-    def _gains(self, forms: str, places: tuple[int, ...], others: tuple[str, ...]) -> np.ndarray:
-        padded = np.pad(code_points(forms), _CONTEXT)
-        old = padded[np.array(places)[:, None] + np.arange(2 * _CONTEXT + 1)]
-        new = old.copy()
-        new[:, _CONTEXT] = code_points("".join(others))
-        before, after = np.log(self.ngrams.chances(np.stack([old, new])))
-        return ((after - before) * (old[:, _CONTEXT:] > 0)).sum(1)
+        before, after = np.log(self._ngrams.chances(np.stack([written, swapped])))
+        in_piece = written[:, CONTEXT:] > 0
+        return ((after - before) * in_piece).sum(1)

@@ -7,19 +7,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
 
 from glyph_hf.io.in_memory import each_text
-from glyph_hf.io.word_lists import LastList, WordList
+from glyph_hf.io.word_lists import WordList
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.spelling.language.language_model import LanguageModel, open_language_model
 from glyph_hf.spelling.language.word_paths import word_log_chances
+from glyph_hf.support.checks import checked_string
 
 from .edits import Correction
 from .proofreading import Proofreader, Proposers
-from .terms import Terms
 
 if TYPE_CHECKING:
     from .masked_lm import MaskedLanguageModel
 
-THRESHOLD = 0.5
+THRESHOLD = 0.5  # by default an edit must be likelier right than wrong
 
 
 class Corrector:
@@ -28,12 +28,14 @@ class Corrector:
     Make one with `from_pretrained`.
     """
 
-    def __init__(self, model: LanguageModel, judge: "MaskedLanguageModel | None" = None) -> None:
-        self._proposers, self._terms = Proposers(model, judge), LastList(Terms)
+    def __init__(
+        self, model: LanguageModel, masked_lm: "MaskedLanguageModel | None" = None
+    ) -> None:
+        self.proposers = Proposers(model, masked_lm)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         # For `datasets.map`, without the caches.
-        return Corrector, (self._proposers.model, self._proposers.judge)
+        return Corrector, (self.proposers.model, self.proposers.masked_lm)
 
     @classmethod
     def from_pretrained(
@@ -59,13 +61,18 @@ class Corrector:
         Raises:
             GlyphError: Either model is missing, damaged or of another kind.
         """
-        with ThreadPoolExecutor(1) as pool:  # one waits on NumPy and the other on Python
+        if not isinstance(masked_lm, str | os.PathLike | None):
+            raise GlyphError(f"`masked_lm` is a Hub id or a folder, not {type(masked_lm).__name__}")
+        if revision is not None:
+            checked_string(revision, "revision")
+
+        # The dictionary loads in Python while the model loads in NumPy, so the two overlap.
+        with ThreadPoolExecutor(1) as pool:
             pool.submit(word_log_chances)
             model = open_language_model(name, revision)
         if masked_lm is None:
             return cls(model)
-        if not isinstance(masked_lm, str | os.PathLike):
-            raise GlyphError(f"`masked_lm` is a Hub id or a folder, not {type(masked_lm).__name__}")
+
         from .masked_lm import MaskedLanguageModel
 
         return cls(model, MaskedLanguageModel(masked_lm, model.alphabet))
@@ -108,16 +115,23 @@ class Corrector:
         Raises:
             GlyphError: An argument is not usable.
         """
-        given: list[Any] = [texts] if isinstance(texts, str) else list(each_text(texts))
-        if odd := [text for text in given if not isinstance(text, str)]:
-            raise GlyphError(f"`texts` holds {odd[0]!r:.40}, and a text is a string")
-        results = proofreader(self, errors, words, threshold).correct(given, one_document=False)
-        return results[0] if isinstance(texts, str) else results
+        reader = proofreader(self, errors, words, threshold)
+        if isinstance(texts, str):
+            return reader.correct([texts], one_document=False)[0]
+        return reader.correct(_checked_texts(texts), one_document=False)
 
 
 def proofreader(
     corrector: Corrector, errors: str, words: WordList | None, threshold: float
 ) -> Proofreader:
-    """For a document that comes in parts, as standard input does."""
-    terms = None if words is None else corrector._terms(words)
-    return Proofreader(corrector._proposers, errors, terms, threshold)
+    """A corrector with its settings, which can also take a document in parts, as from a pipe."""
+    return Proofreader(corrector.proposers, errors=errors, words=words, threshold=threshold)
+
+
+def _checked_texts(texts: Any) -> list[str]:
+    strings = []
+    for text in each_text(texts):
+        if not isinstance(text, str):
+            raise GlyphError(f"`texts` holds {text!r:.40}, and a text is a string")
+        strings.append(text)
+    return strings

@@ -1,4 +1,4 @@
-"""What `correct` returns."""
+"""An edit at each stage: as a case to weigh, as a proposal, and as `correct` returns it."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -36,17 +36,30 @@ class Correction:
 
 
 def applied(text: str, edits: list[Edit]) -> Correction:
-    parts, done = [], 0
+    """`edits` are in the text's order, and do not overlap."""
+    parts = []
+    copied_to = 0
     for edit in edits:
-        parts += [text[done : edit.start], edit.replacement]
-        done = edit.end
-    return Correction("".join([*parts, text[done:]]), edits)
+        parts.append(text[copied_to : edit.start])
+        parts.append(edit.replacement)
+        copied_to = edit.end
+    parts.append(text[copied_to:])
+    return Correction("".join(parts), edits)
+
+
+class Case(NamedTuple):
+    """The case for an edit at a place of a batch. Weighing its evidence makes it a `Proposal`."""
+
+    start: int
+    symbols: str
+    spelling: str  # as in a `Proposal`
+    evidence: dict[str, float]
 
 
 class Proposal(NamedTuple):
-    """An edit that is still being weighed, at a place of a batch."""
+    """An edit at a place of a batch, which has yet to compete with the others."""
 
     start: int
     symbols: str
     log_odds: float
-    spelling: str = ""  # where its source knows how it is written
+    spelling: str = ""  # the characters for the symbols, if its source knows them

@@ -6,34 +6,50 @@ from collections.abc import Iterator
 from .edits import Edit
 from .prose import Piece
 
-_DIGITS = str.maketrans("OolIＯｏｌＩ", "0011００１１")
-_DIGIT, _LETTER = "0-9０-９", "OolIＯｏｌＩ"
-_ANY_LETTER = "A-Za-zＡ-Ｚａ-ｚ_"
-# A number, perhaps with a unit in lower case. One that touches other letters is a name or a code.
+_LOOK_ALIKES = "OolIＯｏｌＩ"
+_TO_DIGITS = str.maketrans(_LOOK_ALIKES, "0011００１１")
+_DIGITS = "0-9０-９"
+_LETTERS = "A-Za-zＡ-Ｚａ-ｚ_"
+_SEPARATORS = ".,:/-"
+_GROUP = f"[{_DIGITS}{_LOOK_ALIKES}]++"
+# A number, perhaps with a unit. One that touches other letters is a name or a code.
 _NUMBER = re.compile(
-    rf"(?<![{_ANY_LETTER}{_DIGIT}#.,:/-])(?:(?<![{_ANY_LETTER}])[.,:/-])?"
-    rf"(?P<number>[{_DIGIT}{_LETTER}]++(?:[.,:/-][{_DIGIT}{_LETTER}]++)*+)"
-    rf"(?P<unit>[kcm]?m|[km]?g|ml|[KMGT]B)?(?![{_ANY_LETTER}{_DIGIT}])"
+    rf"(?<![{_LETTERS}{_DIGITS}#{_SEPARATORS}])"
+    rf"(?:(?<![{_LETTERS}])[{_SEPARATORS}])?"
+    rf"(?P<number>{_GROUP}(?:[{_SEPARATORS}]{_GROUP})*+)"
+    r"(?P<unit>[kcm]?m|[km]?g|ml|[KMGT]B)?"
+    rf"(?![{_LETTERS}{_DIGITS}])"
 )
-_COUNTED = re.compile(
+_MEASURE_WORD = re.compile(
     r" ?[年月日號号時时點点分秒天週周元塊块萬万億亿個个人名位次歲岁件張张本頁页條条斤噸吨公米%％]"
 )
-_AMID_DIGITS = re.compile(rf"[{_DIGIT}].*[{_LETTER}].*[{_DIGIT}]")
+_LETTER_AMID_DIGITS = re.compile(rf"[{_DIGITS}].*[{_LOOK_ALIKES}].*[{_DIGITS}]")
+_MOST_DIGITS_OF_LITRES = 2  # 10l is ten litres
 _CONFIDENCE = 0.95  # a judgement: no test set has such errors to measure it on
 
 
 def digit_edits(piece: Piece) -> Iterator[Edit]:
-    for found in _NUMBER.finditer(piece.text):
-        number, (start, end) = found["number"], found.span("number")
-        digits = sum(map(str.isdigit, number))
-        counts = found["unit"] or _COUNTED.match(piece.text, end)
-        # At an end, a letter may be meant: O2 is oxygen, and 10l is ten litres.
-        if not counts and number[-1] in "lｌ" and digits < 3:
-            number = number[:-1]
-        sure = counts or digits > 1 or _AMID_DIGITS.search(number) or number.endswith("OO")
-        if digits and sure and not any(piece.locked[start:end]):
-            for at, (old, new) in enumerate(
-                zip(number, number.translate(_DIGITS), strict=True), start
-            ):
-                if old != new:
-                    yield Edit(piece.start + at, piece.start + at + 1, old, new, _CONFIDENCE)
+    for match in _NUMBER.finditer(piece.text):
+        start, end = match.span("number")
+        if any(piece.locked[start:end]):
+            continue
+        has_unit = bool(match["unit"] or _MEASURE_WORD.match(piece.text, end))
+        number = _part_meant_as_digits(match["number"], has_unit)
+        for position, written in enumerate(number, piece.start + start):
+            if written in _LOOK_ALIKES:
+                digit = written.translate(_TO_DIGITS)
+                yield Edit(position, position + 1, written, digit, _CONFIDENCE)
+
+
+def _part_meant_as_digits(number: str, has_unit: bool) -> str:
+    """All of it, all but its last letter, or nothing."""
+    digit_count = sum(map(str.isdigit, number))
+    if digit_count == 0:
+        return ""
+    if has_unit:
+        return number
+    if number[-1] in "lｌ" and digit_count <= _MOST_DIGITS_OF_LITRES:
+        number = number[:-1]
+    if digit_count > 1 or _LETTER_AMID_DIGITS.search(number) or number.endswith("OO"):
+        return number
+    return ""  # beside one digit a letter may be meant: O2 is oxygen

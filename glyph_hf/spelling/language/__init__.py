@@ -1,1 +1,1 @@
-"""What correct Chinese looks like: n-grams, a small network and a dictionary's words."""
+"""Models of Chinese text: what correct text looks like, and which slips its writers make."""

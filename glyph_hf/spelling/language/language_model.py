@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from safetensors.numpy import save_file
@@ -24,17 +24,23 @@ from glyph_hf.models.storage import (
     read_config,
     write_json,
 )
-from glyph_hf.spelling.correction.channel import Channel
 from glyph_hf.support.files import bundled_corrector
 from glyph_hf.support.model_paths import hub_repository, locate, model_type_of
 from glyph_hf.vectors.provenance import Provenance
 
+from .channel import Channel
 from .cloze import ClozeNetwork
 from .ngrams import NgramModel
 
 CORRECTOR_TYPE = "glyph-corrector"
-_WORD_LISTS = "idioms", "idiom_variants"
-_COMMONEST = 6000  # of a text's symbols, which may be proposed as corrections
+_MOST_PROPOSED_SYMBOLS = 6000  # only a text's commonest symbols may be proposed as corrections
+
+Tensors = Mapping[str, np.ndarray]
+
+
+class LogChances(NamedTuple):
+    mixture: np.ndarray
+    base: np.ndarray  # by the first n-gram model alone
 
 
 @dataclass
@@ -42,11 +48,11 @@ class LanguageModel:
     """A mixture of n-gram models, and perhaps a network that learned the first one's text."""
 
     ngrams: list[NgramModel]
-    shares: list[float]
+    shares: list[float]  # of each n-gram model in the mixture
     network: ClozeNetwork | None = None
-    forms: NgramModel | None = None  # for `conversion_slips.py`
+    forms: NgramModel | None = None  # tells apart traditional characters that are one symbol
     idioms: list[str] = field(default_factory=list)
-    idiom_variants: list[str] = field(default_factory=list)
+    idiom_variants: list[str] = field(default_factory=list)  # accepted, but never proposed
     script: str = SIMPLIFIED  # to correct in, where a text's own characters do not tell
     provenance: Provenance = field(default_factory=Provenance)
 
@@ -54,18 +60,21 @@ class LanguageModel:
         return {item.name: getattr(self, item.name) for item in fields(self)}  # not the caches
 
     @property
-    def own_ngrams(self) -> list[NgramModel]:
-        """Those whose text the network never saw."""
-        return self.ngrams[self.network is not None :]
+    def users_ngrams(self) -> list[NgramModel]:
+        """The models of text that the network never saw."""
+        return self.ngrams[1:] if self.network else self.ngrams
 
     @lazy
     def alphabet(self) -> str:
-        """The symbols that may be proposed: the network's, then others. The first means none."""
-        others = "".join(model.symbols[:_COMMONEST] for model in self.own_ngrams)
-        return "".join(dict.fromkeys((self.network.symbols if self.network else "\0") + others))
+        """The symbols that may be proposed: the network's, then others. Symbol 0 means none."""
+        symbols = self.network.symbols if self.network else "\0"
+        for model in self.users_ngrams:
+            symbols += model.symbols[:_MOST_PROPOSED_SYMBOLS]
+        return "".join(dict.fromkeys(symbols))
 
     @lazy
     def points(self) -> np.ndarray:
+        """The alphabet's code points."""
         return code_points(self.alphabet)
 
     @lazy
@@ -76,26 +85,31 @@ class LanguageModel:
         parts = zip(self.shares, self.ngrams, strict=True)
         return np.log(sum(share * model.frequencies(points) for share, model in parts))
 
-    def log_chances(self, points: np.ndarray) -> np.ndarray:
-        """As `NgramModel.chances`, for the mixture.
+    def log_chances(self, points: np.ndarray) -> LogChances:
+        """The logs of `NgramModel.chances`.
 
         A user's n-grams fall back on the first model. Their own unigrams would make any common
         character fairly likely anywhere, and so hide errors.
         """
-        chances = first = self.ngrams[0].chances(points)
+        base = self.ngrams[0].chances(points)
+        mixture = base
         for share, model in zip(self.shares[1:], self.ngrams[1:], strict=True):
-            chances = chances + share * (model.chances(points, first) - first)
-        return np.log(chances)
+            mixture = mixture + share * (model.chances(points, prior=base) - base)
+        return LogChances(np.log(mixture), np.log(base))
 
     def write(self, folder: Path) -> None:
-        parts: dict[str, Mapping[str, np.ndarray]]
-        parts = {f"ngrams.{number}": model.tensors for number, model in enumerate(self.ngrams)}
-        parts |= {"network": self.network.tensors} if self.network else {}
-        parts |= {"forms": self.forms.tensors} if self.forms else {}
-        tensors = {f"{part}.{n}": t for part, own in parts.items() for n, t in own.items()}
-        for name in _WORD_LISTS:
-            tensors[name] = np.frombuffer("\n".join(getattr(self, name)).encode(), np.int8)
+        tensors = {
+            "idioms": _words_as_tensor(self.idioms),
+            "idiom_variants": _words_as_tensor(self.idiom_variants),
+        }
+        for number, model in enumerate(self.ngrams):
+            tensors |= _prefixed(model.tensors, f"ngrams.{number}.")
+        if self.network:
+            tensors |= _prefixed(self.network.tensors, "network.")
+        if self.forms:
+            tensors |= _prefixed(self.forms.tensors, "forms.")
         save_file(tensors, folder / WEIGHTS_FILE)
+
         config = {
             "model_type": CORRECTOR_TYPE,
             "format_version": FORMAT_VERSION,
@@ -110,18 +124,20 @@ class LanguageModel:
     @classmethod
     def load(cls, folder: Path) -> "LanguageModel":
         config = read_config(folder, CORRECTOR_TYPE, "corrector")
-        check_finite(tensors := map_tensors(folder / WEIGHTS_FILE), folder / WEIGHTS_FILE)
-
-        def part(prefix: str) -> dict[str, np.ndarray]:
-            return {n.removeprefix(prefix): t for n, t in tensors.items() if n.startswith(prefix)}
-
+        tensors = map_tensors(folder / WEIGHTS_FILE)
+        check_finite(tensors, folder / WEIGHTS_FILE)
         try:
+            ngrams = [
+                NgramModel.unpack(_part(tensors, f"ngrams.{number}."))
+                for number in range(len(config["shares"]))
+            ]
             return cls(
-                [NgramModel.unpack(part(f"ngrams.{n}.")) for n in range(len(config["shares"]))],
-                config["shares"],
-                ClozeNetwork(part("network.")) if config["network"] else None,
-                NgramModel.unpack(part("forms.")) if config["forms"] else None,
-                **{name: tensors[name].tobytes().decode().split() for name in _WORD_LISTS},
+                ngrams=ngrams,
+                shares=config["shares"],
+                network=ClozeNetwork(_part(tensors, "network.")) if config["network"] else None,
+                forms=NgramModel.unpack(_part(tensors, "forms.")) if config["forms"] else None,
+                idioms=_words_from_tensor(tensors["idioms"]),
+                idiom_variants=_words_from_tensor(tensors["idiom_variants"]),
                 script=config["script"],
                 provenance=Provenance.from_json(config["provenance"], folder / CONFIG_FILE),
             )
@@ -129,13 +145,32 @@ class LanguageModel:
             raise damaged(folder, error) from None
 
 
+def _prefixed(tensors: Tensors, prefix: str) -> dict[str, np.ndarray]:
+    return {prefix + name: tensor for name, tensor in tensors.items()}
+
+
+def _part(tensors: Tensors, prefix: str) -> dict[str, np.ndarray]:
+    """The inverse of `_prefixed`."""
+    names = [name for name in tensors if name.startswith(prefix)]
+    return {name.removeprefix(prefix): tensors[name] for name in names}
+
+
+def _words_as_tensor(words: list[str]) -> np.ndarray:
+    return np.frombuffer("\n".join(words).encode(), np.int8)
+
+
+def _words_from_tensor(tensor: np.ndarray) -> list[str]:
+    return tensor.tobytes().decode().split()
+
+
 def is_corrector(path: Path) -> bool:
     return model_type_of(path) == CORRECTOR_TYPE
 
 
 def open_language_model(name: str | Path | None, revision: str | None = None) -> LanguageModel:
+    """`name` is a folder or a Hub id. None or "bundled" opens the bundled corrector's."""
     if not isinstance(name, str | os.PathLike | None):
-        raise GlyphError(f"a corrector is named by a folder or a Hub id, not {type(name).__name__}")
+        raise GlyphError(f"`name` is a corrector's folder or Hub id, not {type(name).__name__}")
     path = locate(bundled_corrector() if name in (None, "bundled") else name, revision)
     if not is_corrector(path):
         raise GlyphError(f"{name} is not a corrector; `glyph-hf train-corrector` makes one")
