@@ -11,46 +11,66 @@ from glyph_hf.training.word2vec.backends.simd import prefetch_row
 # A row is its vector, then these. One AdaGrad sum for a whole vector halves the memory traffic.
 BIAS, VECTOR_SQUARES, BIAS_SQUARES = range(3)
 EXTRA_COLUMNS = 3
-FULL_WEIGHT_COUNT = 100
-_LOOK_AHEAD = 4
-_F = np.float32
+FULL_WEIGHT_COUNT = 100  # GloVe's x_max
+_ENTRIES_AHEAD = 4  # how early an entry's rows are prefetched
+_ONE = np.float32(1)
 
 
 @kernel
-def _adapt(
-    table: np.ndarray, row: int, dim: int, rate: float, error: float, other_square: float
+def _weight(count: float) -> float:
+    """GloVe's min(count / x_max, 1) ** 0.75, from two square roots."""
+    root = np.sqrt(min(count / np.float32(FULL_WEIGHT_COUNT), _ONE))
+    return root * np.sqrt(root)
+
+
+@kernel
+def _adagrad(
+    table: np.ndarray, row: int, dim: int, rate: float, error: float, partner_square: float
 ) -> float:
-    """Step the row's bias, and return the step size for its vector."""
-    step = rate * error / np.sqrt(_F(1) + table[row, dim + VECTOR_SQUARES])
-    table[row, dim + BIAS] -= rate * error / np.sqrt(_F(1) + table[row, dim + BIAS_SQUARES])
-    table[row, dim + VECTOR_SQUARES] += error * error * other_square / _F(dim)
+    """Step the row's bias, and return the step size for its vector.
+
+    `partner_square` is the squared length of the entry's other vector.
+    """
+    step = rate * error / np.sqrt(_ONE + table[row, dim + VECTOR_SQUARES])
+    table[row, dim + BIAS] -= rate * error / np.sqrt(_ONE + table[row, dim + BIAS_SQUARES])
+    table[row, dim + VECTOR_SQUARES] += error * error * partner_square / np.float32(dim)
     table[row, dim + BIAS_SQUARES] += error * error
     return step
 
 
 @kernel
 def train_entries(table: np.ndarray, dim: int, entries: Any, rate: float) -> float:
-    """Words' rows come first, then contexts'. Steps on half the loss, and returns all of it."""
-    contexts, loss = len(table) // 2, 0.0
-    for at in range(len(entries)):
-        coming = entries[min(at + _LOOK_AHEAD, len(entries) - 1)]
-        prefetch_row((address(table, coming.word), table.shape[1]))
-        prefetch_row((address(table, contexts + coming.context), table.shape[1]))
-        entry = entries[at]
-        word, context = table[entry.word], table[contexts + entry.context]
-        product, word_square, context_square = _F(0), _F(0), _F(0)
+    """Step down the gradient of half the loss, and return the whole loss.
+
+    The words' rows fill the first half of the table, and the contexts' the second.
+    """
+    first_context = len(table) // 2
+    loss = 0.0
+    for index in range(len(entries)):
+        coming = entries[min(index + _ENTRIES_AHEAD, len(entries) - 1)]
+        prefetch_row(address(table, coming.word), table.shape[1])
+        prefetch_row(address(table, first_context + coming.context), table.shape[1])
+
+        entry = entries[index]
+        context_row = first_context + entry.context
+        word = table[entry.word]
+        context = table[context_row]
+        product = np.float32(0)
+        word_square = np.float32(0)
+        context_square = np.float32(0)
         for d in range(dim):
             product += word[d] * context[d]
             word_square += word[d] * word[d]
             context_square += context[d] * context[d]
+
         gap = product + word[dim + BIAS] + context[dim + BIAS] - np.log(entry.count)
-        root = np.sqrt(min(entry.count / _F(FULL_WEIGHT_COUNT), _F(1)))
-        error = root * np.sqrt(root) * gap
+        error = _weight(entry.count) * gap
         loss += error * gap
-        word_step = _adapt(table, entry.word, dim, _F(rate), error, context_square)
-        context_step = _adapt(table, contexts + entry.context, dim, _F(rate), error, word_square)
+
+        word_step = _adagrad(table, entry.word, dim, np.float32(rate), error, context_square)
+        context_step = _adagrad(table, context_row, dim, np.float32(rate), error, word_square)
         for d in range(dim):
-            before = word[d]
+            word_before = word[d]
             word[d] -= word_step * context[d]
-            context[d] -= context_step * before
+            context[d] -= context_step * word_before
     return loss

@@ -1,8 +1,8 @@
-"""A CPU thread's working memory, and its own copies of the rows that every thread writes."""
+"""A CPU thread's working memory. A kernel cannot allocate, so all that it needs is made here."""
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,72 +10,157 @@ from glyph_hf.support.linear_algebra import aligned_rows
 from glyph_hf.training.word2vec.composition import Network
 from glyph_hf.training.word2vec.sampling import Sampler
 
-from .emitter import COLUMNS, LANES, TILE
+from .emitter import GROUP, LANES, TILE
 
-_PRIVATE_ROWS = 128
-_MARGIN = 64
+_HOT_ROWS = 128  # as many as `HotRows.slots` can number in int8
+_FEWEST_ROWS_FOR_HOT = 64 * _HOT_ROWS  # in a smaller table, the threads share every row
+_MARGIN = 64  # unused items on each side of an array, which fill its first and last cache lines
+_STAMPS = 2048  # a power of two
+
+
+class Tile(NamedTuple):
+    """The `TILE` consecutive words that are being trained. Each array has an item for each."""
+
+    hidden: np.ndarray  # the vector that is scored against the output rows
+    gradient: np.ndarray
+    predictions: np.ndarray  # how many targets it predicts
+    window_weights: np.ndarray  # what each word of its window counts for
+    squares: np.ndarray  # the squared length of its hidden vector, and then of its gradient
+    step_sizes: np.ndarray  # summed over the output rows
+    losses: np.ndarray
+    step_shares: np.ndarray  # how much of its gradient it may take
+
+
+class Outputs(NamedTuple):
+    """The output rows that a tile is scored against: its targets, then the negatives."""
+
+    rows: np.ndarray  # their addresses
+    scales: np.ndarray  # what each row's step is multiplied by
+    # These three hold a number for each row and each word of the tile.
+    scores: np.ndarray  # and then the steps
+    positive: np.ndarray  # how often the pair counts as true
+    negative: np.ndarray  # how often it counts as false
+    stamps: np.ndarray  # by a word's low bits, the last tile that had such a target
+
+
+class Ring(NamedTuple):
+    """CBOW's words within reach of the tile. A word's slot is the low bits of its position.
+
+    A word that is a single row needs no copies: both of its addresses are that row's.
+    """
+
+    vectors: np.ndarray  # composed as the word enters
+    gradients: np.ndarray  # gathered until it leaves
+    vector_addresses: np.ndarray
+    gradient_addresses: np.ndarray
+    updates: np.ndarray  # what a gradient is multiplied by on its way to that address
+    # The words in the tile's windows, listed for a product: an address and `TILE` weights each.
+    rows: np.ndarray
+    weights: np.ndarray
+
+
+class Prefetches(NamedTuple):
+    """The addresses of the rows to prefetch during each of a tile's products."""
+
+    while_scoring: np.ndarray
+    while_exchanging: np.ndarray
+    idle: np.ndarray  # for the products that have nothing to fetch
+
+
+class HotRows(NamedTuple):
+    """The thread's private copies of the rows that every thread writes."""
+
+    slots: np.ndarray  # for each row of the table, its row of `copies`, or -1
+    copies: np.ndarray
 
 
 class Scratch(NamedTuple):
-    hidden: np.ndarray
-    gradient: np.ndarray
-    # CBOW's rings: the composed words in the window, and the gradient that each has gathered.
-    composed: np.ndarray
-    gathered: np.ndarray
-    places: np.ndarray  # the addresses of both, which for a plain word are its table row's
-    ring_updates: np.ndarray  # what a gradient is multiplied by on its way to the second of those
-    spare: np.ndarray  # a context for the cluster modes, and a row of zeros to pad lists with
-    picked: np.ndarray
-    rows: np.ndarray
-    ahead: np.ndarray  # rows to prefetch, during each of a tile's products
-    scores: np.ndarray
-    positive: np.ndarray
-    negative: np.ndarray
-    scales: np.ndarray
-    shares: np.ndarray
-    pairs: np.ndarray
-    squares: np.ndarray
-    errors: np.ndarray
-    stamps: np.ndarray  # by a word's low bits, the last tile that had such a target
-    slots: np.ndarray  # for each row of the table, its row of `private`, or -1
-    private: np.ndarray
-    negative_share: float
-    largest_step: float
-
-
-def _alone(shape: tuple[int, ...], dtype: type) -> np.ndarray:
-    """Zeros that share no cache line with another thread's."""
-    return np.zeros(math.prod(shape) + 2 * _MARGIN, dtype)[_MARGIN:-_MARGIN].reshape(shape)
+    tile: Tile
+    outputs: Outputs
+    ring: Ring
+    prefetches: Prefetches
+    hot: HotRows
+    zero_row: np.ndarray  # pads the lists of rows
+    sense_context: np.ndarray  # the vector by which the cluster modes pick a sense
+    picked_senses: np.ndarray  # by a word's slot in the tile or ring, and its entry
+    negative_share: float  # the sampler's
+    largest_step: float  # the sampler's
 
 
 def hot_rows(network: Network, uses: np.ndarray, threads: int) -> np.ndarray:
     """The rows that would spend their time moving between the cores' caches."""
-    shared = threads > 1 and not len(network.senses.picks) and len(uses) > 64 * _PRIVATE_ROWS
-    return np.argsort(-uses, kind="stable")[: _PRIVATE_ROWS * shared]
+    if threads == 1 or len(network.senses.picks) or len(uses) <= _FEWEST_ROWS_FOR_HOT:
+        return np.zeros(0, np.int64)
+    return np.argsort(-uses, kind="stable")[:_HOT_ROWS]
+
+
+def _unshared(dtype: type, *shape: int) -> np.ndarray:
+    """Zeros that share no cache line with another thread's."""
+    padded: np.ndarray = np.zeros(math.prod(shape) + 2 * _MARGIN, dtype)
+    return padded[_MARGIN:-_MARGIN].reshape(shape)
+
+
+def _make_tile(width: int) -> Tile:
+    # Whole vectors are read and written, so the arrays have `LANES` numbers where `TILE` are used.
+    return Tile(
+        hidden=aligned_rows(TILE, width),
+        gradient=aligned_rows(TILE, width),
+        predictions=_unshared(np.float32, LANES),
+        window_weights=_unshared(np.float32, LANES),
+        squares=_unshared(np.float32, LANES),
+        step_sizes=_unshared(np.float32, LANES),
+        losses=_unshared(np.float32, LANES),
+        step_shares=_unshared(np.float32, LANES),
+    )
+
+
+def _make_outputs(longest_list: int) -> Outputs:
+    return Outputs(
+        rows=_unshared(np.int64, longest_list),
+        scales=_unshared(np.float32, longest_list + LANES),
+        scores=_unshared(np.float32, longest_list * TILE),
+        positive=_unshared(np.float32, longest_list * TILE),
+        negative=_unshared(np.float32, longest_list * TILE),
+        stamps=_unshared(np.int32, _STAMPS),
+    )
+
+
+def _make_ring(size: int, width: int, longest_list: int) -> Ring:
+    return Ring(
+        vectors=aligned_rows(size, width),
+        gradients=aligned_rows(size, width),
+        vector_addresses=_unshared(np.int64, size),
+        gradient_addresses=_unshared(np.int64, size),
+        updates=_unshared(np.float32, size),
+        rows=_unshared(np.int64, longest_list),
+        weights=_unshared(np.float32, longest_list * TILE),
+    )
 
 
 def make_scratch(
     network: Network, sampler: Sampler, hot: Sequence[int] | np.ndarray = ()
 ) -> Scratch:
-    width = network.table.shape[1]
-    ring = 1 << (2 * sampler.window + TILE).bit_length()
-    rows = ring + sampler.negatives + COLUMNS + 3 * TILE
-    slots = np.full(len(network.table), -1, np.int8)
+    """`hot` lists the rows of the table that the thread has private copies of."""
+    row_count, width = network.table.shape
+    ring_size = 1 << (2 * sampler.window + TILE).bit_length()
+    # A tile's windows and negatives, with room for padding and for the next tile's prefetches.
+    longest_list = ring_size + sampler.negatives + GROUP + 3 * TILE
+    most_entries = np.diff(network.inputs.start).max()
+    slots = np.full(row_count, -1, np.int8)
     slots[np.asarray(hot, int)] = np.arange(len(hot))
-    fields: list[Any] = [
-        *(aligned_rows(count, width) for count in (TILE, TILE, ring, ring)),
-        _alone((2, ring), np.int64),
-        _alone((ring,), np.float32),
-        aligned_rows(2, width),
-        _alone((ring, np.diff(network.inputs.start).max()), np.int32),
-        _alone((rows,), np.int64),
-        _alone((4, rows), np.int64),
-        *_alone((5, rows * TILE), np.float32),
-        *_alone((3, LANES), np.float32),
-        _alone((2048,), np.int32),
-        slots,
-        aligned_rows(max(len(hot), 1), width),
-        sampler.negative_share,
-        sampler.largest_step,
-    ]
-    return Scratch(*fields)
+    return Scratch(
+        tile=_make_tile(width),
+        outputs=_make_outputs(longest_list),
+        ring=_make_ring(ring_size, width, longest_list),
+        prefetches=Prefetches(
+            while_scoring=_unshared(np.int64, longest_list),
+            while_exchanging=_unshared(np.int64, longest_list),
+            idle=_unshared(np.int64, longest_list),
+        ),
+        hot=HotRows(slots=slots, copies=aligned_rows(max(len(hot), 1), width)),
+        zero_row=aligned_rows(1, width),
+        sense_context=aligned_rows(1, width),
+        picked_senses=_unshared(np.int32, ring_size, most_entries),
+        negative_share=sampler.negative_share,
+        largest_step=sampler.largest_step,
+    )

@@ -2,11 +2,16 @@
 
 Numba's own vectoriser keeps one accumulator and half the vector width, and BLAS is slow on
 matrices as small as word2vec's.
+
+The code here runs while a kernel is compiled. Its values are LLVM's, so a Python loop is unrolled,
+and only `Emitter.loop` and `Emitter.along_row` make loops that exist when the kernel runs.
 """
 
+import inspect
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import wraps
+from typing import Annotated, Any, TypeAlias
 
 from llvmlite import binding, ir
 from numba import config, types
@@ -15,163 +20,214 @@ from numba.extending import intrinsic
 
 from glyph_hf.support.linear_algebra import ROW_ALIGN
 
-# Numba's annotations count the typing context among the caller's arguments.
-_intrinsic: Any = intrinsic
 
-TILE = 4
-_CHOSEN = vars(config)["CPU_FEATURES"]
-_FEATURES = binding.get_host_cpu_features().flatten() if _CHOSEN is None else _CHOSEN
-LANES = 16 if "+avx512f" in _FEATURES else 8
-# The other side of a register block: 4x4 fills half of 32 registers, 4x2 half of 16.
-COLUMNS = LANES // TILE
+def _cpu_features() -> str:
+    chosen = vars(config)["CPU_FEATURES"]  # NUMBA_CPU_FEATURES
+    return binding.get_host_cpu_features().flatten() if chosen is None else chosen
 
-FLOAT, _I32, I64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
-_VECTOR = ir.VectorType(FLOAT, LANES)
+
+TILE = 4  # consecutive words that are trained together
+LANES = 16 if "+avx512f" in _cpu_features() else 8  # floats in a vector register
+# The rows that meet a tile at once. 4x4 sums fill half of 32 registers, and 4x2 half of 16.
+GROUP = LANES // TILE
+
+# The types of a primitive's parameters.
+Address: TypeAlias = Annotated[Any, types.int64]
+Int: TypeAlias = Annotated[Any, types.int64]
+Float: TypeAlias = Annotated[Any, types.float32]
+Vector: TypeAlias = Any  # `LANES` floats
+
+_FLOAT = ir.FloatType()
+_I32 = ir.IntType(32)
+_I64 = ir.IntType(64)
+_VECTOR = ir.VectorType(_FLOAT, LANES)
 ZERO = ir.Constant(_VECTOR, None)
+
+_FLOAT_BYTES = 4
+_ADDRESS_BYTES = 8
+# The arguments of `llvm.prefetch`.
+_FOR_READING = _I32(0)
+_INTO_SECOND_LEVEL_CACHE = _I32(2)
+_AS_DATA = _I32(1)
 
 
 class Emitter:
-    def __init__(self, builder: Any) -> None:
-        self.b = builder
+    """Appends instructions to the function that `builder` is writing."""
 
-    def at(self, address: Any, floats: Any) -> Any:
-        offset = I64(4 * floats) if isinstance(floats, int) else self.b.mul(floats, I64(4))
-        return self.b.add(address, offset)
+    def __init__(self, builder: ir.IRBuilder) -> None:
+        self.builder = builder
 
-    def tile(self, address: Any, width: Any) -> list[Any]:
-        return [self.at(address, self.b.mul(width, I64(i))) for i in range(TILE)]
+    # Addresses
 
-    def load(self, address: Any, kind: Any = _VECTOR) -> Any:
-        return self.b.load(self.b.inttoptr(address, kind.as_pointer()), align=4)
+    def times(self, number: Int, factor: int) -> Int:
+        return self.builder.mul(number, _I64(factor))
 
-    def store(self, address: Any, value: Any) -> None:
-        self.b.store(value, self.b.inttoptr(address, value.type.as_pointer()), align=4)
+    def plus(self, number: Int, addend: int) -> Int:
+        return self.builder.add(number, _I64(addend))
 
-    def row(self, rows: Any, index: Any) -> Any:
-        return self.load(self.b.add(rows, self.b.mul(index, I64(8))), I64)
+    def offset(self, address: Address, floats: Int | int) -> Address:
+        """The address that lies so many floats further on."""
+        if isinstance(floats, int):
+            return self.plus(address, floats * _FLOAT_BYTES)
+        return self.builder.add(address, self.times(floats, _FLOAT_BYTES))
 
-    def prefetch(self, address: Any) -> None:
-        pointer = ir.IntType(8).as_pointer()
-        kind = ir.FunctionType(ir.VoidType(), [pointer, _I32, _I32, _I32])
-        function = cgutils.get_or_insert_function(self.b.module, kind, "llvm.prefetch.p0")
-        self.b.call(function, [self.b.inttoptr(address, pointer), _I32(0), _I32(2), _I32(1)])
+    def tile_rows(self, tile: Address, width: Int) -> list[Address]:
+        return [self.offset(tile, self.times(width, i)) for i in range(TILE)]
 
-    def shuffle(self, a: Any, b: Any, lanes: Iterable[int]) -> Any:
-        picked = list(lanes)
-        return self.b.shuffle_vector(a, b, ir.Constant(ir.VectorType(_I32, len(picked)), picked))
+    def group_rows(self, rows: Address, first: Int) -> list[Address]:
+        """The `GROUP` addresses from `rows[first]` on."""
+        offsets = [self.times(self.plus(first, j), _ADDRESS_BYTES) for j in range(GROUP)]
+        return [self._read(self.builder.add(rows, offset), _I64) for offset in offsets]
 
-    def constant(self, value: float) -> Any:
-        return ir.Constant(_VECTOR, [ir.Constant(FLOAT, value)] * LANES)
+    # Memory
 
-    def repeated(self, address: Any) -> Any:
-        """The `TILE` numbers at an address, once for each of the `COLUMNS`."""
-        return self.shuffle(self.load(address), ZERO, [*range(TILE)] * COLUMNS)
+    def _read(self, address: Address, kind: ir.Type) -> Any:
+        pointer = self.builder.inttoptr(address, kind.as_pointer())
+        return self.builder.load(pointer, align=_FLOAT_BYTES)
 
-    def paired(self, values: Any, distance: int) -> Any:
-        """Each lane plus the one whose number differs from its own in the bit `distance`."""
-        return self.b.fadd(values, self.shuffle(values, ZERO, (k ^ distance for k in range(LANES))))
+    def load(self, address: Address, offset: Int | int = 0) -> Vector:
+        return self._read(self.offset(address, offset), _VECTOR)
 
-    def larger(self, a: Any, b: Any) -> Any:
+    def load_splat(self, address: Address, offset: Int | int) -> Vector:
+        """One float, in every lane."""
+        return self.splat(self._read(self.offset(address, offset), _FLOAT))
+
+    def load_repeated(self, address: Address) -> Vector:
+        """The `TILE` floats at an address, once for each row of a group."""
+        return self.pick_lanes(self.load(address), list(range(TILE)) * GROUP)
+
+    def store(self, address: Address, offset: Int | int, value: Vector) -> None:
+        pointer = self.builder.inttoptr(self.offset(address, offset), value.type.as_pointer())
+        self.builder.store(value, pointer, align=_FLOAT_BYTES)
+
+    def prefetch(self, address: Address) -> None:
+        byte_pointer = ir.IntType(8).as_pointer()
+        signature = ir.FunctionType(ir.VoidType(), [byte_pointer, _I32, _I32, _I32])
+        module = self.builder.module
+        function = cgutils.get_or_insert_function(module, signature, "llvm.prefetch.p0")
+        pointer = self.builder.inttoptr(address, byte_pointer)
+        self.builder.call(function, [pointer, _FOR_READING, _INTO_SECOND_LEVEL_CACHE, _AS_DATA])
+
+    # Lanes
+
+    def constant(self, value: float) -> Vector:
+        return ir.Constant(_VECTOR, [ir.Constant(_FLOAT, value)] * LANES)
+
+    def splat(self, value: Float) -> Vector:
+        """The value in every lane."""
+        return self.pick_lanes(self.builder.insert_element(ZERO, value, _I32(0)), [0] * LANES)
+
+    def pick_lanes(self, vector: Vector, lanes: Iterable[int], second: Vector = ZERO) -> Vector:
+        """A vector of the chosen lanes. Those of `second` are numbered from `LANES`."""
+        chosen = list(lanes)
+        mask = ir.Constant(ir.VectorType(_I32, len(chosen)), chosen)
+        return self.builder.shuffle_vector(vector, second, mask)
+
+    def add_partners(self, vector: Vector, bit: int) -> Vector:
+        """Each lane plus the lane whose number differs from its own in that bit."""
+        partners = self.pick_lanes(vector, [lane ^ bit for lane in range(LANES)])
+        return self.builder.fadd(vector, partners)
+
+    def lane_sums(self, vectors: list[Vector]) -> Vector:
+        """One vector whose lane k is the sum of `vectors[k]`."""
+        while len(vectors) > 1:
+            halved = []
+            for first, second in zip(vectors[::2], vectors[1::2], strict=True):
+                even = self.pick_lanes(first, range(0, 2 * LANES, 2), second)
+                odd = self.pick_lanes(first, range(1, 2 * LANES, 2), second)
+                halved.append(self.builder.fadd(even, odd))
+            vectors = halved
+        return vectors[0]
+
+    # Arithmetic
+
+    def maximum(self, a: Vector, b: Vector) -> Vector:
         """It is `b` where either is NaN."""
-        return self.b.select(self.b.fcmp_ordered(">", a, b), a, b)
+        return self.builder.select(self.builder.fcmp_ordered(">", a, b), a, b)
 
-    def polynomial(self, x: Any, *coefficients: float) -> Any:
-        """The constant term comes first."""
+    def absolute(self, vector: Vector) -> Vector:
+        return self.maximum(self.builder.fneg(vector), vector)
+
+    def fma(self, a: Vector, b: Vector, total: Vector) -> Vector:
+        """a * b + total, in one instruction where the CPU has it."""
+        product = self.builder.fmul(a, b, flags=["contract"])
+        return self.builder.fadd(product, total, flags=["contract"])
+
+    def polynomial(self, x: Vector, coefficients: list[float]) -> Vector:
+        """By Horner's rule. The constant term comes first."""
         total = self.constant(coefficients[-1])
         for coefficient in reversed(coefficients[:-1]):
             total = self.fma(total, x, self.constant(coefficient))
         return total
 
-    def splat(self, value: Any) -> Any:
-        return self.shuffle(self.b.insert_element(ZERO, value, _I32(0)), ZERO, [0] * LANES)
-
-    def weights(self, weights: Any, index: Any) -> list[Any]:
-        first = self.at(weights, self.b.mul(index, I64(TILE)))
-        return [self.splat(self.load(self.at(first, i), FLOAT)) for i in range(TILE)]
-
-    def fma(self, a: Any, b: Any, total: Any) -> Any:
-        return self.b.fadd(self.b.fmul(a, b, flags=["contract"]), total, flags=["contract"])
-
-    def accumulators(self, count: int) -> list[Any]:
-        return [cgutils.alloca_once_value(self.b, ZERO) for _ in range(count)]
-
-    def accumulate(self, slot: Any, a: Any, b: Any) -> None:
-        self.b.store(self.fma(a, b, self.b.load(slot)), slot)
-
-    @contextmanager
-    def loop(self, stop: Any, step: int = 1) -> Iterator[Any]:
-        with cgutils.for_range_slice(self.b, I64(0), stop, I64(step)) as (index, _):
-            yield index
-
-    def lines(self, width: Any, coming: list[Any], body: Callable[[Any], None]) -> None:
-        """Emit `body(offset)` for each vector of a row, prefetching the `coming` rows meanwhile."""
-        with self.loop(width, ROW_ALIGN) as line:
-            for row in coming:
-                self.prefetch(self.at(row, line))
-            for k in range(0, ROW_ALIGN, LANES):
-                body(self.b.add(line, I64(k)))
-
-    def group(self, rows: Any, first: Any) -> list[Any]:
-        return [self.row(rows, self.b.add(first, I64(j))) for j in range(COLUMNS)]
-
-    def group_weights(self, weights: Any, first: Any) -> list[list[Any]]:
-        return [self.weights(weights, self.b.add(first, I64(j))) for j in range(COLUMNS)]
-
-    def combination(self, shares: list[Any], values: list[Any], total: Any = None) -> Any:
-        for share, value in zip(shares, values, strict=True):
-            total = self.b.fmul(share, value) if total is None else self.fma(share, value, total)
+    def weighted_sum(
+        self, weights: list[Vector], values: list[Vector], total: Vector | None = None
+    ) -> Vector:
+        for weight, value in zip(weights, values, strict=True):
+            if total is None:
+                total = self.builder.fmul(weight, value)
+            else:
+                total = self.fma(weight, value, total)
         return total
 
-    def gather(
-        self, tile: list[Any], shares: list[list[Any]], rows: list[Any], offset: Any
-    ) -> None:
-        """tile[i] += shares[j][i] * rows[j], for one vector of each row."""
-        values = [self.load(self.at(row, offset)) for row in rows]
-        for i, place in enumerate(self.at(row, offset) for row in tile):
-            self.store(place, self.combination([s[i] for s in shares], values, self.load(place)))
+    # Loops
 
-    def sums(self, vectors: list[Any]) -> Any:
-        """One vector whose lane k is the sum of `vectors[k]`."""
-        even, odd = list(range(0, 2 * LANES, 2)), list(range(1, 2 * LANES, 2))
-        while len(vectors) > 1:
-            pairs = zip(vectors[::2], vectors[1::2], strict=True)
-            vectors = [
-                self.b.fadd(self.shuffle(a, b, even), self.shuffle(a, b, odd)) for a, b in pairs
-            ]
-        return vectors[0]
+    def accumulator(self) -> Any:
+        """A variable that starts at zero and lasts through a loop."""
+        return cgutils.alloca_once_value(self.builder, ZERO)
 
+    def accumulate(self, accumulator: Any, a: Vector, b: Vector) -> None:
+        """accumulator += a * b."""
+        self.builder.store(self.fma(a, b, self.builder.load(accumulator)), accumulator)
 
-def primitive(*kinds: Any) -> Callable[[Callable[..., None]], Any]:
-    """Make an intrinsic of a function that emits code. Kernels pass its arguments as one tuple."""
+    @contextmanager
+    def loop(self, stop: Int, step: int) -> Iterator[Int]:
+        with cgutils.for_range_slice(self.builder, _I64(0), stop, _I64(step)) as (index, _):
+            yield index
 
-    def decorate(emit: Callable[..., None]) -> Any:
-        def typer(typing: Any, arguments: Any) -> Any:
-            def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-                given = zip(cgutils.unpack_tuple(builder, values[0]), arguments, kinds, strict=True)
-                emit(Emitter(builder), *(context.cast(builder, *argument) for argument in given))
-                return context.get_dummy_value()
-
-            return types.void(arguments), generate
-
-        typer.__name__ = typer.__qualname__ = emit.__name__
-        return intrinsic(typer)
-
-    return decorate
+    def along_row(self, width: Int, prefetching: Iterable[Address] = ()) -> Iterator[Int]:
+        """Loops over the offset of each vector in a row, and prefetches other rows meanwhile."""
+        with self.loop(width, ROW_ALIGN) as cache_line:
+            for row in prefetching:
+                self.prefetch(self.offset(row, cache_line))
+            for within_line in range(0, ROW_ALIGN, LANES):
+                yield self.plus(cache_line, within_line)
 
 
-INT = types.int64
+def primitive(emit: Callable[..., None]) -> Any:
+    """Make a function that emits code callable from kernels, without its first parameter.
+
+    Each argument is cast to its parameter's annotation: `Address`, `Int` or `Float`.
+    """
+    _, *parameters = inspect.signature(emit).parameters.values()
+    kinds = [parameter.annotation.__metadata__[0] for parameter in parameters]
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> Any:
+        emit(Emitter(builder), *values)
+        return context.get_dummy_value()
+
+    @wraps(emit)  # Numba reads the parameters' names, so that kernels can pass keywords
+    def typer(typing_context: Any, *arguments: Any, **keywords: Any) -> Any:
+        return types.void(*kinds), generate
+
+    return intrinsic(typer)
 
 
-@_intrinsic
-def address(typing: Any, array: Any, row: Any) -> Any:
+# Numba's annotations count the typing context among the caller's arguments.
+_untyped_intrinsic: Any = intrinsic
+
+
+@_untyped_intrinsic
+def address(typing_context: Any, array: Any, row: Any) -> Any:
     """Where `array[row]` starts. It is checked like an index when bounds checking is on."""
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        indices = [values[1], *[I64(0)] * (array.ndim - 1)]
-        view = context.make_array(array)(context, builder, values[0])
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> Any:
+        array_value, row_value = values
+        indices = [row_value] + [_I64(0)] * (array.ndim - 1)
+        view = context.make_array(array)(context, builder, array_value)
         pointer = cgutils.get_item_pointer(
             context, builder, array, view, indices, boundscheck=context.enable_boundscheck
         )
-        return builder.ptrtoint(pointer, I64)
+        return builder.ptrtoint(pointer, _I64)
 
-    return INT(array, INT), generate
+    return types.int64(array, types.int64), generate

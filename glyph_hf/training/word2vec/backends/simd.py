@@ -1,196 +1,266 @@
-"""Register-blocked row arithmetic.
+"""Register-blocked row arithmetic, for kernels to call.
 
-Rows are passed by address and their width is a multiple of `ROW_ALIGN`.
-The other rows go `COLUMNS` at a time, so their list is padded to a multiple of that.
-A tile is `TILE` adjacent rows; `weights` holds `TILE` numbers for each of the other rows.
+A row is passed by its address, and its width is a multiple of `ROW_ALIGN`.
+A tile is `TILE` adjacent rows, which the formulas below index by i.
+`rows` is a list of `count` addresses, indexed by j. They are taken `GROUP` at a time, so the list
+must be padded to a multiple of that. `weights` and `scores` hold `TILE` numbers for each of them.
 While a product works on `rows[j]` it prefetches `ahead[j]`, which hides memory behind arithmetic.
 """
 
-from functools import partial
-from typing import Any
+from glyph_hf.support.linear_algebra import ROW_ALIGN
 
-from numba import types
+from .emitter import GROUP, LANES, TILE, ZERO, Address, Emitter, Float, Int, Vector, primitive
 
-from .emitter import COLUMNS, FLOAT, I64, INT, LANES, TILE, ZERO, Emitter, primitive
+_LARGEST_EXPONENT = 16  # exp(-16) is about float32's precision
+_SQUARINGS = 5  # exp(x) is exp(x / 32), squared five times
+_EXP_SERIES = [1, 1, 1 / 2, 1 / 6, 1 / 24, 1 / 120]
+# log(1 + x) is 2 atanh(z), with z = x / (2 + x). This is the series of 2 atanh(z) / z, in z * z.
+_ATANH_SERIES = [2, 2 / 3, 2 / 5, 2 / 7]
 
 
-@primitive(*[INT] * 6)
+def _group_weights(code: Emitter, weights: Address, first: Int) -> list[list[Vector]]:
+    """weights[first + j, i] for the rows of a group, each in every lane of a vector."""
+    by_row = []
+    for j in range(GROUP):
+        row_weights = code.offset(weights, code.times(code.plus(first, j), TILE))
+        by_row.append([code.load_splat(row_weights, i) for i in range(TILE)])
+    return by_row
+
+
+def _add_group_to_tile(
+    code: Emitter,
+    tile_rows: list[Address],
+    weights: list[list[Vector]],
+    group: list[Address],
+    offset: Int,
+) -> None:
+    """tile[i] += weights[j][i] * group[j], for one vector of each row."""
+    values = [code.load(row, offset) for row in group]
+    for i, tile_row in enumerate(tile_rows):
+        column = [row_weights[i] for row_weights in weights]
+        total = code.weighted_sum(column, values, code.load(tile_row, offset))
+        code.store(tile_row, offset, total)
+
+
+@primitive
 def score_rows(
-    e: Emitter, scores: Any, tile: Any, ahead: Any, rows: Any, count: Any, width: Any
+    code: Emitter,
+    scores: Address,
+    tile: Address,
+    rows: Address,
+    count: Int,
+    width: Int,
+    ahead: Address,
 ) -> None:
     """scores[j, i] = rows[j] . tile[i]."""
-    with e.loop(count, COLUMNS) as first:
-        others, totals = e.group(rows, first), e.accumulators(LANES)
-
-        def body(offset: Any) -> None:
-            own = [e.load(e.at(row, offset)) for row in e.tile(tile, width)]
-            for j, row in enumerate(others):
-                other = e.load(e.at(row, offset))
+    with code.loop(count, GROUP) as first:
+        group = code.group_rows(rows, first)
+        products = [code.accumulator() for _ in range(GROUP * TILE)]
+        for offset in code.along_row(width, prefetching=code.group_rows(ahead, first)):
+            tile_values = [code.load(row, offset) for row in code.tile_rows(tile, width)]
+            for j, row in enumerate(group):
+                row_value = code.load(row, offset)
                 for i in range(TILE):
-                    e.accumulate(totals[j * TILE + i], own[i], other)
+                    code.accumulate(products[j * TILE + i], tile_values[i], row_value)
+        sums = code.lane_sums([code.builder.load(product) for product in products])
+        code.store(scores, code.times(first, TILE), sums)
 
-        e.lines(width, e.group(ahead, first), body)
-        e.store(e.at(scores, e.b.mul(first, I64(TILE))), e.sums([e.b.load(t) for t in totals]))
 
-
-@primitive(*[INT] * 8)
+@primitive
 def exchange_rows(
-    e: Emitter,
-    gradient: Any,
-    tile: Any,
-    weights: Any,
-    scales: Any,
-    ahead: Any,
-    rows: Any,
-    count: Any,
-    width: Any,
+    code: Emitter,
+    gradient: Address,
+    tile: Address,
+    weights: Address,
+    scales: Address,
+    rows: Address,
+    count: Int,
+    width: Int,
+    ahead: Address,
 ) -> None:
     """gradient[i] += weights[j, i] * rows[j], and rows[j] += scales[j] * weights[j, i] * tile[i].
 
-    In one pass, so that each row is fetched once.
+    Both are done in one pass, so that each row is fetched once.
     """
-    with e.loop(count, COLUMNS) as first:
-        others, shares = e.group(rows, first), e.group_weights(weights, first)
-
-        def body(offset: Any) -> None:
-            e.gather(e.tile(gradient, width), shares, others, offset)
-            own = [e.load(e.at(row, offset)) for row in e.tile(tile, width)]
-            for j, (row, share) in enumerate(zip(others, shares, strict=True)):
-                # Loaded again, since the same row may be listed twice.
-                place = e.at(row, offset)
-                scale = e.load(e.at(scales, e.b.add(first, I64(j))), FLOAT)
-                e.store(place, e.fma(e.splat(scale), e.combination(share, own), e.load(place)))
-
-        e.lines(width, e.group(ahead, first), body)
+    with code.loop(count, GROUP) as first:
+        group = code.group_rows(rows, first)
+        group_weights = _group_weights(code, weights, first)
+        for offset in code.along_row(width, prefetching=code.group_rows(ahead, first)):
+            _add_group_to_tile(code, code.tile_rows(gradient, width), group_weights, group, offset)
+            tile_values = [code.load(row, offset) for row in code.tile_rows(tile, width)]
+            for j, row in enumerate(group):
+                scale = code.load_splat(scales, code.plus(first, j))
+                step = code.weighted_sum(group_weights[j], tile_values)
+                # The row is loaded again, since it may be listed twice.
+                code.store(row, offset, code.fma(scale, step, code.load(row, offset)))
 
 
-@primitive(*[INT] * 6)
+@primitive
 def gather_rows(
-    e: Emitter, tile: Any, weights: Any, ahead: Any, rows: Any, count: Any, width: Any
+    code: Emitter,
+    tile: Address,
+    weights: Address,
+    rows: Address,
+    count: Int,
+    width: Int,
+    ahead: Address,
 ) -> None:
     """tile[i] += weights[j, i] * rows[j]."""
-    with e.loop(count, COLUMNS) as first:
-        others, shares = e.group(rows, first), e.group_weights(weights, first)
-        body = partial(e.gather, e.tile(tile, width), shares, others)
-        e.lines(width, e.group(ahead, first)[:1], body)
+    with code.loop(count, GROUP) as first:
+        group = code.group_rows(rows, first)
+        group_weights = _group_weights(code, weights, first)
+        tile_rows = code.tile_rows(tile, width)
+        for offset in code.along_row(width, prefetching=code.group_rows(ahead, first)[:1]):
+            _add_group_to_tile(code, tile_rows, group_weights, group, offset)
 
 
-@primitive(*[INT] * 6)
+@primitive
 def scatter_rows(
-    e: Emitter, tile: Any, weights: Any, ahead: Any, rows: Any, count: Any, width: Any
+    code: Emitter,
+    tile: Address,
+    weights: Address,
+    rows: Address,
+    count: Int,
+    width: Int,
+    ahead: Address,
 ) -> None:
     """rows[j] += weights[j, i] * tile[i]."""
-    with e.loop(count, COLUMNS) as first:
-        others, shares = e.group(rows, first), e.group_weights(weights, first)
-
-        def body(offset: Any) -> None:
-            own = [e.load(e.at(row, offset)) for row in e.tile(tile, width)]
-            for row, share in zip(others, shares, strict=True):
-                e.store(e.at(row, offset), e.combination(share, own, e.load(e.at(row, offset))))
-
-        e.lines(width, e.group(ahead, first)[:1], body)
-
-
-def _logistic(e: Emitter, score: Any) -> tuple[Any, Any]:
-    """The sigmoid and the softplus, from short polynomials for exp(-|score|) and its log1p."""
-    b, one = e.b, e.constant(1)
-    falling = b.fneg(e.larger(b.fneg(score), score))
-    x = b.fmul(e.larger(e.constant(-16), falling), e.constant(1 / 32))
-    decay = e.polynomial(x, 1, 1, 1 / 2, 1 / 6, 1 / 24, 1 / 120)
-    for _ in range(5):
-        decay = b.fmul(decay, decay)
-    z = b.fdiv(decay, b.fadd(e.constant(2), decay))
-    log1p = b.fmul(z, e.polynomial(b.fmul(z, z), 2, 2 / 3, 2 / 5, 2 / 7))
-    sigmoid = b.fdiv(b.select(b.fcmp_ordered(">", score, ZERO), one, decay), b.fadd(one, decay))
-    return sigmoid, b.fadd(log1p, e.larger(ZERO, score))
+    with code.loop(count, GROUP) as first:
+        group = code.group_rows(rows, first)
+        group_weights = _group_weights(code, weights, first)
+        for offset in code.along_row(width, prefetching=code.group_rows(ahead, first)[:1]):
+            tile_values = [code.load(row, offset) for row in code.tile_rows(tile, width)]
+            for row, row_weights in zip(group, group_weights, strict=True):
+                total = code.weighted_sum(row_weights, tile_values, code.load(row, offset))
+                code.store(row, offset, total)
 
 
-@primitive(*[INT] * 7, types.float32, types.float32)
+def _sigmoid_and_softplus(code: Emitter, score: Vector) -> tuple[Vector, Vector]:
+    """Both come from short polynomials for decay = exp(-|score|) and for log(1 + decay)."""
+    builder = code.builder
+    exponent = code.maximum(code.constant(-_LARGEST_EXPONENT), builder.fneg(code.absolute(score)))
+    decay = code.polynomial(builder.fmul(exponent, code.constant(2**-_SQUARINGS)), _EXP_SERIES)
+    for _ in range(_SQUARINGS):
+        decay = builder.fmul(decay, decay)
+
+    z = builder.fdiv(decay, builder.fadd(code.constant(2), decay))
+    log1p = builder.fmul(z, code.polynomial(builder.fmul(z, z), _ATANH_SERIES))
+
+    one = code.constant(1)
+    numerator = builder.select(builder.fcmp_ordered(">", score, ZERO), one, decay)
+    sigmoid = builder.fdiv(numerator, builder.fadd(one, decay))
+    softplus = builder.fadd(log1p, code.maximum(ZERO, score))
+    return sigmoid, softplus
+
+
+def _limit_scales(code: Emitter, scales: Address, first: Int, movements: Vector) -> None:
+    """Lower a group's scales, so that scales[j] times the sum of movements[j] is at most 1."""
+    builder = code.builder
+    row_movements = code.add_partners(code.add_partners(movements, bit=1), bit=2)
+    scale = code.pick_lanes(code.load(scales, first), [lane // TILE for lane in range(LANES)])
+    excess = code.maximum(code.constant(1), builder.fmul(scale, row_movements))
+    code.store(scales, first, code.pick_lanes(builder.fdiv(scale, excess), range(0, LANES, TILE)))
+
+
+def _store_tile_sums(code: Emitter, sums: Address, accumulator: Vector) -> None:
+    """sums[i] is the sum over j of the lanes [j, i]."""
+    total = code.builder.load(accumulator)
+    for bit in range(TILE, LANES // 2 + 1, TILE):
+        total = code.add_partners(total, bit)
+    code.store(sums, 0, code.pick_lanes(total, range(TILE)))
+
+
+@primitive
 def find_steps(
-    e: Emitter,
-    scores: Any,
-    positive: Any,
-    negative: Any,
-    scales: Any,
-    squares: Any,
-    totals: Any,
-    count: Any,
-    rate: Any,
-    limit: Any,
+    code: Emitter,
+    scores: Address,
+    positive: Address,
+    negative: Address,
+    scales: Address,
+    squares: Address,
+    step_sizes: Address,
+    losses: Address,
+    count: Int,
+    rate: Float,
+    limit: Float,
 ) -> None:
-    """Turn scores[j, i] into its step, and lower scales[j] if row j's steps would pass the limit.
+    """Turn scores[j, i] into its step on the logistic loss.
 
-    `squares` has the tile's squared lengths. `totals` gets the sum of the steps' sizes for each
-    row of the tile, and after that the loss for each.
+    `positive[j, i]` and `negative[j, i]` say how often the pair counts as true and as false, and
+    `squares[i]` is the squared length of tile[i]. `scales[j]` is lowered if row j's steps would
+    together move its scores by more than `limit`. `step_sizes[i]` gets the sum of the sizes of
+    tile[i]'s steps, and `losses[i]` its loss.
     """
-    b, (sizes, losses) = e.b, e.accumulators(2)
-    lengths = b.fdiv(e.repeated(squares), e.splat(limit))
-    with e.loop(count, COLUMNS) as first:
-        at = b.mul(first, I64(TILE))
-        score, wanted, unwanted = (e.load(e.at(a, at)) for a in (scores, positive, negative))
-        both, (sigmoid, softplus) = b.fadd(wanted, unwanted), _logistic(e, score)
-        e.accumulate(losses, both, softplus)
-        e.accumulate(losses, b.fneg(wanted), score)
-        step = b.fmul(e.splat(rate), b.fsub(wanted, b.fmul(both, sigmoid)))
-        e.store(e.at(scores, at), step)
-        size = e.larger(b.fneg(step), step)
-        b.store(b.fadd(b.load(sizes), size), sizes)
-        moved = e.paired(e.paired(b.fmul(size, lengths), 1), 2)
-        scale = e.shuffle(e.load(e.at(scales, first)), ZERO, (k // TILE for k in range(LANES)))
-        scale = b.fdiv(scale, e.larger(e.constant(1), b.fmul(scale, moved)))
-        e.store(e.at(scales, first), e.shuffle(scale, ZERO, range(0, LANES, TILE)))
-    for place, total in ((totals, b.load(sizes)), (e.at(totals, TILE), b.load(losses))):
-        for distance in range(TILE, LANES // 2 + 1, TILE):
-            total = e.paired(total, distance)
-        e.store(place, e.shuffle(total, ZERO, range(TILE)))
+    builder = code.builder
+    size_total = code.accumulator()
+    loss_total = code.accumulator()
+    movement_per_step = builder.fdiv(code.load_repeated(squares), code.splat(limit))
+    with code.loop(count, GROUP) as first:
+        offset = code.times(first, TILE)
+        score = code.load(scores, offset)
+        as_true = code.load(positive, offset)
+        as_either = builder.fadd(as_true, code.load(negative, offset))
+        sigmoid, softplus = _sigmoid_and_softplus(code, score)
+
+        code.accumulate(loss_total, as_either, softplus)
+        code.accumulate(loss_total, builder.fneg(as_true), score)
+
+        error = builder.fsub(as_true, builder.fmul(as_either, sigmoid))
+        step = builder.fmul(code.splat(rate), error)
+        code.store(scores, offset, step)
+
+        size = code.absolute(step)
+        builder.store(builder.fadd(builder.load(size_total), size), size_total)
+        _limit_scales(code, scales, first, movements=builder.fmul(size, movement_per_step))
+    _store_tile_sums(code, step_sizes, size_total)
+    _store_tile_sums(code, losses, loss_total)
 
 
-@primitive(INT, types.float32, INT, INT)
-def repeat_weights(e: Emitter, weights: Any, scale: Any, source: Any, count: Any) -> None:
-    """weights[j, i] = scale * source[i], up to the next multiple of `COLUMNS`."""
-    values = e.b.fmul(e.splat(scale), e.repeated(source))
-    with e.loop(e.b.mul(count, I64(TILE)), LANES) as offset:
-        e.store(e.at(weights, offset), values)
+@primitive
+def repeat_weights(
+    code: Emitter, weights: Address, scale: Float, source: Address, count: Int
+) -> None:
+    """weights[j, i] = scale * source[i], up to the next multiple of `GROUP`."""
+    values = code.builder.fmul(code.splat(scale), code.load_repeated(source))
+    with code.loop(code.times(count, TILE), LANES) as offset:
+        code.store(weights, offset, values)
 
 
-@primitive(INT, INT, INT)
-def square_lengths(e: Emitter, squares: Any, tile: Any, width: Any) -> None:
+@primitive
+def square_lengths(code: Emitter, squares: Address, tile: Address, width: Int) -> None:
     """squares[i] = tile[i] . tile[i]. It writes `LANES` numbers."""
-    totals = e.accumulators(TILE)
-    with e.loop(width, LANES) as offset:
-        for slot, row in zip(totals, e.tile(tile, width), strict=True):
-            value = e.load(e.at(row, offset))
-            e.accumulate(slot, value, value)
-    e.store(squares, e.sums([*map(e.b.load, totals), *[ZERO] * (LANES - TILE)]))
+    totals = [code.accumulator() for _ in range(TILE)]
+    with code.loop(width, LANES) as offset:
+        for total, row in zip(totals, code.tile_rows(tile, width), strict=True):
+            value = code.load(row, offset)
+            code.accumulate(total, value, value)
+    vectors = [code.builder.load(total) for total in totals] + [ZERO] * (LANES - TILE)
+    code.store(squares, 0, code.lane_sums(vectors))
 
 
-@primitive(INT, types.float32, INT, INT)
-def add_row(e: Emitter, target: Any, scale: Any, source: Any, width: Any) -> None:
+@primitive
+def add_row(code: Emitter, target: Address, scale: Float, source: Address, width: Int) -> None:
     """target += scale * source."""
-
-    def body(offset: Any) -> None:
-        place = e.at(target, offset)
-        e.store(place, e.fma(e.splat(scale), e.load(e.at(source, offset)), e.load(place)))
-
-    e.lines(width, [], body)
+    for offset in code.along_row(width):
+        total = code.fma(code.splat(scale), code.load(source, offset), code.load(target, offset))
+        code.store(target, offset, total)
 
 
-@primitive(INT, types.float32, INT, INT)
-def set_row(e: Emitter, target: Any, scale: Any, source: Any, width: Any) -> None:
+@primitive
+def set_row(code: Emitter, target: Address, scale: Float, source: Address, width: Int) -> None:
     """target = scale * source."""
-    e.lines(
-        width,
-        [],
-        lambda at: e.store(e.at(target, at), e.b.fmul(e.splat(scale), e.load(e.at(source, at)))),
-    )
+    for offset in code.along_row(width):
+        code.store(target, offset, code.builder.fmul(code.splat(scale), code.load(source, offset)))
 
 
-@primitive(INT, INT)
-def clear_row(e: Emitter, target: Any, width: Any) -> None:
-    with e.loop(width, LANES) as offset:
-        e.store(e.at(target, offset), ZERO)
+@primitive
+def clear_row(code: Emitter, target: Address, width: Int) -> None:
+    """Write zeros, up to the next multiple of `LANES`."""
+    with code.loop(width, LANES) as offset:
+        code.store(target, offset, ZERO)
 
 
-@primitive(INT, INT)
-def prefetch_row(e: Emitter, row: Any, width: Any) -> None:
-    e.lines(width, [row], lambda offset: None)
+@primitive
+def prefetch_row(code: Emitter, row: Address, width: Int) -> None:
+    with code.loop(width, ROW_ALIGN) as cache_line:
+        code.prefetch(code.offset(row, cache_line))
