@@ -31,7 +31,7 @@ Term = Callable[[TermInputs], Section]
 
 def radical_term(inputs: TermInputs) -> Section:
     """A trained vector for each Kangxi radical."""
-    return Section(RADICAL_COUNT, radicals())
+    return Section(size=RADICAL_COUNT, row_of=radicals())
 
 
 def glyph_term(inputs: TermInputs) -> Section:
@@ -39,9 +39,11 @@ def glyph_term(inputs: TermInputs) -> Section:
     features = inputs.features
     drawn = features.known(inputs.characters) if features else ""
     if not features or not drawn:
-        return Section(0, {})
+        return Section(size=0, row_of={})
     if inputs.glyph_scale is None:
         values = features.of(drawn)
     else:
-        values = inputs.glyph_scale * unit(reduced(features, inputs.dim, drawn).of(drawn))
-    return Section(len(drawn), {c: row for row, c in enumerate(drawn)}, values)
+        directions = unit(reduced(features, inputs.dim, drawn).of(drawn))
+        values = inputs.glyph_scale * directions
+    row_of = {character: row for row, character in enumerate(drawn)}
+    return Section(size=len(drawn), row_of=row_of, frozen=values)

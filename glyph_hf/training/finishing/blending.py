@@ -9,12 +9,30 @@ from glyph_hf.support.linear_algebra import FEWEST_WORDS_FOR_REMOVAL, ridge, row
 
 from .characters import PositionVectors, character_shares, mean_vectors
 
-# A word seen this often takes half as much from its characters as one that was hardly seen.
-_HALF_TRUSTED_AT_COUNT = 100
-_RARE_SHARE, _LEAST_SHARE = 1.6, 0.4
-_LONG_WORD_WEIGHT = 0.1  # idioms and compounds say little about each of their characters
-_LABELLED_FROM_COUNT, _MOST_LABELLED = 30, 20_000
-_SURELY_NOT_A_NAME, _SURELY_A_NAME = 0.25, 0.45
+# A word takes `_LEAST_SHARE` of its characters' vector, and a rare word up to `_RARE_SHARE` more.
+# These were tuned.
+_LEAST_SHARE = 0.4
+_RARE_SHARE = 1.6
+_HALF_RARE_AT_COUNT = 100
+# Idioms and compounds say little about each of their characters.
+_LONGEST_SHORT_WORD = 2
+_LONG_WORD_WEIGHT = 0.1
+
+# Names are told from other words by a ridge regression on the dictionary's tags of common words.
+_LABELLED_FROM_COUNT = 30
+_MOST_LABELLED = 20_000
+_NAME_PENALTY = 0.1
+# Between these two scores of the regression, a word is partly a name.
+_SURELY_NOT_A_NAME = 0.25
+_SURELY_A_NAME = 0.45
+
+
+def _name_labels(spellings: Sequence[str], counts: np.ndarray) -> dict[int, bool]:
+    """By row, whether the dictionary tags a word as a name. Only common words are looked up."""
+    common_rows = np.flatnonzero(counts >= _LABELLED_FROM_COUNT)[:_MOST_LABELLED].tolist()
+    keys = {row: dictionary_key(spellings[row]) for row in common_rows if len(spellings[row]) > 1}
+    is_name = tagged_as_names(set(keys.values()))
+    return {row: is_name[key] for row, key in keys.items() if key in is_name}
 
 
 def name_likelihoods(words: np.ndarray, spellings: Sequence[str], counts: np.ndarray) -> np.ndarray:
@@ -22,17 +40,31 @@ def name_likelihoods(words: np.ndarray, spellings: Sequence[str], counts: np.nda
 
     The tags alone miss new names and loanwords, and call many everyday words names.
     """
-    common = np.flatnonzero(counts >= _LABELLED_FROM_COUNT)[:_MOST_LABELLED].tolist()
-    simplified = {row: dictionary_key(spellings[row]) for row in common if len(spellings[row]) > 1}
-    tags = tagged_as_names(set(simplified.values()))
-    rows = [row for row, word in simplified.items() if word in tags]
-    if len(rows) < FEWEST_WORDS_FOR_REMOVAL:
+    labels = _name_labels(spellings, counts)
+    if len(labels) < FEWEST_WORDS_FOR_REMOVAL:
         return np.zeros(len(words), np.float32)
-    names = np.array([[tags[simplified[row]]] for row in rows], np.float32)
-    slope = ridge(words[rows] - words[rows].mean(0), names, np.ones(len(rows), np.float32), 0.1)
+    rows = list(labels)
+    is_name = np.array(list(labels.values()), np.float32)[:, None]
+    centred = words[rows] - words[rows].mean(0)
+    slope = ridge(centred, is_name, np.ones(len(rows), np.float32), _NAME_PENALTY)
     scores = (words @ slope)[:, 0]
-    scores += names.mean() - scores[rows].mean()
+    scores += is_name.mean() - scores[rows].mean()
     return np.clip((scores - _SURELY_NOT_A_NAME) / (_SURELY_A_NAME - _SURELY_NOT_A_NAME), 0, 1)
+
+
+def _evidence(
+    spellings: Sequence[str], counts: np.ndarray, compositionality: np.ndarray
+) -> np.ndarray:
+    """How much each word tells of its characters."""
+    lengths = np.array([len(word) for word in spellings])
+    by_length = np.where(lengths > _LONGEST_SHORT_WORD, _LONG_WORD_WEIGHT, 1)
+    return (by_length * compositionality * np.log1p(counts)).astype(np.float32)
+
+
+def _borrowed_shares(counts: np.ndarray, compositionality: np.ndarray, weight: float) -> np.ndarray:
+    """How much of its characters' mean vector is added to each word."""
+    rarity = _HALF_RARE_AT_COUNT / (_HALF_RARE_AT_COUNT + counts)
+    return (weight * compositionality * (_LEAST_SHARE + _RARE_SHARE * rarity)).astype(np.float32)
 
 
 def blend(
@@ -52,18 +84,18 @@ def blend(
         return
     for rows in row_blocks(len(words)):
         words[rows] = unit(words[rows])
-    composed = ["" if word in non_compositional else word for word in spellings]
-    shares = character_shares(composed, "".join(characters))
-    compositional = 1 - name_likelihoods(words, spellings, counts)
-    evidence = np.where(np.array(list(map(len, spellings))) > 2, _LONG_WORD_WEIGHT, 1)
-    evidence = (evidence * compositional * np.log1p(counts)).astype(np.float32)
-    usage = unit(shares.multiply(evidence[:, None]).T @ words)
-    for by_position, used_in in zip(characters.values(), usage, strict=True):
+    composed_spellings = ["" if word in non_compositional else word for word in spellings]
+    shares = character_shares(composed_spellings, "".join(characters))
+    compositionality = 1 - name_likelihoods(words, spellings, counts)
+
+    evidence = _evidence(spellings, counts, compositionality)
+    usages = unit(shares.multiply(evidence[:, None]).T @ words)
+    for by_position, usage in zip(characters.values(), usages, strict=True):
         for vector in by_position:
             if vector is not None:
-                vector[:] = unit(unit(vector) + used_in)
-    table = mean_vectors(characters, words.shape[1]).values
-    rarity = _HALF_TRUSTED_AT_COUNT / (_HALF_TRUSTED_AT_COUNT + counts)
-    taken = (weight * compositional * (_LEAST_SHARE + _RARE_SHARE * rarity)).astype(np.float32)
+                vector[:] = unit(unit(vector) + usage)
+
+    character_vectors = mean_vectors(characters, words.shape[1]).values
+    borrowed = _borrowed_shares(counts, compositionality, weight)
     for rows in row_blocks(len(words)):
-        words[rows] += taken[rows, None] * (shares[rows] @ table)
+        words[rows] += borrowed[rows, None] * (shares[rows] @ character_vectors)

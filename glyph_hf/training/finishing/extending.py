@@ -1,6 +1,6 @@
 """Making room in a finished model for another corpus's words."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -10,68 +10,102 @@ from glyph_hf.models.segmentation import TextRules
 from glyph_hf.support.linear_algebra import unit
 from glyph_hf.vectors.stored import StoredModel, word_table
 
-from .characters import hashed_rows
+from .characters import hashed_rows, typical_length
+
+_RAREST_WORDS = 1000  # a new word starts with their median weight in a text
 
 
 def with_open_vocabulary(model: StoredModel) -> StoredModel:
     """Ready a model that takes the plain mean of its words for learning a text rule."""
-    old, rules = model.lexicon.vocabulary, model.lexicon.rules
-    if not old.plain_mean:
+    lexicon = model.lexicon
+    if not lexicon.vocabulary.plain_mean:
         return model
-    opens = bool(old.characters) and rules.keep == "words"
-    rules = replace(rules, dictionary_overrules=False, open_vocabulary=opens)
-    tensors = {name: t for name, t in model.tensors.items() if name not in model.text_rule()}
-    hashed = hashed_rows(tensors["words.weight"])[: None if opens else 0]
-    tensors["characters"] = np.vstack([tensors["characters"], hashed])
-    vocabulary = replace(old, plain_mean=False, hashed_rows=len(hashed))
-    return replace(model, lexicon=Lexicon(vocabulary, rules, model.lexicon.crf), tensors=tensors)
+    can_open = bool(lexicon.vocabulary.characters) and lexicon.rules.keep == "words"
+    rules = replace(lexicon.rules, dictionary_overrules=False, open_vocabulary=can_open)
+    text_rule = model.text_rule()
+    tensors = {name: tensor for name, tensor in model.tensors.items() if name not in text_rule}
+    hashed_count = 0
+    if can_open:
+        hashed = hashed_rows(tensors["words.weight"])
+        hashed_count = len(hashed)
+        tensors["characters"] = np.vstack([tensors["characters"], hashed])
+    vocabulary = replace(lexicon.vocabulary, plain_mean=False, hashed_rows=hashed_count)
+    return replace(model, lexicon=Lexicon(vocabulary, rules, lexicon.crf), tensors=tensors)
+
+
+def _new_words(lexicon: Lexicon, words: Iterable[str]) -> list[str]:
+    """The unknown words. Spellings that fold alike give the first, in the place of the last."""
+    by_folded: dict[str, str] = {}
+    for word in words:
+        if lexicon.find(word) is None:
+            folded = lexicon.fold(word)
+            first_spelling = by_folded.pop(folded, word)
+            by_folded[folded] = first_spelling
+    return list(by_folded.values())
 
 
 def with_words(model: StoredModel, counts: Mapping[str, int], rules: TextRules) -> StoredModel:
     """Each new word gets a row at the end: its composed vector, or else a random one."""
-    old, random = model.lexicon.vocabulary, np.random.default_rng(0)
-    unknown = [word for word in counts if model.lexicon.find(word) is None]
-    words = list({model.lexicon.fold(word): word for word in reversed(unknown)}.values())[::-1]
-    length = np.median(np.linalg.norm(model.words[:10_000], axis=1))
-    composed = (model.vector(word) for word in words)
-    rows = [
-        length * unit(random.standard_normal((model.dim,), np.float32) if v is None else v)
-        for v in composed
-    ]
-    vocabulary = replace(
-        old, words=old.words + words, counts=old.counts + [counts[w] for w in words]
-    )
+    new_words = _new_words(model.lexicon, counts)
+    random = np.random.default_rng(0)
+    length = typical_length(model.words)
+    new_rows = []
+    for word in new_words:
+        direction = model.vector(word)
+        if direction is None:
+            direction = random.standard_normal((model.dim,), np.float32)
+        new_rows.append(length * unit(direction))
+
     weights = model.tensors["text_weights"]
-    weights = np.pad(weights, (0, len(words)), constant_values=np.median(weights[-1000:]))
-    table = word_table(np.vstack([model.words, *rows]))
-    tensors = model.tensors | {"words.weight": table, "text_weights": weights}
+    rare_weight = np.median(weights[-_RAREST_WORDS:])
+    tensors = model.tensors | {
+        "words.weight": word_table(np.vstack([model.words, *new_rows])),
+        "text_weights": np.pad(weights, (0, len(new_words)), constant_values=rare_weight),
+    }
+    vocabulary = model.lexicon.vocabulary
+    vocabulary = replace(
+        vocabulary,
+        words=vocabulary.words + new_words,
+        counts=vocabulary.counts + [counts[word] for word in new_words],
+    )
     return replace(model, lexicon=Lexicon(vocabulary, rules, model.lexicon.crf), tensors=tensors)
 
 
 def with_offsets(model: StoredModel, weights: Mapping[str, float]) -> StoredModel:
-    """With a row of zeros among the text offsets for each key that has none."""
-    old, rule = model.lexicon.vocabulary.offsets, model.text_rule()
-    offsets = list(dict.fromkeys([*old, *weights]))
-    added = [weights[key] for key in offsets[len(old) :]]
-    rule["text_offsets"] = np.pad(rule["text_offsets"], [(0, len(added)), (0, 0)])
-    rule["text_weights"] = np.insert(rule["text_weights"], len(old), added)
-    return model.with_vocabulary(rule, offsets=offsets)
+    """Each key that has no text offset gets one of zeros, with its weight."""
+    old_keys = model.lexicon.vocabulary.offsets
+    has_offset = set(old_keys)
+    new_keys = [key for key in weights if key not in has_offset]
+    new_weights = [weights[key] for key in new_keys]
+    rule = model.text_rule()
+    rule["text_offsets"] = np.pad(rule["text_offsets"], [(0, len(new_keys)), (0, 0)])
+    rule["text_weights"] = np.insert(rule["text_weights"], len(old_keys), new_weights)
+    return model.with_vocabulary(rule, offsets=[*old_keys, *new_keys])
+
+
+def _carried_weights(old: Lexicon, old_weights: np.ndarray, model: StoredModel) -> np.ndarray:
+    """The model's text weights, with the old weight for whatever the old lexicon has too."""
+    new = model.lexicon
+    weights = model.text_rule()["text_weights"].copy()
+    weights[: old.first_character] = old_weights[: old.first_character]
+    word_ids = [new.first_word + new.index[word] for word in old.vocabulary.words]
+    weights[word_ids] = old_weights[old.first_word :]
+    for character in old.vocabulary.characters:
+        old_id = old.character_id(character, SINGLE)
+        weights[new.character_id(character, SINGLE)] = old_weights[old_id]
+    if old.hashed_subwords:
+        weights[new.hashed_subwords] = old_weights[old.hashed_subwords]
+    return weights
 
 
 def with_text_rule_of(earlier: StoredModel, model: StoredModel) -> StoredModel:
     """Carry a learned text rule over to a model that has all of `earlier`'s words and glyphs."""
-    old, new, learned = earlier.lexicon, model.lexicon, earlier.text_rule()
-    projects = not np.array_equal(learned["text_projection"], np.eye(earlier.dim))
-    if not old.vocabulary.offsets and not projects:
+    rule = earlier.text_rule()
+    offsets = earlier.lexicon.vocabulary.offsets
+    has_projection = not np.array_equal(rule["text_projection"], np.eye(earlier.dim))
+    if not offsets and not has_projection:
         return model  # nothing was learned, and weights by rarity follow the new counts
-    offset_weights, weights = np.split(learned["text_weights"], [len(old.vocabulary.offsets)])
-    own = model.text_rule()["text_weights"].copy()
-    own[: old.first_character] = weights[: old.first_character]
-    rows = [new.first_word + new.index[word] for word in old.vocabulary.words]
-    own[rows] = weights[old.first_word :]
-    for character in old.vocabulary.characters:
-        own[new.character_id(character, SINGLE)] = weights[old.character_id(character, SINGLE)]
-    if old.hashed_subwords:
-        own[new.hashed_subwords] = weights[old.hashed_subwords]
-    learned["text_weights"] = np.append(offset_weights, own)
-    return model.with_vocabulary(learned, offsets=old.vocabulary.offsets)
+    offset_weights, old_weights = np.split(rule["text_weights"], [len(offsets)])
+    weights = _carried_weights(earlier.lexicon, old_weights, model)
+    rule["text_weights"] = np.append(offset_weights, weights)
+    return model.with_vocabulary(rule, offsets=offsets)

@@ -15,12 +15,20 @@ from .whitening import even_out
 def finished_model(
     data: TrainingInputs, words: np.ndarray, characters: dict[str, PositionVectors]
 ) -> StoredModel:
-    """`words` has the special rows, and is changed in place."""
-    options, corpus, known = data.options, data.corpus, words[:-SPECIAL_ROWS]
-    even_out(known, characters, options)
+    """`words` ends with the special rows. It and the characters are changed in place."""
+    options = data.options
+    corpus = data.corpus
+    word_vectors = words[:-SPECIAL_ROWS]
+    even_out(word_vectors, characters, options)
     if options.char_blend:
-        weight, whole_words = options.char_blend, data.non_compositional
-        blend(known, corpus.words, corpus.counts, characters, weight, whole_words)
+        blend(
+            word_vectors,
+            spellings=corpus.words,
+            counts=corpus.counts,
+            characters=characters,
+            weight=options.char_blend,
+            non_compositional=data.non_compositional,
+        )
     counts = character_counts(corpus.words, corpus.counts) if data.features else {}
     glyphs = fit_glyph_vectors(data.features, mean_vectors(characters, words.shape[1]), counts)
     return assemble(options.arch, data.vocabulary(), data.segmenter, words, characters, glyphs)

@@ -1,61 +1,138 @@
 """`init_from`: training a finished model further, on new text, in the same vector space."""
 
-from itertools import chain
-
 import numpy as np
 
 from glyph_hf.hanzi.character_table import CharacterTable
 from glyph_hf.hanzi.characters import character_counts
 from glyph_hf.models.lexicon import Vocabulary
 from glyph_hf.support.linear_algebra import ridge, row_blocks
-from glyph_hf.training.finishing.characters import GlyphVectors, PositionVectors, assemble
+from glyph_hf.training.corpus.encoding import Corpus
+from glyph_hf.training.finishing.characters import (
+    GlyphVectors,
+    PositionVectors,
+    assemble,
+    every_vector,
+)
 from glyph_hf.training.finishing.extending import with_text_rule_of
 from glyph_hf.training.inputs import TrainingInputs
 from glyph_hf.vectors.stored import StoredModel, word_table
 
 from .composition import Layout, Network
 
-# A folder holds no output vectors, so they are learned first, with the inputs held still.
+# A folder holds no output vectors, so for this share of the run the inputs are held still.
 _OUTPUTS_ALONE_UNTIL = 0.2
-_MOST_ANCHORS = 30_000
+_MOST_ANCHORS = 30_000  # the commonest words of both texts, on which the drift is measured
+
+
+def _word_counts(model: StoredModel) -> dict[str, int]:
+    vocabulary = model.lexicon.vocabulary
+    return dict(zip(vocabulary.words, vocabulary.counts, strict=True))
+
+
+def _mobility(corpus: Corpus, earlier: StoredModel, layout: Layout) -> np.ndarray:
+    """What each row's steps are multiplied by: the new text's share of all the evidence for it."""
+    mobility = np.ones(layout.row_count, np.float32)
+    earlier_counts = _word_counts(earlier)
+    counts_before = [earlier_counts.get(word, 0) for word in corpus.words]
+    mobility[: layout.word_count] = corpus.counts / (corpus.counts + counts_before)
+
+    vocabulary = earlier.lexicon.vocabulary
+    old_uses = character_counts(vocabulary.words, vocabulary.counts)
+    new_uses = character_counts(corpus.words, corpus.counts)
+    for character in layout.characters:
+        all_uses = new_uses[character] + old_uses[character]
+        mobility[layout.character_rows(character)] = new_uses[character] / all_uses
+    return mobility
+
+
+def _start_from(earlier: StoredModel, corpus: Corpus, layout: Layout, network: Network) -> None:
+    """Change the table, so that its characters and words start where the earlier model has them."""
+    table = network.table
+    for character in layout.characters:
+        for position in range(layout.positions):
+            subword = earlier.lexicon.character_id(character, position)
+            if subword is not None:
+                row = layout.character_row(character, position)
+                table[row : row + layout.senses, : earlier.dim] += earlier.subword_vector(subword)
+
+    # A word's own row makes up the difference between its characters and its vector.
+    inputs = network.inputs
+    matrix = inputs.matrix(inputs.forward, layout.row_count)
+    word_row_weights = inputs.forward[inputs.start[:-1]]
+    for rows in row_blocks(layout.word_count):
+        composed_block = (matrix[rows] @ table)[:, : earlier.dim]
+        for row, composed in enumerate(composed_block, rows.start):
+            # A new Latin word's hash is noise, which training would have to undo.
+            vector = earlier.vector(corpus.words[row], hashed=False)
+            if vector is not None:
+                table[row, : earlier.dim] += (vector - composed) / word_row_weights[row]
+
+
+def _stored_characters(model: StoredModel) -> dict[str, PositionVectors]:
+    vocabulary = model.lexicon.vocabulary
+    return {
+        character: list(model.tensors["characters"][rows])
+        for character, rows in zip(vocabulary.characters, vocabulary.character_rows, strict=True)
+    }
 
 
 class Continuation:
+    """Starts a new network from an earlier model, and merges the two when it is trained."""
+
     def __init__(
         self, data: TrainingInputs, earlier: StoredModel, layout: Layout, network: Network
     ) -> None:
-        self._data, self._earlier = data, earlier
-        corpus, lexicon, table = data.corpus, earlier.lexicon, network.table
-        old = lexicon.vocabulary
-        self._old_counts = dict(zip(old.words, old.counts, strict=True))
-        # A row moves by the new text's share of all the evidence for it.
-        mobility = np.ones(layout.row_count, np.float32)
-        before = character_counts(old.words, old.counts)
-        now = character_counts(corpus.words, corpus.counts)
-        for i, character in enumerate(layout.characters):
-            first = layout.word_count + i * layout.rows_per_character
-            share = now[character] / (now[character] + before[character])
-            mobility[first : first + layout.rows_per_character] = share
-            for position in range(layout.positions):
-                if (subword := lexicon.character_id(character, position)) is not None:
-                    row = first + position * layout.senses
-                    start = earlier.subword_vector(subword)
-                    table[row : row + layout.senses, : earlier.dim] += start
-        old_counts = [self._old_counts.get(word, 0) for word in corpus.words]
-        mobility[: layout.word_count] = corpus.counts / (corpus.counts + old_counts)
-
-        # A word's own row makes up the difference between its characters and its vector. A new
-        # Latin word does not start from its hash, which is noise that training would have to undo.
-        matrix = network.inputs.matrix(network.inputs.forward, layout.row_count)
-        own_weight = network.inputs.forward[network.inputs.start[:-1]]
-        for rows in row_blocks(layout.word_count):
-            for row, composed in enumerate((matrix[rows] @ table)[:, : earlier.dim], rows.start):
-                if (vector := earlier.vector(corpus.words[row], hashed=False)) is not None:
-                    table[row, : earlier.dim] += (vector - composed) / own_weight[row]
+        """Changes the network's table."""
+        self._data = data
+        self._earlier = earlier
+        _start_from(earlier, data.corpus, layout, network)
+        mobility = _mobility(data.corpus, earlier, layout)
         self._updates = network.inputs.update * mobility[network.inputs.row]
 
     def updates(self, progress: float) -> np.ndarray:
-        return self._updates * (progress >= _OUTPUTS_ALONE_UNTIL)
+        """The input composition's `update` weights, when this share of the run is done."""
+        if progress < _OUTPUTS_ALONE_UNTIL:
+            return np.zeros_like(self._updates)
+        return self._updates
+
+    def merged(self, words: np.ndarray, characters: dict[str, PositionVectors]) -> StoredModel:
+        """The new vectors, with every word and character that only the earlier model has."""
+        self._undo_drift(words, characters)
+        earlier = self._earlier
+        earlier_vocabulary = earlier.lexicon.vocabulary
+        vocabulary = self._merged_vocabulary()
+
+        vectors = dict(zip(earlier_vocabulary.words, earlier.words, strict=True))
+        vectors.update(zip(self._data.corpus.words, words, strict=True))
+        glyph_codes = CharacterTable(earlier_vocabulary.glyphs, earlier.tensors["glyph_codes"])
+        hashed = None
+        if earlier_vocabulary.hashed_rows:
+            hashed = earlier.tensors["characters"][-earlier_vocabulary.hashed_rows :]
+        model = assemble(
+            arch=self._data.options.arch,
+            vocabulary=vocabulary,
+            segmenter=self._data.segmenter,
+            words=word_table(np.array([vectors[word] for word in vocabulary.words])),
+            characters=_stored_characters(earlier) | characters,
+            glyphs=GlyphVectors(glyph_codes, earlier.tensors["glyph_basis"]),
+            hashed=hashed,
+        )
+        return with_text_rule_of(earlier, model)
+
+    def _merged_vocabulary(self) -> Vocabulary:
+        """The words of both texts, the commonest first."""
+        corpus = self._data.corpus
+        counts = _word_counts(self._earlier)
+        for word, count in zip(corpus.words, corpus.counts.tolist(), strict=True):
+            counts[word] = counts.get(word, 0) + count
+        words = sorted(counts, key=lambda word: -counts[word])
+        earlier_vocabulary = self._earlier.lexicon.vocabulary
+        return Vocabulary(
+            words,
+            [counts[word] for word in words],
+            composition=earlier_vocabulary.composition,
+            both_scripts=earlier_vocabulary.both_scripts,
+        )
 
     def _undo_drift(self, words: np.ndarray, characters: dict[str, PositionVectors]) -> None:
         """Take back, in place, the affine part of how the words of both texts moved.
@@ -63,41 +140,20 @@ class Continuation:
         Training pulls every vector that it touches towards word2vec's lopsided space, and so
         away from the untouched ones and from the earlier model's whitening.
         """
-        index = self._earlier.lexicon.index
-        shared = [(row, index[w]) for row, w in enumerate(self._data.corpus.words) if w in index]
-        if len(shared) < 2:
+        spellings = self._data.corpus.words
+        earlier_index = self._earlier.lexicon.index
+        anchor_rows = [row for row, word in enumerate(spellings) if word in earlier_index]
+        anchor_rows = anchor_rows[:_MOST_ANCHORS]
+        if len(anchor_rows) < 2:
             return
-        rows, earlier_rows = np.array(shared[:_MOST_ANCHORS]).T
-        anchors = words[rows]
-        back = self._earlier.words[earlier_rows] - anchors
-        centre, shift = anchors.mean(0), back.mean(0)
-        penalty = words.shape[1] / len(anchors)  # few anchors would be fitted exactly
-        matrix = ridge(anchors - centre, back - shift, np.ones(len(anchors)), penalty)
-        by_position = (
-            vector for each in characters.values() for vector in each if vector is not None
-        )
-        for vectors in chain((words[block] for block in row_blocks(len(words))), by_position):
-            vectors += (vectors - centre) @ matrix + shift
+        anchors = words[anchor_rows]
+        earlier_rows = [earlier_index[spellings[row]] for row in anchor_rows]
+        way_back = self._earlier.words[earlier_rows] - anchors
 
-    def merged(self, words: np.ndarray, characters: dict[str, PositionVectors]) -> StoredModel:
-        """The new vectors, with every word and character that only the earlier model has."""
-        self._undo_drift(words, characters)
-        data, earlier, old = self._data, self._earlier, self._earlier.lexicon.vocabulary
-        counts = dict(self._old_counts)
-        for word, count in zip(data.corpus.words, data.corpus.counts.tolist(), strict=True):
-            counts[word] = counts.get(word, 0) + count
-        vectors = dict(zip(old.words, earlier.words, strict=True))
-        vectors.update(zip(data.corpus.words, words, strict=True))
-        order = sorted(counts, key=counts.__getitem__, reverse=True)
-        kept: dict[str, PositionVectors] = {
-            character: list(earlier.tensors["characters"][rows])
-            for character, rows in zip(old.characters, old.character_rows, strict=True)
-        }
-        codes = CharacterTable(old.glyphs, earlier.tensors["glyph_codes"])
-        glyphs = GlyphVectors(codes, earlier.tensors["glyph_basis"])
-        vocabulary = Vocabulary(order, [counts[word] for word in order])
-        vocabulary.composition, vocabulary.both_scripts = old.composition, old.both_scripts
-        hashed = earlier.tensors["characters"][-old.hashed_rows :] if old.hashed_rows else None
-        arch, table = data.options.arch, word_table(np.array([vectors[word] for word in order]))
-        model = assemble(arch, vocabulary, data.segmenter, table, kept | characters, glyphs, hashed)
-        return with_text_rule_of(earlier, model)
+        centre = anchors.mean(0)
+        shift = way_back.mean(0)
+        penalty = words.shape[1] / len(anchors)  # few anchors would be fitted exactly
+        matrix = ridge(anchors - centre, way_back - shift, np.ones(len(anchors)), penalty)
+        word_blocks = [words[rows] for rows in row_blocks(len(words))]
+        for vectors in word_blocks + every_vector(characters):
+            vectors += (vectors - centre) @ matrix + shift

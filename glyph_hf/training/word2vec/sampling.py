@@ -1,7 +1,6 @@
 """What word2vec draws at random: the words kept, their windows, and the negatives."""
 
 import math
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,16 +12,22 @@ from glyph_hf.training.corpus.cutting import BREAK
 # word2vec updates a row after each pair, so the next pair sees a smaller error. Here many pairs'
 # steps are added up first, which could overshoot, so together they may move a score only this far.
 LARGEST_STEP = 2.0
-_SAME_REACH = 4
-_SPAN = 256
-_GOLDEN_RATIO = (5**0.5 - 1) / 2
-_FEWEST_SPANS = 256
+_NOISE_POWER = 0.75  # word2vec's
+# So many adjacent words get one window size, which leaves fewer words to score for them.
+_WORDS_PER_REACH = 4
+
+# A span is as long as it can be while the corpus has `_FEWEST_SPANS`, within these bounds.
 _SHORTEST_SPAN = 64
+_LONGEST_SPAN = 256
+_FEWEST_SPANS = 256
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 class Sampler(NamedTuple):
+    """The chances and sizes of the draws. The tables are arrays, or tensors on a device."""
+
     keep: Any  # each word's chance of surviving subsampling
-    accept: Any  # Walker's alias table for count ** 0.75
+    accept: Any  # the negatives' `AliasTable`
     alias: Any
     window: int
     negatives: int
@@ -40,7 +45,15 @@ class Draws(NamedTuple):
     negatives: Any  # a row for each block
 
 
+class AliasTable(NamedTuple):
+    """Walker's method: draw w uniformly, and keep it by chance `accept[w]` or take `alias[w]`."""
+
+    accept: np.ndarray
+    alias: np.ndarray
+
+
 def keep_chances(counts: np.ndarray, subsample: float) -> np.ndarray:
+    """Each word's chance of surviving subsampling, by the formula in word2vec's code."""
     if not subsample:
         return np.ones(len(counts), np.float32)
     ratio = subsample * counts.sum() / np.maximum(counts, 1)
@@ -48,125 +61,172 @@ def keep_chances(counts: np.ndarray, subsample: float) -> np.ndarray:
 
 
 def noise_chances(counts: np.ndarray) -> np.ndarray:
-    return counts**0.75 / (counts**0.75).sum()
+    """Each word's chance of being drawn as a negative."""
+    weights = counts**_NOISE_POWER
+    return weights / weights.sum()
+
+
+def _alias_table(chances: np.ndarray) -> AliasTable:
+    accept = (chances * len(chances)).tolist()
+    alias = list(range(len(chances)))
+    underfull = [word for word, share in enumerate(accept) if share < 1]
+    overfull = [word for word, share in enumerate(accept) if share >= 1]
+    while underfull and overfull:
+        word = underfull.pop()
+        donor = overfull[-1]
+        alias[word] = donor
+        accept[donor] -= 1 - accept[word]
+        if accept[donor] < 1:
+            underfull.append(overfull.pop())
+    return AliasTable(np.array(accept, np.float32), np.array(alias, np.int32))
 
 
 def make_sampler(
     counts: np.ndarray, subsample: float, window: int, negatives: int, block: int, spread: int = 1
 ) -> Sampler:
     """With a `spread` of 2, twice the negatives are drawn and each counts for half."""
-    accept = (noise_chances(counts) * len(counts)).tolist()
-    alias = list(range(len(counts)))
-    small = [word for word, share in enumerate(accept) if share < 1]
-    large = [word for word, share in enumerate(accept) if share >= 1]
-    while small and large:
-        word = small.pop()
-        alias[word] = large[-1]
-        accept[large[-1]] -= 1 - accept[word]
-        if accept[large[-1]] < 1:
-            small.append(large.pop())
-    tables = np.array(accept, np.float32), np.array(alias, np.int32)
+    noise = _alias_table(noise_chances(counts))
     return Sampler(
-        keep_chances(counts, subsample), *tables, window, negatives * spread, block, 1 / spread
+        keep=keep_chances(counts, subsample),
+        accept=noise.accept,
+        alias=noise.alias,
+        window=window,
+        negatives=negatives * spread,
+        block=block,
+        negative_share=1 / spread,
     )
 
 
 def draw(ids: np.ndarray, sampler: Sampler, seed: int) -> Draws:
     """The same ids and seed always give the same draws, so a checkpoint needs no random state."""
     words, left, right = np.empty((3, len(ids)), np.int32)
-    negatives = np.empty((-(-len(ids) // sampler.block), sampler.negatives), np.int32)
-    kept = _draw(ids, sampler, seed, Draws(words, left, right, negatives))
-    return Draws(words[:kept], left[:kept], right[:kept], negatives[: -(-kept // sampler.block)])
+    negatives = np.empty((math.ceil(len(ids) / sampler.block), sampler.negatives), np.int32)
+    kept = _fill_draws(ids, sampler, seed, Draws(words, left, right, negatives))
+    blocks = math.ceil(kept / sampler.block)
+    return Draws(words[:kept], left[:kept], right[:kept], negatives[:blocks])
 
 
 @kernel
 def _uniform(bits: Any) -> Any:
+    """A number from 0 to 1, from the low 24 of 64 random bits."""
     return np.float32(bits & uint64(0xFFFFFF)) * np.float32(2.0**-24)
 
 
 @kernel
 def _below(bits: Any, limit: int) -> Any:
+    """A whole number below `limit`, from the high 32 of 64 random bits."""
     return np.int64(((bits >> uint64(32)) * uint64(limit)) >> uint64(32))
 
 
 @kernel
-def _draw(ids: np.ndarray, sampler: Sampler, seed: int, draws: Draws) -> int:
-    words, left, right, negatives = draws
+def _end_paragraph(draws: Draws, start: int, stop: int) -> None:
+    """Turn the reach that `left` holds into a window that stays inside the paragraph."""
+    for i in range(start, stop):
+        reach = draws.left[i]
+        draws.right[i] = min(reach, stop - 1 - i)
+        draws.left[i] = min(reach, i - start)
+
+
+@kernel
+def _draw_negative(bits: Any, sampler: Sampler) -> int:
+    word = _below(bits, len(sampler.alias))
+    return word if _uniform(bits) < sampler.accept[word] else sampler.alias[word]
+
+
+@kernel
+def _fill_draws(ids: np.ndarray, sampler: Sampler, seed: int, draws: Draws) -> int:
+    """Returns how many words were kept."""
     counter = mix(seed)
-    kept = paragraph = reach = 0
-    for position in range(len(ids) + 1):
-        word = ids[position] if position < len(ids) else BREAK
+    kept = 0
+    paragraph_start = 0
+    reach = 0
+    for word in ids:
         if word == BREAK:
-            for i in range(paragraph, kept):
-                right[i] = min(left[i], kept - 1 - i)
-                left[i] = min(left[i], i - paragraph)
-            paragraph = kept
+            _end_paragraph(draws, paragraph_start, kept)
+            paragraph_start = kept
         elif 0 <= word < len(sampler.keep):  # skips rare words, and keeps a bad id from the kernels
             counter += uint64(1)
             bits = mix(counter)
-            words[kept] = word
-            # Adjacent words get one window size, which leaves fewer words to score for them.
-            reach = reach if kept % _SAME_REACH else 1 + _below(bits, sampler.window)
-            left[kept] = reach
+            if kept % _WORDS_PER_REACH == 0:
+                reach = 1 + _below(bits, sampler.window)
+            # Written whether or not it is kept, since a branch on a random number is slow.
+            draws.words[kept] = word
+            draws.left[kept] = reach
             kept += _uniform(bits) < sampler.keep[word]
-    for block in range(-(-kept // sampler.block)):
+    _end_paragraph(draws, paragraph_start, kept)
+
+    block_count = (kept + sampler.block - 1) // sampler.block
+    for block in range(block_count):
         for k in range(sampler.negatives):
             counter += uint64(1)
-            bits = mix(counter)
-            word = _below(bits, len(sampler.alias))
-            negatives[block, k] = (
-                word if _uniform(bits) < sampler.accept[word] else sampler.alias[word]
-            )
+            draws.negatives[block, k] = _draw_negative(mix(counter), sampler)
     return kept
 
 
 @kernel
-def _edge(ids: np.ndarray, offset: int, reach: int) -> int:
-    """The end of the paragraph at `offset`, if it is near."""
-    for at in range(offset, min(offset + reach, len(ids)) if offset else 0):
-        if ids[at] == BREAK:
-            return at
+def _span_edge(ids: np.ndarray, offset: int, reach: int) -> int:
+    """An edge between spans moves on to the end of its paragraph, if that is within reach."""
+    if offset == 0:
+        return 0
+    for position in range(offset, min(offset + reach, len(ids))):
+        if ids[position] == BREAK:
+            return position
     return min(offset, len(ids))
 
 
 @kernel
-def _join(ids: np.ndarray, starts: np.ndarray, size: int, joined: np.ndarray) -> int:
-    joined[0], used = BREAK, 1
+def _join_spans(ids: np.ndarray, starts: np.ndarray, size: int, joined: np.ndarray) -> int:
+    """Returns how much of `joined` was filled."""
+    joined[0] = BREAK
+    filled = 1
     for start in starts:
-        for at in range(_edge(ids, start, size), _edge(ids, start + size, size)):
-            joined[used] = ids[at]
-            used += 1
-        joined[used] = BREAK
-        used += 1
-    return used
+        for position in range(_span_edge(ids, start, size), _span_edge(ids, start + size, size)):
+            joined[filled] = ids[position]
+            filled += 1
+        joined[filled] = BREAK
+        filled += 1
+    return filled
+
+
+def _golden_leap(span_count: int) -> int:
+    """A stride that visits every span once and spreads its visits evenly, with no stored order."""
+    leap = round(_GOLDEN_RATIO * span_count)
+    while math.gcd(leap, span_count) != 1:
+        leap += 1
+    return leap
 
 
 class Spans:
-    """The corpus in short stretches, which each epoch visits out of order to mix its sources."""
+    """The corpus in short stretches, which each epoch visits out of order to mix its sources.
+
+    A position numbers the visits of the whole run, from 0 to `total`.
+    """
 
     def __init__(self, ids: np.ndarray, epochs: int, seed: int) -> None:
-        self._ids, self._seed = ids, seed
-        self.size = min(_SPAN, max(_SHORTEST_SPAN, len(ids) // _FEWEST_SPANS))
-        self.per_epoch = -(-len(ids) // self.size)
+        self.size = min(_LONGEST_SPAN, max(_SHORTEST_SPAN, len(ids) // _FEWEST_SPANS))
+        self.per_epoch = math.ceil(len(ids) / self.size)
         self.total = self.per_epoch * epochs
-        # A leap of the golden ratio spreads visits evenly, and needs no stored order.
-        leaps = count(round(_GOLDEN_RATIO * self.per_epoch))
-        self._leap = next(leap for leap in leaps if math.gcd(leap, self.per_epoch) == 1)
-        self._firsts = np.random.default_rng(seed).integers(self.per_epoch, size=epochs)
+        self._ids = ids
+        self._seed = seed
+        self._leap = _golden_leap(self.per_epoch)
+        self._first_spans = np.random.default_rng(seed).integers(self.per_epoch, size=epochs)
 
     def joined(self, positions: range) -> np.ndarray:
         """The spans at these positions of the run, with a break around each."""
-        epoch, index = np.divmod(
-            np.arange(positions.start, positions.stop, positions.step), self.per_epoch
-        )
-        starts = (self._firsts[epoch] + index * self._leap) % self.per_epoch * self.size
-        joined = np.empty(1 + len(starts) * (2 * self.size + 1), np.int32)
-        return joined[: _join(self._ids, starts, self.size, joined)]
+        visits = np.arange(positions.start, positions.stop, positions.step)
+        epochs, leaps = np.divmod(visits, self.per_epoch)
+        spans = (self._first_spans[epochs] + leaps * self._leap) % self.per_epoch
+        longest_with_break = 2 * self.size + 1
+        joined = np.empty(1 + len(spans) * longest_with_break, np.int32)
+        filled = _join_spans(self._ids, spans * self.size, self.size, joined)
+        return joined[:filled]
 
     def batches(self, most_words: int, fewest: int) -> list[range]:
         """The run's positions in batches, which are smaller where there would be too few."""
         size = max(1, min(most_words // self.size, self.total // fewest))
-        return [range(self.total)[first : first + size] for first in range(0, self.total, size)]
+        positions = range(self.total)
+        return [positions[first : first + size] for first in range(0, self.total, size)]
 
     def seed(self, position: int) -> int:
+        """The seed for the draws at a position."""
         return (self._seed << 31) + position

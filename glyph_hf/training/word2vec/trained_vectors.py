@@ -1,5 +1,7 @@
 """From the trained table to a vector for each word and character."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from glyph_hf.models.lexicon import SPECIAL_ROWS
@@ -13,57 +15,76 @@ from .composition import Layout, Network
 _BLENDED_FROZEN_EMPHASIS = 8
 
 
-def trained_vectors(
-    network: Network, layout: Layout, options: TrainOptions
-) -> tuple[np.ndarray, dict[str, PositionVectors]]:
-    """The word table, with its special rows, and the characters. Consumes the network."""
-    if options.formula == "authors":
+class TrainedVectors(NamedTuple):
+    words: np.ndarray  # with the special rows
+    characters: dict[str, PositionVectors]
+
+
+def trained_vectors(network: Network, layout: Layout, options: TrainOptions) -> TrainedVectors:
+    """The words' vectors overwrite the network's table, which cannot be trained afterwards."""
+    if options.formula == "authors":  # their saved vectors leave the glyphs out
         for rows, _ in layout.frozen():
             network.table[rows] = 0
     characters = _character_vectors(network, layout, options)
-    return _word_vectors(network, layout.word_count, options), characters
+    words = _word_vectors(network, layout.word_count, options)
+    return TrainedVectors(words, characters)
+
+
+def _sum_of_terms(
+    character: str, table: np.ndarray, layout: Layout, frozen_weight: int
+) -> np.ndarray:
+    total = np.zeros(table.shape[1], np.float32)
+    for term in layout.input_terms:
+        if character in term.section.row_of:
+            weight = frozen_weight if term.is_frozen else 1
+            total += weight * table[term.first_row + term.section.row_of[character]]
+    return total
 
 
 def _character_vectors(
     network: Network, layout: Layout, options: TrainOptions
 ) -> dict[str, PositionVectors]:
     """Each character's row in its commonest sense, plus its radical or glyph terms."""
-    table, uses = network.table[:, : options.dim], network.senses.uses
-    used = np.zeros(layout.first_output, bool)
-    used[network.inputs.row] = True
-    emphasis = _BLENDED_FROZEN_EMPHASIS if options.char_blend else 1
+    table = network.table[:, : options.dim]
+    was_trained = np.zeros(layout.first_output, bool)
+    was_trained[network.inputs.row] = True
+    frozen_weight = _BLENDED_FROZEN_EMPHASIS if options.char_blend else 1
     if layout.folded_terms:  # the characters' rows hold them once already
-        emphasis -= 1
+        frozen_weight -= 1
+
+    def commonest_sense(row: int) -> np.ndarray:
+        return table[row + network.senses.uses[row : row + layout.senses].argmax()]
+
     characters: dict[str, PositionVectors] = {}
-    for character, first in layout.first_rows.items():
-        rows = range(first, first + layout.rows_per_character, layout.senses)
-        if not used[rows].any():
-            continue
-        terms = sum(
-            (1 if section.frozen is None else emphasis) * table[start + section.row_of[character]]
-            for start, section in layout.input_terms
-            if character in section.row_of
-        )
-        characters[character] = [
-            table[row + uses[row : row + layout.senses].argmax()] + terms if used[row] else None
-            for row in rows
-        ]
+    for character in layout.characters:
+        rows = [layout.character_row(character, position) for position in range(layout.positions)]
+        if was_trained[rows].any():
+            terms = _sum_of_terms(character, table, layout, frozen_weight)
+            characters[character] = [
+                commonest_sense(row) + terms if was_trained[row] else None for row in rows
+            ]
     return characters
 
 
-def _word_vectors(network: Network, count: int, options: TrainOptions) -> np.ndarray:
-    """Each word's finished vector overwrites its own row, so no second table is needed."""
-    inputs, table = network.inputs, network.table
+def _in_memory_of(table: np.ndarray, row_count: int, dim: int) -> np.ndarray:
+    """Unpadded rows at the start of the table's memory, or in new memory if they do not fit."""
+    if row_count * dim > table.size:
+        return np.empty((row_count, dim), np.float32)
+    return table.reshape(-1)[: row_count * dim].reshape(row_count, dim)
+
+
+def _word_vectors(network: Network, word_count: int, options: TrainOptions) -> np.ndarray:
+    """A word's vector overwrites only rows that have been read, so no second table is needed."""
+    table = network.table
+    inputs = network.inputs
     if len(network.senses.picks):
-        inputs = inputs._replace(row=inputs.row + network.senses.picks.argmax(1))
+        commonest_senses = network.senses.picks.argmax(1)
+        inputs = inputs._replace(row=inputs.row + commonest_senses)
     matrix = inputs.matrix(inputs.forward, len(table))
-    shape = (count + SPECIAL_ROWS, options.dim)
-    size = shape[0] * shape[1]
-    memory = table.reshape(-1)[:size] if size <= table.size else np.empty(size, np.float32)
-    words = memory.reshape(shape)
-    for rows in row_blocks(count):
-        outputs = table[network.first_output :][rows]
-        composed = matrix[rows] @ table + options.output_weight * outputs
+    outputs = table[network.first_output :]
+    words = _in_memory_of(table, word_count + SPECIAL_ROWS, options.dim)
+    for rows in row_blocks(word_count):
+        composed = matrix[rows] @ table + options.output_weight * outputs[rows]
         words[rows] = composed[:, : options.dim]
-    words[count:] = 0
+    words[word_count:] = 0
     return words

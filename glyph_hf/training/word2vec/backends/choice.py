@@ -18,7 +18,7 @@ from .base import Backend, Task
 from .cpu import CpuBackend
 
 _OLDEST_TRITON = Version("3.4")  # 3.2 kills Python while it compiles the kernel
-_OLDEST_GPU = (8, 0)
+_OLDEST_GPU = (8, 0)  # its compute capability
 
 
 def triton_obstacle(options: TrainOptions, device: Any) -> str | None:
@@ -31,36 +31,56 @@ def triton_obstacle(options: TrainOptions, device: Any) -> str | None:
         return "Triton is not installed; the extra `triton` has it"
     if version < _OLDEST_TRITON:
         return f"Triton is {version}, and {_OLDEST_TRITON} is needed; upgrade torch"
-    if (capability := torch.cuda.get_device_capability(device)) < _OLDEST_GPU:
-        return "this GPU's compute capability is {}.{}, and Triton needs 8.0".format(*capability)
+    major, minor = torch.cuda.get_device_capability(device)
+    if (major, minor) < _OLDEST_GPU:
+        return f"this GPU's compute capability is {major}.{minor}, and Triton needs 8.0"
     if not (os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")):
         return "Triton needs a C compiler; install gcc, or set CC"
+    return _launch_failure(options, device)
+
+
+def _launch_failure(options: TrainOptions, device: Any) -> str | None:
+    architecture = options.architecture
+    negatives = options.negatives * architecture.negative_spread
     try:
         from .triton_kernel import try_launch
 
-        row = options.architecture
-        try_launch(device, row.cbow, options.window, options.negatives * row.negative_spread)
+        try_launch(device, architecture.cbow, options.window, negatives)
     except Exception as error:  # Triton passes on those of the compiler, the driver and the GPU
-        advice = "; lower `negatives` or `window`" * ("shared memory" in str(error))
-        return f"the Triton kernel did not start ({first_line(error)}){advice}"
+        failure = f"the Triton kernel did not start ({first_line(error)})"
+        if "shared memory" in str(error):
+            return f"{failure}; lower `negatives` or `window`"
+        return failure
     return None
 
 
+def _require_triton(options: TrainOptions, ranks: Ranks) -> None:
+    if os.environ.get("TRITON_INTERPRET") == "1":  # its interpreter needs no GPU
+        require("triton", "triton")
+        return
+    if ranks.device.type != "cuda":
+        raise GlyphError("`backend='triton'` needs an NVIDIA GPU; use `backend='cpu'`")
+    obstacle = triton_obstacle(options, ranks.device)
+    if obstacle:
+        raise GlyphError(f"{obstacle}, or use `backend='torch'`")
+
+
 def choose_backend(options: TrainOptions, ranks: Ranks) -> str:
+    """The backend that was asked for, or for "auto" the fastest that can run."""
     if options.backend == "triton":
-        if os.environ.get("TRITON_INTERPRET") == "1":
-            require("triton", "triton")
-        elif ranks.device.type != "cuda":
-            raise GlyphError("`backend='triton'` needs an NVIDIA GPU; use `backend='cpu'`")
-        elif obstacle := triton_obstacle(options, ranks.device):
-            raise GlyphError(f"{obstacle}, or use `backend='torch'`")
+        _require_triton(options, ranks)
     if options.backend != "auto":
         return options.backend
-    if options.char_mode in CLUSTER_MODES or not may_have_gpu() or ranks.device.type != "cuda":
+    if options.char_mode in CLUSTER_MODES:  # only the CPU's kernel picks senses
         return "cpu"
-    if obstacle := triton_obstacle(options, ranks.device):
+    # `may_have_gpu` comes first, because `ranks.device` imports torch.
+    if not may_have_gpu() or ranks.device.type != "cuda":
+        return "cpu"
+    obstacle = triton_obstacle(options, ranks.device)
+    if obstacle:
         logger.warning("using the slower torch backend, because %s", obstacle)
-    return "torch" if obstacle else "triton"
+        return "torch"
+    return "triton"
 
 
 def make_backend(name: str, task: Task, ranks: Ranks) -> Backend:
@@ -70,4 +90,5 @@ def make_backend(name: str, task: Task, ranks: Ranks) -> Backend:
     from .device import DeviceBackend
 
     logger.info("backend: %s on %s", name, ranks.device)
-    return DeviceBackend(task, ranks.device, name == "triton", copies=1 + (ranks.count > 1))
+    table_copies = 2 if ranks.count > 1 else 1  # ranks exchange the difference from a copy
+    return DeviceBackend(task, ranks.device, fused=name == "triton", copies=table_copies)
