@@ -19,6 +19,7 @@ UNSEEN_FONTS = {
     "WenQuanYi Zen Hei": "/usr/share/fonts/truetype/wqy/wqy-zenhei.ttc",
 }
 COMMONEST = 5500
+NEIGHBOURS = 10  # as `category_precisions` counts
 
 
 def held_out() -> set[str]:
@@ -42,39 +43,43 @@ def common_characters(fonts: FontChain) -> str:
 
 def same_radical() -> None:
     """Of a held-out character's 10 nearest among the corpus's commonest, in an unseen font."""
-    rows, unseen = [], held_out()
+    never_trained = held_out()
+    rows = []
     for name, path in UNSEEN_FONTS.items():
         fonts = FontChain([path])
         characters = common_characters(fonts)
         labels = np.array([radicals()[c] for c in characters])
-        asked = np.array([c in unseen for c in characters])
-        shares = [
-            category_precisions(values - values.mean(0), labels.tolist())[asked].mean()
-            for values in features_of(characters, fonts).values()
-        ]
-        ceiling = np.minimum(np.bincount(labels)[labels] - 1, 10)[asked].mean() / 10
-        rows.append([name, int(asked.sum()), *map(float, shares), float(ceiling)])
+        is_asked = np.array([c in never_trained for c in characters])
+        shares = []
+        for values in features_of(characters, fonts).values():
+            precisions = category_precisions(values - values.mean(0), labels.tolist())
+            shares.append(float(precisions[is_asked].mean()))
+        others_of_radical = np.bincount(labels)[labels] - 1
+        best_possible = np.minimum(others_of_radical, NEIGHBOURS)[is_asked].mean() / NEIGHBOURS
+        rows.append([name, int(is_asked.sum()), *shares, float(best_possible)])
     header = ["Same radical", "Characters", "Pixels", "Bundled", "Best possible"]
     print_table(header, rows)
 
 
 def same_category() -> None:
     """By the vectors predicted for the WordNet characters, which are left out of the fit."""
-    fonts, (model, _) = FontChain(), trained("default")
+    fonts = FontChain()
+    model, _ = trained("default")
     vocabulary = model.lexicon.vocabulary
     members = [member for member in wordnet_categories() if member.character in fonts]
     asked = "".join(member.character for member in members)
+    categories = [member.category for member in members]
     fitted = "".join(c for c in vocabulary.characters if c in fonts and c not in asked)
     targets = CharacterTable(fitted, np.array([model.vector(c) for c in fitted]))
     counts = character_counts(vocabulary.words, vocabulary.counts)
+
     features = features_of(fitted + asked, fonts)
     one_hot = np.eye(RADICAL_COUNT + 1, dtype=np.float32)
     features["Unihan radical"] = one_hot[[radicals().get(c, -1) for c in fitted + asked]]
     shares = {}
     for name, values in features.items():
         glyphs = fit_glyph_vectors(CharacterTable(fitted + asked, values), targets, counts)
-        predicted = glyphs.of(asked)
-        shares[name] = float(category_precisions(predicted, [m.category for m in members]).mean())
+        shares[name] = float(category_precisions(glyphs.of(asked), categories).mean())
     print_table(["", *shares], [["Same category", *shares.values()]])
 
 

@@ -48,8 +48,8 @@ def quality() -> None:
         "jieba": jieba.lcut,
         "rjieba through simplified characters": default_segmenter().cut_as_given,
     }
-    found = {name: scored(cut) for name, cut in cutters.items()}
-    rows = [[name, result["score"], result["unseen_recall"]] for name, result in found.items()]
+    results = {name: scored(cut) for name, cut in cutters.items()}
+    rows = [[name, result["score"], result["unseen_recall"]] for name, result in results.items()]
     print_table(["", "F1", "Recall of unseen words"], rows)
 
 
@@ -57,13 +57,12 @@ def speed() -> None:
     cutter = open_cutter(trained_segmenter())
     lines = corpus_lines("drcd")[:1500]
     jieba.initialize()
-    times = [
-        seconds(partial(cutter.cut, "\n".join(lines)), 3),
-        seconds(lambda: [jieba.lcut(line) for line in lines], 3),
-    ]
-    rates = [f"{sum(map(len, lines)) / spent:,.0f}" for spent in times]
-    print_table(["Characters/s", "jieba", "Ratio"], [[*rates, f"{times[1] / times[0]:.2f}x"]])
+    characters = sum(map(len, lines))
+    crf_rate = characters / seconds(partial(cutter.cut, "\n".join(lines)), repeats=3)
+    jieba_rate = characters / seconds(lambda: [jieba.lcut(line) for line in lines], repeats=3)
+    row = [f"{crf_rate:,.0f}", f"{jieba_rate:,.0f}", f"{crf_rate / jieba_rate:.2f}x"]
+    print_table(["Characters/s", "jieba", "Ratio"], [row])
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {part.__name__: part for part in (quality, speed)})
+    run_parts(__doc__, {"quality": quality, "speed": speed})

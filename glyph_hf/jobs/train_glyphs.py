@@ -1,6 +1,7 @@
 """`train_glyphs` from start to end."""
 
 import hashlib
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,16 @@ from glyph_hf.training.options import GlyphOptions
 from glyph_hf.training.run.loop import run
 from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.vectors.loading import open_model
+from glyph_hf.vectors.stored import StoredModel
 
 from .saving import claiming_output, finish_run, made_from
+
+_RECIPE_DEFAULTS: dict[str, dict[str, Any]] = {
+    "meaning": {"epochs": 4, "learning_rate": 0.003},
+    "autoencoder": {"epochs": 2, "learning_rate": 0.0005},
+    "appearance": {"epochs": 12, "learning_rate": 0.004},
+    "paper": {"epochs": 100, "learning_rate": 0.001},
+}
 
 
 @takes(GlyphOptions)
@@ -30,39 +39,62 @@ def train_glyphs(options: GlyphOptions) -> Path:
     """
     if options.model and options.recipe != "meaning":
         raise GlyphError(f"`model` does not apply to `recipe` {options.recipe}, only to meaning")
-    fonts = [FontChain([font]) for font in paths(options.font) or [Path(default_font())]]
-    lines = numbered_lines(Path(options.exclude), options.encoding) if options.exclude else ()
-    excluded = {character for _, line in lines for character in line}
-    words = open_model(options.model) if options.recipe == "meaning" else None
+    options = options.with_defaults(_RECIPE_DEFAULTS[options.recipe])
+    font_files = paths(options.font) or [Path(default_font())]
+    fonts = [FontChain([font_file]) for font_file in font_files]
+    excluded = _excluded_characters(options)
+    word_model = open_model(options.model) if options.recipe == "meaning" else None
 
+    ranks = Ranks(options)
+    objective = _make_objective(options, ranks, fonts, excluded, word_model)
+    digests = {"the fonts or `exclude`": _digest(fonts, excluded)}
+    loss = run(objective, options, ranks, digests)
+
+    record = {"command": "train-glyphs", "loss": loss}
+    provenance = made_from(options.model, word_model, "The vectors that it predicts")
+    finish_run(options, ranks, record, provenance, partial(_write_encoder, objective.model))
+    return options.folder
+
+
+def _excluded_characters(options: GlyphOptions) -> set[str]:
+    if not options.exclude:
+        return set()
+    lines = numbered_lines(Path(options.exclude), options.encoding)
+    return {character for _, line in lines for character in line}
+
+
+def _digest(fonts: list[FontChain], excluded: set[str]) -> str:
+    content = "".join(font.digest() for font in fonts) + "".join(sorted(excluded))
+    return hashlib.sha256(content.encode()).hexdigest()
+
+
+def _make_objective(
+    options: GlyphOptions,
+    ranks: Ranks,
+    fonts: list[FontChain],
+    excluded: set[str],
+    word_model: StoredModel | None,
+) -> Any:
+    """The objectives import torch, so they are loaded only after the inputs were checked."""
+    from glyph_hf.training.objectives import appearance, meaning, reconstruction
+    from glyph_hf.training.objectives.pictures import Pictures
+
+    if word_model:
+        meanings = meaning.character_meanings(word_model)
+        pictures = Pictures(fonts, excluded, wanted=radicals())
+        return meaning.MeaningObjective(options, ranks, pictures, meanings)
+    pictures = Pictures(fonts, excluded)
+    if options.recipe == "appearance":
+        return appearance.AppearanceObjective(options, ranks, pictures)
+    if options.recipe == "paper":
+        return reconstruction.LevelByLevelObjective(options, ranks, pictures)
+    return reconstruction.EndToEndObjective(options, ranks, pictures)
+
+
+def _write_encoder(model: Any, folder: Path) -> None:
     import torch
 
     from glyph_hf.models.image_processing_glyph import GlyphImageProcessor
-    from glyph_hf.training.objectives import glyph_encoder
-    from glyph_hf.training.objectives.appearance import AppearanceObjective
-    from glyph_hf.training.objectives.pictures import Pictures
 
-    options = options.with_defaults(glyph_encoder.RECIPE_DEFAULTS[options.recipe])
-    ranks = Ranks(options)
-    objective: Any
-    if words:
-        meanings = glyph_encoder.character_meanings(words)
-        pictures = Pictures(fonts, excluded, radicals())
-        objective = glyph_encoder.MeaningObjective(options, ranks, pictures, meanings)
-    elif options.recipe == "appearance":
-        objective = AppearanceObjective(options, ranks, Pictures(fonts, excluded))
-    else:
-        objective = glyph_encoder.ReconstructionObjective(options, ranks, Pictures(fonts, excluded))
-    content = "".join([*(font.digest() for font in fonts), *sorted(excluded)])
-    digests = {"the fonts or `exclude`": hashlib.sha256(content.encode()).hexdigest()}
-    loss = run(objective, options, ranks, digests)
-    model = objective.model.to(memory_format=torch.contiguous_format)
-    provenance = made_from(options.model, words, "The vectors that it predicts")
-    record = {"command": "train-glyphs", "loss": loss}
-
-    def write(folder: Path) -> None:
-        model.save_pretrained(folder)
-        GlyphImageProcessor().save_pretrained(folder)
-
-    finish_run(options, ranks, record, provenance, write)
-    return options.folder
+    model.to(memory_format=torch.contiguous_format).save_pretrained(folder)
+    GlyphImageProcessor().save_pretrained(folder)

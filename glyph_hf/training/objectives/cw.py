@@ -16,11 +16,14 @@ from glyph_hf.training.run.dense import DenseObjective
 from glyph_hf.training.word2vec.sampling import Spans, keep_chances
 from glyph_hf.vectors.stored import StoredModel, word_table
 
-_HIDDEN = 100
+_HIDDEN_SIZE = 100
+_VECTOR_STD = 0.1
+# The hidden layer starts wide enough to reach HardTanh's corners. A linear score would ignore the
+# context.
 _HIDDEN_GAIN = 10
 _CHARACTERS_PER_BATCH = 4096
 _FEWEST_BATCHES = 500
-_NO_RADICAL = -100
+_NO_RADICAL = -100  # the label that `cross_entropy` ignores
 # The rate is per n-gram for the vectors, which few n-grams share, and per batch for the layers.
 _VECTOR_RATE_FACTOR = 10
 
@@ -34,83 +37,108 @@ class NgramScorer(nn.Module):
         super().__init__()
         self.window = window
         self.vectors = nn.Embedding(len(characters) + 1, dim)
-        nn.init.normal_(self.vectors.weight, std=0.1)
-        self.hidden = nn.Linear((2 * window + 1) * dim, _HIDDEN)
-        # Wide enough to reach HardTanh's corners: a linear score ignores the context.
+        nn.init.normal_(self.vectors.weight, std=_VECTOR_STD)
+        self.hidden = nn.Linear((2 * window + 1) * dim, _HIDDEN_SIZE)
         nn.init.normal_(self.hidden.weight, std=_HIDDEN_GAIN / self.hidden.in_features**0.5)
-        self.score = nn.Linear(_HIDDEN, 1, bias=False)
+        self.score = nn.Linear(_HIDDEN_SIZE, 1, bias=False)
         self.radical = nn.Linear(dim, RADICAL_COUNT)
-        self.register_buffer(
-            "radical_of", torch.tensor([radicals().get(c, _NO_RADICAL) for c in [*characters, ""]])
-        )
+        labels = [radicals().get(character, _NO_RADICAL) for character in characters]
+        self.register_buffer("radical_of", torch.tensor([*labels, _NO_RADICAL]))
 
     def forward(self, ngrams: Tensor, wrong_middles: Tensor, alpha: float) -> Tensor:
-        """The loss summed over the n-grams."""
-        vectors, dim = self.vectors(ngrams), self.vectors.embedding_dim
+        """The loss summed over the n-grams. Ranking counts `alpha`, and radicals the rest."""
+        ranking_loss = self._ranking_loss(ngrams, wrong_middles)
+        if alpha == 1:
+            return ranking_loss
+        return alpha * ranking_loss + (1 - alpha) * self._radical_loss(ngrams, wrong_middles)
+
+    def _ranking_loss(self, ngrams: Tensor, wrong_middles: Tensor) -> Tensor:
+        """A true n-gram should score at least 1 more than it does with a wrong middle."""
+        middle = self.window
+        dim = self.vectors.embedding_dim
+        vectors = self.vectors(ngrams)
         true = self.hidden(vectors.flatten(1))
         # The corrupted n-gram differs in one character, so only that part is computed again.
-        middle = self.hidden.weight[:, self.window * dim : (self.window + 1) * dim]
-        corrupt = true + (self.vectors(wrong_middles) - vectors[:, self.window]) @ middle.T
-        margins = 1 - self.score(functional.hardtanh(true) - functional.hardtanh(corrupt))
-        ranking = margins.relu().sum()
-        if alpha == 1:
-            return ranking
-        corrupted = torch.cat(
-            [ngrams[:, : self.window], wrong_middles[:, None], ngrams[:, self.window + 1 :]], 1
-        )
+        middle_weights = self.hidden.weight[:, middle * dim : (middle + 1) * dim]
+        corrupted = true + (self.vectors(wrong_middles) - vectors[:, middle]) @ middle_weights.T
+        lead = self.score(functional.hardtanh(true) - functional.hardtanh(corrupted))
+        return (1 - lead).relu().sum()
+
+    def _radical_loss(self, ngrams: Tensor, wrong_middles: Tensor) -> Tensor:
+        """Each character of the true and the corrupted n-grams predicts its radical."""
+        corrupted = ngrams.clone()
+        corrupted[:, self.window] = wrong_middles
         uses = torch.bincount(torch.cat([ngrams, corrupted]).flatten())
-        distinct = uses.nonzero()[:, 0]
-        errors = functional.cross_entropy(
-            self.radical(self.vectors(distinct)), self.radical_of[distinct], reduction="none"
-        )
-        return alpha * ranking + (1 - alpha) * (errors * uses[distinct]).sum()
+        characters = uses.nonzero()[:, 0]
+        logits = self.radical(self.vectors(characters))
+        losses = functional.cross_entropy(logits, self.radical_of[characters], reduction="none")
+        return (losses * uses[characters]).sum()
 
 
 class RankingObjective(DenseObjective):
+    """The corpus's `words` are characters here."""
+
     unit = "characters"
     worst_loss = 1e4  # an untrained network is near a hundredth of this
 
     def __init__(self, data: TrainingInputs) -> None:
         super().__init__(data.options, data.ranks)
-        self._data = data
-        options, corpus = data.options, data.corpus
+        options = data.options
+        corpus = data.corpus
         data.check_memory(len(corpus.words), copies=3)
-        self._keep = np.append(keep_chances(corpus.counts, options.subsample), 0)
+        self._data = data
+        self._padding = len(corpus.words)
+        self._keep = np.append(keep_chances(corpus.counts, options.subsample), 0)  # never padding
         self._spans = Spans(corpus.ids, options.epochs, options.seed)
         self._batches = self._spans.batches(_CHARACTERS_PER_BATCH, _FEWEST_BATCHES)
+
         self.scorer = NgramScorer(corpus.words, options.dim, options.window)
-        layers = [p for name, p in self.scorer.named_parameters() if not name.startswith("vectors")]
-        vector_rate = _VECTOR_RATE_FACTOR * options.learning_rate
+        vectors = self.scorer.vectors.weight
+        layers = [parameter for parameter in self.scorer.parameters() if parameter is not vectors]
         groups: Any = [
             {"params": layers},
-            {"params": self.scorer.vectors.weight, "lr": vector_rate},
+            {"params": vectors, "lr": _VECTOR_RATE_FACTOR * options.learning_rate},
         ]
         self.items = corpus.size * options.epochs
         self.start(self.scorer, torch.optim.SGD(groups, options.learning_rate), len(self._batches))
 
-    def loss(self, batch: int, random: np.random.Generator) -> Tensor:
-        options, padding = self._data.options, len(self._data.corpus.words)
-        text = self._spans.joined(self._batches[batch])
-        ids = np.pad(text, options.window, constant_values=BREAK)
-        paragraph = (ids == BREAK).cumsum()
-        ids = np.where((ids < 0) | (ids > padding), padding, ids)
+    def _draw_ngrams(self, batch: int, random: np.random.Generator) -> np.ndarray:
+        """A row for each n-gram, with padding for rare characters and past a paragraph's end."""
+        window = self._data.options.window
+        ids = np.pad(self._spans.joined(self._batches[batch]), window, constant_values=BREAK)
+        paragraphs = (ids == BREAK).cumsum()
+        ids = np.where((ids < 0) | (ids > self._padding), self._padding, ids)
         # Subsampling thins out the middles alone: an n-gram is always consecutive text.
         middles = np.flatnonzero(random.random(len(ids)) < self._keep[ids])
-        places = middles[:, None] + np.arange(-options.window, options.window + 1)
-        ngrams = np.where(paragraph[places] == paragraph[middles, None], ids[places], padding)
+        positions = middles[:, None] + np.arange(-window, window + 1)
+        in_paragraph = paragraphs[positions] == paragraphs[middles, None]
+        return np.where(in_paragraph, ids[positions], self._padding).astype(np.int64)
+
+    def loss(self, batch: int, random: np.random.Generator) -> Tensor:
+        options = self._data.options
+        ngrams = self._draw_ngrams(batch, random)
         # Drawn from the text itself, since a uniform draw is told apart by its rarity alone.
-        wrong = random.permutation(ids[middles]).astype(np.int64)
+        wrong_middles = random.permutation(ngrams[:, options.window])
         alpha = 1.0 if options.alpha is None else options.alpha
-        total = self.scorer(self.tensor(ngrams).long(), self.tensor(wrong), alpha)
-        return total / max(len(middles), 1)
+        total = self.scorer(self.tensor(ngrams), self.tensor(wrong_middles), alpha)
+        return total / max(len(ngrams), 1)
 
     def result(self) -> StoredModel:
         data = self._data
-        vectors = self.scorer.vectors.weight.detach().cpu().numpy()[:-1]
-        words, arch = data.corpus.words, data.options.arch
-        trained = CharacterTable("".join(words), vectors)
-        counts = character_counts(words, data.corpus.counts)
-        glyphs = fit_glyph_vectors(data.features, trained, counts)
-        characters = {c: [v] for c, v in zip(words, vectors, strict=True) if c in radicals()}
-        table = word_table(vectors)
-        return assemble(arch, data.vocabulary(), data.segmenter, table, characters, glyphs)
+        characters = data.corpus.words
+        vectors = self.scorer.vectors.weight.detach().cpu().numpy()[: self._padding]
+        trained = CharacterTable("".join(characters), vectors)
+        counts = character_counts(characters, data.corpus.counts)
+        han_vectors = {
+            character: [vector]
+            for character, vector in zip(characters, vectors, strict=True)
+            if character in radicals()
+        }
+        return assemble(
+            arch=data.options.arch,
+            vocabulary=data.vocabulary(),
+            segmenter=data.segmenter,
+            words=word_table(vectors),
+            characters=han_vectors,
+            glyphs=fit_glyph_vectors(data.features, trained, counts),
+        )

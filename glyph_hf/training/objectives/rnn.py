@@ -1,6 +1,7 @@
 """The glyph-only models: a GRU reads a word's pictures, trained as skip-gram or as GloVe."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,15 +24,23 @@ from glyph_hf.vectors.stored import StoredModel, word_table
 
 from .glove_kernel import FULL_WEIGHT_COUNT
 
-_FEATURES = 160
+_FEATURES = 160  # the principal axes of a glyph's features that the GRU reads
+_FEATURE_SIZE = 0.5  # their root mean square
 _GRU_SIZE = 192
-_BLOCK = 16
-_WORDS_PER_BATCH = 16_384
-_ENTRIES_PER_BATCH = 262_144
-_ENTRIES_FOR_BIASES = 1 << 23
+_TABLE_RATE_FACTOR = 5  # a table's row is in few batches, so it takes longer steps than the GRU
 _FEWEST_BATCHES = 300
-_SMALLEST_COUNT = 0.5
-_TABLE_RATE_FACTOR = 5
+
+# Skip-gram's.
+_BLOCK = 16  # consecutive words that share their negatives
+_WORDS_PER_BATCH = 16_384
+
+# GloVe's.
+_ENTRIES_PER_BATCH = 262_144
+_SMALLEST_COUNT = 0.5  # an entry below this is left out
+_WEIGHT_POWER = 0.75
+_ENTRIES_FOR_BIASES = 2**23
+_BIAS_ITERATIONS = 8
+_TINY = 1e-9  # keeps weights of zero from dividing by zero
 
 
 class _RnnObjective(DenseObjective):
@@ -39,145 +48,186 @@ class _RnnObjective(DenseObjective):
     worst_loss = 1e3  # an untrained network is near a hundredth of this
 
     def __init__(self, data: TrainingInputs, heads: int) -> None:
+        """The reader gives `heads` vectors for each word, and the saved vector is their sum."""
         assert data.features is not None
         super().__init__(data.options, data.ranks)
-        self._data = data
-        words, index = data.corpus.words, data.features.index
+        words = data.corpus.words
         data.check_memory(len(words), copies=6)
-        used = data.features.known(dict.fromkeys("".join(words)))
-        values = reduced(data.features, _FEATURES, used).values
-        self._glyphs = unit(values) * np.float32(values.shape[1] ** 0.5 / 2)
-        self._padded_glyphs = self.tensor(np.pad(self._glyphs, [(0, 1), (0, 0)]))
-        # A word that no font can draw reads as one blank picture.
-        spellings = [[index[c] for c in word if c in index] or [len(index)] for word in words]
+        self._data = data
+        self._features = data.features
+
+        corpus_characters = data.features.known(dict.fromkeys("".join(words)))
+        values = reduced(data.features, _FEATURES, corpus_characters).values
+        self._glyphs = unit(values) * np.float32(values.shape[1] ** 0.5 * _FEATURE_SIZE)
+        self._glyphs_and_blank = self.tensor(np.pad(self._glyphs, [(0, 1), (0, 0)]))
+
+        # The words' spellings lie end to end.
+        spellings = [self._spelling(word) for word in words]
+        self._spellings = np.concatenate(spellings)
         self._lengths = np.array([len(spelling) for spelling in spellings])
         self._starts = self._lengths.cumsum() - self._lengths
-        self._spellings = np.concatenate(spellings)
         self.reader = GlyphReader(self._glyphs.shape[1], _GRU_SIZE, data.options.dim, heads)
 
-    def start_with(self, table: nn.Embedding, batches: int) -> None:
-        """Train the reader together with a table, which takes longer steps."""
+    def _spelling(self, word: str) -> list[int]:
+        """The rows of a word's glyphs. A word that no font can draw reads as one blank picture."""
+        row_of = self._features.index
+        blank = len(row_of)
+        return [row_of[character] for character in word if character in row_of] or [blank]
+
+    def _start_with(self, table: nn.Embedding, batches: int) -> None:
+        """Train the reader together with a table."""
         rate = self._data.options.learning_rate
-        own: Any = {"params": table.parameters(), "lr": _TABLE_RATE_FACTOR * rate}
-        optimizer = torch.optim.Adam([{"params": self.reader.parameters()}, own], rate, fused=True)
+        groups: Any = [
+            {"params": self.reader.parameters()},
+            {"params": table.parameters(), "lr": _TABLE_RATE_FACTOR * rate},
+        ]
+        optimizer = torch.optim.Adam(groups, rate, fused=True)
         self.start(nn.ModuleList([self.reader, table]), optimizer, batches)
 
-    def read(self, words: np.ndarray) -> Tensor:
+    def _read(self, words: np.ndarray) -> Tensor:
         """(heads, words, dim). Words of one length are read together, so nothing is padded."""
-        order = np.argsort(self._lengths[words], kind="stable")
-        lengths, firsts = np.unique(self._lengths[words[order]], return_index=True)
-        parts = []
-        for length, group in zip(lengths, np.split(words[order], firsts[1:]), strict=True):
-            rows = self._spellings[self._starts[group, None] + np.arange(length)]
-            parts.append(self.reader(self._padded_glyphs[torch.from_numpy(rows)]))
-        return torch.cat(parts, 1).index_select(1, self.tensor(np.argsort(order))).float()
+        by_length = np.argsort(self._lengths[words], kind="stable")
+        sorted_words = words[by_length]
+        lengths, group_starts = np.unique(self._lengths[sorted_words], return_index=True)
+        groups = np.split(sorted_words, group_starts[1:])
+        vectors = []
+        for length, group in zip(lengths, groups, strict=True):
+            glyph_rows = self._spellings[self._starts[group, None] + np.arange(length)]
+            vectors.append(self.reader(self._glyphs_and_blank[torch.from_numpy(glyph_rows)]))
+        original_order = self.tensor(np.argsort(by_length))
+        return torch.cat(vectors, 1).index_select(1, original_order).float()
 
     def result(self) -> StoredModel:
         data = self._data
-        assert data.features is not None
         ids = np.arange(len(data.corpus.words))
         with torch.inference_mode():
-            words = np.concatenate(
-                [self.read(ids[rows]).sum(0).cpu().numpy() for rows in row_blocks(len(ids))]
-            )
-        tensors = {
-            f"reader.{name}": t.cpu().numpy() for name, t in self.reader.state_dict().items()
-        }
+            blocks = [self._read(ids[rows]).sum(0).cpu().numpy() for rows in row_blocks(len(ids))]
+        words = np.concatenate(blocks)
         centre, projection = evening_map(words, data.options)
+
+        weights = self.reader.state_dict()
+        tensors = {f"reader.{name}": tensor.cpu().numpy() for name, tensor in weights.items()}
         tensors |= {
             "reader.centre": centre,
             "reader.projection": projection,
             "words.weight": word_table((words - centre) @ projection),
             "glyph_codes": self._glyphs,
         }
-        vocabulary = data.vocabulary()
-        vocabulary.glyphs, vocabulary.composition = data.features.characters, "rnn"
+        vocabulary = replace(data.vocabulary(), glyphs=self._features.characters, composition="rnn")
         lexicon = Lexicon(vocabulary, data.segmenter.rules, data.segmenter.crf)
         return StoredModel(lexicon, tensors, data.options.arch)
 
 
 class RnnSkipgramObjective(_RnnObjective):
+    """What the reader makes of a word predicts its window, through a table of output vectors."""
+
     unit = "words"
 
     def __init__(self, data: TrainingInputs) -> None:
         super().__init__(data, heads=1)
-        options, corpus = data.options, data.corpus
+        options = data.options
+        corpus = data.corpus
         self._sampler = make_sampler(
-            corpus.counts, options.subsample, options.window, options.negatives, _BLOCK
+            corpus.counts,
+            subsample=options.subsample,
+            window=options.window,
+            negatives=options.negatives,
+            block=_BLOCK,
         )
         self._spans = Spans(corpus.ids, options.epochs, options.seed)
         self._batches = self._spans.batches(_WORDS_PER_BATCH, _FEWEST_BATCHES)
-        self._outputs = nn.Embedding.from_pretrained(
-            torch.zeros(len(corpus.words), options.dim), freeze=False
-        )
+        zeros = torch.zeros(len(corpus.words), options.dim)
+        self._outputs = nn.Embedding.from_pretrained(zeros, freeze=False)
         self.items = corpus.size * options.epochs
-        self.start_with(self._outputs, len(self._batches))
+        self._start_with(self._outputs, len(self._batches))
+
+    def _draw(self, batch: int) -> Draws:
+        ids = self._spans.joined(self._batches[batch])
+        draws = draw(ids, self._sampler, self._spans.seed(batch))
+        if not len(draws.words):  # every rank must still take the step, so one word stands alone
+            zero = np.zeros(1, np.int32)
+            draws = Draws(words=zero, left=zero, right=zero, negatives=zero[None])
+        return Draws(*map(self.tensor, draws))
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
-        ids = self._spans.joined(self._batches[batch])
-        drawn = draw(ids, self._sampler, self._spans.seed(batch))
-        if not len(drawn.words):  # every rank must still take the step
-            zero = np.zeros(1, np.int32)
-            drawn = Draws(zero, zero, zero, zero[None])
-        draws = Draws(*map(self.tensor, drawn))
-        blocks = torch.arange(len(drawn.negatives), device=self.device)
+        draws = self._draw(batch)
+        blocks = torch.arange(len(draws.negatives), device=self.device)
         centres, around, positive = block_windows(draws, blocks, _BLOCK, self._sampler.window)
-        distinct, which = torch.unique(centres, return_inverse=True)
-        hidden = functional.embedding(which, self.read(distinct.cpu().numpy())[0])
-        scores = (hidden @ self._outputs(torch.cat([around, draws.negatives], 1)).mT).float()
-        # The odds of a true pair, given outright: the network would take long to learn them.
-        scores = scores - math.log(self._sampler.negatives)
-        targets, noise = scores.tensor_split([around.shape[1]], dim=2)
-        loss = (positive * functional.softplus(-targets)).sum()
-        weights = negative_weights(positive, around, draws.negatives)
-        loss += (weights * functional.softplus(noise)).sum()
-        return loss / positive.sum().clamp(min=1)
+        negative = negative_weights(positive, around, draws.negatives)
+
+        distinct_words, centre_rows = torch.unique(centres, return_inverse=True)
+        hidden = functional.embedding(centre_rows, self._read(distinct_words.cpu().numpy())[0])
+        outputs = self._outputs(torch.cat([around, draws.negatives], 1))
+        # The odds of a true pair are given outright, as the network would take long to learn them.
+        scores = (hidden @ outputs.mT).float() - math.log(self._sampler.negatives)
+        target_scores, noise_scores = scores.tensor_split([around.shape[1]], dim=2)
+
+        target_loss = (positive * functional.softplus(-target_scores)).sum()
+        noise_loss = (negative * functional.softplus(noise_scores)).sum()
+        return (target_loss + noise_loss) / positive.sum().clamp(min=1)
 
 
-def _weights(entries: np.ndarray) -> np.ndarray:
+def _glove_weights(entries: np.ndarray) -> np.ndarray:
     counts = entries["count"]
-    return np.minimum(counts / FULL_WEIGHT_COUNT, 1) ** 0.75 * (counts >= _SMALLEST_COUNT)
+    weights = np.minimum(counts / FULL_WEIGHT_COUNT, 1) ** _WEIGHT_POWER
+    return np.where(counts >= _SMALLEST_COUNT, weights, 0)
 
 
 def _fitted_biases(entries: np.ndarray, word_count: int) -> Tensor:
     """What frequency alone explains, so that the network spends itself on meaning."""
-    weights, logs, biases = _weights(entries), np.log(entries["count"]), np.zeros(word_count)
-    totals = np.bincount(entries["word"], weights, word_count) + 1e-9
-    for _ in range(8):
-        errors = logs - biases[entries["word"]] - biases[entries["context"]]
-        biases += np.bincount(entries["word"], weights * errors, word_count) / totals / 2
+    words = entries["word"]
+    weights = _glove_weights(entries)
+    log_counts = np.log(entries["count"])
+    total_weights = np.bincount(words, weights, minlength=word_count) + _TINY
+    biases = np.zeros(word_count)
+    for _ in range(_BIAS_ITERATIONS):
+        errors = log_counts - biases[words] - biases[entries["context"]]
+        mean_errors = np.bincount(words, weights * errors, minlength=word_count) / total_weights
+        biases += mean_errors / 2  # the context's bias takes the other half
     return torch.from_numpy(biases).float()
 
 
 class RnnGloveObjective(_RnnObjective):
+    """The reader's two heads are GloVe's word and context vectors. The biases are a table."""
+
     unit = "entries"
 
     def __init__(self, data: TrainingInputs) -> None:
         super().__init__(data, heads=2)
         options = data.options
         self._entries = cooccurrences(data.corpus, options.window)
-        counts = self._entries["count"]
-        if not any((counts[rows] >= _SMALLEST_COUNT).any() for rows in row_blocks(len(counts))):
+        if self._entries["count"].max(initial=0) < _SMALLEST_COUNT:
             raise GlyphError("no two words occur near each other; add text")
         self.items = len(self._entries) * options.epochs
-        self._per_batch = min(_ENTRIES_PER_BATCH, -(-self.items // _FEWEST_BATCHES))
-        self._per_epoch = -(-len(self._entries) // self._per_batch)
+        self._batch_size = min(_ENTRIES_PER_BATCH, math.ceil(self.items / _FEWEST_BATCHES))
+        self._batches_per_epoch = math.ceil(len(self._entries) / self._batch_size)
+
         biases = _fitted_biases(self._entries[:_ENTRIES_FOR_BIASES], len(data.corpus.words))
-        self._biases = nn.Embedding.from_pretrained(biases[:, None].repeat(1, 2), freeze=False)
-        self.start_with(self._biases, self._per_epoch * options.epochs)
+        as_word_and_context = biases[:, None].repeat(1, 2)
+        self._biases = nn.Embedding.from_pretrained(as_word_and_context, freeze=False)
+        self._start_with(self._biases, self._batches_per_epoch * options.epochs)
+
+    def _squared_error(self, entries: np.ndarray) -> Tensor:
+        """Summed over the entries, with no weights."""
+        distinct_words, rows = np.unique([entries["word"], entries["context"]], return_inverse=True)
+        word_rows, context_rows = self.tensor(rows.reshape(2, -1))
+        vectors = self._read(distinct_words)
+        biases = self._biases(self.tensor(distinct_words))
+
+        word_vectors = functional.embedding(word_rows, vectors[0])
+        context_vectors = functional.embedding(context_rows, vectors[1])
+        predicted = (word_vectors * context_vectors).sum(1)
+        predicted = predicted + functional.embedding(word_rows, biases)[:, 0]
+        predicted = predicted + functional.embedding(context_rows, biases)[:, 1]
+        return (predicted - self.tensor(np.log(entries["count"]))).square().sum()
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
-        start = batch % self._per_epoch * self._per_batch
-        entries = self._entries[start : start + self._per_batch]
-        weights = _weights(entries)
+        start = batch % self._batches_per_epoch * self._batch_size
+        entries = self._entries[start : start + self._batch_size]
+        weights = _glove_weights(entries)
         # Drawing entries by their weight keeps the expected loss, with far fewer words to read.
-        drawn = random.random(len(entries)) < weights
-        scale = drawn.any() / max(weights.sum(), 1e-9)
-        entries = entries[drawn] if drawn.any() else entries[:1]
-        distinct, which = np.unique([entries["word"], entries["context"]], return_inverse=True)
-        words, contexts = self.tensor(which.reshape(2, -1))
-        vectors, biases = self.read(distinct), self._biases(self.tensor(distinct))
-        rows = functional.embedding
-        products = (rows(words, vectors[0]) * rows(contexts, vectors[1])).sum(1)
-        predicted = products + rows(words, biases)[:, 0] + rows(contexts, biases)[:, 1]
-        return scale * (predicted - self.tensor(np.log(entries["count"]))).square().sum()
+        is_drawn = random.random(len(entries)) < weights
+        if not is_drawn.any():  # every rank must still take the step
+            return 0 * self._squared_error(entries[:1])
+        scale = 1 / max(weights.sum(), _TINY)
+        return scale * self._squared_error(entries[is_drawn])
