@@ -6,10 +6,11 @@ from typing import Any
 from transformers import PreTrainedConfig
 
 from .storage import FORMAT_VERSION, check_version
+from .upgrade import has_earlier_word_labels
 
-# The tags B, I, E and S. The pipeline starts a group at B-, and goes on while the name is the same.
+# The names of the tags B, I, E and S. transformers' pipeline starts a group at each B-, and goes on
+# while the rest of the name is the same, so these names make each word one group.
 WORD_LABELS = ["B-WORD", "I-WORD", "WORD", "B-CHARACTER"]
-_FORMAT_2_LABELS = ["B-WORD", "I-WORD", "I-WORD", "B-WORD"]
 
 
 class VersionedConfig(PreTrainedConfig):
@@ -80,9 +81,10 @@ class GlyphSegmenterConfig(VersionedConfig):
     dropout: float = 0.0
 
     def __post_init__(self, **kwargs: Any) -> None:
-        named = list((self.id2label or {}).values())
-        if "num_labels" not in kwargs and named in ([], _FORMAT_2_LABELS):
+        labels = list((self.id2label or {}).values())
+        cuts_words = not labels or has_earlier_word_labels(labels)
+        if cuts_words and "num_labels" not in kwargs:
             self.id2label = dict(enumerate(WORD_LABELS))
-            self.label2id = {label: id for id, label in enumerate(WORD_LABELS)}
+            self.label2id = {label: tag for tag, label in enumerate(WORD_LABELS)}
         kwargs.setdefault("auto_map", {"AutoModel": "modeling_segmenter.GlyphSegmenterModel"})
         super().__post_init__(**kwargs)

@@ -10,17 +10,15 @@ from typing import Any
 import numpy as np
 
 from .errors import GlyphError
-from .normalization import (
-    HAN,
-    HAN_CHARACTER,
-    LazyTable,
-    code_points,
-)
+from .normalization import HAN, HAN_CHARACTER, LazyTable, code_points
 
 Cutter = Callable[[str], Iterable[str]]
 _SPACES_AND_WORDS = re.compile(r"\s+|\S+")
-_IS_SPACE = np.array([chr(point).isspace() for point in range(0x3002)])  # U+3000 is the last
-_HAN_AND_OTHER = re.compile(rf"([{HAN}]+)|[^\W_{HAN}]+|.", re.DOTALL)
+_LAST_SPACE = 0x3000
+# One longer than it need be, so that its last entry can stand for every later code point.
+_IS_SPACE = np.array([chr(point).isspace() for point in range(_LAST_SPACE + 2)])
+# What no cut goes through: a run of letters and digits outside Han, or else one character.
+_ATOM = re.compile(rf"[^\W_{HAN}]+|.", re.DOTALL)
 
 
 def split_spaces(text: str) -> list[str]:
@@ -28,34 +26,39 @@ def split_spaces(text: str) -> list[str]:
 
 
 def lengths_between_spaces(text: str) -> np.ndarray:
-    """Those of `split_spaces`, many times faster on a long text."""
+    """The lengths of the tokens of `split_spaces`, many times faster on a long text."""
     spaces = _IS_SPACE.take(code_points(text), mode="clip")
     starts = np.flatnonzero(np.diff(spaces, prepend=~spaces[:1]))
     return np.diff(starts, append=len(text))
 
 
 def joining(cutter: Cutter, words: Collection[str]) -> Cutter:
-    """For a cutter with no lattice: its tokens are joined where they spell a listed word."""
+    """Adds a dictionary to a cutter that has none: tokens are joined where they spell a word."""
+    if not words:
+        return cutter
     prefixes = {word[:length] for word in words for length in range(1, len(word))}
 
     def cut(text: str) -> Iterator[str]:
-        tokens, start = list(cutter(text)), 0
+        tokens = list(cutter(text))
+        start = 0
         while start < len(tokens):
-            end, spelled = start + 1, tokens[start]
-            for at in range(start + 1, len(tokens)):
+            end = start + 1
+            spelled = tokens[start]
+            for last in range(start + 1, len(tokens)):
                 if spelled not in prefixes:
                     break
-                spelled += tokens[at]
-                end = at + 1 if spelled in words else end
+                spelled += tokens[last]
+                if spelled in words:
+                    end = last + 1
             yield "".join(tokens[start:end])
             start = end
 
-    return cut if words else cutter
+    return cut
 
 
-def _add_words(jieba: Any, words: Iterable[tuple[str, int]]) -> None:
-    """Each is at least frequent enough to be cut out when it stands alone."""
-    for word, count in sorted(words, key=lambda entry: len(entry[0])):
+def _add_words(jieba: Any, counts: Iterable[tuple[str, int]]) -> None:
+    """Each word is made at least frequent enough to be cut out when it stands alone."""
+    for word, count in sorted(counts, key=lambda entry: len(entry[0])):
         jieba.add_word(word, max(count, jieba.suggest_freq(word)), None)
 
 
@@ -73,7 +76,8 @@ class RjiebaCutter:
 
         self._table = LazyTable(as_jieba_knows_it)
         self._jieba = rjieba.Jieba() if words else rjieba
-        _add_words(self._jieba, ((self._table.translate(w), n) for w, n in words.items()))
+        counts = [(self._table.translate(word), count) for word, count in words.items()]
+        _add_words(self._jieba, counts)
 
     def as_keys(self, text: str) -> list[str]:
         """The tokens as jieba's dictionary spells them, which is enough to tell their lengths."""
@@ -99,30 +103,37 @@ class UnigramCutter:
     """The likeliest cut under a vocabulary's word counts."""
 
     def __init__(self, counts: Mapping[str, int]) -> None:
-        total = math.log(sum(counts.values()) + 1)
-        self._scores = {word: math.log(max(n, 1)) - total for word, n in counts.items()}
-        self._unknown = -total - 1
-        self._longest: dict[str, int] = {}
+        log_total = math.log(sum(counts.values()) + 1)
+        # Log probabilities. An unknown atom is less likely than a word that was seen once.
+        self._scores = {word: math.log(max(count, 1)) - log_total for word, count in counts.items()}
+        self._unknown_score = -log_total - 1
+        self._longest_by_initial: dict[str, int] = {}
         for word in counts:
-            self._longest[word[:1]] = max(len(word), self._longest.get(word[:1], 1))
+            longest = self._longest_by_initial.get(word[:1], 1)
+            self._longest_by_initial[word[:1]] = max(len(word), longest)
 
     def __call__(self, text: str) -> Iterator[str]:
         for token in split_spaces(text):
-            yield from [token] if token in self._scores or token.isspace() else self._best(token)
+            if token in self._scores or token.isspace():
+                yield token
+            else:
+                yield from self._likeliest_words(token)
 
-    def _best(self, text: str) -> Iterator[str]:
-        # A word may not start or end inside a run of letters or digits.
-        atoms = [a for m in _HAN_AND_OTHER.finditer(text) for a in (m[1] or [m[0]])]
+    def _likeliest_words(self, text: str) -> Iterator[str]:
+        atoms = _ATOM.findall(text)
         edges = list(accumulate(map(len, atoms), initial=0))
+        # For each atom: the score of the best cut from there on, and where its first word ends.
         best = [(0.0, 0)] * len(edges)
-        for i in reversed(range(len(atoms))):
-            options = [(self._unknown + best[i + 1][0], i + 1)]
-            reach = self._longest.get(atoms[i][0], 0)
-            for j in range(i + 1, min(i + reach, len(atoms)) + 1):
-                if (score := self._scores.get(text[edges[i] : edges[j]])) is not None:
-                    options.append((score + best[j][0], j))
-            best[i] = max(options)
-        i = 0
-        while i < len(atoms):
-            yield text[edges[i] : edges[best[i][1]]]
-            i = best[i][1]
+        for start in reversed(range(len(atoms))):
+            options = [(self._unknown_score + best[start + 1][0], start + 1)]
+            longest = self._longest_by_initial.get(atoms[start][0], 0)
+            for end in range(start + 1, min(start + longest, len(atoms)) + 1):
+                score = self._scores.get(text[edges[start] : edges[end]])
+                if score is not None:
+                    options.append((score + best[end][0], end))
+            best[start] = max(options)
+        start = 0
+        while start < len(atoms):
+            _, end = best[start]
+            yield text[edges[start] : edges[end]]
+            start = end

@@ -14,4 +14,5 @@ class UnknownWordError(KeyError):
 
 def first_line(error: BaseException) -> str:
     """Another library's error, short enough to quote in one of ours."""
-    return (str(error).strip().splitlines() or [type(error).__name__])[0]
+    lines = str(error).strip().splitlines()
+    return lines[0] if lines else type(error).__name__

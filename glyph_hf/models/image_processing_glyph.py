@@ -13,6 +13,7 @@ from .drawing import EM, SIDE, drawn, fitted
 from .errors import GlyphError
 
 _TRADITIONAL_FACE = 3  # in Noto Sans CJK's collection
+_NOT_A_CHARACTER = "\uffff"  # so a font draws it as the box for a missing glyph
 
 
 @cache
@@ -43,13 +44,15 @@ class GlyphImageProcessor(BaseImageProcessor):
             font: The font file to draw them with; by default Noto Sans CJK.
             return_tensors: "pt" for torch.
         """
-        given = images if text is None else text
+        items = images if text is None else text
+        if not isinstance(items, list | tuple):
+            items = [items]
         bitmaps: list[np.ndarray] = []
-        for one in given if isinstance(given, list | tuple) else [given]:
-            if isinstance(one, str):
-                bitmaps += self._bitmaps(one, font)
+        for item in items:
+            if isinstance(item, str):
+                bitmaps += self._bitmaps(item, font)
             else:
-                bitmaps.append(fitted(to_pil_image(one)))
+                bitmaps.append(fitted(to_pil_image(item)))
         pixels = np.array(bitmaps, np.float32).reshape(-1, 1, SIDE, SIDE) / 255
         return BatchFeature({"pixel_values": pixels}, tensor_type=return_tensors)
 
@@ -64,8 +67,9 @@ class GlyphImageProcessor(BaseImageProcessor):
 
     def _bitmaps(self, text: str, font: Any) -> list[np.ndarray]:
         face = _font(font and str(font))
-        box, bitmaps = drawn(face, "\uffff"), [drawn(face, character) for character in text]
+        missing_glyph = drawn(face, _NOT_A_CHARACTER)
+        bitmaps = [drawn(face, character) for character in text]
         for character, bitmap in zip(text, bitmaps, strict=True):
-            if not character.isspace() and np.array_equal(bitmap, box):
+            if not character.isspace() and np.array_equal(bitmap, missing_glyph):
                 raise GlyphError(f"the font has no {character!r}; pass a `font` that does")
         return bitmaps

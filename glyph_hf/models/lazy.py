@@ -15,4 +15,6 @@ class lazy(Generic[_Value]):
     def __get__(self, instance: Any, owner: type | None = None) -> _Value:
         if instance is None:
             return self  # type: ignore[return-value]
-        return vars(instance).setdefault(self._compute.__name__, self._compute(instance))
+        value = self._compute(instance)
+        # If two threads compute it at once, both get the value that was stored first.
+        return vars(instance).setdefault(self._compute.__name__, value)

@@ -13,15 +13,20 @@ from .storage import damaged, map_tensors, read_json, write_json
 from .upgrade import upgraded_text_rules, upgraded_vocabulary
 
 FILES = {"vocab_file": "vocab.json", "text_file": "text.json", "crf_file": "crf.safetensors"}
+# Where a character stands in its word.
 BEGIN, MIDDLE, END, SINGLE = range(4)
 POSITIONS = 4
-SPECIAL_ROWS = 2  # padding and unknown follow the words
+SPECIAL_ROWS = 2  # the rows for padding and for the unknown token, which follow the words'
 # A hashed word takes one row from each bank, so two words share them all once in 2**32.
-HASH_BANKS, BANK_ROWS = 4, 256
+HASH_BANKS = 4
+BANK_ROWS = 256  # one for each value of a byte of the hash
 
 
 def positions(length: int) -> list[int]:
-    return [SINGLE] if length == 1 else [BEGIN, *[MIDDLE] * (length - 2), END]
+    """The position of each character in a word of this length."""
+    if length == 1:
+        return [SINGLE]
+    return [BEGIN] + [MIDDLE] * (length - 2) + [END]
 
 
 @dataclass
@@ -46,7 +51,8 @@ class Vocabulary:
 
     @property
     def character_row_count(self) -> int:
-        return max(map(max, self.character_rows), default=-1) + 1 + self.hashed_rows
+        last_row = max(map(max, self.character_rows), default=-1)
+        return last_row + 1 + self.hashed_rows
 
     def is_consistent(self) -> bool:
         return (
@@ -64,7 +70,8 @@ class Vocabulary:
 class Lexicon:
     """A model's vocabulary and text rules.
 
-    A subword's id counts through the glyph table, then the character table, then the word table.
+    A subword is a row of any of the model's tables. Their ids number the glyph table's rows first,
+    then the character table's from `first_character`, then the word table's from `first_word`.
     """
 
     def __init__(
@@ -74,7 +81,7 @@ class Lexicon:
         self.rules = rules
         self.crf = crf
         self.index = dict(zip(vocabulary.words, range(len(vocabulary.words)), strict=True))
-        self.segmenter = Segmenter(rules, crf, self._spelling_counts)
+        self.segmenter = Segmenter(rules, crf, self._word_counts)
         self.first_character = len(vocabulary.glyphs)
         self.first_word = self.first_character + vocabulary.character_row_count
         self.hashed_subwords = range(self.first_word - vocabulary.hashed_rows, self.first_word)
@@ -117,7 +124,8 @@ class Lexicon:
         """Whether the word has a row of its own, and does not only borrow another spelling's."""
         if word in self.index:
             return True
-        if (row := self.find(word)) is None:
+        row = self.find(word)
+        if row is None:
             return False
         if self.vocabulary.both_scripts:
             return True
@@ -126,15 +134,20 @@ class Lexicon:
 
     def find(self, word: str) -> int | None:
         """The row of the word, or of the commonest spelling of it that the model has."""
-        if (row := self.index.get(word)) is not None:
+        row = self.index.get(word)
+        if row is not None:
             return row
-        word = self.segmenter.normalize(word)
-        return self.find_normalized(word, self.fold(word))
+        normalized = self.segmenter.normalize(word)
+        return self.find_normalized(normalized, self.fold(normalized))
 
     def find_normalized(self, word: str, folded: str) -> int | None:
-        if (row := self.index.get(word, self.vocabulary.aliases.get(word))) is not None:
-            return row
-        return self.folded_index.get(folded)
+        """As `find`, for a caller that has normalised and folded the word."""
+        row = self.index.get(word)
+        if row is None:
+            row = self.vocabulary.aliases.get(word)
+        if row is None:
+            row = self.folded_index.get(folded)
+        return row
 
     def hashed_ids(self, word: str) -> list[int]:
         """Subwords drawn by a hash of the spelling, whatever its letter case or script."""
@@ -149,7 +162,7 @@ class Lexicon:
             return self.first_character + rows[position % len(rows)]
         return self._glyph_rows.get(character)
 
-    def _spelling_counts(self) -> dict[str, int]:
+    def _word_counts(self) -> dict[str, int]:
         return dict(zip(self.vocabulary.words, self.vocabulary.counts, strict=True))
 
     @lazy
@@ -159,6 +172,7 @@ class Lexicon:
         folded = self.segmenter.plain("\n".join(words)).split("\n")
         if len(folded) != len(words):  # a word holds a line break
             folded = list(map(self.segmenter.plain, words))
+        # Backwards, so that of the words that fold alike the first is the one that stays.
         return dict(zip(reversed(folded), reversed(range(len(words))), strict=True))
 
     @lazy
@@ -167,7 +181,8 @@ class Lexicon:
 
     @lazy
     def _folded_rows(self) -> dict[str, list[int]]:
-        return {self.fold(c): rows for c, rows in reversed(self._character_rows.items())}
+        last_first = reversed(self._character_rows.items())
+        return {self.fold(character): rows for character, rows in last_first}
 
     @lazy
     def _glyph_rows(self) -> dict[str, int]:

@@ -11,6 +11,8 @@ from transformers.utils import ModelOutput
 from .configuration_glyph import GlyphAutoencoderConfig
 from .modeling_base import GlyphPreTrainedModel
 
+_ACTIVATIONS = {"relu6": functional.relu6, "elu": functional.elu}  # any other name means ReLU
+
 
 @dataclass
 class GlyphAutoencoderOutput(ModelOutput):
@@ -29,15 +31,14 @@ class GlyphAutoencoder(GlyphPreTrainedModel):
 
     def __init__(self, config: GlyphAutoencoderConfig) -> None:
         super().__init__(config)
-        inputs = [1, *config.channels[:-1]]
-        shapes = zip(inputs, config.channels, config.kernels, config.strides, strict=True)
+        input_widths = [1, *config.channels[:-1]]
+        shapes = zip(input_widths, config.channels, config.kernels, config.strides, strict=True)
         self.levels: Any = nn.ModuleList(nn.Conv2d(*shape) for shape in shapes)
         norm = nn.BatchNorm2d if config.batch_norm else nn.Identity
         self.norms = nn.ModuleList(norm(width) for width in config.channels)
-        self.decoder_biases = nn.ParameterList(torch.zeros(width) for width in inputs)
-        self.decoder_norms = nn.ModuleList(norm(width) for width in inputs)
-        others = {"relu6": functional.relu6, "elu": functional.elu}
-        self.activation: Any = others.get(config.activation, functional.relu)
+        self.decoder_biases = nn.ParameterList(torch.zeros(width) for width in input_widths)
+        self.decoder_norms = nn.ModuleList(norm(width) for width in input_widths)
+        self.activation: Any = _ACTIVATIONS.get(config.activation, functional.relu)
         if config.radical_count:
             self.radical_head = nn.Linear(config.channels[-1], config.radical_count)
             self.meaning_head = nn.Linear(config.channels[-1], config.meaning_size)
@@ -55,7 +56,8 @@ class GlyphAutoencoder(GlyphPreTrainedModel):
         hidden = pixel_values.reshape(-1, 1, *pixel_values.shape[-2:]).to(self.dtype)
         for level, convolution in enumerate(self.levels[:depth]):
             hidden = self.norms[level](convolution(hidden))
-            if not (self.config.linear_code and convolution is self.levels[-1]):
+            is_code = level == len(self.levels) - 1
+            if not (is_code and self.config.linear_code):
                 hidden = self.activation(hidden)
         return hidden
 
@@ -65,7 +67,8 @@ class GlyphAutoencoder(GlyphPreTrainedModel):
                 hidden, convolution.weight, self.decoder_biases[level], convolution.stride
             )
             hidden = self.decoder_norms[level](hidden)
-            if level or not self.config.linear_code:
+            is_picture = level == 0
+            if not (is_picture and self.config.linear_code):
                 hidden = self.activation(hidden)
         return hidden[:, 0]
 
@@ -74,9 +77,17 @@ class GlyphAutoencoder(GlyphPreTrainedModel):
         code = hidden.flatten(1)
         reconstruction = self.decode(hidden) if reconstruct else None
         if not self.config.radical_count:
-            return GlyphAutoencoderOutput(code, code, reconstruction)
+            return GlyphAutoencoderOutput(
+                pooler_output=code, code=code, reconstruction=reconstruction
+            )
         logits = self.radical_head(self.activation(code))
         meaning = self.meaning_head(self.activation(code))
         # The square root of a distribution has unit length; the meaning is shorter when unsure.
         features = torch.cat([logits.softmax(1).sqrt(), meaning], dim=1)
-        return GlyphAutoencoderOutput(features, code, reconstruction, logits, meaning)
+        return GlyphAutoencoderOutput(
+            pooler_output=features,
+            code=code,
+            reconstruction=reconstruction,
+            radical_logits=logits,
+            meaning=meaning,
+        )

@@ -1,8 +1,6 @@
 """Word vectors as a transformers model: a table for known words, composition for the rest."""
 
-import math
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -15,18 +13,29 @@ from transformers.modeling_outputs import (
 
 from .configuration_glyph import GlyphConfig
 from .modeling_base import GlyphPreTrainedModel
+from .subwords import NO_SUBWORD
 
-NO_SUBWORD = -1
-
-
-def _in_order(char_ids: Any, attention_mask: Any) -> tuple[Tensor | None, Tensor | None]:
-    """Most models take the mask second. It has one dimension fewer than `char_ids`."""
-    is_mask = attention_mask is None and char_ids is not None and char_ids.ndim == 2
-    return (None, char_ids) if is_mask else (char_ids, attention_mask)
+_CHARACTER_TABLES = ("characters", "glyph_codes", "glyph_basis")
+_SMALLEST_WEIGHT = 1e-30  # so that a text with no word has something to divide by
 
 
 def _standardized(vectors: Tensor) -> Tensor:
+    """Scaled so that the mean square of each vector's numbers is one."""
     return nn.functional.normalize(vectors, dim=-1, eps=1e-6) * vectors.shape[-1] ** 0.5
+
+
+def _add_rows(totals: Tensor, chosen: Tensor, rows: Tensor, weights: Tensor) -> Tensor:
+    """`rows` has a row for each place that `chosen` marks. Each is added to its line's total."""
+    weighted = rows * weights[chosen][:, None]
+    lines = chosen.nonzero()[:, 0]
+    return totals.index_add(0, lines, weighted.to(totals.dtype))
+
+
+def _windows(vectors: Tensor, size: int) -> Tensor:
+    """For each word, the vectors of the `size` words around it, joined end to end."""
+    length = vectors.shape[1]
+    padded = nn.functional.pad(vectors, (0, 0, size // 2, size // 2))
+    return torch.cat([padded[:, shift : shift + length] for shift in range(size)], -1)
 
 
 def _warn_of_missing(name: str, effect: str) -> None:
@@ -52,9 +61,12 @@ class GlyphReader(nn.Module):
 
     def forward(self, glyphs: Tensor, lengths: Tensor | None = None) -> Tensor:
         """(words, characters, features) to (heads, words, dim). `lengths` excludes padding."""
-        states = self.gru(glyphs)[0]
-        state = states[:, -1] if lengths is None else states[torch.arange(len(states)), lengths - 1]
-        return torch.stack([head(state) for head in self.heads])
+        states, _ = self.gru(glyphs)
+        if lengths is None:
+            last_states = states[:, -1]
+        else:
+            last_states = states[torch.arange(len(states)), lengths - 1]
+        return torch.stack([head(last_states) for head in self.heads])
 
 
 class GlyphModel(GlyphPreTrainedModel):
@@ -98,8 +110,13 @@ class GlyphModel(GlyphPreTrainedModel):
     def after_loading(self) -> None:
         if self.config.quantized:
             self._dequantize()
-        for name in ("characters", "glyph_codes", "glyph_basis") * self.config.train_characters:
-            if (table := self._buffers.get(name)) is not None and table.numel():
+        if self.config.train_characters:
+            self._make_characters_trainable()
+
+    def _make_characters_trainable(self) -> None:
+        for name in _CHARACTER_TABLES:
+            table = self._buffers.get(name)
+            if table is not None and table.numel():
                 setattr(self, name, nn.Parameter(table))
 
     def _dequantize(self) -> None:
@@ -120,11 +137,10 @@ class GlyphModel(GlyphPreTrainedModel):
     def compose(self, subwords: Tensor) -> Tensor:
         """The vectors of unknown words, from rows of subwords that are padded with `NO_SUBWORD`.
 
-        Subwords count the glyphs, then the characters, then the words, so that adding tokens
-        moves none of them.
+        The subwords' ids number the glyphs, then the characters, then the words, so that adding
+        tokens moves none of them.
         """
-        present = subwords != NO_SUBWORD
-        lengths = present.sum(1)
+        lengths = (subwords != NO_SUBWORD).sum(1)
         if self.config.rnn_size:
             heads = self.reader(self.glyph_codes[subwords.clamp(min=0)], lengths)
             return (heads.sum(0) - self.reader.centre) @ self.reader.projection
@@ -132,23 +148,20 @@ class GlyphModel(GlyphPreTrainedModel):
         return self._weighted_sums(subwords, ones) / lengths[:, None]
 
     def _weighted_sums(self, subwords: Tensor, weights: Tensor) -> Tensor:
-        """One vector for each row of subwords. Negative ones are left out."""
+        """One vector for each row of subwords. Negative ids are left out."""
         first_character = len(self.glyph_codes)
         first_word = first_character + len(self.characters)
-        total = self.characters.new_zeros(len(subwords), self.config.hidden_size)
-        tables: list[tuple[int, float, Callable[[Tensor], Tensor]]] = [
-            (first_character, first_word, self.characters.__getitem__),
-            (first_word, math.inf, self.words),
-        ]
+        totals = self.characters.new_zeros(len(subwords), self.config.hidden_size)
         if not self.config.rnn_size:
-            tables.insert(
-                0, (0, first_character, lambda rows: self.glyph_codes[rows] @ self.glyph_basis)
-            )
-        for first, end, look_up in tables:
-            chosen = (subwords >= first) & (subwords < end)
-            rows = look_up(subwords[chosen] - first) * weights[chosen][:, None]
-            total = total.index_add(0, chosen.nonzero()[:, 0], rows.to(total.dtype))
-        return total
+            is_glyph = (subwords >= 0) & (subwords < first_character)
+            glyphs = self.glyph_codes[subwords[is_glyph]] @ self.glyph_basis
+            totals = _add_rows(totals, is_glyph, glyphs, weights)
+        is_character = (subwords >= first_character) & (subwords < first_word)
+        characters = self.characters[subwords[is_character] - first_character]
+        totals = _add_rows(totals, is_character, characters, weights)
+        is_word = subwords >= first_word
+        words = self.words(subwords[is_word] - first_word)
+        return _add_rows(totals, is_word, words, weights)
 
     def pool(self, hidden: Tensor, mask: Tensor, text_ids: Tensor | None) -> Tensor:
         """The texts' vectors, by the rule in `pooling.py`. `text_ids` has each word's features."""
@@ -158,26 +171,35 @@ class GlyphModel(GlyphPreTrainedModel):
         if text_ids is None or not text_ids.numel():
             text_ids = torch.full((*mask.shape, 1), NO_SUBWORD, device=mask.device)
         text_ids = text_ids.masked_fill(mask[..., None] == 0, NO_SUBWORD)
-        plain = (mask > 0) & (text_ids[..., 0] == NO_SUBWORD) & hidden.any(-1)
+
+        # A word that has a vector but no features counts as that vector, with weight one.
+        is_featureless = (mask > 0) & (text_ids[..., 0] == NO_SUBWORD) & hidden.any(-1)
         features = text_ids.flatten(1)
-        weights = (self.text_weights[features] * (features != NO_SUBWORD)).float()
-        totals = (weights.sum(1) + plain.sum(1)).clamp(min=1e-30)[:, None]
-        shares = (weights / totals).to(hidden.dtype)
-        pooled = (hidden * (plain / totals)[..., None].to(hidden.dtype)).sum(1)
-        pooled = pooled + self._weighted_sums(features - len(self.text_offsets), shares)
-        offset = (features != NO_SUBWORD) & (features < len(self.text_offsets))
-        rows = self.text_offsets[features[offset]] * shares[offset][:, None]
-        return pooled.index_add(0, offset.nonzero()[:, 0], rows) @ self.text_projection
+        is_feature = features != NO_SUBWORD
+        weights = (self.text_weights[features] * is_feature).float()
+        total_weights = weights.sum(1) + is_featureless.sum(1)
+        total_weights = total_weights.clamp(min=_SMALLEST_WEIGHT)[:, None]
+        word_shares = (is_featureless / total_weights).to(hidden.dtype)
+        feature_shares = (weights / total_weights).to(hidden.dtype)
+
+        first_subword = len(self.text_offsets)
+        pooled = (hidden * word_shares[..., None]).sum(1)
+        pooled = pooled + self._weighted_sums(features - first_subword, feature_shares)
+        is_offset = is_feature & (features < first_subword)
+        offsets = self.text_offsets[features[is_offset]]
+        return _add_rows(pooled, is_offset, offsets, feature_shares) @ self.text_projection
 
     def embed(
         self,
         input_ids: Tensor | None,
-        char_ids: Tensor | None,
         attention_mask: Tensor | None,
+        *,
+        char_ids: Tensor | None,
         inputs_embeds: Tensor | None,
     ) -> tuple[Tensor, Tensor]:
         """Each word's vector, and the mask."""
-        char_ids, attention_mask = _in_order(char_ids, attention_mask)
+        if attention_mask is not None and attention_mask.ndim > 2:
+            raise ValueError("the second argument is `attention_mask`; pass `char_ids` by name")
         if inputs_embeds is not None:
             hidden = inputs_embeds
         elif input_ids is not None:
@@ -186,30 +208,37 @@ class GlyphModel(GlyphPreTrainedModel):
             raise ValueError("pass input_ids or inputs_embeds")
         mask = hidden.new_ones(hidden.shape[:2]) if attention_mask is None else attention_mask
         if char_ids is not None and char_ids.numel():
-            unknown = (char_ids[..., 0] != NO_SUBWORD) & (mask > 0)
-            if unknown.any():
-                composed = self.compose(char_ids[unknown]).to(hidden.dtype)
-                hidden = hidden.index_put((unknown,), composed)
-        elif char_ids is None and input_ids is not None and self._lacks_subwords(input_ids):
+            is_unknown = (char_ids[..., 0] != NO_SUBWORD) & (mask > 0)
+            if is_unknown.any():
+                composed = self.compose(char_ids[is_unknown]).to(hidden.dtype)
+                hidden = hidden.index_put((is_unknown,), composed)
+        elif char_ids is None and input_ids is not None and self._needs_char_ids(input_ids):
             _warn_of_missing("char_ids", "a word outside the vocabulary has no vector")
         return hidden, mask
 
-    def _lacks_subwords(self, input_ids: Tensor) -> bool:
-        composes, padding = len(self.characters) + len(self.glyph_codes), self.config.pad_token_id
-        return bool(composes and padding is not None and (input_ids == padding + 1).any())
+    def _needs_char_ids(self, input_ids: Tensor) -> bool:
+        """Whether there is an unknown word here, and the model could have composed it."""
+        can_compose = len(self.characters) or len(self.glyph_codes)
+        if not can_compose or self.config.pad_token_id is None:
+            return False
+        unknown_token_id = self.config.pad_token_id + 1
+        return bool((input_ids == unknown_token_id).any())
 
     def forward(
         self,
         input_ids: Tensor | None = None,
-        char_ids: Tensor | None = None,
         attention_mask: Tensor | None = None,
+        *,
+        char_ids: Tensor | None = None,
         inputs_embeds: Tensor | None = None,
         output_hidden_states: bool | None = None,
         return_dict: bool | None = None,
         text_ids: Tensor | None = None,
         **kwargs: Any,
     ) -> Any:
-        hidden, mask = self.embed(input_ids, char_ids, attention_mask, inputs_embeds)
+        hidden, mask = self.embed(
+            input_ids, attention_mask, char_ids=char_ids, inputs_embeds=inputs_embeds
+        )
         if text_ids is None and inputs_embeds is None and self.config.text_feature_count:
             _warn_of_missing("text_ids", "`pooler_output` is a plain mean, not the text's vector")
         output: Any = BaseModelOutputWithPooling(
@@ -238,8 +267,9 @@ class GlyphForSequenceClassification(GlyphPreTrainedModel):
     def forward(
         self,
         input_ids: Tensor | None = None,
-        char_ids: Tensor | None = None,
         attention_mask: Tensor | None = None,
+        *,
+        char_ids: Tensor | None = None,
         inputs_embeds: Tensor | None = None,
         labels: Tensor | None = None,
         return_dict: bool | None = None,
@@ -247,7 +277,11 @@ class GlyphForSequenceClassification(GlyphPreTrainedModel):
         **kwargs: Any,
     ) -> Any:
         pooled = self.glyph(
-            input_ids, char_ids, attention_mask, inputs_embeds, text_ids=text_ids
+            input_ids,
+            attention_mask,
+            char_ids=char_ids,
+            inputs_embeds=inputs_embeds,
+            text_ids=text_ids,
         ).pooler_output
         if self.config.text_feature_count:
             # A mean of many words is so short that a head would learn little from it.
@@ -284,20 +318,19 @@ class GlyphForTokenClassification(GlyphPreTrainedModel):
     def forward(
         self,
         input_ids: Tensor | None = None,
-        char_ids: Tensor | None = None,
         attention_mask: Tensor | None = None,
+        *,
+        char_ids: Tensor | None = None,
         inputs_embeds: Tensor | None = None,
         labels: Tensor | None = None,
         return_dict: bool | None = None,
         **kwargs: Any,
     ) -> Any:
-        hidden, mask = self.glyph.embed(input_ids, char_ids, attention_mask, inputs_embeds)
-        hidden = _standardized(hidden) * (mask > 0)[..., None]
-        window, length = self.config.tagger_window, hidden.shape[1]
-        padded = nn.functional.pad(hidden, (0, 0, window // 2, window // 2))
-        logits = self.classifier(
-            torch.cat([padded[:, at : at + length] for at in range(window)], -1)
+        hidden, mask = self.glyph.embed(
+            input_ids, attention_mask, char_ids=char_ids, inputs_embeds=inputs_embeds
         )
+        hidden = _standardized(hidden) * (mask > 0)[..., None]
+        logits = self.classifier(_windows(hidden, self.config.tagger_window))
         loss = None if labels is None else self.loss_function(logits, labels, self.config)
         output = TokenClassifierOutput(loss=loss, logits=logits)
         return output.to_tuple() if return_dict is False else output

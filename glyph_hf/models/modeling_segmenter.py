@@ -1,7 +1,7 @@
 """Sun et al.'s neural CRF segmenter, with optional bigram, character-kind and dictionary inputs."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -21,32 +21,65 @@ from .crf import (
 )
 from .modeling_base import GlyphPreTrainedModel
 
-_LOOKUPS = ("codes", "bigram_keys", "lexicon_keys", "lexicon_weights")
+
+class _PathScores(NamedTuple):
+    """The score of each tag at a text's start, after each other tag, and at the text's end."""
+
+    start: Tensor
+    step: Tensor
+    end: Tensor
 
 
-def _legal(labels: list[str]) -> tuple[np.ndarray, ...]:
-    """The scores of starting, of each step and of ending, as BIO or BIES labels allow."""
+def _legal_scores(labels: list[str], device: torch.device) -> _PathScores:
+    """Zero for what BIO or BIES labels allow, and `FORBIDDEN` for the rest."""
+
+    def as_tensor(scores: np.ndarray) -> Tensor:
+        return torch.tensor(scores, device=device)
+
     if labels == WORD_LABELS:
-        return LEGAL_START, LEGAL_STEP, LEGAL_END
-    prefixes, names = np.array([(own[:2], own[2:]) for own in labels]).T
-    goes_on, is_open = np.isin(prefixes, ["I-", "M-", "E-"]), np.isin(prefixes, ["B-", "I-", "M-"])
-    goes_on &= "B-" in prefixes  # with I- and O alone, anything may follow anything
-    must_go_on = is_open & ("E-" in prefixes)
-    step = np.where(goes_on, is_open[:, None] & (names[:, None] == names), ~must_go_on[:, None])
-    return tuple(np.float32(FORBIDDEN) * wrong for wrong in (goes_on, ~step, must_go_on))
+        return _PathScores(as_tensor(LEGAL_START), as_tensor(LEGAL_STEP), as_tensor(LEGAL_END))
+    prefixes = np.array([label[:2] for label in labels])
+    names = np.array([label[2:] for label in labels])
+    # With I- and O alone, anything may follow anything.
+    continues_span = np.isin(prefixes, ["I-", "M-", "E-"]) & ("B-" in prefixes)
+    may_be_continued = np.isin(prefixes, ["B-", "I-", "M-"])
+    must_be_continued = may_be_continued & ("E-" in prefixes)
+    # A row for the tag before, and a column for the tag after.
+    is_same_span = may_be_continued[:, None] & (names[:, None] == names)
+    may_follow = np.where(continues_span, is_same_span, ~must_be_continued[:, None])
+    forbidden = np.float32(FORBIDDEN)
+    return _PathScores(
+        start=as_tensor(forbidden * continues_span),
+        step=as_tensor(forbidden * ~may_follow),
+        end=as_tensor(forbidden * must_be_continued),
+    )
 
 
 def _sweep(
     emissions: Tensor, step: Tensor, first: Tensor, mask: Tensor, reduce: Callable[..., Tensor]
 ) -> Tensor:
-    """At each position, the reduced score of the paths that arrive there, before its emission."""
+    """At each position, the reduced score of the paths that arrive there, before its emission.
+
+    `torch.logsumexp` makes this the forward algorithm, and `torch.amax` makes it Viterbi's.
+    """
     arriving = first.expand(len(emissions), -1)
     scores = []
-    for emission, real in zip(emissions.unbind(1), mask.unbind(1), strict=True):
+    for emission, in_text in zip(emissions.unbind(1), mask.unbind(1), strict=True):
         scores.append(arriving)
         onward = reduce((arriving + emission)[:, :, None] + step, dim=1)
-        arriving = torch.where(real[:, None], onward, arriving)
+        arriving = torch.where(in_text[:, None], onward, arriving)
     return torch.stack(scores, dim=1)
+
+
+def _last_positions(mask: Tensor) -> Tensor:
+    return mask.cumsum(1).argmax(1)
+
+
+def _log_partition(emissions: Tensor, scores: _PathScores, mask: Tensor) -> Tensor:
+    """For each sentence, the log of the sum over all paths of the exponential of their scores."""
+    paths = _sweep(emissions, scores.step, scores.start, mask, torch.logsumexp) + emissions
+    at_end = paths[torch.arange(len(paths)), _last_positions(mask)]
+    return (at_end + scores.end).logsumexp(1)
 
 
 class GlyphSegmenterModel(GlyphPreTrainedModel):
@@ -69,12 +102,13 @@ class GlyphSegmenterModel(GlyphPreTrainedModel):
         self.kinds = nn.Embedding(config.kind_count, config.kind_size)
         self.bigrams = nn.Embedding(config.bigram_count + 1, config.bigram_size)
         width = config.character_size + config.kind_size + config.bigram_size
-        width += LEXICON_FEATURES if config.lexicon_count else 0
+        if config.lexicon_count:
+            width += LEXICON_FEATURES
         self.dropout = nn.Dropout(config.dropout)
         self.hidden = nn.Conv1d(width, config.hidden_size, config.window, padding="same")
-        labels: Any = config.num_labels
-        self.output = nn.Linear(config.hidden_size, labels)
-        self.transitions = nn.Parameter(torch.zeros(labels, labels))
+        tag_count: Any = config.num_labels
+        self.output = nn.Linear(config.hidden_size, tag_count)
+        self.transitions = nn.Parameter(torch.zeros(tag_count, tag_count))
         self.post_init()
 
     def _init_weights(self, module: Any) -> None:
@@ -85,16 +119,26 @@ class GlyphSegmenterModel(GlyphPreTrainedModel):
     def get_input_embeddings(self) -> nn.Embedding:
         return self.characters
 
+    def _context_features(self, input_ids: Tensor) -> tuple[Tensor, Tensor]:
+        """Those of `crf.context_features`, which works in NumPy."""
+        tables = {
+            name: self.get_buffer(name).cpu().numpy()
+            for name in ("codes", "bigram_keys", "lexicon_keys")
+        }
+        tables["lexicon_weights"] = self.get_buffer("lexicon_weights").cpu().float().numpy()
+        context = context_features(input_ids.cpu().numpy(), tables)
+        bigrams = torch.from_numpy(context.bigram_rows).to(input_ids.device)
+        covering = torch.from_numpy(context.covering_words).to(input_ids.device)
+        return bigrams, covering
+
     def emissions(self, input_ids: Tensor) -> Tensor:
-        lookups = {name: self.get_buffer(name).cpu() for name in _LOOKUPS}
-        lookups["lexicon_weights"] = lookups["lexicon_weights"].float()
-        tables = {name: tensor.numpy() for name, tensor in lookups.items()}
-        found = context_features(input_ids.cpu().numpy(), tables)
-        bigrams, covering = (torch.from_numpy(array).to(input_ids.device) for array in found)
+        """The score of each tag at each position."""
+        bigrams, covering = self._context_features(input_ids)
         rows = self.character_rows[input_ids]
         if self.training and self.config.dropout:
             # Other text is full of unseen bigrams, so the model must do without them too.
-            bigrams = bigrams * (torch.rand_like(covering[..., 0]) > self.config.dropout)
+            is_kept = torch.rand_like(covering[..., 0]) > self.config.dropout
+            bigrams = bigrams * is_kept
         parts = [self.dropout(self.characters(rows))]
         # The paper's network has neither, and CUDA crashes on an embedding of no width.
         if self.config.kind_size:
@@ -110,32 +154,31 @@ class GlyphSegmenterModel(GlyphPreTrainedModel):
     def _labels(self) -> list[str]:
         return [label for _, label in sorted((self.config.id2label or {}).items())]
 
-    def _constraints(self) -> tuple[Tensor, Tensor, Tensor]:
-        legal = _legal(self._labels())
-        start, step, end = (torch.tensor(array, device=self.device) for array in legal)
-        return start, step + self.transitions.float(), end
+    def _path_scores(self) -> _PathScores:
+        legal = _legal_scores(self._labels(), self.device)
+        return legal._replace(step=legal.step + self.transitions.float())
 
     def negative_log_likelihood(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
         """Of each sentence's tags, by the forward algorithm. A tag of -100 may be any."""
-        start, step, end = self._constraints()
-        last = mask.cumsum(1).argmax(1)
-
-        def of_all_paths(scores: Tensor) -> Tensor:
-            paths = _sweep(scores, step, start, mask, torch.logsumexp) + scores
-            return (paths[torch.arange(len(paths)), last] + end).logsumexp(1)
-
-        total = of_all_paths(emissions)
-        if (mask & (tags < 0)).any():
-            others = torch.arange(len(step), device=tags.device) != tags[..., None]
-            return total - of_all_paths(emissions + FORBIDDEN * (others & (tags >= 0)[..., None]))
-        tags = tags.clamp(min=0)
-        gold = (emissions.gather(2, tags[..., None])[..., 0] * mask).sum(1)
-        gold = gold + (step[tags[:, :-1], tags[:, 1:]] * mask[:, :-1] * mask[:, 1:]).sum(1)
-        edges = tags.gather(1, torch.stack([mask.int().argmax(1), last], 1))
-        return total - gold - start[edges[:, 0]] - end[edges[:, 1]]
+        scores = self._path_scores()
+        all_paths = _log_partition(emissions, scores, mask)
+        is_known = tags >= 0
+        if (mask & ~is_known).any():
+            is_other_tag = torch.arange(len(scores.step), device=tags.device) != tags[..., None]
+            ruled_out = is_other_tag & is_known[..., None]
+            return all_paths - _log_partition(emissions + FORBIDDEN * ruled_out, scores, mask)
+        tags = tags.clamp(min=0)  # those of the padding
+        emitted = emissions.gather(2, tags[..., None])[..., 0] * mask
+        stepped = scores.step[tags[:, :-1], tags[:, 1:]] * mask[:, :-1] * mask[:, 1:]
+        gold_path = emitted.sum(1) + stepped.sum(1)
+        sentences = torch.arange(len(tags))
+        first_tags = tags[sentences, mask.int().argmax(1)]
+        last_tags = tags[sentences, _last_positions(mask)]
+        return all_paths - gold_path - scores.start[first_tags] - scores.end[last_tags]
 
     def best_paths(self, emissions: Tensor, mask: Tensor) -> Tensor:
-        start, step, end = self._constraints()
+        """The score of the best path through each tag at each position, as a log softmax."""
+        start, step, end = self._path_scores()
         before = _sweep(emissions, step, start, mask, torch.amax)
         after = _sweep(emissions.flip(1), step.T, end, mask.flip(1), torch.amax).flip(1)
         return (before + emissions + after).log_softmax(-1)
@@ -153,13 +196,14 @@ class GlyphSegmenterModel(GlyphPreTrainedModel):
             return TokenClassifierOutput(
                 logits=self.transitions.new_zeros(*mask.shape, len(self.transitions))
             )
-        emissions = self.emissions(input_ids * mask)
+        input_ids = input_ids.masked_fill(~mask, PAD)
+        emissions = self.emissions(input_ids)
         output: dict[str, Any] = {}
         if labels is not None:
             output["loss"] = self.negative_log_likelihood(emissions, labels, mask).mean()
         if labels is None or not self.training:
             if self._labels() == WORD_LABELS:
-                code_points = self.code_points[input_ids * mask].cpu().numpy()
+                code_points = self.code_points[input_ids].cpu().numpy()
                 emissions = emissions + emissions.new_tensor(marks_alone(code_points))
             output["logits"] = self.best_paths(emissions, mask)
         return TokenClassifierOutput(**output)

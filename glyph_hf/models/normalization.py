@@ -4,6 +4,7 @@ import re
 import sys
 import unicodedata
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,15 +16,25 @@ VECTORIZED_FROM = 1000  # characters; NumPy is slower on a shorter text
 
 _INVISIBLE = re.compile("[\u034f\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _MARK = "[\u0300-\u036f\u3099\u309a]"
-_MARKS = re.compile(f"{_MARK}{_MARK}*")  # `re` skips ahead quickly only if it starts so
+# Not written with +, since `re` skips ahead quickly only if a pattern starts with a plain class.
+_MARKS = re.compile(f"{_MARK}{_MARK}*")
 _MOST_MARKS = 8  # composing a long run of them takes quadratic time
 
 
-def _accented(text: str) -> Iterator[tuple[int, int, str]]:
-    """The start and the end of each character with combining marks, and its composed form."""
-    for start, end in map(re.Match.span, _MARKS.finditer(text)):
-        if start and end - start <= _MOST_MARKS:
-            yield start - 1, end, unicodedata.normalize("NFC", text[start - 1 : end])
+class _Accented(NamedTuple):
+    """A character with combining marks after it."""
+
+    start: int
+    end: int
+    composed: str
+
+
+def _accented(text: str) -> Iterator[_Accented]:
+    for marks in _MARKS.finditer(text):
+        if marks.start() > 0 and len(marks[0]) <= _MOST_MARKS:
+            start = marks.start() - 1
+            composed = unicodedata.normalize("NFC", text[start : marks.end()])
+            yield _Accented(start, marks.end(), composed)
 
 
 def code_points(text: str) -> np.ndarray:
@@ -39,7 +50,8 @@ class LazyTable(dict[int, str]):
 
     def __init__(self, rule: Callable[[str], str]) -> None:
         self.rule = rule
-        self._points = np.zeros(sys.maxunicode + 1, np.uint32)  # zero where not yet known
+        # What each code point becomes. Zero if that is not yet known, or is not one character.
+        self._points = np.zeros(sys.maxunicode + 1, np.uint32)
 
     def __missing__(self, point: int) -> str:
         self[point] = self.rule(chr(point))
@@ -52,13 +64,17 @@ class LazyTable(dict[int, str]):
         points = code_points(text)
         mapped = self._points.take(points)
         for point in np.unique(points[mapped == 0]).tolist():
-            self._points[point] = ord(self[point]) if len(self[point]) == 1 else 0
+            if len(self[point]) == 1:
+                self._points[point] = ord(self[point])
         mapped = self._points.take(points)
-        plain, parts, done = from_code_points(mapped), [], 0
-        for at in np.flatnonzero(mapped == 0).tolist():  # those that become none or several
-            parts += [plain[done:at], self[ord(text[at])]]
-            done = at + 1
-        return "".join([*parts, plain[done:]])
+        translated = from_code_points(mapped)
+        # What is still zero is a character that becomes none, or several.
+        parts = []
+        done = 0
+        for position in np.flatnonzero(mapped == 0).tolist():
+            parts += [translated[done:position], self[ord(text[position])]]
+            done = position + 1
+        return "".join([*parts, translated[done:]])
 
 
 class Normalizer:
@@ -70,9 +86,9 @@ class Normalizer:
 
     def _plain(self, character: str) -> str:
         category = unicodedata.category(character)
-        if category == "Cf" or _INVISIBLE.match(character):
+        if category == "Cf" or _INVISIBLE.match(character):  # Cf is for formatting
             return ""
-        if category == "Cs":
+        if category == "Cs":  # half of a surrogate pair
             return "\ufffd"
         return unicodedata.normalize("NFKC", self._equivalents.get(character, character))
 
@@ -80,7 +96,8 @@ class Normalizer:
         text = self._table.translate(text)
         if not _MARKS.search(text):
             return text
-        parts, done = list[str](), 0
+        parts = []
+        done = 0
         for start, end, composed in _accented(text):
             parts += [text[done:start], composed]
             done = end
@@ -88,9 +105,14 @@ class Normalizer:
 
     def origins(self, text: str) -> list[tuple[int, int]]:
         """For each character of the normalised text, its span in `text`."""
-        spans = [(i, i + 1) for i, c in enumerate(text) for _ in self._table[ord(c)]]
-        origins, done = [], 0
+        spans = []
+        for position, character in enumerate(text):
+            spans += [(position, position + 1)] * len(self._table[ord(character)])
+        origins = []
+        done = 0
         for start, end, composed in _accented(text.translate(self._table)):
-            origins += spans[done:start] + [(spans[start][0], spans[end - 1][1])] * len(composed)
+            whole_span = (spans[start][0], spans[end - 1][1])
+            origins += spans[done:start]
+            origins += [whole_span] * len(composed)
             done = end
         return origins + spans[done:]

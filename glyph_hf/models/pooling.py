@@ -4,12 +4,13 @@ Each word of the text stands for some features, and each feature has a row and a
 vector is the weighted mean of those rows, times the model's `text_projection`. A word with no
 features counts as its own vector, with weight one.
 
-A feature's id counts through the rows of `text_offsets`, and then through the subwords. This module
-says which features a word has. NumPy and torch only add them up.
+A feature is an offset or a subword. Their ids number the rows of `text_offsets` first, and then the
+subwords. This module says which features a word has. NumPy and torch only add them up.
 """
 
 import sys
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,15 @@ from .lazy import lazy
 from .lexicon import Lexicon
 from .normalization import HAN_CHARACTER, code_points
 from .subwords import subwords_in_text
+
+_NO_OFFSET = -1
+
+
+class WordOffsets(NamedTuple):
+    """The word in row w has the offsets `rows[starts[w]:starts[w + 1]]`."""
+
+    starts: np.ndarray
+    rows: np.ndarray
 
 
 class TextFeatures:
@@ -30,53 +40,72 @@ class TextFeatures:
         return TextFeatures, (self._lexicon,)
 
     def of(self, word: str) -> list[int]:
-        starts, rows = self.word_offsets
+        """All the features of one word."""
+        starts, offsets = self.word_offsets
         features = []
         for feature in self.parts([word])[0]:
             features.append(feature)
-            if (row := feature - self.first_word) >= 0:
-                features += rows[starts[row] : starts[row + 1]].tolist()
+            if feature >= self.first_word:
+                row = feature - self.first_word
+                features += offsets[starts[row] : starts[row + 1]].tolist()
         return features
 
     def parts(self, words: Sequence[str]) -> list[list[int]]:
         """Each word's features, without the offsets that `word_offsets` gives for a known word."""
         rows = list(map(self._lexicon.index.get, words))
-        others = iter(self._unlisted([w for w, row in zip(words, rows) if row is None]))  # noqa: B905
-        first = self.first_word
-        return [next(others) if row is None else [first + row] for row in rows]
+        unlisted = [word for word, row in zip(words, rows, strict=True) if row is None]
+        unlisted_parts = self._parts_of_unlisted(unlisted)
+        first_word = self.first_word
+        return [next(unlisted_parts) if row is None else [first_word + row] for row in rows]
 
-    def _unlisted(self, words: list[str]) -> Iterator[list[int]]:
+    def _parts_of_unlisted(self, words: list[str]) -> Iterator[list[int]]:
         """For other spellings of known words, and for unknown words."""
-        lexicon, segmenter = self._lexicon, self._lexicon.segmenter
-        # One call for all the words is many times quicker than a call for each.
-        if segmenter.normalize(joined := "\0".join(words)) != joined:
-            words = list(map(segmenter.normalize, words))
-        if len(keys := lexicon.fold("\0".join(words)).split("\0")) != len(words):
-            keys = list(map(lexicon.fold, words))
-        for word, key in zip(words, keys, strict=True):
-            if (row := lexicon.find_normalized(word, key)) is not None:
+        lexicon = self._lexicon
+        words = self._normalized(words)
+        for word, folded in zip(words, self._folded(words), strict=True):
+            row = lexicon.find_normalized(word, folded)
+            if row is not None:
                 yield [self.first_word + row]
                 continue
             features = []
-            for subword, character in subwords_in_text(lexicon, word, key):
+            for subword, character in subwords_in_text(lexicon, word, folded):
                 features.append(self.first_subword + subword)
                 if character in self._offsets:
                     features.append(self._offsets[character])
             yield features
 
+    def _normalized(self, words: list[str]) -> list[str]:
+        """Most often they already are, and one call for all of them shows that quickly."""
+        normalize = self._lexicon.segmenter.normalize
+        joined = "\0".join(words)
+        return words if normalize(joined) == joined else list(map(normalize, words))
+
+    def _folded(self, words: list[str]) -> list[str]:
+        """One call for all the words is many times quicker than a call for each."""
+        folded = self._lexicon.fold("\0".join(words)).split("\0")
+        if len(folded) != len(words):  # a word holds the separator
+            return list(map(self._lexicon.fold, words))
+        return folded
+
     @lazy
-    def word_offsets(self) -> tuple[np.ndarray, np.ndarray]:
-        """Word w has the offsets `rows[starts[w]:starts[w + 1]]`: its characters', and its own."""
-        lexicon, words = self._lexicon, self._lexicon.vocabulary.words
+    def word_offsets(self) -> WordOffsets:
+        """The offsets of each word of the vocabulary: its characters', and then its own."""
+        lexicon = self._lexicon
+        words = lexicon.vocabulary.words
         if not self._offsets:
-            return np.zeros(len(words) + 1, np.int64), np.zeros(0, np.int64)
-        by_point, own = np.full(sys.maxunicode + 1, -1, np.int32), np.full(len(words), -1)
+            return WordOffsets(np.zeros(len(words) + 1, np.int64), np.zeros(0, np.int64))
+        by_code_point = np.full(sys.maxunicode + 1, _NO_OFFSET, np.int32)
+        by_word = np.full(len(words), _NO_OFFSET)
         for key, row in self._offsets.items():
             if HAN_CHARACTER.fullmatch(key):
-                by_point[ord(key)] = row
+                by_code_point[ord(key)] = row
             elif key in lexicon.index:
-                own[lexicon.index[key]] = row
+                by_word[lexicon.index[key]] = row
+        # With a word on each line, the word's own offset takes the place of the line break.
         points = code_points(lexicon.fold("\n".join(words) + "\n"))
-        rows, ends = by_point[points], np.flatnonzero(points == ord("\n"))
-        rows[ends] = own
-        return np.append(0, (rows >= 0).cumsum()[ends]), rows[rows >= 0]
+        line_ends = np.flatnonzero(points == ord("\n"))
+        rows = by_code_point[points]
+        rows[line_ends] = by_word
+        has_offset = rows != _NO_OFFSET
+        starts = np.append(0, has_offset.cumsum()[line_ends])
+        return WordOffsets(starts, rows[has_offset])

@@ -1,4 +1,7 @@
-"""transformers makes a new Hub repository public, and a vocabulary can tell much of its corpus."""
+"""Keeps new Hub repositories private, since a vocabulary can tell much about its corpus.
+
+Left alone, transformers would make them public.
+"""
 
 from typing import Any
 

@@ -23,12 +23,14 @@ from .normalization import HAN, HAN_CHARACTER, HAN_WORD, LazyTable, Normalizer
 
 MAX_WORD_LENGTH = 64
 
-# jieba is quadratic in a run without punctuation, so no cutter sees a longer one.
+# jieba takes quadratic time in a run without punctuation, so no cutter sees a longer one.
 _MAX_RUN = 512
-_RUN = rf"[\w{HAN}+#&.%-]"
-_LONG_RUN = re.compile(rf"(?<!{_RUN}){_RUN}{{{_MAX_RUN + 1},}}")
-_SPACES_INSIDE_HAN = re.compile(f" (?<=[{HAN}] ) *+(?=[{HAN}])")  # a literal is found quickly
-_HALF_RUN = re.compile(f"{_RUN}{{{_MAX_RUN // 2}}}")
+_HALF_RUN_LENGTH = _MAX_RUN // 2
+_RUN_CHARACTER = rf"[\w{HAN}+#&.%-]"
+_LONG_RUN = re.compile(rf"(?<!{_RUN_CHARACTER}){_RUN_CHARACTER}{{{_MAX_RUN + 1},}}")
+_HALF_RUN = re.compile(f"{_RUN_CHARACTER}{{{_HALF_RUN_LENGTH}}}")
+# The space comes before the look behind it, since `re` finds a literal quickly.
+_SPACES_INSIDE_HAN = re.compile(f" (?<=[{HAN}] ) *+(?=[{HAN}])")
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class TextRules:
     """Everything that decides how a text is cut. It is saved with a model."""
 
     segmenter: str  # rjieba, jieba, whitespace, characters or crf
-    keep: str
+    keep: str  # "words", or "han" for only the words that are all Han
     # Three tables, each two strings of equal length: the characters, and what they become.
     equivalents: list[str]  # radicals, to the characters that they look like
     simplified: list[str]  # to the characters of jieba's dictionary; not for showing to people
@@ -66,8 +68,9 @@ class Segmenter:
         crf: CrfCutter | None = None,
         counts: Callable[[], Mapping[str, int]] | None = None,
     ) -> None:
-        """A model trained on text that came already cut has no segmenter of its own. It passes
-        `counts`, its vocabulary's word counts, and raw text is cut into the likeliest of those.
+        """`counts` gives the word counts of a model that was trained on text already cut.
+
+        Such a model has no segmenter of its own, so raw text is cut into its likeliest words.
         """
         self.rules = rules
         self.crf = crf
@@ -102,34 +105,41 @@ class Segmenter:
         return normalized if self.keeps_spaces else _SPACES_INSIDE_HAN.sub("", normalized)
 
     def words(self, text: str) -> list[str]:
-        return list(filter(self.keeps, self.tokens(self.closed_up(self.normalize(text)))))
+        tokens = self.tokens(self.closed_up(self.normalize(text)))
+        return list(filter(self.keeps, tokens))
 
     def words_with_offsets(self, text: str) -> list[tuple[str, tuple[int, int]]]:
-        origins, normalized = self.normalize.origins(text), self.normalize(text)
-        if (closed := self.closed_up(normalized)) != normalized:
-            gone = {at for m in _SPACES_INSIDE_HAN.finditer(normalized) for at in range(*m.span())}
-            origins = [span for at, span in enumerate(origins) if at not in gone]
-        tokens = self.tokens(closed)
-        return [
-            (token, (origins[end - len(token)][0], origins[end - 1][1]))
-            for token, end in zip(tokens, accumulate(map(len, tokens)), strict=True)
-            if self.keeps(token)
-        ]
+        """Each of `words`, with its start and its end in the raw text."""
+        normalized = self.normalize(text)
+        origins = self.normalize.origins(text)
+        closed_up = self.closed_up(normalized)
+        if closed_up != normalized:
+            origins = _without_spaces_inside_han(origins, normalized)
+        words = []
+        start = 0
+        for token in self.tokens(closed_up):
+            end = start + len(token)
+            if self.keeps(token):
+                words.append((token, (origins[start][0], origins[end - 1][1])))
+            start = end
+        return words
 
     def cut_as_given(self, text: str) -> list[str]:
         """Every token, kept or not, in the text's own characters."""
         origins = self.normalize.origins(text)
         ends = list(accumulate(map(len, self.tokens(self.normalize(text)))))
-        edges = sorted({0, len(text), *(origins[end][0] for end in ends[:-1])})
+        inner_edges = (origins[end][0] for end in ends[:-1])
+        edges = sorted({0, len(text), *inner_edges})
         return [text[start:end] for start, end in pairwise(edges)]
 
     def keeps(self, token: str) -> bool:
+        """Whether the token counts as a word."""
         if HAN_WORD.fullmatch(token) or token in self._user_words:
             return True
-        counts = str.isalnum if self.rules.open_vocabulary else str.isalpha
-        return self.rules.keep == "words" and any(
-            counts(c) or HAN_CHARACTER.match(c) for c in token
-        )
+        if self.rules.keep != "words":
+            return False
+        makes_a_word = str.isalnum if self.rules.open_vocabulary else str.isalpha
+        return any(map(makes_a_word, token)) or HAN_CHARACTER.search(token) is not None
 
     def tokens(self, normalized: str) -> list[str]:
         """Cut normalised text. Nothing is dropped: the tokens join to the text."""
@@ -139,26 +149,23 @@ class Segmenter:
         return tokens
 
     def token_lengths(self, normalized: str) -> np.ndarray:
-        """Those of `tokens`, without the work of spelling each token."""
-        if self._cutter is split_spaces:
+        """The lengths of `tokens`, without the work of spelling each token."""
+        cutter = self._cutter
+        if isinstance(cutter, RjiebaCutter):
+            cutter = cutter.as_keys
+        if cutter is split_spaces:
             lengths = lengths_between_spaces(normalized)
         else:
-            cutter = (
-                self._cutter.as_keys if isinstance(self._cutter, RjiebaCutter) else self._cutter
-            )
             tokens = chain.from_iterable(self._stretches(normalized, cutter))
             lengths = np.fromiter(map(len, tokens), np.intp)
         if lengths.max(initial=0) > MAX_WORD_LENGTH:
-            counts = -(-lengths // MAX_WORD_LENGTH)
-            lasts = (lengths - 1) % MAX_WORD_LENGTH + 1
-            lengths = np.full(counts.sum(), MAX_WORD_LENGTH)
-            lengths[counts.cumsum() - 1] = lasts
+            return _slice_lengths(lengths, MAX_WORD_LENGTH)
         return lengths
 
     def _stretches(self, text: str, cutter: Cutter) -> Iterator[Iterable[str]]:
         """The tokens of each stretch of the text. The user's whole words are stretches too."""
         done = 0
-        for start, end in self._user_spans(text):
+        for start, end in self._whole_word_spans(text):
             yield from map(cutter, self._short_runs(text[done:start]))
             yield [text[start:end]]
             done = end
@@ -166,9 +173,7 @@ class Segmenter:
 
     def _short_runs(self, text: str) -> list[str]:
         """The text in parts, so that no part has a run longer than `_MAX_RUN`."""
-        # A long run covers one of these places by half its length, and looking only there is quick.
-        places = range(0, len(text) - _MAX_RUN // 2, _MAX_RUN // 2)
-        if self._cutter is split_spaces or not any(_HALF_RUN.match(text, at) for at in places):
+        if self._cutter is split_spaces or not _may_have_long_run(text):
             return [text]
         edges = [0]
         for run in _LONG_RUN.finditer(text):
@@ -176,25 +181,27 @@ class Segmenter:
         return [text[start:end] for start, end in pairwise([*edges, len(text)])]
 
     @lazy
-    def _competing(self) -> dict[str, int]:
+    def _competing_words(self) -> dict[str, int]:
         """The dictionary's Han words, which the cutter weighs against its own."""
         if self.rules.dictionary_overrules:
             return {}
-        return {word: n for word, n in self.rules.dictionary.items() if HAN_WORD.fullmatch(word)}
+        entries = self.rules.dictionary.items()
+        return {word: count for word, count in entries if HAN_WORD.fullmatch(word)}
 
     @lazy
     def _cutter(self) -> Cutter:
         if self.crf is not None:
-            return joining(self.crf.cut, self._competing)
+            return joining(self.crf.cut, self._competing_words)
         match self.rules.segmenter:
             case "rjieba":
-                return RjiebaCutter(dict(zip(*self.rules.simplified, strict=True)), self._competing)
+                simplified = dict(zip(*self.rules.simplified, strict=True))
+                return RjiebaCutter(simplified, self._competing_words)
             case "jieba":
-                return jieba_cutter(self._competing)
+                return jieba_cutter(self._competing_words)
             case "characters":
                 return list
             case "whitespace" if self.counts:
-                return joining(UnigramCutter(self.counts()), self._competing)
+                return joining(UnigramCutter(self.counts()), self._competing_words)
             case "whitespace":
                 return split_spaces
         raise GlyphError(f"unknown segmenter {self.rules.segmenter!r}; upgrade glyph-hf")
@@ -202,36 +209,64 @@ class Segmenter:
     @lazy
     def _whole_words(self) -> frozenset[str]:
         """User words that are cut out before the cutter runs, such as C++, which it would split."""
-        return self._user_words.difference(self._competing)
+        return self._user_words.difference(self._competing_words)
 
     @lazy
-    def _user_lengths(self) -> dict[str, list[int]]:
-        lengths: dict[str, set[int]] = {}
+    def _whole_word_lengths(self) -> dict[str, list[int]]:
+        """For each first character, the lengths of the whole words, longest first."""
+        by_initial: dict[str, set[int]] = {}
         for word in self._whole_words:
-            lengths.setdefault(word[0], set()).add(len(word))
-        return {first: sorted(found, reverse=True) for first, found in lengths.items()}
+            by_initial.setdefault(word[0], set()).add(len(word))
+        return {initial: sorted(lengths, reverse=True) for initial, lengths in by_initial.items()}
 
-    def _user_spans(self, text: str) -> Iterator[tuple[int, int]]:
+    def _whole_word_spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Leftmost, longest whole words that do not split a run of letters or digits."""
         if not self._whole_words or self._cutter is split_spaces:
             return
+        lengths = self._whole_word_lengths
         done = 0
         for start, character in enumerate(text):
-            if start < done or character not in self._user_lengths or _inside_run(text, start):
+            if start < done or character not in lengths or _splits_latin(text, start):
                 continue
-            for length in self._user_lengths[character]:
+            for length in lengths[character]:
                 end = start + length
-                whole = end <= len(text) and not _inside_run(text, end)
-                if whole and text[start:end] in self._whole_words:
+                may_end_here = end <= len(text) and not _splits_latin(text, end)
+                if may_end_here and text[start:end] in self._whole_words:
                     yield start, end
                     done = end
                     break
 
 
+def _without_spaces_inside_han(
+    origins: list[tuple[int, int]], normalized: str
+) -> list[tuple[int, int]]:
+    """The origins of the characters that `closed_up` keeps."""
+    removed: set[int] = set()
+    for spaces in _SPACES_INSIDE_HAN.finditer(normalized):
+        removed.update(range(spaces.start(), spaces.end()))
+    return [span for position, span in enumerate(origins) if position not in removed]
+
+
+def _may_have_long_run(text: str) -> bool:
+    """A quick test. Any long run holds half a run that starts at a multiple of that length."""
+    starts = range(0, len(text) - _HALF_RUN_LENGTH, _HALF_RUN_LENGTH)
+    return any(_HALF_RUN.match(text, start) for start in starts)
+
+
 def _slices(text: str, size: int) -> list[str]:
-    return [text[i : i + size] for i in range(0, len(text), size)]
+    return [text[start : start + size] for start in range(0, len(text), size)]
 
 
-def _inside_run(text: str, position: int) -> bool:
+def _slice_lengths(lengths: np.ndarray, size: int) -> np.ndarray:
+    """The lengths of the `_slices` of tokens that have these lengths."""
+    slice_counts = (lengths + size - 1) // size
+    sliced = np.full(slice_counts.sum(), size)
+    last_slices = slice_counts.cumsum() - 1
+    sliced[last_slices] = (lengths - 1) % size + 1
+    return sliced
+
+
+def _splits_latin(text: str, position: int) -> bool:
+    """Whether there is an ASCII letter or digit on both sides of this position."""
     pair = text[max(position - 1, 0) : position + 1]
     return len(pair) == 2 and pair.isascii() and pair.isalnum()

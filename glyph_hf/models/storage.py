@@ -17,6 +17,8 @@ WEIGHTS_FILE = "model.safetensors"
 _DTYPES = {"F32": "<f4", "F16": "<f2", "F64": "<f8", "I8": "i1", "I32": "<i4", "I64": "<i8"}
 # Windows cannot replace a folder while a file in it is mapped, so there files are read whole.
 MAPS_FILES = os.name != "nt"
+_LFS_POINTER_START = b"version https://git-lfs"
+_HEADER_LENGTH_BYTES = 8  # a safetensors file starts with the length of its JSON header
 
 
 def damaged(path: str | Path, problem: object) -> GlyphError:
@@ -27,7 +29,7 @@ def check_present(path: Path) -> None:
     if not path.is_file():
         raise GlyphError(f"{path} is missing; copy or download the whole model folder again")
     with path.open("rb") as file:
-        if file.read(24).startswith(b"version https://git-lfs"):
+        if file.read(len(_LFS_POINTER_START)) == _LFS_POINTER_START:
             raise GlyphError(f"{path} is a Git LFS pointer, not the file; run `git lfs pull`")
 
 
@@ -51,9 +53,8 @@ def read_json(path: str | Path) -> dict[str, Any]:
 
 
 def write_json(path: str | Path, content: object, indent: int | None = None) -> None:
-    text = json.dumps(
-        content, ensure_ascii=False, indent=indent, separators=None if indent else (",", ":")
-    )
+    separators = None if indent else (",", ":")
+    text = json.dumps(content, ensure_ascii=False, indent=indent, separators=separators)
     Path(path).write_text(text + "\n", encoding="utf-8")
 
 
@@ -80,20 +81,26 @@ def map_tensors(path: str | Path) -> dict[str, np.ndarray]:
     except SafetensorError as error:
         raise damaged(path, error) from None
     data = file_bytes(path)
-    start = 8 + int(data[:8].view("<u8")[0])
+    header_end = _HEADER_LENGTH_BYTES + int(data[:_HEADER_LENGTH_BYTES].view("<u8")[0])
+    header = json.loads(data[_HEADER_LENGTH_BYTES:header_end].tobytes())
+    header.pop("__metadata__", None)
     tensors = {}
-    for name, entry in json.loads(data[8:start].tobytes()).items():
-        if name == "__metadata__":
-            continue
-        raw = data[start:][slice(*entry["data_offsets"])]
-        if entry["dtype"] == "BF16":  # the high half of a float32
-            values = (raw.view("<u2").astype("<u4") << 16).view("<f4")
+    for name, entry in header.items():
+        start, end = entry["data_offsets"]
+        raw = data[header_end + start : header_end + end]
+        if entry["dtype"] == "BF16":
+            values = _from_bfloat16(raw)
         elif entry["dtype"] in _DTYPES:
             values = raw.view(_DTYPES[entry["dtype"]])
         else:
             raise damaged(path, f"{name} has the type {entry['dtype']}")
         tensors[name] = values.reshape(entry["shape"])
     return tensors
+
+
+def _from_bfloat16(raw: np.ndarray) -> np.ndarray:
+    """NumPy lacks the type, which is the high half of a float32."""
+    return (raw.view("<u2").astype("<u4") << 16).view("<f4")
 
 
 def read_config(folder: Path, model_type: str, kind: str) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """How a word outside the vocabulary is taken apart into rows that the model has.
 
 The word is split into runs of Han characters and known Latin words. If that leaves anything out,
-rows drawn by a hash of its spelling stand for the rest. The two functions differ in what they take
-from a run of Han, and stored models were trained on each as it is.
+rows drawn by a hash of its spelling stand for the rest. `subwords_of_word` and `subwords_in_text`
+differ in what they take from a run of Han, and stored models were trained on each as it is.
 """
 
 import re
@@ -12,8 +12,13 @@ from .lexicon import HASH_BANKS, SINGLE, Lexicon, positions
 from .normalization import HAN, HAN_CHARACTER, HAN_WORD
 from .segmentation import MAX_WORD_LENGTH
 
-_RUNS = re.compile(rf"[{HAN}]+|[^\W\d_{HAN}]{{3,}}")
-_LONGEST_PIECE = 8
+NO_SUBWORD = -1  # pads a word's list of subwords
+_HAN_OR_LETTERS = re.compile(rf"[{HAN}]+|[^\W\d_{HAN}]{{3,}}")
+_LONGEST_PIECE = 8  # characters, of a known word that is looked for inside an unknown one
+_SHORTEST_WORD_AROUND = 2  # a character on its own already has a subword
+# A subword, and the folded character whose offset goes with it, or "". It is a plain tuple because
+# `encode` makes one for every part of every unknown word.
+Piece = tuple[int, str]
 
 
 def subwords_of_word(lexicon: Lexicon, word: str) -> list[int]:
@@ -24,35 +29,40 @@ def subwords_of_word(lexicon: Lexicon, word: str) -> list[int]:
             f"{word[:12]!r}... has {len(word)} characters and a word has at most "
             f"{MAX_WORD_LENGTH}; pass it as a text, not as a word"
         )
-    if not lexicon.vocabulary.hashed_rows or not any(map(str.isalnum, word)):
+    if not lexicon.vocabulary.hashed_rows or not _has_letter_or_digit(word):
         return [subword for subword in _by_character(lexicon, word) if subword is not None]
-    found: list[int | None] = []
+    subwords: list[int | None] = []
     for run in _runs(lexicon, word):
         if HAN_WORD.match(run):
-            found += _by_character(lexicon, run)
+            subwords += _by_character(lexicon, run)
         else:
-            found.append(lexicon.first_word + lexicon.folded_index[run])
-    known = [subword for subword in found if subword is not None]
-    if HAN_WORD.fullmatch(word) and len(known) == len(found):
+            subwords.append(lexicon.first_word + lexicon.folded_index[run])
+    known = [subword for subword in subwords if subword is not None]
+    if HAN_WORD.fullmatch(word) and len(known) == len(subwords):
         return known
-    return known * HASH_BANKS + lexicon.hashed_ids(word)  # so that the hash counts as one part
+    # The known parts are repeated so that all the hashed rows together weigh as much as one.
+    return known * HASH_BANKS + lexicon.hashed_ids(word)
 
 
-def subwords_in_text(lexicon: Lexicon, word: str, folded: str) -> list[tuple[int, str]]:
-    """The subwords that a normalised word adds to a text: its longest known words, in turn.
+def subwords_in_text(lexicon: Lexicon, word: str, folded: str) -> list[Piece]:
+    """What a normalised word adds to a text: its longest known words, from left to right.
 
-    A stock tokenizer cuts it the same way, which lets the exports agree. Where a character is in
-    no known word, its last subword comes with the folded character, and the others with "".
+    A stock tokenizer cuts it the same way, which lets the exports agree.
     """
     if not lexicon.vocabulary.hashed_rows:
         return []
     if HAN_WORD.fullmatch(word):
         return _by_longest_word(lexicon, word, folded)
-    if not any(map(str.isalnum, word)):
+    if not _has_letter_or_digit(word):
         return []
-    runs = _runs(lexicon, word)
-    known = [piece for run in runs for piece in _by_longest_word(lexicon, run, lexicon.fold(run))]
-    return known + [(subword, "") for subword in lexicon.hashed_ids(word)]
+    pieces = []
+    for run in _runs(lexicon, word):
+        pieces += _by_longest_word(lexicon, run, lexicon.fold(run))
+    return pieces + [(subword, "") for subword in lexicon.hashed_ids(word)]
+
+
+def _has_letter_or_digit(word: str) -> bool:
+    return any(map(str.isalnum, word))
 
 
 def _runs(lexicon: Lexicon, word: str) -> list[str]:
@@ -60,48 +70,69 @@ def _runs(lexicon: Lexicon, word: str) -> list[str]:
     joined = lexicon.fold(word.replace("-", ""))  # Wi-Fi is WiFi
     if not HAN_CHARACTER.search(word) and joined.isalpha() and joined in lexicon.folded_index:
         return [joined]
-    runs = (run if HAN_WORD.match(run) else lexicon.fold(run) for run in _RUNS.findall(word))
-    return [run for run in runs if HAN_WORD.match(run) or run in lexicon.folded_index]
+    runs = []
+    for run in _HAN_OR_LETTERS.findall(word):
+        if HAN_WORD.match(run):
+            runs.append(run)
+            continue
+        folded = lexicon.fold(run)
+        if folded in lexicon.folded_index:
+            runs.append(folded)
+    return runs
 
 
 def _longest_word(lexicon: Lexicon, folded: str) -> tuple[int, int | None]:
     """The length and the subword of the longest known word that `folded` starts with."""
+    row_of = lexicon.folded_index.get
     for length in range(len(folded), 0, -1):
-        if (row := lexicon.folded_index.get(folded[:length])) is not None:
+        row = row_of(folded[:length])
+        if row is not None:
             return length, lexicon.first_word + row
     return 1, None
 
 
 def _by_character(lexicon: Lexicon, run: str) -> list[int | None]:
     """Each character's subword. A distilled model adds the longest known word around each."""
-    own = [lexicon.character_id(c, at) for c, at in zip(run, positions(len(run)), strict=False)]
+    characters = list(map(lexicon.character_id, run, positions(len(run))))
     if lexicon.vocabulary.composition != "subwords":
-        return own
-    around, lengths = list(own), [2] * len(run)
-    folded = "".join(lexicon.fold(c)[0] for c in run)
+        return characters
+    return characters + _words_around(lexicon, run, characters)
+
+
+def _words_around(lexicon: Lexicon, run: str, characters: list[int | None]) -> list[int | None]:
+    """For each character, the longest known word that covers it, or else its own subword."""
+    around = list(characters)
+    longest = [_SHORTEST_WORD_AROUND] * len(run)
+    folded = "".join(lexicon.fold(character)[0] for character in run)
     for start in range(len(run)):
         length, subword = _longest_word(lexicon, folded[start:])
-        for i in range(start, start + length):
+        for position in range(start, start + length):
             # A letter has no subword of its own, and half a Latin word means nothing.
-            if own[i] is not None and length >= lengths[i]:
-                around[i], lengths[i] = subword, length
-    return own + around
+            if characters[position] is not None and length >= longest[position]:
+                around[position] = subword
+                longest[position] = length
+    return around
 
 
-def _by_longest_word(lexicon: Lexicon, run: str, folded: str) -> list[tuple[int, str]]:
-    row_of, first_word = lexicon.folded_index.get, lexicon.first_word
-    if len(folded) > _LONGEST_PIECE and (row := row_of(folded)) is not None:
-        return [(first_word + row, "")]
-    pieces, start = [], 0
+def _by_longest_word(lexicon: Lexicon, run: str, folded: str) -> list[Piece]:
+    if len(folded) > _LONGEST_PIECE and folded in lexicon.folded_index:
+        return [(lexicon.first_word + lexicon.folded_index[folded], "")]
+    pieces = []
+    start = 0
     while start < len(run):
-        piece = folded[start : start + _LONGEST_PIECE]
-        while piece and (row := row_of(piece)) is None:
-            piece = piece[:-1]
-        if piece and row is not None:
-            pieces.append((first_word + row, ""))
+        length, subword = _longest_word(lexicon, folded[start : start + _LONGEST_PIECE])
+        if subword is None:
+            pieces += _lone_character(lexicon, run[start], folded[start])
         else:
-            own = lexicon.character_id(run[start], SINGLE)
-            *others, last = lexicon.hashed_ids(run[start]) if own is None else [own]
-            pieces += [*((other, "") for other in others), (last, folded[start])]
-        start += len(piece) or 1
+            pieces.append((subword, ""))
+        start += length
     return pieces
+
+
+def _lone_character(lexicon: Lexicon, character: str, folded: str) -> list[Piece]:
+    """For a character that is in no known word. Its offset goes with its last subword."""
+    subword = lexicon.character_id(character, SINGLE)
+    if subword is not None:
+        return [(subword, folded)]
+    *others, last = lexicon.hashed_ids(character)
+    return [(other, "") for other in others] + [(last, folded)]

@@ -8,7 +8,10 @@ Span = tuple[int, int]
 
 @dataclass
 class TokenOrigins:
-    """It has the names of a `tokenizers.Encoding`, which Python cannot make. Padding has None."""
+    """Stands in for a `tokenizers.Encoding`, which Python cannot make, and so has its names.
+
+    The sequence and the word of a padding token are None.
+    """
 
     tokens: list[str]
     sequence_ids: list[int | None]
@@ -17,10 +20,12 @@ class TokenOrigins:
 
     @property
     def n_sequences(self) -> int:
-        return 1 + (1 in self.sequence_ids)
+        return 2 if 1 in self.sequence_ids else 1
 
     def _tokens_of(self, sequence: int) -> Iterator[int]:
-        return (token for token, own in enumerate(self.sequence_ids) if own == sequence)
+        for token, sequence_id in enumerate(self.sequence_ids):
+            if sequence_id == sequence:
+                yield token
 
     def token_to_sequence(self, token: int) -> int | None:
         return self.sequence_ids[token]
@@ -32,16 +37,22 @@ class TokenOrigins:
         return None if self.word_ids[token] is None else self.offsets[token]
 
     def word_to_tokens(self, word: int, sequence: int = 0) -> Span | None:
-        spans = ((t, t + 1) for t in self._tokens_of(sequence) if self.word_ids[t] == word)
-        return next(spans, None)
+        for token in self._tokens_of(sequence):
+            if self.word_ids[token] == word:
+                return token, token + 1
+        return None
 
     def word_to_chars(self, word: int, sequence: int = 0) -> Span | None:
         tokens = self.word_to_tokens(word, sequence)
-        return tokens and self.offsets[tokens[0]]
+        return None if tokens is None else self.offsets[tokens[0]]
 
-    def char_to_token(self, at: int, sequence: int = 0) -> int | None:
-        return next((t for t in self._tokens_of(sequence) if at in range(*self.offsets[t])), None)
+    def char_to_token(self, position: int, sequence: int = 0) -> int | None:
+        for token in self._tokens_of(sequence):
+            start, end = self.offsets[token]
+            if start <= position < end:
+                return token
+        return None
 
-    def char_to_word(self, at: int, sequence: int = 0) -> int | None:
-        token = self.char_to_token(at, sequence)
+    def char_to_word(self, position: int, sequence: int = 0) -> int | None:
+        token = self.char_to_token(position, sequence)
         return None if token is None else self.word_ids[token]
