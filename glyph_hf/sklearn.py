@@ -1,21 +1,28 @@
 """Text vectors as a step of a scikit-learn pipeline."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from glyph_hf.io.in_memory import each_text
-from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.extras import require
+from glyph_hf.vectors.arguments import checked_texts
 from glyph_hf.vectors.loading import ModelName, open_model
 from glyph_hf.word_vectors import WordVectors
 
 __all__ = ["GlyphVectorizer"]
 _base = require("sklearn.base", "sklearn")
-# `transform` may not change an estimator, so what it has to open is kept here.
-_OPENED: WeakKeyDictionary[Any, tuple[object, WordVectors]] = WeakKeyDictionary()
+
+
+class _OpenModel(NamedTuple):
+    name: ModelName | None  # the vectorizer's `model` when this was opened
+    vectors: WordVectors
+
+
+# Each vectorizer's model. It is no attribute, since `transform` may have to open it, and
+# scikit-learn does not let `transform` change an estimator.
+_OPEN_MODELS: WeakKeyDictionary[Any, _OpenModel] = WeakKeyDictionary()
 
 
 class GlyphVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[name-defined]
@@ -29,7 +36,8 @@ class GlyphVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ign
     """
 
     def __init__(self, model: ModelName | None = None, normalize: bool = True) -> None:
-        self.model, self.normalize = model, normalize
+        self.model = model
+        self.normalize = normalize
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """Open the model. Nothing is learned, so `X` and `y` are not used.
@@ -40,7 +48,7 @@ class GlyphVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ign
         Raises:
             GlyphError: The model cannot be opened.
         """
-        self.vectors_, self._fitted_model = WordVectors(open_model(self.model)), self.model
+        self._open()
         return self
 
     def transform(self, X: Iterable[str]) -> np.ndarray:
@@ -55,27 +63,40 @@ class GlyphVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ign
         Raises:
             GlyphError: `X` is one string, has several columns, or holds other than text.
         """
-        if tuple(getattr(X, "shape", ()))[1:] == (1,) and hasattr(X, "__array__"):
+        is_one_column = tuple(getattr(X, "shape", ()))[1:] == (1,)
+        if is_one_column and hasattr(X, "__array__"):
             X = np.asarray(X, object)[:, 0]
-        texts = list(each_text(X, "X"))
-        if odd := [text for text in texts if not isinstance(text, str | list)]:
-            raise GlyphError(f"`X` holds {odd[0]!r:.40}, and a text is a string")
+        texts = checked_texts(X, "X")
         return self._vectors().encode(texts, self.normalize)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The columns' names, for pandas output. `input_features` is not used."""
-        return np.array([f"glyph{i}" for i in range(self._vectors().vector_size)], object)
+        columns = range(self._vectors().vector_size)
+        return np.array([f"glyph{column}" for column in columns], object)
+
+    def _open(self) -> None:
+        _OPEN_MODELS[self] = _OpenModel(self.model, WordVectors(open_model(self.model)))
 
     def _vectors(self) -> WordVectors:
-        """Those of `model` as it is now, whatever it was at `fit`."""
-        if hasattr(self, "vectors_") and getattr(self, "_fitted_model", self.model) == self.model:
-            return self.vectors_
-        if self not in _OPENED or _OPENED[self][0] != self.model:
-            _OPENED[self] = self.model, WordVectors(open_model(self.model))
-        return _OPENED[self][1]
+        """Those of `model`, even if it was set after `fit`."""
+        if self not in _OPEN_MODELS or _OPEN_MODELS[self].name != self.model:
+            self._open()
+        return _OPEN_MODELS[self].vectors
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A pickled pipeline carries its model, so that it does not depend on the model's folder.
+        return super().__getstate__() | {"open_model": _OPEN_MODELS.get(self)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        opened = state.pop("open_model")
+        super().__setstate__(state)
+        if opened is not None:
+            _OPEN_MODELS[self] = opened
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.requires_fit, tags.input_tags.string, tags.input_tags.two_d_array = False, True, False
+        tags.requires_fit = False
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
         tags.transformer_tags.preserves_dtype = []
         return tags

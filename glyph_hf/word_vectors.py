@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lazy import lazy
-from glyph_hf.support.checks import checked_count
+from glyph_hf.support.checks import checked_count, checked_string
 from glyph_hf.support.writing import exclusive
 from glyph_hf.vectors.queries import Vectors
 from glyph_hf.vectors.stored import StoredModel
@@ -26,7 +26,8 @@ class WordVectors(Vectors):
 
     Open one with `from_pretrained`. `vectors[word]` gives a vector, `word in vectors` says whether
     the word has a row of its own, and iterating gives the words, commonest first. A method
-    raises `KeyError` for a word that has no row and cannot be composed either.
+    raises `KeyError` for a word that has no row and cannot be composed either, and `GlyphError`
+    for an argument of the wrong type.
     """
 
     def suggest(
@@ -64,15 +65,17 @@ class WordVectors(Vectors):
         if column is not None and not isinstance(words, str | os.PathLike):
             raise GlyphError("`column` goes with a file of `words`")
         count = checked_count(topn, "topn")
+        checked_string(errors, "errors")
+        if context is not None:
+            checked_string(context, "context")
         if words is None:
             return self._suggester.from_vocabulary(word, context or "", errors, count, script)
         if script is not None:
             raise GlyphError("your `words` come back as you listed them; leave out `script`")
         self._suggester.normalized(word)  # which refuses an empty one
-        found = self._matchers(words, column).candidates(
-            word, count, errors=errors, context=context
-        )
-        return [(match.entry, match.score) for match in found]
+        matcher = self._matchers(words, column)
+        matches = matcher.candidates(word, count, errors=errors, context=context)
+        return [(match.entry, match.score) for match in matches]
 
     @lazy
     def _matchers(self) -> "LastList[NameMatcher]":
@@ -110,12 +113,13 @@ class WordVectors(Vectors):
         from glyph_hf.publishing.model_folder import check_output, model_folder
         from glyph_hf.vectors.records import write_record
 
-        place = Path(folder).expanduser()
-        check_output(place, overwrite)
+        path = _checked_path(folder, "folder")
+        check_output(path, overwrite)
         model = self._to_save(max_words)
-        with exclusive(place), model_folder(place, overwrite) as draft:
+        with exclusive(path), model_folder(path, overwrite) as draft:
             model.write(draft, dtype)
-            if model.record.get("results") and (dtype != "float32" or max_words is not None):
+            is_smaller = dtype != "float32" or max_words is not None
+            if is_smaller and model.record.get("results"):  # the whole model's scores do not hold
                 results = offline_results(StoredModel.load(draft))
                 write_record(draft, model.record | {"results": results})
 
@@ -152,7 +156,7 @@ class WordVectors(Vectors):
         """
         from glyph_hf.publishing.hub import check_can_push, push_folder
 
-        check_can_push(repo_id, token)
+        check_can_push(checked_string(repo_id, "repo_id"), token)
         provenance = replace(self._stored.provenance, repository=repo_id)
         named = WordVectors(replace(self._stored, provenance=provenance))
         with tempfile.TemporaryDirectory() as scratch:
@@ -184,7 +188,8 @@ class WordVectors(Vectors):
         """
         from glyph_hf.publishing.exporting import export
 
-        export(self._to_save(max_words), Path(path).expanduser(), format, overwrite)
+        output = _checked_path(path, "path")
+        export(self._to_save(max_words), output, checked_string(format, "format"), overwrite)
 
     def save_word2vec_format(self, fname: str | Path, *, binary: bool = False) -> None:
         """Write a word2vec file, replacing one that is there, as gensim does.
@@ -196,4 +201,11 @@ class WordVectors(Vectors):
         Raises:
             GlyphError: The file cannot be written.
         """
-        self.export(fname, "word2vec-binary" if binary else "word2vec", overwrite=True)
+        format = "word2vec-binary" if binary else "word2vec"
+        self.export(_checked_path(fname, "fname"), format, overwrite=True)
+
+
+def _checked_path(path: object, name: str) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise GlyphError(f"`{name}` takes a path, not {type(path).__name__}")
+    return Path(path).expanduser()

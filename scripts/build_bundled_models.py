@@ -53,7 +53,9 @@ from glyph_hf.vectors.stored import AUTO_MAP
 ROOT = Path(__file__).parent.parent
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFINITION_TEACHER = "sentence-transformers/all-mpnet-base-v2"
-MODEL_WORDS = 62_000
+MODEL_WORDS = 62_000  # of the wide model's words, the commonest so many are kept
+JIEBA_WORDS = 60_000  # of jieba's words, the commonest so many may have a definition
+HELD_OUT_EVERY = 20  # the glyph encoder sees no code point that this divides
 # Model-labelled. Words that the training text or the dictionary had converted wrongly, or left
 # half converted, each with its right traditional spelling.
 MISSPELT = """
@@ -81,23 +83,27 @@ def dictionary(data: Path) -> dict[str, str]:
 
 def terms_that_jieba_lacks(data: Path, work: Path) -> Path:
     """The dictionary's words that the wide corpus uses, such as Taiwan's own."""
-    known, path = general_dictionary(), work / "terms.txt"
+    known = general_dictionary()
     terms = [
         word for word in dictionary(data) if len(word) > 1 and dictionary_key(word) not in known
     ]
     source = FileReader().source([data / "corpus", data / "general"])
-    corpus = encode_corpus(source, Segmenter(text_rules(user_words=terms)), 5, usable_cores())
+    min_count = 5
+    corpus = encode_corpus(
+        source, Segmenter(text_rules(user_words=terms)), min_count, usable_cores()
+    )
     used = set(map(dictionary_key, corpus.words))
-    path.write_text("\n".join(t for t in terms if dictionary_key(t) in used), encoding="utf-8")
+    used_terms = [term for term in terms if dictionary_key(term) in used]
+    path = work / "terms.txt"
+    path.write_text("\n".join(used_terms), encoding="utf-8")
     return path
 
 
 def wide_model(data: Path, work: Path) -> Path:
     if not (work / "wide").exists():
-        corpus, terms = [data / "corpus", data / "general"], terms_that_jieba_lacks(data, work)
         glyph_hf.train(
-            corpus=corpus,
-            user_dict=terms,
+            corpus=[data / "corpus", data / "general"],
+            user_dict=terms_that_jieba_lacks(data, work),
             subsample=3e-5,
             epochs=7,
             char_blend=0.1,  # the teachers know rare words better than their characters do
@@ -109,17 +115,12 @@ def wide_model(data: Path, work: Path) -> Path:
 
 def bundled_definitions(data: Path, work: Path) -> Path:
     """Those of the words that are common in jieba's dictionary or in the wide corpus."""
-    general = set(islice(general_dictionary(), 60_000))
-    used = set(
-        map(
-            dictionary_key,
-            open_model(wide_model(data, work)).lexicon.vocabulary.words[:MODEL_WORDS],
-        )
-    )
+    corpus_words = open_model(wide_model(data, work)).lexicon.vocabulary.words[:MODEL_WORDS]
+    common = {*islice(general_dictionary(), JIEBA_WORDS), *map(dictionary_key, corpus_words)}
     rows = (
-        f"{word}\t{text}\n"
-        for word, text in dictionary(data).items()
-        if dictionary_key(word) in general or dictionary_key(word) in used
+        f"{word}\t{definition}\n"
+        for word, definition in dictionary(data).items()
+        if dictionary_key(word) in common
     )
     path = work / "definitions.tsv"
     path.write_text("".join(rows), encoding="utf-8")
@@ -165,7 +166,8 @@ def build_shapes(work: Path, fonts: list[Path]) -> None:
 def build_glyphs(data: Path, work: Path, fonts: list[Path]) -> None:
     # Held out, so that benchmarks/glyphs.py can measure the encoder that ships.
     members = read_categories(data / "eval" / "wordnet-character-categories.tsv")
-    held_out = [m.character for m in members] + [c for c in radicals() if ord(c) % 20 == 0]
+    held_out = [member.character for member in members]
+    held_out += [character for character in radicals() if ord(character) % HELD_OUT_EVERY == 0]
     (work / "held-out.txt").write_text("\n".join(held_out), encoding="utf-8")
     folder = train_glyphs(
         font=fonts,
@@ -186,29 +188,36 @@ def build_features() -> None:
 def respell(folder: Path) -> None:
     """Work out the words' written forms again. Rows keep their order, and so their vectors."""
     old = open_model(folder).lexicon
-    right = dict(zip(MISSPELT.split()[::2], MISSPELT.split()[1::2], strict=True))
+    spellings = MISSPELT.split()
+    right_spelling = dict(zip(spellings[::2], spellings[1::2], strict=True))
     # Where the right spelling has a row too, the other keeps its key and is only shown as right.
-    renamed = {wrong: word for wrong, word in right.items() if word not in old.index}
-    words, offsets = (
-        [renamed.get(key, key) for key in keys]
-        for keys in (old.vocabulary.words, old.vocabulary.offsets)
-    )
+    renamed = {wrong: right for wrong, right in right_spelling.items() if right not in old.index}
+    words = [renamed.get(word, word) for word in old.vocabulary.words]
+    offsets = [renamed.get(key, key) for key in old.vocabulary.offsets]
+    shown = [right_spelling.get(word, word) for word in words]
     forms = {}
     for script in SCRIPTS:
-        written = written_in(script, [right.get(word, word) for word in words], TRADITIONAL)
-        forms[script] = [form * (form != word) for form, word in zip(written, words, strict=True)]
+        pairs = zip(words, written_in(script, shown, TRADITIONAL), strict=True)
+        forms[script] = ["" if form == word else form for word, form in pairs]
     vocabulary = replace(old.vocabulary, words=words, offsets=offsets, written_forms=forms)
     with_spellings(Lexicon(vocabulary, old.rules)).save(folder)
 
 
 def card_provenance(card: Path) -> Provenance:
     """The licence, the base model and the table of sources that a bundled card states."""
-    stated, text = metadata_load(card) or {}, card.read_text(encoding="utf-8")
+    front_matter = metadata_load(card) or {}
+    text = card.read_text(encoding="utf-8")
     rows = re.findall(r"^\| (.+) \| (.+) \| (.+) \|$", text.replace("`", ""), re.MULTILINE)
-    starred = "(the origin's terms as generally known; the copy used does not restate them)"
-    credits = (Credit(*(cell.replace("*", f" {starred}") for cell in row)) for row in rows[1:])
-    name = re.findall("^# (.+)", text, re.MULTILINE)[0]
-    return Provenance(name, None, stated["license"], stated.get("base_model"), tuple(credits))
+    footnote = " (the origin's terms as generally known; the copy used does not restate them)"
+    credits = []
+    for row in rows[1:]:  # after the header
+        credits.append(Credit(*(cell.replace("*", footnote) for cell in row)))
+    return Provenance(
+        name=re.findall("^# (.+)", text, re.MULTILINE)[0],
+        license=front_matter["license"],
+        base_model=front_matter.get("base_model"),
+        credits=tuple(credits),
+    )
 
 
 def refresh_copies() -> None:

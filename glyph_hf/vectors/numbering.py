@@ -11,6 +11,7 @@ from glyph_hf.models.segmentation import MAX_WORD_LENGTH, Segmenter
 # A token's key is the sum of its characters, each times the odd number for its place. Two tokens
 # then share a key in about one of ten million corpora that have a million different tokens each.
 _MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=MAX_WORD_LENGTH, dtype=np.uint64) | 1
+_FEWEST_SLOT_BITS = 4
 
 
 class Numbering(dict[str, int]):
@@ -35,6 +36,7 @@ class Cut(NamedTuple):
     numbers: np.ndarray  # every token, as a number among the distinct ones
 
     def spelled(self, which: np.ndarray | slice = slice(None)) -> list[str]:
+        """The distinct tokens as strings, or those of them that `which` picks."""
         spans = map(slice, self.starts[which].tolist(), self.ends[which].tolist())
         return list(map(self.text.__getitem__, spans))
 
@@ -42,38 +44,60 @@ class Cut(NamedTuple):
 def cut_text(segmenter: Segmenter, text: str, close_up: bool = False) -> Cut:
     """A corpus's spaces end words. With `close_up`, those between Han characters do not."""
     normalized = segmenter.normalize(text)
-    normalized = segmenter.closed_up(normalized) if close_up else normalized
+    if close_up:
+        normalized = segmenter.closed_up(normalized)
     lengths = segmenter.token_lengths(normalized)
     ends = lengths.cumsum()
     starts = ends - lengths
-    terms = _MULTIPLIERS.take(np.arange(len(normalized)) - np.repeat(starts, lengths))
-    terms *= code_points(normalized) + 1
-    keys = np.diff(terms.cumsum(out=terms)[ends - 1], prepend=np.uint64(0))
+    keys = _token_keys(normalized, starts, ends, lengths)
     firsts = _first_positions(keys)
     is_first = firsts == np.arange(len(firsts))
-    numbers = (is_first.cumsum(dtype=np.int32) - 1)[firsts]
-    return Cut(normalized, keys[is_first], starts[is_first], ends[is_first], numbers)
+    return Cut(
+        text=normalized,
+        keys=keys[is_first],
+        starts=starts[is_first],
+        ends=ends[is_first],
+        numbers=(is_first.cumsum(dtype=np.int32) - 1)[firsts],
+    )
 
 
-def numbered_tokens(
-    segmenter: Segmenter, text: str, close_up: bool = False
-) -> tuple[list[str], np.ndarray]:
-    """A raw text's distinct tokens, and all its tokens as numbers among them."""
+class NumberedTokens(NamedTuple):
+    distinct: list[str]
+    numbers: np.ndarray  # every token, as a place in `distinct`
+
+
+def numbered_tokens(segmenter: Segmenter, text: str, close_up: bool = False) -> NumberedTokens:
+    """As `cut_text`, with the distinct tokens spelled out."""
     cut = cut_text(segmenter, text, close_up)
-    return cut.spelled(), cut.numbers
+    return NumberedTokens(cut.spelled(), cut.numbers)
+
+
+def _token_keys(text: str, starts: np.ndarray, ends: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    places_in_token = np.arange(len(text)) - np.repeat(starts, lengths)
+    terms = _MULTIPLIERS.take(places_in_token)
+    terms *= code_points(text) + 1  # so that a NUL counts too
+    running_sums = terms.cumsum(out=terms)
+    return np.diff(running_sums[ends - 1], prepend=np.uint64(0))
 
 
 def _first_positions(keys: np.ndarray) -> np.ndarray:
-    """Where each key first occurs. Those that lose their slot in a hash table try another."""
-    firsts, waiting = np.empty(len(keys), np.intp), np.arange(len(keys))
+    """For each key, the position at which it first occurs.
+
+    The keys are hashed into slots, and the earliest in each slot wins it. Those that lose their
+    slot to a different key are hashed again, until none is left.
+    """
+    firsts = np.empty(len(keys), np.intp)
+    waiting = np.arange(len(keys))
     hashes = keys
     while len(waiting):
-        bits = max(len(waiting).bit_length() - 1, 4)
+        slot_bits = max(len(waiting).bit_length() - 1, _FEWEST_SLOT_BITS)
         hashes = hashes * _MULTIPLIERS[0]
-        slots = (hashes >> np.uint64(64 - bits)).view(np.int64)
-        table = np.full(1 << bits, len(keys))
-        np.minimum.at(table, slots, waiting)
-        firsts[waiting] = holders = table[slots]
-        lost = np.flatnonzero(keys[holders] != keys[waiting])
-        waiting, hashes = waiting[lost], hashes[lost]
+        slots = (hashes >> np.uint64(64 - slot_bits)).view(np.int64)
+        earliest_in_slot = np.full(1 << slot_bits, len(keys))
+        np.minimum.at(earliest_in_slot, slots, waiting)
+        winners = earliest_in_slot[slots]
+        firsts[waiting] = winners
+        losers = np.flatnonzero(keys[winners] != keys[waiting])
+        waiting = waiting[losers]
+        hashes = hashes[losers]
     return firsts

@@ -1,6 +1,6 @@
 """Keeping people's identifiers out of the models that are saved."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,15 +17,18 @@ _SHORTEST_IDENTIFIER = 6  # a@b.cn
 
 
 def identifiers_of(lexicon: Lexicon) -> set[str]:
-    """Among its words and its dictionary. The bundled model's few office numbers are public."""
-    words = (*lexicon.vocabulary.words, *lexicon.rules.user_words)
+    """The words of its vocabulary and its dictionary that look like someone's identifier."""
     normalize = lexicon.segmenter.normalize
-    found = {w for w in words if len(w) >= _SHORTEST_IDENTIFIER and is_identifier(normalize(w))}
-    return found and found.difference(_bundled_words())
-
-
-def _bundled_words() -> Iterable[str]:
-    return read_json(Path(bundled_model(), FILES["vocab_file"]))["words"]
+    identifiers = {
+        word
+        for word in (*lexicon.vocabulary.words, *lexicon.rules.user_words)
+        if len(word) >= _SHORTEST_IDENTIFIER and is_identifier(normalize(word))
+    }
+    if not identifiers:
+        return identifiers
+    # The bundled model's few office numbers are public.
+    bundled_words = read_json(Path(bundled_model(), FILES["vocab_file"]))["words"]
+    return identifiers.difference(bundled_words)
 
 
 def without_identifiers(
@@ -33,8 +36,9 @@ def without_identifiers(
 ) -> StoredModel:
     """Also without the words that the corpus showed to be `private`, unless `earlier` had them."""
     lexicon = model.lexicon
-    new = (word for word in private if earlier is None or earlier.lexicon.find(word) is None)
-    gone = identifiers_of(lexicon) | (lexicon.index.keys() & new)
+    if earlier is not None:
+        private = [word for word in private if earlier.lexicon.find(word) is None]
+    gone = identifiers_of(lexicon) | (lexicon.index.keys() & private)
     if not gone:
         return model
     if gone.issuperset(lexicon.vocabulary.words):
@@ -44,6 +48,7 @@ def without_identifiers(
         f"{len(gone):,}",
     )
     model = model.without_words(gone)
-    dictionary = {word: n for word, n in lexicon.rules.dictionary.items() if word not in gone}
+    entries = lexicon.rules.dictionary.items()
+    dictionary = {word: count for word, count in entries if word not in gone}
     rules = replace(lexicon.rules, user_words=[], user_counts=[]).with_words(dictionary)
     return replace(model, lexicon=Lexicon(model.lexicon.vocabulary, rules, lexicon.crf))

@@ -34,11 +34,13 @@ class Provenance:
 
     def derived(self, known_as: str, use: str = "The starting point") -> "Provenance":
         """That of a model made from this one, which keeps its licence and all its credits."""
-        own = Credit(self.name or self.repository or known_as, use, self.license or "")
-        credits = own, *(credit for credit in self.credits if credit.source != own.source)
+        source = self.name or self.repository or known_as
+        inherited = [credit for credit in self.credits if credit.source != source]
+        credits = (Credit(source, use, terms=self.license or ""), *inherited)
         return Provenance(license=self.license, base_model=self.repository, credits=credits)
 
     def crediting(self, *credits: Credit) -> "Provenance":
+        """A copy with these credits too, each once."""
         return replace(self, credits=tuple(dict.fromkeys([*self.credits, *credits])))
 
     def as_json(self) -> dict[str, Any]:
@@ -54,7 +56,7 @@ class Provenance:
             raise damaged(path, error) from None
 
     def write(self, folder: Path) -> None:
-        """Into a config that transformers wrote."""
+        """Add it to a config that transformers wrote."""
         config = read_json(folder / CONFIG_FILE) | {"provenance": self.as_json()}
         write_json(folder / CONFIG_FILE, config, indent=2)
 
@@ -71,6 +73,7 @@ def provenance_of_export(path: Path) -> Provenance:
     from huggingface_hub import metadata_load
 
     try:
-        return Provenance.from_json((metadata_load(card) or {}).get(CARD_KEY, {}), card)
+        front_matter = metadata_load(card) or {}
+        return Provenance.from_json(front_matter.get(CARD_KEY, {}), card)
     except Exception as error:  # those of the YAML parser too
         raise damaged(card, first_line(error)) from None

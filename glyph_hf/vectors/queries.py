@@ -7,24 +7,26 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from glyph_hf.io.in_memory import each_text
 from glyph_hf.models.errors import GlyphError, UnknownWordError
 from glyph_hf.models.lazy import lazy
+from glyph_hf.support.checks import checked_count, checked_list, checked_string
 from glyph_hf.support.extras import require
 from glyph_hf.support.linear_algebra import best_first, unit
 
-from .loading import open_model
+from .arguments import Key, checked_key, checked_terms, checked_texts, checked_vector, checked_words
+from .loading import OpenVectors, open_model
 from .stored import StoredModel
 
 if TYPE_CHECKING:
     from .text_encoder import TextEncoder
 
-Key = str | np.ndarray
+_SPARE_NEIGHBOURS = 8  # read beyond those asked for, since some turn out to be spelt alike
+_SMALLEST_LENGTH = np.float32(1e-30)  # so that a row of zeros has something to divide by
 
 
-class Vectors:
+class Vectors(OpenVectors):
     def __init__(self, stored: StoredModel) -> None:
-        self._stored = stored
+        super().__init__(stored)
         self._lexicon = stored.lexicon
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
@@ -52,7 +54,9 @@ class Vectors:
         Raises:
             GlyphError: The model is missing, damaged or from a later release.
         """
-        return cls(open_model(model, revision, encoding))
+        if revision is not None:
+            checked_string(revision, "revision")
+        return cls(open_model(model, revision, checked_string(encoding, "encoding")))
 
     @property
     def vectors(self) -> np.ndarray:
@@ -94,7 +98,7 @@ class Vectors:
             return self.get_vector(words)
         if isinstance(words, int | np.integer):
             return self.vectors[words].copy()
-        rows = [self.get_vector(word) for word in words]
+        rows = [self.get_vector(word) for word in checked_list(words, "key")]
         return np.array(rows, np.float32).reshape(len(rows), self.vector_size)
 
     def get_index(self, key: str, default: int | None = None) -> int:
@@ -110,6 +114,7 @@ class Vectors:
         Raises:
             KeyError: The word has no row, and there is no `default`.
         """
+        checked_string(key, "key")
         row = self._lexicon.find(key) if key in self else default
         if row is None:
             raise UnknownWordError(f"{key!r} is not in the vocabulary")
@@ -125,9 +130,8 @@ class Vectors:
         Returns:
             A float32 vector.
         """
-        if not isinstance(key, str):
-            raise TypeError(f"expected one word as a string, not {type(key).__name__}")
-        if (vector := self._stored.vector(key)) is None:
+        vector = self._stored.vector(checked_string(key, "key"))
+        if vector is None:
             raise UnknownWordError(
                 f"{key!r} is not in the vocabulary, and the model has no vector for its characters"
             )
@@ -143,7 +147,9 @@ class Vectors:
         Returns:
             Their cosine, from -1 to 1.
         """
-        return float(self._direction(w1) @ self._direction(w2))
+        first = self._direction(checked_key(w1, "w1"))
+        second = self._direction(checked_key(w2, "w2"))
+        return float(first @ second)
 
     def distance(self, w1: str, w2: str) -> float:
         """How unlike two words are.
@@ -167,8 +173,11 @@ class Vectors:
         Returns:
             The cosine between their means.
         """
-        first, second = (self._direction(self[_listed(words)].mean(0)) for words in (ws1, ws2))
-        return float(first @ second)
+        return float(self._mean_direction(ws1, "ws1") @ self._mean_direction(ws2, "ws2"))
+
+    def _mean_direction(self, words: str | Iterable[str], name: str) -> np.ndarray:
+        listed = [words] if isinstance(words, str) else checked_words(words, name)
+        return self._direction(self[listed].mean(0))
 
     def doesnt_match(self, words: Iterable[str]) -> str:
         """The odd one out.
@@ -179,9 +188,7 @@ class Vectors:
         Returns:
             The one furthest from their mean.
         """
-        if isinstance(words, str):
-            raise TypeError("doesnt_match takes a list of words, not one string")
-        words = _listed(words)
+        words = checked_words(words, "words")
         directions = unit(self[words])
         return words[int(np.argmin(directions @ directions.mean(0)))]
 
@@ -206,32 +213,40 @@ class Vectors:
 
         Returns:
             `(word, cosine)` pairs, best first.
+
+        Raises:
+            GlyphError: There is nothing to look near, or `topn` or `restrict_vocab` is negative.
         """
-        terms = [*_weighted(positive, 1.0), *_weighted(negative, -1.0)]
+        terms = checked_terms(positive, "positive", 1.0) + checked_terms(negative, "negative", -1.0)
         if not terms:
             raise GlyphError("most_similar needs at least one word or vector")
-        query = self._direction(np.sum([weight * self._direction(key) for key, weight in terms], 0))
-        cosines = self.vectors[:restrict_vocab] @ query
+        if topn is not None:
+            topn = checked_count(topn, "topn")
+        if restrict_vocab is not None:
+            restrict_vocab = checked_count(restrict_vocab, "restrict_vocab")
+        total = np.sum([term.weight * self._direction(term.key) for term in terms], axis=0)
+        cosines = self.vectors[:restrict_vocab] @ self._direction(total)
         cosines *= self._inverse_lengths[:restrict_vocab]
-        words = [key for key, _ in terms if isinstance(key, str)]
-        script = self._stored.spellings.answer_script(script, words)
-        return cosines if topn is None else self._nearest(cosines, words, max(topn, 0), script)
+        asked = [term.key for term in terms if isinstance(term.key, str)]
+        script = self._stored.spellings.answer_script(script, asked)
+        return cosines if topn is None else self._nearest(cosines, asked, topn, script)
 
     def _nearest(
         self, cosines: np.ndarray, asked: Sequence[str], topn: int, script: str | None
     ) -> list[tuple[str, float]]:
         """Two rows may be spelt alike in `script`, or like a word asked, so more are read."""
-        rows, wanted = set(map(self._lexicon.find, asked)), topn + len(asked)
-        written = self._stored.spellings.written
+        asked_rows = set(map(self._lexicon.find, asked))
+        rows_to_read = topn + len(asked)
         while True:
-            wanted = min(wanted + 8, len(cosines))
-            found: dict[str, float] = {}
-            for row in best_first(cosines, wanted).tolist():
-                if row not in rows and (word := written(row, script)) not in asked:
-                    found.setdefault(word, float(cosines[row]))
-            if len(found) >= topn or wanted == len(cosines):
-                return list(found.items())[:topn]
-            wanted *= 2
+            rows_to_read = min(rows_to_read + _SPARE_NEIGHBOURS, len(cosines))
+            neighbours: dict[str, float] = {}
+            for row in best_first(cosines, rows_to_read).tolist():
+                word = self._stored.spellings.written(row, script)
+                if row not in asked_rows and word not in asked:
+                    neighbours.setdefault(word, float(cosines[row]))
+            if len(neighbours) >= topn or rows_to_read == len(cosines):
+                return list(neighbours.items())[:topn]
+            rows_to_read *= 2
 
     def similar_by_word(
         self, word: str, topn: int | None = 10, restrict_vocab: int | None = None, **options: Any
@@ -247,7 +262,8 @@ class Vectors:
         Returns:
             `(word, cosine)` pairs, best first.
         """
-        return self.most_similar([word], None, topn, restrict_vocab, **options)
+        positive = [checked_key(word, "word")]
+        return self.most_similar(positive, topn=topn, restrict_vocab=restrict_vocab, **options)
 
     def similar_by_vector(
         self, vector: Any, topn: int | None = 10, restrict_vocab: int | None = None, **options: Any
@@ -263,7 +279,8 @@ class Vectors:
         Returns:
             `(word, cosine)` pairs, best first.
         """
-        return self.most_similar([np.asarray(vector)], None, topn, restrict_vocab, **options)
+        positive = [checked_vector(vector, "vector")]
+        return self.most_similar(positive, topn=topn, restrict_vocab=restrict_vocab, **options)
 
     def encode(
         self, texts: str | Iterable[str | Sequence[str]], normalize: bool = False
@@ -279,21 +296,21 @@ class Vectors:
             usable word gives zeros and a warning.
 
         Raises:
-            GlyphError: `texts` is a whole table rather than a column.
+            GlyphError: `texts` is a whole table rather than a column, or holds other than text.
         """
-        alone = isinstance(texts, str)
-        batch = list(each_text([texts] if alone else texts))
-        if odd := [text for text in batch if not isinstance(text, str | list)]:
-            raise TypeError(f"a text is a string or a list of words, not {odd[0]!r}")
+        is_one_text = isinstance(texts, str)
+        batch = checked_texts([texts] if is_one_text else texts, "texts")
         rows = self._encoder.encode(batch)
-        if len(empty := np.flatnonzero(~rows.any(1))):
+        empty = np.flatnonzero(~rows.any(1))
+        if len(empty):
             warnings.warn(
                 f"{len(empty)} of {len(batch)} texts have no usable word and are all zeros; "
                 f"the first is at index {empty[0]}",
                 stacklevel=2,
             )
-        rows = unit(rows) if normalize else rows
-        return rows[0] if alone else rows
+        if normalize:
+            rows = unit(rows)
+        return rows[0] if is_one_text else rows
 
     def to_gensim(self) -> Any:
         """Hand the vocabulary's vectors to gensim.
@@ -311,6 +328,7 @@ class Vectors:
         return keyed
 
     def _direction(self, key: Key) -> np.ndarray:
+        """The vector of a word, or the vector given, at length one."""
         vector = key.astype(np.float32) if isinstance(key, np.ndarray) else self.get_vector(key)
         if vector.shape != (self.vector_size,):
             raise GlyphError(f"expected a vector of {self.vector_size} numbers, not {vector.shape}")
@@ -328,20 +346,4 @@ class Vectors:
     @lazy
     def _inverse_lengths(self) -> np.ndarray:
         lengths = np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))
-        return 1 / np.maximum(lengths, np.float32(1e-30))
-
-
-def _listed(words: str | Iterable[str]) -> list[str]:
-    listed = [words] if isinstance(words, str) else list(words)
-    if not listed:
-        raise GlyphError("expected at least one word, not an empty list")
-    return listed
-
-
-def _weighted(keys: Any, sign: float) -> list[tuple[Key, float]]:
-    if keys is None:
-        return []
-    is_vector = isinstance(keys, np.ndarray) and keys.ndim == 1 and keys.dtype.kind == "f"
-    if is_vector or isinstance(keys, str):
-        keys = [keys]
-    return [(key[0], key[1]) if isinstance(key, tuple) else (key, sign) for key in keys]
+        return 1 / np.maximum(lengths, _SMALLEST_LENGTH)

@@ -23,15 +23,17 @@ _PLACEHOLDERS = {
 _KNOWN_DATASETS = ("wikipedia", "gigaword", "user_files")
 
 
-def _shown(option: str, value: Any) -> Any:
-    names_no_file = option == "dataset" and (value in _KNOWN_DATASETS or "/" in value)
-    return value if names_no_file else _PLACEHOLDERS.get(option, value)
+def _public_value(option: str, value: Any) -> Any:
+    if option == "dataset" and (value in _KNOWN_DATASETS or "/" in value):
+        return value  # the name of one of ours or of one on the Hub, and not of a file
+    return _PLACEHOLDERS.get(option, value)
 
 
 def without_file_names(record: Record) -> Record:
     public = dict(record)
     for part in {"inputs", "settings"} & record.keys():
-        public[part] = {option: _shown(option, value) for option, value in record[part].items()}
+        options = record[part].items()
+        public[part] = {option: _public_value(option, value) for option, value in options}
     if "corpus" in record:
         public["corpus"] = {key: value for key, value in record["corpus"].items() if key != "name"}
     return public

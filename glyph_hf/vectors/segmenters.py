@@ -17,19 +17,23 @@ from glyph_hf.support.model_paths import model_type_of
 from .loading import open_model
 
 SEGMENTER_TYPE = "glyph-segmenter"
+_TRIAL_LENGTH = 64  # characters
 
 
 def open_cutter(folder: Path) -> CrfCutter:
-    labels = read_config(folder, SEGMENTER_TYPE, "segmenter").get("id2label", {}).values()
-    # Every format's word labels begin so. Their list is beside transformers, which is slow to load.
-    if labels and list(labels)[:2] != ["B-WORD", "I-WORD"]:
+    config = read_config(folder, SEGMENTER_TYPE, "segmenter")
+    labels = list(config.get("id2label", {}).values())
+    # The start of `WORD_LABELS`, whose module imports transformers, which is slow to load.
+    if labels and labels[:2] != ["B-WORD", "I-WORD"]:
         raise GlyphError(f"{folder} was fine-tuned to other labels, and no longer cuts words")
-    stored = map_tensors(folder / WEIGHTS_FILE)
+    tensors = {
+        name: tensor.astype(np.float32) if tensor.dtype.kind == "f" else tensor.copy()
+        for name, tensor in map_tensors(folder / WEIGHTS_FILE).items()
+    }
     try:
-        cutter = CrfCutter(
-            {n: t.astype(np.float32 if t.dtype.kind == "f" else t.dtype) for n, t in stored.items()}
-        )
-        cutter.emissions(np.arange(len(stored["codes"]))[None, :64])
+        cutter = CrfCutter(tensors)
+        # A trial, which fails if a tensor is missing or has the wrong shape.
+        cutter.emissions(np.arange(len(tensors["codes"]))[None, :_TRIAL_LENGTH])
     except (KeyError, IndexError, ValueError) as error:
         raise damaged(folder / WEIGHTS_FILE, error) from None
     return cutter

@@ -14,6 +14,7 @@ from glyph_hf.support.devices import choose_device, keep_to_usable_cores
 from glyph_hf.support.extras import require
 from glyph_hf.support.linear_algebra import unit
 
+_HIGHEST_UNRELATED_COSINE = 0.95  # which leaves some room above it for texts that are related
 # Model-written. No two have anything to do with each other.
 _UNRELATED = [
     "明天下午可能会下雨",
@@ -31,8 +32,9 @@ def load_sentence_transformer(name: str, role: str) -> Any:
     library = require("sentence_transformers", "distill")
     keep_to_usable_cores()
     device = choose_device()
+    device_name = None if device is None else str(device)
     try:
-        return library.SentenceTransformer(name, device=device and str(device))
+        return library.SentenceTransformer(name, device=device_name)
     except Exception as error:  # it passes on the errors of the Hub client and of every loader
         raise GlyphError(
             f"cannot load the {role} {name} ({first_line(error)}); "
@@ -50,7 +52,8 @@ class SentenceEncoder:
         if not hasattr(model, "encode_query"):
             kind = type(model).__name__
             raise GlyphError(f"`encoder` is a name, a folder or a SentenceTransformer, not {kind}")
-        self._model, self._lock = model, threading.Lock()  # its tokenizer is not for two threads
+        self._model = model
+        self._lock = threading.Lock()  # its tokenizer is not for two threads
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return SentenceEncoder, (self._model,)
@@ -70,7 +73,8 @@ class SentenceEncoder:
     def unrelated_cosine(self) -> float:
         """Some models give any two texts a cosine of .8, and others one of 0."""
         cosines = self.queries(_UNRELATED) @ self.passages(_UNRELATED).T
-        return min(float(cosines[~np.eye(len(cosines), dtype=bool)].mean()), 0.95)
+        off_diagonal = cosines[~np.eye(len(cosines), dtype=bool)]
+        return min(float(off_diagonal.mean()), _HIGHEST_UNRELATED_COSINE)
 
     def save(self, folder: Path) -> None:
         with self._lock:

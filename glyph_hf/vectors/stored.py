@@ -11,44 +11,35 @@ from safetensors.numpy import save_file
 
 from glyph_hf.hanzi.spellings import Spellings
 from glyph_hf.models.crf import CrfCutter
-from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lazy import lazy
 from glyph_hf.models.lexicon import FILES, HASH_BANKS, SPECIAL_ROWS, Lexicon
 from glyph_hf.models.storage import (
     CONFIG_FILE,
     FORMAT_VERSION,
     WEIGHTS_FILE,
-    check_finite,
-    damaged,
-    map_tensors,
     read_config,
     write_json,
 )
 from glyph_hf.models.subwords import subwords_of_word
 from glyph_hf.models.upgrade import upgraded_provenance
-from glyph_hf.support.quantizing import quantize
+from glyph_hf.support.checks import checked_count
 
 from .glyph_rnn import read_glyphs
 from .provenance import Provenance
 from .records import RECORD_FILE, read_record, without_file_names, write_record
 from .remote_code import CODE_FILES, copy_code
+from .tensor_files import in_dtype, read_tensors
 
-# All that `StoredModel.write` may write. Each release's code is among today's names.
+_TOKENIZER_CONFIG_FILE = "tokenizer_config.json"
+# All that `StoredModel.write` may write, or wrote in an earlier release.
 WRITTEN_FILES = (
     CONFIG_FILE,
     WEIGHTS_FILE,
     RECORD_FILE,
     *FILES.values(),
-    "tokenizer_config.json",
+    _TOKENIZER_CONFIG_FILE,
     *CODE_FILES,
 )
-DTYPES = ("float32", "float16", "int8")
-_QUANTIZABLE = {
-    "words.weight": "words_scale",
-    "characters": "characters_scale",
-    "glyph_codes": "glyph_codes_scale",
-    "text_offsets": "text_offsets_scale",
-}
 # A word with this share of the corpus counts half in a text.
 _HALF_WEIGHT_SHARE = 1e-3
 AUTO_MAP = {
@@ -56,6 +47,10 @@ AUTO_MAP = {
     "AutoModel": "modeling_glyph.GlyphModel",
     "AutoModelForSequenceClassification": "modeling_glyph.GlyphForSequenceClassification",
     "AutoModelForTokenClassification": "modeling_glyph.GlyphForTokenClassification",
+}
+_TOKENIZER_CONFIG = {
+    "tokenizer_class": "GlyphTokenizer",
+    "auto_map": {"AutoTokenizer": ["tokenization_glyph.GlyphTokenizer", None]},
 }
 
 
@@ -65,29 +60,17 @@ def word_table(vectors: np.ndarray) -> np.ndarray:
 
 
 def rarity_weights(counts: Sequence[int]) -> np.ndarray:
+    """How much each word counts in a text: smooth inverse frequency, a / (a + its share)."""
     shares = np.array(counts, np.float64) / max(sum(counts), 1)
     return (_HALF_WEIGHT_SHARE / (_HALF_WEIGHT_SHARE + shares)).astype(np.float32)
 
 
-def _shapes(lexicon: Lexicon, config: dict[str, Any]) -> dict[str, tuple[int, ...]]:
-    """The tensors that a folder must hold, with their shapes."""
-    vocabulary = lexicon.vocabulary
-    dim, size = config.get("hidden_size", 0), config.get("glyph_size", 0)
-    shapes: dict[str, tuple[int, ...]] = {
-        "words.weight": (len(vocabulary.words) + SPECIAL_ROWS, dim),
-        "characters": (vocabulary.character_row_count, dim),
-        "glyph_codes": (len(vocabulary.glyphs), size),
+def _unmapped(tensors: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """A mapped tensor is known by being read-only."""
+    return {
+        name: tensor if tensor.flags.writeable else tensor.copy()
+        for name, tensor in tensors.items()
     }
-    if vocabulary.composition != "rnn":
-        shapes["glyph_basis"] = (size, dim)
-    if not vocabulary.plain_mean:
-        features = len(vocabulary.offsets) + lexicon.first_word + len(vocabulary.words)
-        shapes |= {
-            "text_weights": (features,),
-            "text_offsets": (len(vocabulary.offsets), dim),
-            "text_projection": (dim, dim),
-        }
-    return shapes
 
 
 @dataclass
@@ -113,15 +96,15 @@ class StoredModel:
 
     def text_rule(self) -> dict[str, np.ndarray]:
         """The tensors of the rule for a text's vector."""
-        return {name: t for name, t in self.tensors.items() if name.startswith("text_")}
+        return {name: tensor for name, tensor in self.tensors.items() if name.startswith("text_")}
 
     def _untrained_text_rule(self) -> dict[str, np.ndarray]:
         """A word counts by its rarity. A character counts as one, as do a word's hashed rows."""
         lexicon = self.lexicon
-        parts = np.ones(lexicon.first_word, np.float32)
-        parts[lexicon.hashed_subwords] /= HASH_BANKS
+        subword_weights = np.ones(lexicon.first_word, np.float32)
+        subword_weights[lexicon.hashed_subwords] /= HASH_BANKS
         return {
-            "text_weights": np.append(parts, rarity_weights(lexicon.vocabulary.counts)),
+            "text_weights": np.append(subword_weights, rarity_weights(lexicon.vocabulary.counts)),
             "text_offsets": np.zeros((0, self.dim), np.float32),
             "text_projection": np.eye(self.dim, dtype=np.float32),
         }
@@ -143,11 +126,13 @@ class StoredModel:
 
         With `hashed=False`, the random rows that tell unknown Latin words apart are left out.
         """
-        if (row := self.lexicon.find(word)) is not None:
+        row = self.lexicon.find(word)
+        if row is not None:
             return self.words[row].copy()
         subwords = subwords_of_word(self.lexicon, word)
         if not hashed:
-            subwords = [s for s in subwords if s not in self.lexicon.hashed_subwords]
+            hashed_subwords = self.lexicon.hashed_subwords
+            subwords = [subword for subword in subwords if subword not in hashed_subwords]
         return self.compose(subwords) if subwords else None
 
     def compose(self, subwords: Sequence[int]) -> np.ndarray:
@@ -163,42 +148,48 @@ class StoredModel:
         return self.tensors["glyph_codes"][subword] @ self.tensors["glyph_basis"]
 
     def detached(self) -> "StoredModel":
-        """With no mapped file, since Windows cannot replace a folder that has one open."""
-        old = self.lexicon
-        crf = old.crf and CrfCutter({name: t.copy() for name, t in old.crf.tensors.items()})
-        tensors = {n: t if t.flags.writeable else t.copy() for n, t in self.tensors.items()}
-        return replace(self, lexicon=Lexicon(old.vocabulary, old.rules, crf), tensors=tensors)
+        """A copy with no mapped file, since Windows cannot replace a folder that has one open."""
+        crf = self.lexicon.crf
+        if crf is not None:
+            crf = CrfCutter(_unmapped(crf.tensors))
+        lexicon = Lexicon(self.lexicon.vocabulary, self.lexicon.rules, crf)
+        return replace(self, lexicon=lexicon, tensors=_unmapped(self.tensors))
 
     def with_vocabulary(self, tensors: dict[str, np.ndarray], **changes: Any) -> "StoredModel":
-        """A copy with some of its tensors, and the fields of its vocabulary that go with them."""
-        old = self.lexicon
-        lexicon = Lexicon(replace(old.vocabulary, **changes), old.rules, old.crf)
+        """A copy with other values for these tensors, and for these fields of its vocabulary."""
+        vocabulary = replace(self.lexicon.vocabulary, **changes)
+        lexicon = Lexicon(vocabulary, self.lexicon.rules, self.lexicon.crf)
         return replace(self, lexicon=lexicon, tensors=self.tensors | tensors)
 
     def pruned(self, max_words: int) -> "StoredModel":
         """The commonest words alone; the rest are then composed like any unknown word."""
-        if max_words < 1:
-            raise GlyphError(f"`max_words` must be at least 1, not {max_words}")
-        return self.without_words(set(self.lexicon.vocabulary.words[max_words:]))
+        count = checked_count(max_words, "max_words", least=1)
+        return self.without_words(set(self.lexicon.vocabulary.words[count:]))
 
     def without_words(self, gone: Collection[str]) -> "StoredModel":
         """A copy in which these words have no row."""
         old = self.lexicon.vocabulary
-        kept = np.array([word not in gone for word in old.words], bool)
+        kept_words = np.array([word not in gone for word in old.words], bool)
+        # A character's offset stays, since other words have that character too.
         kept_offsets = np.array([len(key) == 1 or key not in gone for key in old.offsets], bool)
-        features = np.concatenate([kept_offsets, np.ones(self.lexicon.first_word, bool), kept])
+        kept_subwords = np.ones(self.lexicon.first_word, bool)
+        kept_features = np.concatenate([kept_offsets, kept_subwords, kept_words])
+        kept_rows = np.append(kept_words, np.ones(SPECIAL_ROWS, bool))
         tensors = {
-            "words.weight": self.tensors["words.weight"][np.append(kept, [True] * SPECIAL_ROWS)],
-            "text_weights": self.tensors["text_weights"][features],
+            "words.weight": self.tensors["words.weight"][kept_rows],
+            "text_weights": self.tensors["text_weights"][kept_features],
             "text_offsets": self.tensors["text_offsets"][kept_offsets],
         }
-        new_rows = (kept.cumsum() - 1).tolist()
+        new_rows = (kept_words.cumsum() - 1).tolist()
+        written_forms = {
+            script: list(compress(forms, kept_words)) for script, forms in old.written_forms.items()
+        }
         return self.with_vocabulary(
             tensors,
-            words=list(compress(old.words, kept)),
-            counts=list(compress(old.counts, kept)),
-            written_forms={s: list(compress(own, kept)) for s, own in old.written_forms.items()},
-            aliases={alias: new_rows[row] for alias, row in old.aliases.items() if kept[row]},
+            words=list(compress(old.words, kept_words)),
+            counts=list(compress(old.counts, kept_words)),
+            written_forms=written_forms,
+            aliases={alias: new_rows[row] for alias, row in old.aliases.items() if kept_words[row]},
             offsets=list(compress(old.offsets, kept_offsets)),
         )
 
@@ -206,53 +197,32 @@ class StoredModel:
     def load(cls, folder: Path) -> "StoredModel":
         config = read_config(folder, "glyph", "word model")
         lexicon = Lexicon.load(*(folder / name for name in FILES.values()))
-        path, record = folder / WEIGHTS_FILE, read_record(folder)
-        stored = {name.removeprefix("glyph."): t for name, t in map_tensors(path).items()}
-        tensors = {n: np.asarray(t, "f4") for n, t in stored.items() if n.startswith("reader.")}
-        for name, shape in _shapes(lexicon, config).items():
-            table, scale = stored.get(name), stored.get(_QUANTIZABLE.get(name, ""))
-            # Rows past the vocabulary belong to tokens that were added in transformers.
-            expected = (config.get("vocab_size"), *shape[1:]) if name == "words.weight" else shape
-            if table is None or table.shape != expected or len(table) < shape[0]:
-                raise damaged(path, f"{name} does not match the config and vocabulary")
-            if table.dtype == np.int8 and (scale is None or scale.shape != (len(table), 1)):
-                raise damaged(path, f"{name} has no scales")
-            table = np.asarray(table, np.float32) if scale is None else table * scale
-            tensors[name] = table[: shape[0]]
-        check_finite(stored, path)
+        record = read_record(folder)
+        tensors, dtype = read_tensors(folder / WEIGHTS_FILE, lexicon, config)
         provenance = Provenance.from_json(upgraded_provenance(config, record), folder / CONFIG_FILE)
-        dtype = stored["words.weight"].dtype.name
-        return cls(lexicon, tensors, str(config.get("arch")), record, dtype, provenance)
+        arch = str(config.get("arch"))
+        return cls(lexicon, tensors, arch, record=record, dtype=dtype, provenance=provenance)
 
     def write(self, folder: Path, dtype: str = "float32") -> None:
         """Everything but the card, into a folder that exists."""
-        if dtype not in DTYPES:
-            raise GlyphError(f"unknown dtype {dtype!r}; choose from {', '.join(DTYPES)}")
-        tensors = {name: np.ascontiguousarray(tensor) for name, tensor in self.tensors.items()}
+        tensors = dict(self.tensors)
         if self.lexicon.vocabulary.plain_mean:
-            tensors = {name: t for name, t in tensors.items() if not name.startswith("text_")}
-        for name, scale in _QUANTIZABLE.items():
-            if name not in tensors:
-                continue
-            if dtype == "float16" and np.abs(tensors[name]).max(initial=0) > np.finfo(dtype).max:
-                raise GlyphError("the vectors are too large for float16; use float32 or int8")
-            if dtype == "int8":
-                tensors[name], tensors[scale] = quantize(tensors[name])
-            else:
-                tensors[name] = tensors[name].astype(dtype, copy=False)
+            for name in self.text_rule():
+                del tensors[name]
+        tensors = in_dtype(tensors, dtype)
         save_file(tensors, folder / WEIGHTS_FILE, {"format": "pt"})
         self.lexicon.save(folder, self.spellings.completed())
         write_json(folder / CONFIG_FILE, self._config(tensors), indent=2)
+        write_json(folder / _TOKENIZER_CONFIG_FILE, _TOKENIZER_CONFIG, indent=2)
         write_record(folder, self.record)
-        tokenizer = {
-            "tokenizer_class": "GlyphTokenizer",
-            "auto_map": {"AutoTokenizer": ["tokenization_glyph.GlyphTokenizer", None]},
-        }
-        write_json(folder / "tokenizer_config.json", tokenizer, indent=2)
         copy_code(folder)
 
     def _config(self, written: dict[str, np.ndarray]) -> dict[str, Any]:
+        """The fields of `GlyphConfig`, written without importing transformers."""
         recurrent = self.tensors.get("reader.gru.weight_hh_l0")
+        head_count = sum(
+            name.startswith("reader.heads") and name.endswith("0.bias") for name in self.tensors
+        )
         return {
             "model_type": "glyph",
             "format_version": FORMAT_VERSION,
@@ -267,9 +237,7 @@ class StoredModel:
             "glyph_count": len(self.tensors["glyph_codes"]),
             "glyph_size": self.tensors["glyph_codes"].shape[1],
             "rnn_size": 0 if recurrent is None else recurrent.shape[1],
-            "rnn_heads": sum(
-                n.startswith("reader.heads") and n.endswith("0.bias") for n in self.tensors
-            ),
+            "rnn_heads": head_count,
             "text_feature_count": len(written.get("text_weights", ())),
             "text_offset_count": len(written.get("text_offsets", ())),
             "quantized": "words_scale" in written,

@@ -94,6 +94,7 @@ def test_it_is_small_and_knows_synonyms(bundled):
         assert other in dict(bundled.most_similar(word)), word
 
 
+@pytest.mark.slow
 def test_the_default_recipe_has_a_floor_on_real_text(upstream, tmp_path):
     corpus = DATA / "speed.segmented.txt.gz"
     options = {"segmenter": "whitespace", "dim": 100, "epochs": 3, "no_evaluation": True}

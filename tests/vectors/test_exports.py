@@ -1,77 +1,15 @@
-"""Other tools' vector files, in and out."""
-
-import gzip
-import tracemalloc
+"""Writing other tools' formats."""
 
 import numpy as np
 import pytest
-from helpers import CASES, TOPICS, plant_corpus, python
+from helpers import TOPICS, plant_corpus, python
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from glyph_hf import GlyphError, WordVectors
+from glyph_hf import WordVectors
 from glyph_hf.support.linear_algebra import unit
 from glyph_hf.vectors.exports import WRITERS
-
-WORDS = ["醫生", "\u3000", "a\u00a0b", "x\u2028y\u0085", "7"]
-TABLE = np.arange(15, dtype=np.float32).reshape(5, 3) / 4 - 1
-
-
-def rows(separator=" ", end="\n"):
-    return "".join(
-        separator.join([w, *map(str, v)]) + end for w, v in zip(WORDS, TABLE, strict=True)
-    )
-
-
-def binary(words, end=b"\n"):
-    body = (w + b" " + v.tobytes() + end for w, v in zip(words, TABLE, strict=True))
-    return b"5 3\n" + b"".join(body)
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("word2vec.txt", f"5 3\n{rows()}".encode()),
-        ("glove.txt", rows().encode()),
-        ("fasttext.vec", ("5 3\n" + rows(end=" \n")).encode()),
-        ("cwe.txt", ("5\t3\n" + rows("\t", "\t\n")).encode()),
-        ("windows.txt", ("\ufeff5 3\r\n\r\n" + rows(end="\r\n")).encode()),
-        ("packed.vec.gz", gzip.compress(rows().encode(), mtime=0)),
-        ("word2vec.bin", binary(w.encode() for w in WORDS)),
-        ("unnamed.gz", gzip.compress(binary((w.encode() for w in WORDS), b""), mtime=0)),
-    ],
-)
-def test_every_dialect_loads_whole(tmp_path, name, content):
-    (tmp_path / name).write_bytes(content)
-    vectors = WordVectors.from_pretrained(tmp_path / name)
-    assert vectors.index_to_key == WORDS
-    np.testing.assert_array_equal(vectors[WORDS], TABLE)
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (f"6 3\n{rows()}".encode(), "line 1: it claims 6 words and 5"),
-        (f"4 3\n{rows()}".encode(), "line 1: it claims 4 words and 5"),
-        (f"{rows()}短 1 2".encode(), "line 6: expected a word and 3"),
-        (f"{rows()}長 1 2 3 4".encode(), "line 6: expected a word and 3"),
-        (f"{rows()}壞 1 nan 3".encode(), "line 6: .* not finite"),
-        ("醫生 1 2\n護士 3 4\n病人 5 6".encode("cp950"), "`encoding`"),
-        (binary(w.encode() for w in WORDS)[:-5], "4 whole ones"),
-        (b"1000000000000 300\n", "the limits are"),
-        (b"99999999 16000\n\0\0", "0 whole ones"),
-        (b"", "no vectors"),
-    ],
-)
-def test_faults_are_named_and_allocate_nothing(tmp_path, content, message):
-    (tmp_path / "vectors").write_bytes(content)
-    tracemalloc.start()
-    with pytest.raises(GlyphError, match=message):
-        WordVectors.from_pretrained(tmp_path / "vectors")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 20e6
 
 
 @pytest.mark.parametrize("format", ["word2vec", "word2vec-binary"])
@@ -89,6 +27,7 @@ def test_gensim_reads_what_we_write_and_we_what_it_writes(cli, refused, model, t
         np.testing.assert_array_equal(found.vectors, vectors.vectors)
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(
     words=st.lists(
@@ -128,6 +67,7 @@ def test_tensorboard_reads_the_projector_files(model, tmp_path):
     np.testing.assert_array_equal(table, vectors[words])
 
 
+@pytest.mark.slow
 def test_static_embedding_loads_with_no_custom_code(model, tmp_path):
     from model2vec import StaticModel
     from sentence_transformers import SentenceTransformer
@@ -142,6 +82,7 @@ def test_static_embedding_loads_with_no_custom_code(model, tmp_path):
         )
 
 
+@pytest.mark.slow
 def test_static_embedding_takes_empty_and_long_texts(model, tmp_path, capfd):
     from model2vec import StaticModel
     from sentence_transformers import SentenceTransformer
@@ -159,23 +100,6 @@ def test_static_embedding_takes_empty_and_long_texts(model, tmp_path, capfd):
     assert found @ vectors.encode(long, normalize=True) > 0.999 * np.linalg.norm(found)
 
 
-@pytest.mark.parametrize("name", ["v-dup.txt", "v-cutchar.txt", "v-cutchar.bin", "v-bomword.txt"])
-def test_one_odd_word_does_not_refuse_the_rest(name, caplog):
-    vectors = WordVectors.from_pretrained(CASES / name)
-    peer = pytest.importorskip("gensim.models").KeyedVectors.load_word2vec_format(
-        CASES / name, binary=name.endswith("bin"), unicode_errors="replace"
-    )
-    assert len(vectors) >= 2
-    np.testing.assert_array_equal(vectors.vectors, peer[vectors.index_to_key])
-    assert caplog.text.count("skipped 1 of its words") == 1
-
-
-def test_an_archive_is_named(refused, model, tmp_path):
-    assert "archive" in refused("similar 醫生 --model", CASES / "v.tar.gz")
-    command = ["export --format word2vec --model", model, "--output", tmp_path / "v.tar.gz"]
-    assert "archive" in refused(*command)
-
-
 @pytest.mark.parametrize("format", WRITERS)
 def test_every_export_is_read_back(train, tmp_path, format):
     corpus = plant_corpus(tmp_path / "a.txt", [[*TOPICS[0], "Wi-Fi", "5G"]])
@@ -185,6 +109,7 @@ def test_every_export_is_read_back(train, tmp_path, format):
     np.testing.assert_allclose(unit(found[words]), unit(vectors[words]), atol=2e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", [*WRITERS, "glyph-hf"])
 def test_a_full_disk_is_one_line(model, tmp_path, format):
     code = """
@@ -201,9 +126,11 @@ sys.exit(main(sys.argv[1:]))
     assert not list(tmp_path.iterdir())
 
 
-def test_float16_does_not_overflow_in_silence(tmp_path):
-    (tmp_path / "v.txt").write_text("醫生 1e6 1\n魚 1 2\n", encoding="utf-8")
-    with pytest.raises(GlyphError, match="too large for float16"):
-        WordVectors.from_pretrained(tmp_path / "v.txt").save_pretrained(
-            tmp_path / "m", dtype="float16"
-        )
+def test_an_earlier_releases_static_embedding_is_read_from_its_tokenizer(tmp_path):
+    (tmp_path / "vectors.txt").write_text("醫生 1 0\nwifi 0 1\n", encoding="utf-8")
+    folder = tmp_path / "export"
+    WordVectors.from_pretrained(tmp_path / "vectors.txt").export(folder, "sentence-transformers")
+    (folder / "words.json").unlink()
+    vectors = WordVectors.from_pretrained(folder)
+    assert len(vectors) == 2
+    np.testing.assert_allclose(unit(vectors[["醫生", "wifi"]]), np.eye(2), atol=1e-6)

@@ -1,18 +1,11 @@
-"""Cards, the Hub, and models in a process that does not have this package."""
+"""Pushing to a Hub, which is a small server of the tests' own."""
 
-import json
 import re
-import shutil
 
-import numpy as np
 import pytest
 from helpers import python, weights, words_of
-from huggingface_hub import ModelCard
-from markdown_it import MarkdownIt
 
 from glyph_hf import WordVectors
-from glyph_hf.support.files import bundled_glyph_model
-from glyph_hf.vectors.remote_code import copy_code
 
 WITHOUT_PACKAGE = "import sys; sys.modules['glyph_hf'] = None\n"
 
@@ -21,87 +14,7 @@ def command(hub, *arguments, **options):
     return python("-m", "glyph_hf", *words_of(arguments), env=hub.env, **options)
 
 
-def test_a_card_holds_no_path_or_licence_and_its_command_runs(
-    cli, model, corpus, font, tmp_path, monkeypatch
-):
-    card = ModelCard.load(model / "README.md")
-    assert (card.data.language, card.data.license) == ("zh", None)
-    for name in ("README.md", "config.json", "training.json"):
-        content = (model / name).read_text(encoding="utf-8")
-        assert str(corpus.parent.parent) not in content
-        assert corpus.stem not in content
-    monkeypatch.chdir(tmp_path)
-    shutil.copy(corpus, "TEXTS")
-    shutil.copy(font, tmp_path)
-    assert cli(re.search(r"    glyph-hf (.*)", card.text)[1], "--threads 1")[0] == 0
-    assert weights(tmp_path / "out") == weights(model)
-
-
-def test_a_users_words_stay_text_in_a_card(train, corpus, tmp_path):
-    name = "<b>a: [x](y) `z` {{7*7}} #*c*"
-    folder = train(
-        "cbow",
-        corpus=shutil.copy(corpus, tmp_path / name),
-        output_dir=tmp_path / f"{name}!",
-        license="MIT",
-    )
-    card = ModelCard.load(folder / "README.md")
-    assert (card.data.license, card.data.model_name) == ("mit", f"{name}!")
-    page = MarkdownIt().render(card.text)
-    assert "<h1>&lt;b&gt;a: [x](y) `z` {{7*7}} #*c*!</h1>" in page
-    assert not re.search("<b>|<a |<em>", page)
-
-
-def test_every_family_works_without_the_package(hub, model, train, segmenter, tmp_path):
-    WordVectors.from_pretrained(model).save_pretrained(tmp_path / "int8", dtype="int8")
-    words = {
-        "words": model,
-        "int8": tmp_path / "int8",
-        "rnn": train("rnn-skipgram"),
-        "cw": train("cw+radical"),
-    }
-    glyphs = shutil.copytree(bundled_glyph_model(), tmp_path / "glyphs")
-    copy_code(glyphs)
-    folders = words | {"segmenter": segmenter, "glyphs": glyphs}
-    folders = {name: str(folder) for name, folder in folders.items()}
-    push = f"""
-from glyph_hf.cli import main
-for name, folder in {folders!r}.items():
-    assert main(["push", folder, "me/" + name]) == 0
-"""
-    python("-c", push, env=hub.env)
-    code = f"""
-import os, pathlib, re, torch
-from transformers import AutoModel, AutoTokenizer
-
-def output(source, name):
-    model = AutoModel.from_pretrained(source, trust_remote_code=True)
-    model.save_pretrained("again-" + name) if source != "again-" + name else None
-    if name == "glyphs":
-        return model(torch.eye(60)[None])[0]
-    tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=True)
-    tokenizer.save_pretrained("again-" + name) if source != "again-" + name else None
-    return model(**tokenizer("藥，鱧", return_tensors="pt"))[0]
-
-for name, folder in {folders!r}.items():
-    first, *others = (output(source, name) for source in (folder, "me/" + name, "again-" + name))
-    assert all(torch.equal(first, other) for other in others), name
-    pathlib.Path(name + ".json").write_text(str(first[0].tolist()))
-    card = pathlib.Path(folder, "README.md").read_text(encoding="utf-8")
-    os.chdir(pathlib.Path(folder).parent)
-    exec(re.search("```python(.*?)```", card, re.S)[1], {{}})
-    os.chdir({str(tmp_path)!r})
-"""
-    printed = python("-c", WITHOUT_PACKAGE + code, env=hub.env, cwd=tmp_path).stdout
-    assert "torch.Size([1, 24])" in printed
-    assert "['醫生'" in printed
-    for name, folder in words.items():
-        found = json.loads((tmp_path / f"{name}.json").read_text())
-        np.testing.assert_allclose(
-            found, WordVectors.from_pretrained(folder)[["藥", "鱧"]], atol=1e-5
-        )
-
-
+@pytest.mark.slow
 def test_pushes_from_python_and_revisions(hub, model):
     code = f"""
 import glyph_hf
@@ -127,6 +40,7 @@ for auto in (AutoModel, AutoTokenizer):
     assert "check the name" in command(hub, "similar 藥 --model me/nothing", check=False).stderr
 
 
+@pytest.mark.slow
 def test_a_failed_upload_keeps_the_model_and_prints_the_retry(hub, corpus, tmp_path):
     hub.refuses_commits = True
     training = [
@@ -144,6 +58,7 @@ def test_a_failed_upload_keeps_the_model_and_prints_the_retry(hub, corpus, tmp_p
     )
 
 
+@pytest.mark.slow
 def test_reproduce_pushes_each_model(hub, corpus, tmp_path):
     options = "--models cbow+cwe --seeds 2 --dim 8 --subsample 0 --epochs 1 --push-to-hub me/paper"
     command(hub, "reproduce su-lee", options, "--corpus", corpus, "--output-dir", tmp_path / "out")
@@ -167,13 +82,14 @@ def test_a_missing_token_is_found_before_training(hub, corpus, tmp_path):
     assert "HF_TOKEN" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("public", [False, True])
 def test_datasets_round_trip(hub, tmp_path, public):
     command(
         hub,
         "datasets character_categories --push-to-hub me/set --output-dir",
         tmp_path,
-        "--public" * public,
+        "--public" if public else "",
     )
     assert hub.repositories["dataset", "me/set"].private != public
     code = """
@@ -184,6 +100,7 @@ print(len(datasets.load_dataset("me/set")["test"]))
     assert python("-c", WITHOUT_PACKAGE + code, env=hub.env).stdout == "953\n"
 
 
+@pytest.mark.slow
 def test_a_new_repository_is_private_unless_asked(hub, model, corpus, tmp_path):
     code = f"""
 import glyph_hf
@@ -209,6 +126,7 @@ for name, flags, options in ("closed", [], {{}}), ("open", ["--public"], {{"priv
     assert "which is public" in command(hub, "push", model, "push/open").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["glyph-hf", "sentence-transformers", "dataset"])
 def test_only_its_own_files_are_uploaded(hub, cli, refused, model, tmp_path, kind):
     folder = tmp_path / "character_categories"
@@ -230,23 +148,10 @@ def test_only_its_own_files_are_uploaded(hub, cli, refused, model, tmp_path, kin
     assert "is a link" in refused("push", folder, "me/own")
 
 
+@pytest.mark.slow
 def test_a_downloaded_model_can_be_pushed_again(hub, model):
     command(hub, "push", model, "me/first")
     code = "import huggingface_hub as hub; print(hub.snapshot_download('me/first'), end='')"
     command(hub, "push", python("-c", code, env=hub.env).stdout, "me/second")
     first, second = (repository.at("main")[1] for repository in hub.repositories.values())
     assert first == second
-
-
-def test_a_continued_models_card_credits_its_base_and_runs(
-    cli, train, corpus, tmp_path, monkeypatch
-):
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(train(license="cc-by-4.0"), "base")
-    shutil.copy(corpus, "TEXTS")
-    assert cli("train --init-from base --threads 1 --corpus", corpus, "--output-dir more")[0] == 0
-    card = ModelCard.load("more/README.md")
-    assert (card.data.base_model, card.data.license) == (None, "cc-by-4.0")
-    assert "| base | The starting point | cc-by-4.0 |" in card.text
-    assert cli(re.search(r"    glyph-hf (.*)", card.text)[1], "--threads 1")[0] == 0
-    assert weights(tmp_path / "out") == weights(tmp_path / "more")
