@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -13,13 +12,18 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN_CHARACTER
 from glyph_hf.support.progress import logger
 
-from .delimited import CODE
-from .headers import ID_NAME, MOST_TITLE_ROWS, NUMBER, Column, find_header
+from .column_names import is_id_name
+from .headers import NUMBER, Column, find_header
 from .in_memory import is_null
-from .rows import DELIMITED_SUFFIXES, Layout, Row, read_rows, report_heading, twice_named
+from .margins import filled_width, without_titles, without_totals
+from .row_reader import fitted, read_rows
+from .rows import CODE, SEPARATORS, Row, TableKind, has_delimited_suffix, twice_named
 from .text_files import check_not_misread, plain_suffix
 
-_TOTAL = re.compile(r"(grand )?totals?|sum|[合總总共小][計计]|[總总][數数和]", re.IGNORECASE)
+# Ids are looked for in the last rows, which are furthest from a header that was not recognised.
+_ROWS_CHECKED_FOR_IDS = 1000
+_ROWS_CHECKED_FOR_CHINESE = 20
+_WRITTEN_LIST = re.compile(r"""\[(["'].*["'])?\]""", re.DOTALL)
 
 
 class Table(NamedTuple):
@@ -35,13 +39,23 @@ class Table(NamedTuple):
 
     def holds_ids(self, position: int) -> bool:
         """Whether a column is headed as ids, or has numbers or codes where another has the text."""
-        if self.names and re.fullmatch(ID_NAME, self.names[position].strip(), re.I):
-            return self.width > 1
-        cells = [str(row.cells[position]).strip() for row in self.rows if row.cells[position]]
-        if self.width == 1 or not cells or not all(map(CODE.fullmatch, cells[-1000:])):
+        if self.width <= 1:
             return False
-        others = "".join(str(cell) for row in self.rows[-20:] for cell in row.cells)
-        return all(map(NUMBER.fullmatch, cells)) or bool(HAN_CHARACTER.search(others))
+        if self.names and is_id_name(self.names[position].strip()):
+            return True
+        cells = [str(row.cells[position]).strip() for row in self.rows if row.cells[position]]
+        if not cells or not all(map(CODE.fullmatch, cells[-_ROWS_CHECKED_FOR_IDS:])):
+            return False
+        if all(map(NUMBER.fullmatch, cells)):
+            return True
+        last_rows = self.rows[-_ROWS_CHECKED_FOR_CHINESE:]
+        return any(HAN_CHARACTER.search(str(cell)) for row in last_rows for cell in row.cells)
+
+    def check_named_once(self, position: int) -> None:
+        if self.names:
+            folded = [name.strip().casefold() for name in self.names]
+            if folded.count(folded[position]) > 1:
+                raise twice_named(self.path, self.names[position])
 
     def select(self, columns: Sequence[Column], unused: bool = True) -> list[Row]:
         """Each row's cells for these columns, as text. An optional one that is absent is empty.
@@ -49,46 +63,59 @@ class Table(NamedTuple):
         Unless the header has all the required names, they are taken in order, after any ids. With
         no header, so is the first optional one. `unused` says whether others may be left over.
         """
-        found = [column.positions(self.names or ()) for column in columns]
-        required = [i for i, column in enumerate(columns) if column.required]
-        if self.rows and not all(found[i] for i in required):
-            named = {at for i, places in enumerate(found) if i not in required for at in places}
-            free = [at for at in range(self.width) if at not in named and not self._is_blank(at)]
-            if len(free) > len(required) and self._starts_with_ids():
-                logger.info("%s: the first column is read as ids", self.path.name)
-                free = free[1:]
-            in_order = required if self.names else range(len(columns))[: len(required) + 1]
-            if len(free) < len(required) or (len(free) > len(in_order) and not unused):
-                raise self._unclear([columns[i] for i in required], len(free))
-            for i, position in zip(in_order, free, strict=False):
-                found[i] = [position]
+        places = [column.positions(self.names or ()) for column in columns]
+        required = [number for number, column in enumerate(columns) if column.required]
+        if self.rows and not all(places[number] for number in required):
+            for number, position in self._positions_in_order(columns, unused).items():
+                places[number] = [position]
             if self.names:
-                used = ", ".join(self.names[found[i][0]] for i in required)
+                used = ", ".join(self.names[places[number][0]] for number in required)
                 logger.info("%s: reading the columns %s", self.path.name, used)
-        pairs = list(zip(columns, found, strict=True))
-        for column, positions in pairs:
-            if positions[1:] and not column.many:
+
+        placed = list(zip(columns, places, strict=True))
+        for column, positions in placed:
+            if len(positions) > 1 and not column.many:
                 self.check_named_once(positions[0])
-        return [
-            Row(r.line, [self.cell(r, at, c.many) for c, at in pairs], self.names)
-            for r in self.rows
-        ]
+        selected = []
+        for row in self.rows:
+            cells = [self.cell(row, positions, column.many) for column, positions in placed]
+            selected.append(Row(row.line, cells, self.names))
+        return selected
+
+    def _positions_in_order(self, columns: Sequence[Column], unused: bool) -> dict[int, int]:
+        """The table's position for each wanted column that gets one, by its number in `columns`."""
+        required = [number for number, column in enumerate(columns) if column.required]
+        free = self._free_positions(columns)
+        if len(free) > len(required) and self._starts_with_ids():
+            logger.info("%s: the first column is read as ids", self.path.name)
+            free = free[1:]
+        wanted = required if self.names else range(min(len(required) + 1, len(columns)))
+        if len(free) < len(required) or (len(free) > len(wanted) and not unused):
+            raise self._wrong_width([columns[number] for number in required], len(free))
+        return dict(zip(wanted, free, strict=False))
+
+    def _free_positions(self, columns: Sequence[Column]) -> list[int]:
+        """Those that are not blank, and that no optional column has by its name."""
+        named: set[int] = set()
+        for column in columns:
+            if not column.required:
+                named.update(column.positions(self.names or ()))
+        unnamed = (position for position in range(self.width) if position not in named)
+        return [position for position in unnamed if not self._is_blank(position)]
 
     def _is_blank(self, position: int) -> bool:
         """As is the column after a trailing separator."""
-        unnamed = self.names is not None and not self.names[position].strip()
-        return unnamed and all(row.cells[position] == "" for row in self.rows)
-
-    def check_named_once(self, position: int) -> None:
-        names = [name.strip().casefold() for name in self.names or ()]
-        if self.names and names.count(names[position]) > 1:
-            raise twice_named(self.path, self.names[position])
+        if self.names is None or self.names[position].strip():
+            return False
+        return all(row.cells[position] == "" for row in self.rows)
 
     def _starts_with_ids(self) -> bool:
-        values = Counter(str(row.cells[0]).strip() for row in self.rows)
-        return self.holds_ids(0) and bool(self.names or values.keys() - {"0", "1"})
+        """With no header, a first column of 0 and 1 is more likely labels."""
+        values = {str(row.cells[0]).strip() for row in self.rows}
+        may_be_labels = not self.names and values <= {"0", "1"}
+        return self.holds_ids(0) and not may_be_labels
 
-    def _unclear(self, required: Sequence[Column], count: int) -> GlyphError:
+    def _wrong_width(self, required: Sequence[Column], count: int) -> GlyphError:
         widest = max(self.rows, key=lambda row: sum(map(bool, row.cells)))
         header = ", ".join(re.findall("[a-z]+", column.names)[0] for column in required)
         return GlyphError(
@@ -98,92 +125,80 @@ class Table(NamedTuple):
 
     def cell(self, row: Row, positions: Sequence[int], many: bool) -> Any:
         """The text at the first of these positions, or with `many` a list of all their texts."""
-        if len(positions) == 1 and type(text := row.cells[positions[0]]) is str and "[" not in text:
-            text = text.strip()  # the usual case, which a list of millions needs to be quick
-            return ([text] if text else []) if many else text
-        cells = [row.cells[at] for at in (positions if many else positions[:1])]
-        values = [value for cell in cells for value in _listed(cell)] if many else cells
-        if any(isinstance(value, list | dict) for value in values):
-            raise GlyphError(f"{self.path}, line {row.line}: expected text, not {values[0]!r:.40}")
-        texts = ["" if is_null(value) else str(value).strip() for value in values]
-        return list(filter(None, texts)) if many else "".join(texts)
+        if many:
+            return self.texts(row, positions)
+        return self._as_text(row.cells[positions[0]], row) if positions else ""
+
+    def texts(self, row: Row, positions: Sequence[int]) -> list[str]:
+        """The texts at these positions that are not empty. A cell may hold a list of them."""
+        texts = []
+        for position in positions:
+            cell = row.cells[position]
+            if type(cell) is str and "[" not in cell:  # the usual case, which has to be quick
+                texts.append(cell.strip())
+            else:
+                texts += [self._as_text(value, row) for value in _listed(cell)]
+        return texts if all(texts) else [text for text in texts if text]
+
+    def _as_text(self, value: Any, row: Row) -> str:
+        if isinstance(value, str):
+            return value.strip()
+        if isinstance(value, list | dict):
+            raise GlyphError(f"{self.path}, line {row.line}: expected text, not {value!r:.40}")
+        return "" if is_null(value) else str(value).strip()
 
 
 def _listed(cell: Any) -> list[Any]:
-    """pandas writes a list into a CSV file as its `repr`."""
-    if isinstance(cell, str) and re.fullmatch(r"""\[(["'].*["'])?\]""", cell.strip(), re.DOTALL):
+    """pandas writes a list into a CSV file as its `repr`, and an array as that without commas."""
+    if isinstance(cell, str) and _WRITTEN_LIST.fullmatch(cell.strip()):
         with suppress(ValueError, SyntaxError):
             return ast.literal_eval(re.sub(r"'\s+'", "', '", cell.strip()))
     return cell if isinstance(cell, list) else [cell]
 
 
 def read_table(
-    path: Path, columns: Sequence[Column], encoding: str, lone_cells: bool = True, **layout: Any
+    path: Path,
+    columns: Sequence[Column],
+    encoding: str,
+    lone_cells: bool = True,
+    *,
+    lone_header: bool = False,
+    separators: str = SEPARATORS,
+    spaces: bool = False,
+    comment: str | None = None,
 ) -> Table:
     """The whole file, without a title or a last row of totals.
 
-    `lone_cells` says whether one cell can make a row, and `layout` has fields of `Layout`.
+    `lone_cells` says whether one cell can make a row. `lone_header` lets one cell make the header,
+    as it always can in CSV and TSV. The other keywords are those of `TableKind`.
     """
     if plain_suffix(path) != ".parquet":
         check_not_misread(path, encoding)
-    alone = plain_suffix(path) in DELIMITED_SUFFIXES
-    layout.setdefault("find_header", partial(find_header, columns=columns, alone=alone))
-    rows = list(read_rows(path, Layout(**layout), encoding))
-    headers = list(dict.fromkeys(row.names for row in rows if row.names))
-    names = headers[0] if headers else None
-    if headers[1:]:  # JSON objects, which may each have other keys
-        names = tuple(dict.fromkeys(name for header in headers for name in header))
-        for _, cells, keys in rows:
-            cells[:] = map(dict(zip(keys or names, cells, strict=False)).get, names)
-    if names is None and not layout.get("spaces"):
-        rows = _below_titles(path, rows, lone_cells)
-    width = len(names) if names else max(map(_filled_width, rows), default=0)
+    alone = lone_header or has_delimited_suffix(path)
+    kind = TableKind(
+        find_header=partial(find_header, columns=columns, alone=alone),
+        separators=separators,
+        spaces=spaces,
+        comment=comment,
+    )
+    names, rows = _under_one_header(list(read_rows(path, kind, encoding)))
+    if names is None and not spaces:
+        rows = without_titles(path, rows, lone_cells)
+    width = len(names) if names else max(map(filled_width, rows), default=0)
     for row in rows:
         if len(row.cells) != width:
-            row.cells[:] = (row.cells + [""] * width)[:width]
-    return Table(path, names, rows[:-1] if _ends_with_totals(path, rows) else rows)
+            row.cells[:] = fitted(row.cells, width)
+    return Table(path, names, without_totals(path, rows))
 
 
-def _below_titles(path: Path, rows: list[Row], lone_cells: bool) -> list[Row]:
-    """With no header, a lone cell on top is a title if it is no row, is apart, or is a comment."""
-    first = next((at for at, row in enumerate(rows) if _filled_width(row) > 1), 0)
-    if not 0 < first <= MOST_TITLE_ROWS:
-        return rows
-    apart = rows[first].line > rows[first - 1].line + 1
-    comments = all(str(row.cells[0]).startswith("# ") for row in rows[:first])
-    if lone_cells and not comments and not (apart and all(row.cells[1:] for row in rows[first:])):
-        return rows
-    for title in rows[:first]:
-        report_heading(path, title)
-    return rows[first:]
-
-
-def _filled_width(row: Row) -> int:
-    width = len(row.cells)
-    while width and row.cells[width - 1] == "":
-        width -= 1
-    return width
-
-
-def _ends_with_totals(path: Path, rows: list[Row]) -> bool:
-    """合計 is also a word, so its row is left out only if its numbers add up, or it has none."""
-    if len(rows) < 3 or len(rows[-1].cells) < 2:
-        return False
-    last = [str(cell or "").strip(" :：") for cell in rows[-1].cells]
-    label, *others = [at for at, cell in enumerate(last) if cell] or [0]
-    if not _TOTAL.fullmatch(last[label]) or not all(NUMBER.fullmatch(last[at]) for at in others):
-        return False
-
-    def adds_up(at: int) -> bool:
-        *amounts, total = (_amount(row.cells[at]) for row in rows)
-        return total == len(amounts) or abs(sum(amounts) - total) <= 1e-3 * abs(total)
-
-    totals = not others or any(map(adds_up, others))
-    verdict = "is left out as a row of totals" if totals else "does not add up, and is read as data"
-    logger.warning("%s, line %d (%s) %s", path.name, rows[-1].line, last[label], verdict)
-    return totals
-
-
-def _amount(cell: Any) -> float:
-    number = re.search(r"-?\d+(\.\d+)?", str(cell).replace(",", ""))
-    return float(number[0]) if number else 0.0
+def _under_one_header(rows: list[Row]) -> tuple[tuple[str, ...] | None, list[Row]]:
+    """JSON objects may each have other keys. Then every row gets a cell for every key."""
+    headers = list(dict.fromkeys(row.names for row in rows if row.names))
+    if len(headers) <= 1:
+        return next(iter(headers), None), rows
+    names = tuple(dict.fromkeys(name for header in headers for name in header))
+    aligned = []
+    for row in rows:
+        by_name = dict(zip(row.names or names, row.cells, strict=False))
+        aligned.append(Row(row.line, [by_name.get(name) for name in names], names))
+    return names, aligned

@@ -2,33 +2,32 @@
 
 import hashlib
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from glyph_hf.hanzi.scripts import SCRIPTS, convert_mixed
 from glyph_hf.models.errors import GlyphError, first_line
 
 from . import gigaword, wikipedia
-from .sources import (
-    FileReader,
-    Source,
-    column_documents,
-    column_texts,
-    digest_files,
-    expand,
-    lines_of,
-    report_skipped,
-)
+from .file_patterns import digest_files, expand
+from .sources import FileReader, Source, lines_of, report_skipped
+from .text_columns import Document, Record, column_documents, column_texts
 
-Rows = Iterable[Mapping[str, Any]]
+Rows = Iterable[Record]
 WIKIPEDIA_CONFIGS = (*SCRIPTS, "original")
+
+
+class _Stream(NamedTuple):
+    rows: Callable[[], Rows]  # starts from the first row at each call
+    version: Callable[[], str]  # changes when the rows do
 
 
 def streamed_rows(
     name: str, config: str | None, split: str, revision: str | None = None
-) -> Iterator[Mapping[str, Any]]:
+) -> Iterator[Record]:
     import datasets
 
     try:
@@ -53,11 +52,12 @@ def _unreadable(name: str, error: Exception) -> GlyphError:
 
 
 def _commit(name: str) -> str:
+    """The latest revision of a dataset on the Hub."""
     from huggingface_hub import HfApi
 
     try:
         return str(HfApi().dataset_info(name).sha)
-    except Exception as error:  # as above
+    except Exception as error:  # the client raises its transport's errors as well as its own
         raise _unreadable(name, error) from None
 
 
@@ -65,14 +65,17 @@ def wikipedia_rows(dump: Path | None, config: str) -> Iterator[dict[str, str]]:
     """From a dump, or else from the Hub's copy."""
     if config not in WIKIPEDIA_CONFIGS:
         raise GlyphError(f"unknown config {config!r}; wikipedia has {', '.join(WIKIPEDIA_CONFIGS)}")
-    dumped = (page for path in expand([dump] if dump else []) for page in wikipedia.articles(path))
-    pages: Rows = dumped if dump else streamed_rows(*wikipedia.HUB_COPY, "train")
+    pages: Rows
+    if dump:
+        pages = chain.from_iterable(map(wikipedia.articles, expand([dump])))
+    else:
+        pages = streamed_rows(wikipedia.HUB_ID, wikipedia.HUB_CONFIG, "train")
     for page in pages:
-        texts = {
-            key: page[key] if config == "original" else convert_mixed(page[key], config)
-            for key in ("title", "text")
-        }
-        yield {"id": page["id"], **texts}
+        row = {"id": page["id"], "title": page["title"], "text": page["text"]}
+        if config != "original":
+            row["title"] = convert_mixed(row["title"], config)
+            row["text"] = convert_mixed(row["text"], config)
+        yield row
 
 
 def gigaword_rows(folder: Path | None) -> Iterator[dict[str, str]]:
@@ -91,51 +94,62 @@ def dataset_source(
 ) -> Source:
     """`dataset` is a name, a Hub id, a folder, or a dataset that is already loaded."""
     name = str(dataset) if isinstance(dataset, str | Path) else "a loaded dataset"
+    if isinstance(dataset, str | Path):
+        stream = _named_stream(name, config, split, data_dir)
+    else:
+        stream = _loaded_stream(dataset, name, split, reader.columns)
 
-    def source(rows: Callable[[], Rows], content: Callable[[], str]) -> Source:
-        def texts() -> Iterator[str]:
-            reader.skipped.clear()
-            return column_texts(rows(), reader.columns, name, reader.skipped)
+    def texts() -> Iterator[str]:
+        reader.skipped.clear()  # a job may read its corpus more than once
+        return column_texts(stream.rows(), reader.columns, name, reader.skipped)
 
-        return Source(
-            Path(name).name if Path(name).exists() else name,
-            texts,
-            lambda: repr((content(), config, split, *reader.columns)),
-            lambda: column_documents(enumerate(rows(), 1), reader.columns, name, reader.skipped),
-            reader.skipped,
-        )
+    def documents() -> Iterator[Document]:
+        return column_documents(enumerate(stream.rows(), 1), reader.columns, name, reader.skipped)
 
-    def files(folder: Path | None) -> Callable[[], str]:
-        return lambda: (
-            digest_files(expand([folder]), name) if folder else _commit(wikipedia.HUB_COPY[0])
-        )
+    return Source(
+        name=Path(name).name if Path(name).exists() else name,
+        texts=texts,
+        fingerprint=lambda: repr((stream.version(), config, split, *reader.columns)),
+        documents=documents,
+        skipped=reader.skipped,
+    )
 
-    if not isinstance(dataset, str | Path):
-        rows = dataset[split] if isinstance(dataset, dict) else dataset
-        if iter(rows) is rows:
-            raise GlyphError(
-                "`dataset` is read more than once; pass a list or a Dataset, not an iterator"
-            )
-        return source(
-            lambda: rows, lambda: _digest_texts(column_texts(rows, reader.columns, name, {}))
-        )
-    if name == "user_files":
-        if data_dir is None:
-            raise GlyphError("`dataset='user_files'` needs `data_dir`")
-        return reader.source([data_dir])
+
+def _named_stream(name: str, config: str | None, split: str, data_dir: Path | None) -> _Stream:
+    def version_of_known_corpus() -> str:
+        return _digest_folder(data_dir, name) if data_dir else _commit(wikipedia.HUB_ID)
+
     if name == "wikipedia":
-        return source(lambda: wikipedia_rows(data_dir, config or SCRIPTS[0]), files(data_dir))
+        rows = partial(wikipedia_rows, data_dir, config or SCRIPTS[0])
+        return _Stream(rows, version_of_known_corpus)
     if name == "gigaword":
-        gigaword_rows(data_dir)
-        return source(lambda: gigaword_rows(data_dir), files(data_dir))
+        gigaword_rows(data_dir)  # a wrong folder is refused before the long work
+        return _Stream(partial(gigaword_rows, data_dir), version_of_known_corpus)
     if data_dir is not None:
         raise GlyphError(
-            "`data_dir` goes with wikipedia, gigaword or user_files; for other files, use `corpus`"
+            "`data_dir` goes with wikipedia or gigaword; for other files, use `corpus`"
         )
     if Path(name).exists():
-        return source(lambda: streamed_rows(name, config, split), files(Path(name)))
+        version = partial(_digest_folder, Path(name), name)
+        return _Stream(partial(streamed_rows, name, config, split), version)
     commit = _commit(name)
-    return source(lambda: streamed_rows(name, config, split, commit), lambda: commit)
+    return _Stream(partial(streamed_rows, name, config, split, commit), version=lambda: commit)
+
+
+def _loaded_stream(dataset: Any, name: str, split: str, columns: Sequence[str]) -> _Stream:
+    rows = dataset[split] if isinstance(dataset, dict) else dataset
+    if iter(rows) is rows:
+        raise GlyphError(
+            "`dataset` is read more than once; pass a list or a Dataset, not an iterator"
+        )
+    return _Stream(
+        rows=lambda: rows,
+        version=lambda: _digest_texts(column_texts(rows, columns, name, skipped={})),
+    )
+
+
+def _digest_folder(folder: Path, name: str) -> str:
+    return digest_files(expand([folder]), name)
 
 
 def _digest_texts(texts: Iterable[str]) -> str:

@@ -1,16 +1,17 @@
 """Words with their definitions: a glossary in two columns, or CC-CEDICT."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.normalization import HAN
 from glyph_hf.models.segmentation import MAX_WORD_LENGTH
 
-from .headers import WORD_NAME
+from .column_names import WORD_NAME
 from .pairs import read_text_pairs
 from .text_files import FENCE, numbered_lines
 
@@ -18,10 +19,13 @@ _DEFINITION_NAME = (
     "definitions?|gloss(es)?|meaning|description|定[義义]|[釋释][義义]|解[釋释]|[說说]明"
 )
 _MOST_SENSES = 4
+_LINES_THAT_TELL_THE_FORM = 100
 # CC-CEDICT as published, and as rows of simplified, traditional and senses.
 _PUBLISHED = re.compile(r"(?P<word>\S+) (?P<simplified>\S+) \[+[^\]]*\]+ /(?P<senses>.*)/\s*")
 _TABULAR = re.compile(r"(?P<simplified>[^\t]+)\t(?P<word>[^\t]+)\t(?P<senses>[^\t]+)\s*")
+# Another word, as in 醫生|医生[yi1 sheng1].
 _REFERENCE = rf"([^\s\[\]|(),;]*[{HAN}][^\s\[\]|(),;]*)(?:\|[^\s\[\](),;]+)?(?:\[[^\]]*\])?"
+# A sense that only points to another word.
 _POINTER = re.compile(rf"(?:\(.*?\) )?(?:[\w ]*variant of|see(?: also)?|same as) {_REFERENCE}$")
 _NO_MEANING = re.compile(r"CL:|(?:\w+ )?pr\. |also written|used in |surname \w+$")
 _LABELS = (
@@ -33,51 +37,91 @@ _REMARKS = re.compile(
 )
 
 
+class _CedictForm(NamedTuple):
+    entry: re.Pattern[str]
+    sense_separator: str
+
+
+_CEDICT_FORMS = (_CedictForm(_PUBLISHED, "/"), _CedictForm(_TABULAR, " / "))
+
+
 def read_definitions(path: Path, encoding: str = "utf-8") -> dict[str, str]:
     """Each word's definitions, joined. CC-CEDICT's are listed under the traditional spelling."""
-    lines = [(n, line) for n, line in numbered_lines(path, encoding) if line.strip("\t ")]
-    lines = [(number, line) for number, line in lines if not (line[0] == "#" or FENCE.match(line))]
-    for layout, separator in ((_PUBLISHED, "/"), (_TABULAR, " / ")):
-        entries = [layout.fullmatch(line) for _, line in islice(lines, 100)]
-        fitting = sum(bool(e and len(e["word"]) == len(e["simplified"])) for e in entries)
-        if 2 * fitting > len(entries):
-            return _cleaned(_entries(path, lines, layout, separator))
+    lines = [(number, line) for number, line in numbered_lines(path, encoding) if _is_entry(line)]
+    for form in _CEDICT_FORMS:
+        if _mostly_fit(lines[:_LINES_THAT_TELL_THE_FORM], form):
+            return _cedict_definitions(_cedict_entries(path, lines, form))
+    return _glossary_definitions(path, encoding)
+
+
+def _is_entry(line: str) -> bool:
+    return bool(line.strip("\t ")) and not line.startswith("#") and not FENCE.match(line)
+
+
+def _mostly_fit(lines: Sequence[tuple[int, str]], form: _CedictForm) -> bool:
+    """A word's two spellings have one length, which other pairs of columns seldom do."""
+    entries = filter(None, (form.entry.fullmatch(line) for _, line in lines))
+    fitting = sum(len(entry["word"]) == len(entry["simplified"]) for entry in entries)
+    return fitting > len(lines) / 2
+
+
+def _glossary_definitions(path: Path, encoding: str) -> dict[str, str]:
     senses: dict[str, list[str]] = {}
     for word, definition in read_text_pairs(path, encoding, (WORD_NAME, _DEFINITION_NAME)):
         if len(word) > MAX_WORD_LENGTH:
             raise GlyphError(f"{path}: {word[:12]!r}... is too long; put the words first")
-        plain = " ".join(default_segmenter().normalize(word).split())
-        senses.setdefault(plain, []).append(definition)
-    return {word: " ".join("; ".join(listed).split()) for word, listed in senses.items()}
+        normalized = _single_spaced(default_segmenter().normalize(word))
+        senses.setdefault(normalized, []).append(definition)
+    return {word: _single_spaced("; ".join(texts)) for word, texts in senses.items()}
 
 
-def _entries(
-    path: Path, lines: Iterable[tuple[int, str]], layout: re.Pattern[str], separator: str
+def _cedict_entries(
+    path: Path, lines: Iterable[tuple[int, str]], form: _CedictForm
 ) -> Iterator[tuple[str, list[str]]]:
+    """Each word with its senses. The first line may be a header."""
     for number, line in lines:
-        if entry := layout.fullmatch(line):
-            yield default_segmenter().normalize(entry["word"]), entry["senses"].split(separator)
+        if entry := form.entry.fullmatch(line):
+            word = default_segmenter().normalize(entry["word"])
+            yield word, entry["senses"].split(form.sense_separator)
         elif number > 1:
             raise GlyphError(f"{path}, line {number}: this is not an entry like the others")
 
 
-def _cleaned(entries: Iterable[tuple[str, list[str]]]) -> dict[str, str]:
-    """Without readings, labels and cross-references, which would make unrelated words alike."""
-    senses: dict[str, list[str]] = {}
-    pointers: dict[str, str] = {}
-    for word, listed in entries:
-        for sense in map(str.strip, listed):
+def _cedict_definitions(entries: Iterable[tuple[str, list[str]]]) -> dict[str, str]:
+    """A word that only points to another gets that one's definition."""
+    meanings: dict[str, list[str]] = {}
+    targets: dict[str, str] = {}
+    for word, senses in entries:
+        for sense in map(str.strip, senses):
             if pointer := _POINTER.match(sense):
-                pointers.setdefault(word, pointer[1])
+                targets.setdefault(word, pointer[1])
             elif not _NO_MEANING.match(sense):
-                senses.setdefault(word, []).append(sense)
+                meanings.setdefault(word, []).append(sense)
     definitions = {}
-    for word, listed in senses.items():
-        # The spellings are traditional, so Taiwan's plain senses come first.
-        listed.sort(key=lambda s: "(Tw)" not in s or bool(re.search(r"slang|coll\.|!", s)))
-        plain = (
-            " ".join(_REMARKS.sub("", s).replace("()", "").split()).strip(",;: ") for s in listed
-        )
-        if text := "; ".join(islice(dict.fromkeys(filter(None, plain)), _MOST_SENSES)):
-            definitions[word] = text
-    return {w: definitions[to] for w, to in pointers.items() if to in definitions} | definitions
+    for word, senses in meanings.items():
+        if definition := _definition(senses):
+            definitions[word] = definition
+    borrowed = {
+        word: definitions[target] for word, target in targets.items() if target in definitions
+    }
+    return borrowed | definitions
+
+
+def _definition(senses: Iterable[str]) -> str:
+    # The spellings are traditional, so Taiwan's plain senses come first.
+    ordered = sorted(senses, key=_is_plain_in_taiwan, reverse=True)
+    distinct = dict.fromkeys(filter(None, map(_without_remarks, ordered)))
+    return "; ".join(islice(distinct, _MOST_SENSES))
+
+
+def _is_plain_in_taiwan(sense: str) -> bool:
+    return "(Tw)" in sense and not re.search(r"slang|coll\.|!", sense)
+
+
+def _without_remarks(sense: str) -> str:
+    """Readings, labels and cross-references would make unrelated words alike."""
+    return _single_spaced(_REMARKS.sub("", sense).replace("()", "")).strip(",;: ")
+
+
+def _single_spaced(text: str) -> str:
+    return " ".join(text.split())

@@ -1,38 +1,25 @@
 """A user's document, cut at its headings and paragraphs into passages of a size to search."""
 
 import logging
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.models.errors import GlyphError, first_line
 from glyph_hf.support.extras import require
 
-from .outlines import Block, Outline, markdown_outline, text_outline
-from .text_files import (
-    SKIP,
-    SKIPPING_ADVICE,
-    check_not_misread,
-    looks_like_utf_16,
-    open_text,
-    plain_suffix,
-    wrong_encoding,
-)
+from .outlines import Block, markdown_outline, text_outline
+from .passages import packed
+from .pdf_text import page_starts, pdf_blocks
+from .text_files import check_not_misread, plain_suffix, text_blocks
 
 MAX_DOCUMENT = 50_000_000  # characters
-_TEXT, _MARKDOWN = (".txt", ".text"), (".md", ".markdown", ".mdx")
-_CONVERTED = (".html", ".htm", ".pdf", ".docx")
-# In characters. A passage takes paragraphs until it has the first, and never passes the second.
-_ENOUGH, _MOST = 250, 600
-_LONGEST_HEADING = 200
-_SENTENCE = re.compile(rf".{{1,{_MOST}}}?(?:[。！？!?；;]+[」』”）)]*|\.\s|$)|.{{1,{_MOST}}}")
-_RADICAL = re.compile("[\u2e80-\u2fdf]")
-_ENDS_A_SENTENCE = tuple("。！？!?.：:；;」』”")
-_FULL_LINE = 20  # characters; a PDF's shorter line is taken to end its paragraph
+_TEXT_SUFFIXES = (".txt", ".text")
+_MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
+_CONVERTED_SUFFIXES = (".html", ".htm", ".pdf", ".docx")
+_LONGEST_HEADING = 200  # a longer one is a paragraph that happens to stand above a rule
 
 
 class NeedsExtraError(GlyphError):
@@ -45,58 +32,72 @@ class Passage(NamedTuple):
     context: str  # the document's title and the headings above it
 
 
+class _Content(NamedTuple):
+    title: str
+    blocks: list[Block]
+    page_starts: Sequence[int] = ()
+
+
+class _Section(NamedTuple):
+    headings: list[str]  # all that are above it, the outermost first
+    paragraphs: list[Block]
+
+
 def is_document(name: Path) -> bool:
-    return plain_suffix(name) in (*_TEXT, *_MARKDOWN) or name.suffix.lower() in _CONVERTED
+    is_text = plain_suffix(name) in _TEXT_SUFFIXES + _MARKDOWN_SUFFIXES
+    return is_text or name.suffix.lower() in _CONVERTED_SUFFIXES
 
 
 def read_document(
     path: Path, encoding: str = "utf-8", skip_bad_bytes: bool = False
 ) -> list[Passage]:
     """In a file that has to be converted, lines are those of the text that comes out."""
-    suffix, page_starts = plain_suffix(path), list[int]()
-    if suffix in (*_TEXT, *_MARKDOWN):
-        text = _text(path, encoding, skip_bad_bytes)
-        title, blocks = markdown_outline(text) if suffix in _MARKDOWN else text_outline(text)
-    elif suffix == ".pdf":
-        text = _converted(path)[1]
-        title, blocks = _pdf_outline(text)
-        lines = enumerate(text.rstrip().split("\n"), 1)
-        page_starts = [number for number, line in lines for _ in range(line.count("\f"))]
-    else:
-        title, text = _converted(path)
-        blocks = markdown_outline(text).blocks
-    title = title or path.name.removesuffix(path.suffix).removesuffix(suffix)
+    content = _content(path, encoding, skip_bad_bytes)
+    title = content.title or path.name.removesuffix(path.suffix).removesuffix(plain_suffix(path))
     passages = []
-    for headings, body in _sections(blocks):
-        context = "\n".join(dict.fromkeys(part[:_LONGEST_HEADING] for part in [title, *headings]))
-        for line, text, _ in _packed(body, page_starts):
-            page = {"page": bisect_right(page_starts, line) + 1} if page_starts else {}
-            place = {"heading": " > ".join(headings), "line": line, **page}
-            passages.append(Passage(text, place, context))
+    for section in _sections(content.blocks):
+        context_lines = (line[:_LONGEST_HEADING] for line in [title, *section.headings])
+        context = "\n".join(dict.fromkeys(context_lines))
+        for block in packed(section.paragraphs, content.page_starts):
+            place = {"heading": " > ".join(section.headings), "line": block.line}
+            if content.page_starts:
+                place["page"] = bisect_right(content.page_starts, block.line) + 1
+            passages.append(Passage(block.text, place, context))
     return passages
 
 
-def _text(path: Path, encoding: str, skip_bad_bytes: bool) -> str:
+def _content(path: Path, encoding: str, skip_bad_bytes: bool) -> _Content:
+    suffix = plain_suffix(path)
+    if suffix in _TEXT_SUFFIXES + _MARKDOWN_SUFFIXES:
+        text = _whole_text(path, encoding, skip_bad_bytes)
+        outline = markdown_outline(text) if suffix in _MARKDOWN_SUFFIXES else text_outline(text)
+        return _Content(outline.title, outline.blocks)
+    title, text = _converted(path)
+    if suffix == ".pdf":
+        return _Content("", pdf_blocks(text), page_starts(text))
+    return _Content(title, markdown_outline(text).blocks)
+
+
+def _whole_text(path: Path, encoding: str, skip_bad_bytes: bool) -> str:
     check_not_misread(path, encoding)
-    with open_text(path, encoding, SKIP if skip_bad_bytes else "strict", SKIPPING_ADVICE) as file:
-        text = file.read(MAX_DOCUMENT + 1)
-    if looks_like_utf_16(text):
-        raise wrong_encoding(path, encoding, " (it holds zero bytes)")
-    if len(text) > MAX_DOCUMENT:
-        raise GlyphError(f"{path} has over {MAX_DOCUMENT:,} characters; split it")
+    text = ""
+    for text in text_blocks(path, encoding, skip_bad_bytes, size=MAX_DOCUMENT + 1):
+        if len(text) > MAX_DOCUMENT:
+            raise GlyphError(f"{path} has over {MAX_DOCUMENT:,} characters; split it")
     return text
 
 
 @cache
 def _converter() -> Any:
     try:
-        library = require("markitdown", "documents")
+        markitdown = require("markitdown", "documents")
     except GlyphError as error:
         raise NeedsExtraError(str(error).replace("this needs", "HTML, PDF and Word need")) from None
     logging.getLogger("pdfminer").setLevel(logging.ERROR)  # it warns of fonts, a line for each use
-    converter, kinds = library.MarkItDown(enable_builtins=False), library.converters
-    for kind in (kinds.HtmlConverter, kinds.PdfConverter, kinds.DocxConverter):
-        converter.register_converter(kind())
+    converter = markitdown.MarkItDown(enable_builtins=False)
+    converter.register_converter(markitdown.converters.HtmlConverter())
+    converter.register_converter(markitdown.converters.PdfConverter())
+    converter.register_converter(markitdown.converters.DocxConverter())
     return converter
 
 
@@ -111,60 +112,20 @@ def _converted(path: Path) -> tuple[str, str]:
     return (result.title or "").strip(), result.markdown
 
 
-def _pdf_outline(text: str) -> Outline:
-    """A PDF's lines end where its page does, and its fonts often give radicals for characters."""
-    normalize = default_segmenter().normalize
-    blocks, goes_on = list[Block](), False
-    for block in text_outline(_RADICAL.sub(lambda found: normalize(found[0]), text)).blocks:
-        for number, line in enumerate(block.text.split("\n"), block.line):
-            if goes_on and not block.level and len(blocks[-1].text) < _ENOUGH:
-                space = " " * (blocks[-1].text[-1] + line[0]).isascii()
-                blocks[-1] = blocks[-1]._replace(text=blocks[-1].text + space + line)
-            elif line.strip("|-: "):  # not the rule under a table's header
-                blocks.append(Block(number, line, block.level))
-            is_full = len(line) >= _FULL_LINE and not line.startswith("|")
-            goes_on = (
-                is_full and not (block.level or line.endswith(_ENDS_A_SENTENCE)) and bool(blocks)
-            )
-    return Outline("", blocks)
-
-
-def _sections(blocks: Sequence[Block]) -> Iterator[tuple[list[str], list[Block]]]:
-    """The headings above each run of paragraphs. One with nothing under it is its own text."""
-    above, body = list[Block](), list[Block]()
-    for block in [*blocks, Block(0, "", -1)]:
-        if not block.level or len(block.text) > _LONGEST_HEADING:  # a paragraph above a rule
-            body.append(block)
+def _sections(blocks: Sequence[Block]) -> Iterator[_Section]:
+    """Each run of paragraphs. A heading with nothing under it is its own paragraph."""
+    above: list[Block] = []
+    paragraphs: list[Block] = []
+    closing_heading = Block(line=0, text="", level=-1)  # it outranks all, and so ends the last
+    for block in [*blocks, closing_heading]:
+        if not block.level or len(block.text) > _LONGEST_HEADING:
+            paragraphs.append(block)
             continue
-        is_bare = bool(above) and above[-1].level >= block.level
-        if body or is_bare:
-            yield [heading.text for heading in above], body or above[-1:]
-        above, body = [*(heading for heading in above if heading.level < block.level), block], []
-
-
-def _pieces(block: Block) -> Iterator[tuple[Block, str]]:
-    """A paragraph whole, or a long one by lines and sentences; each with what goes before it."""
-    if len(block.text) <= _MOST:
-        text = block.text.lstrip("\n")
-        yield Block(block.line + len(block.text) - len(text), text), "\n"
-        return
-    for number, line in enumerate(block.text.split("\n"), block.line):
-        sentences = [line] if len(line) <= _MOST else _SENTENCE.findall(line)
-        for at, sentence in enumerate(sentences if line.strip() else []):
-            yield Block(number, sentence), "" if at else "\n"
-
-
-def _packed(body: Sequence[Block], page_starts: Sequence[int]) -> Iterator[Block]:
-    pieces = [piece for block in body for piece in _pieces(block)]
-    left, line, text = sum(len(piece.text) for piece, _ in pieces), 0, ""
-    for piece, joiner in pieces:
-        # A line that introduces what follows stays with it, and a short last one with the rest.
-        is_done = len(text) >= _ENOUGH and not text.endswith((":", "：")) and left > _ENOUGH // 3
-        turns_page = bisect_right(page_starts, piece.line) > bisect_right(page_starts, line)
-        if text and (is_done or turns_page or len(text) + len(piece.text) > _MOST):
-            yield Block(line, text.strip())
-            text = ""
-        line, text = (line, text + joiner + piece.text) if text else (piece.line, piece.text)
-        left -= len(piece.text)
-    if text.strip():
-        yield Block(line, text.strip())
+        headings = [heading.text for heading in above]
+        if paragraphs:
+            yield _Section(headings, paragraphs)
+        elif above and above[-1].level >= block.level:
+            yield _Section(headings, [above[-1]])
+        above = [heading for heading in above if heading.level < block.level]
+        above.append(block)
+        paragraphs = []

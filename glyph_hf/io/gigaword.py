@@ -7,7 +7,7 @@ from pathlib import Path
 
 from glyph_hf.models.errors import GlyphError
 
-from .sources import expand
+from .file_patterns import expand
 from .text_files import numbered_lines
 
 _DOC = re.compile(r'<DOC id="([^"]*)" type="([^"]*)"\s*>', re.IGNORECASE)
@@ -33,23 +33,31 @@ def _paragraphs(markup: str) -> str:
 
 
 def documents(path: Path) -> Iterator[dict[str, str]]:
-    opened: re.Match[str] | None = None
+    opening: re.Match[str] | None = None  # the tag of the <DOC> that is being read
     lines: list[str] = []
     for number, line in numbered_lines(path):
-        if opened and line.strip() == "</DOC>":
-            parts = {name: _paragraphs(markup) for name, markup in _PART.findall("\n".join(lines))}
-            yield {
-                "id": opened[1],
-                "type": opened[2],
-                "headline": parts.get("HEADLINE", ""),
-                "text": parts.get("TEXT", ""),
-            }
-            opened, lines = None, []
-        elif opened and not _DOC.match(line):
+        tag = _DOC.match(line)
+        if opening is None and tag:
+            opening = tag
+        elif opening and line.strip() == "</DOC>":
+            yield _story(opening, "\n".join(lines))
+            opening = None
+            lines = []
+        elif opening and not tag:
             lines.append(line)
-        elif line.strip() and (opened or not (opened := _DOC.match(line))):
+        elif line.strip():
             raise GlyphError(
                 f"{path}, line {number}: expected one <DOC> after another, as in Gigaword"
             )
-    if opened:
-        raise GlyphError(f"{path} ends inside {opened[1]}; copy the file again")
+    if opening:
+        raise GlyphError(f"{path} ends inside {opening[1]}; copy the file again")
+
+
+def _story(opening: re.Match[str], body: str) -> dict[str, str]:
+    parts = {name: _paragraphs(markup) for name, markup in _PART.findall(body)}
+    return {
+        "id": opening[1],
+        "type": opening[2],
+        "headline": parts.get("HEADLINE", ""),
+        "text": parts.get("TEXT", ""),
+    }

@@ -1,136 +1,192 @@
-"""Which of a table's first rows is its header. A row that could be either is not guessed at."""
+"""Which of a table's first rows is its header. A row that could be either is not guessed at.
+
+The header is the first row that has the names a caller wants. Failing that, it is the first full
+row, if that is made of usual names, or has one and is unlike the rows below it.
+"""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from glyph_hf.models.normalization import HAN_CHARACTER
 
-from .delimited import CODE
-from .rows import UnclearHeaderError
+from .column_names import NO_VALUE, USUAL_NAME, WORD_NAME, is_column_name, is_id_name
+from .rows import CODE
 
 MOST_TITLE_ROWS = 5
-WORD_NAME = r"(words?|terms?|[詞词][語语彙汇]?|[單单][詞词])"
-ID_NAME = r"|#|no\.?|i(nde|d)x|unnamed: 0|(.*[ _])?(id|code)|.{0,6}([編编序代][號号碼码])"
 NUMBER = re.compile(r"[-+]?[$¥￥]?\d[\d.,]*%?")
 _ANY_NUMBER = re.compile(rf"{NUMBER.pattern}([eE][-+]?\d+)?")
-# Other words that head columns, by which a header is known when it lacks the wanted names.
-_USUAL_NAME = re.compile(
-    rf"{ID_NAME}|({WORD_NAME}|char(acter)?|count|freq(uency)?|category|class|label|score|section"
-    r"|question|answer|expected|target|text|[abcdw]|.{0,6}名[稱称]|[漢汉]?字元?|[類类][別别型]|分[類类]"
-    r"|[詞词][頻频性]|.{0,4}([問问][題题句]?|答[案覆复]?|回[覆复答]))[ _]?[0-9a-d一二三四]?",
-    re.IGNORECASE,
-)
-# Model-written. One of these settles it, for a row that is also unlike those below it.
-_LIKELY_NAME = re.compile(
-    r"(.*[ _])?(address|age|amount|author|brand|capital|city|company|cost|country|date|description"
-    r"|district|drug|english|chinese|firm|gold|human|input|item|keyword|level|mean|medicine|name"
-    r"|note|number|output|phone|pos|price|product|qty|quantity|rank|rating|region|remark|revenue"
-    r"|sales|sentence|sim(ilarity)?|size|sku|source|spec|status|stock|tag|ticker|time|title|total"
-    r"|type|unit|user|value|weight|year)s?[ _]?\d?"
-    r"|(.{0,6}([數数量價价額额率度費费碼码號号齡龄]|[價价]格|[庫库]存|成本|[營营]收|收入|[資资]本|市值"
-    r"|[權权]重|[評评得][分]|分值|成[績绩]|排名|名次|年份|日期|[時时][間间]|[電电][話话]|人口|面[積积]"
-    r"|薪[資资水]|工[資资]|[頻频]次|等[級级]|[標标][籤签])"
-    r"|公司|企[業业]|[廠厂]商|[機机][構构關关]|[單单]位|[學学]校|客[戶户]|股票|[藥药商產产][品名]|品[項项牌]"
-    r"|[項项]目|姓名|名字|[簡简]稱|简称|地[址點点區区名]|城市|[縣县]市|[國国]家|[關关][鍵键][字詞词]"
-    r"|[規规]格|[備备][註注])\s?([(（].*[)）])?",
-    re.IGNORECASE,
-)
-# Model-written: what people write for a value that they lack.
-_NO_VALUE = re.compile(
-    r"[未無无不暫暂待缺沒没免尚已停].{0,4}|面[議议]|[時时][價价]|[電电另]洽|保密|空白?"
-    r"|n/?a|nan|none|null|nil|tb[acd]|unknown|missing|pending|free|un[a-z]+ed",
-    re.IGNORECASE,
-)
-_IDENTIFIER = re.compile(r"[A-Za-z][\w -]{0,30}", re.ASCII)
+_ENGLISH_NAME = re.compile(r"[A-Za-z][\w -]{0,30}", re.ASCII)
 _LONGEST_NAME = 30
+
+Cells = list[str]
 
 
 class Column(NamedTuple):
+    """A column that a caller wants."""
+
     names: str  # a pattern for what may head it, in any letter case
     required: bool = True
     many: bool = False  # a cell may be a list, and gives one; so do several such columns together
 
     def positions(self, header: Sequence[str]) -> list[int]:
-        return [i for i, name in enumerate(header) if re.fullmatch(self.names, name.strip(), re.I)]
+        return [
+            position
+            for position, name in enumerate(header)
+            if re.fullmatch(self.names, name.strip(), re.IGNORECASE)
+        ]
 
 
-def find_header(rows: Sequence[list[str]], columns: Sequence[Column], alone: bool) -> int | None:
+class UnclearHeaderError(Exception):
+    """The row at `position` may be a header or data. `advice` says what the user should head."""
+
+    def __init__(self, position: int, advice: str) -> None:
+        self.position = position
+        self.advice = advice
+
+
+class _Verdict(Enum):
+    HEADER = auto()
+    DATA = auto()
+    UNCLEAR = auto()
+
+
+def find_header(rows: Sequence[Cells], columns: Sequence[Column], alone: bool) -> int | None:
     """Which of a file's first rows is its header. `alone` lets it be one cell, in the first row."""
-    width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
     required = [column for column in columns if column.required]
-    for at, cells in enumerate(rows[: MOST_TITLE_ROWS + 1]):
-        if any(map(NUMBER.fullmatch, cells)) or (len(cells) == 1 and (at or not alone)):
+    position = _header_with_wanted_names(rows, required, alone)
+    if position is None:
+        position = _header_with_other_names(rows, required)
+    return position
+
+
+def _header_with_wanted_names(
+    rows: Sequence[Cells], required: Sequence[Column], alone: bool
+) -> int | None:
+    for position, cells in enumerate(rows[: MOST_TITLE_ROWS + 1]):
+        if _has_a_number(cells):
             continue  # a word and its frequency are data, even if the word is "word"
+        if len(cells) == 1 and not (alone and position == 0):
+            continue
         if all(column.positions(cells) for column in required):
-            if at and len(required) == 1 and _goes_on_from(rows[at - 1], cells):
-                raise UnclearHeaderError(at, "the file with that header, below any title")
-            return at
-    full = (at for at, cells in enumerate(rows) if sum(map(bool, cells)) >= max(2, width - 1))
-    at = next(full, len(rows))
-    if width < 2 or at > MOST_TITLE_ROWS or at == len(rows):
-        return None
-    if not rows[at + 1 :]:  # an export with no rows, or one pair of words
-        names = list(filter(_is_name, filter(None, rows[at])))
-        return at if len(rows[at]) > 2 and 2 * len(names) > len(rows[at]) else None
-    if _groups_columns(rows[at]) and rows[at + 2 :] and _heads(rows[at + 1], rows[at + 2 :]):
-        return at + 1
-    is_header = _heads(rows[at], rows[at + 1 :])
-    if is_header is None:
-        wanted = ", ".join(re.findall(r"\w+", column.names)[0] for column in required)
-        raise UnclearHeaderError(at, f"the columns to read with these names: {wanted}")
-    return at if is_header else None
-
-
-def _is_name(cell: str) -> bool:
-    return bool(_USUAL_NAME.fullmatch(cell) or _LIKELY_NAME.fullmatch(cell))
-
-
-def _groups_columns(cells: list[str]) -> bool:
-    """Whether it may be the upper row of a header, whose merged cells are empty or repeated."""
-    return not all(cells[1:]) or len(set(cells)) < len(cells)
-
-
-def _goes_on_from(above: list[str], cells: list[str]) -> bool:
-    """Whether a row with a wanted name may be data, like the row above it, which is no title."""
-    if len(above) != len(cells) or not all(above) or above[0].endswith((":", "：")):
-        return False
-    has_a_common_word = any(re.fullmatch(WORD_NAME, cell, re.I) for cell in cells)
-    return has_a_common_word and not all(map(_is_name, cells)) and not any(map(_is_name, above))
-
-
-def _heads(cells: list[str], below: Sequence[list[str]]) -> bool | None:
-    """Whether a row is made of names for columns; None if it is only unlike the rows below it."""
-    if any(map(NUMBER.fullmatch, cells)) or max(map(len, cells)) > _LONGEST_NAME:
-        return False
-    filled = list(filter(None, cells))
-    usual = list(filter(_USUAL_NAME.fullmatch, filled))
-    if 2 * len(usual) + (len(usual) > 1) > len(filled):
-        return True
-    columns = [[row[i] for row in below if row[i:] and row[i]] for i in range(len(cells))]
-    if cells[0] and re.fullmatch(ID_NAME, cells[0], re.I):
-        return all(map(CODE.fullmatch, columns[0][:-1] or columns[0]))  # the last may be a total
-    named = [(cell, column) for cell, column in zip(cells, columns, strict=True) if cell and column]
-    above_numbers = [cell for cell, column in named if _mostly_numbers(column)]
-    is_english = all(map(_IDENTIFIER.fullmatch, filled))
-    above_chinese = is_english and any(all(map(HAN_CHARACTER.search, own)) for _, own in named)
-    if not (above_chinese or (above_numbers and all(map(_is_words, filled)))):
-        return False
-    if above_numbers and all(map(_NO_VALUE.fullmatch, above_numbers)):
-        return None if any(map(_is_name, filled)) else False
-    # Names in a program's style are seldom values.
-    if any(map(_is_name, filled)) or (above_chinese and all(map(str.islower, filled))):
-        return True
+            if position > 0 and len(required) == 1 and _goes_on_from(rows[position - 1], cells):
+                raise UnclearHeaderError(position, "the file with that header, below any title")
+            return position
     return None
 
 
-def _mostly_numbers(cells: Sequence[str]) -> bool:
+def _goes_on_from(above: Cells, cells: Cells) -> bool:
+    """Whether a row such as 詞語,語文 may be data, because the row above it looks like data too."""
+    above_is_title = len(above) != len(cells) or not all(above) or above[0].endswith((":", "："))
+    if above_is_title or any(map(is_column_name, above)) or all(map(is_column_name, cells)):
+        return False
+    return any(re.fullmatch(WORD_NAME, cell, re.IGNORECASE) for cell in cells)
+
+
+def _header_with_other_names(rows: Sequence[Cells], required: Sequence[Column]) -> int | None:
+    position = _first_full_row(rows)
+    if position is None:
+        return None
+    cells = rows[position]
+    below = rows[position + 1 :]
+    if not below:
+        return position if _is_header_of_empty_table(cells) else None
+    may_be_upper_row = _may_be_merged_cells(cells) and len(below) > 1
+    if may_be_upper_row and _judge(below[0], below[1:]) is _Verdict.HEADER:
+        return position + 1
+    verdict = _judge(cells, below)
+    if verdict is _Verdict.UNCLEAR:
+        wanted = ", ".join(re.findall(r"\w+", column.names)[0] for column in required)
+        raise UnclearHeaderError(position, f"the columns to read with these names: {wanted}")
+    return position if verdict is _Verdict.HEADER else None
+
+
+def _first_full_row(rows: Sequence[Cells]) -> int | None:
+    """The first row below any title: it lacks at most one cell. A list of one column has none."""
+    if not rows:
+        return None
+    [(usual_width, _)] = Counter(map(len, rows)).most_common(1)
+    if usual_width < 2:
+        return None
+    for position, cells in enumerate(rows[: MOST_TITLE_ROWS + 1]):
+        if len(_filled(cells)) >= max(2, usual_width - 1):
+            return position
+    return None
+
+
+def _is_header_of_empty_table(cells: Cells) -> bool:
+    """For a file's only row. Two cells are more likely one pair of words."""
+    names = [cell for cell in _filled(cells) if is_column_name(cell)]
+    return len(cells) > 2 and len(names) > len(cells) / 2
+
+
+def _may_be_merged_cells(cells: Cells) -> bool:
+    """In the upper row of a header of two, a merged cell is saved as empty or repeated ones."""
+    return not all(cells[1:]) or len(set(cells)) < len(cells)
+
+
+def _judge(cells: Cells, below: Sequence[Cells]) -> _Verdict:
+    """Whether a row is made of names for the columns below it."""
+    if _has_a_number(cells) or max(map(len, cells)) > _LONGEST_NAME:
+        return _Verdict.DATA
+    if _are_usual_names(_filled(cells)):
+        return _Verdict.HEADER
+    columns = [_filled_column(below, position) for position in range(len(cells))]
+    if cells[0] and is_id_name(cells[0]):
+        ids = columns[0][:-1] or columns[0]  # the last may be a total
+        return _Verdict.HEADER if all(map(CODE.fullmatch, ids)) else _Verdict.DATA
+    return _judge_by_contrast(cells, columns)
+
+
+def _are_usual_names(cells: Cells) -> bool:
+    """More than half of them are, or else just half and more than one."""
+    usual = sum(1 for cell in cells if USUAL_NAME.fullmatch(cell))
+    half = len(cells) / 2
+    return usual > half or (usual == half and usual > 1)
+
+
+def _judge_by_contrast(cells: Cells, columns: Sequence[Cells]) -> _Verdict:
+    """A header is unlike its columns: English above Chinese, or words above numbers."""
+    filled = _filled(cells)
+    headed = [
+        (cell, values) for cell, values in zip(cells, columns, strict=True) if cell and values
+    ]
+    above_numbers = [cell for cell, values in headed if _are_mostly_numbers(values)]
+    has_chinese_column = any(all(map(HAN_CHARACTER.search, values)) for _, values in headed)
+    english_above_chinese = has_chinese_column and all(map(_ENGLISH_NAME.fullmatch, filled))
+    words_above_numbers = bool(above_numbers) and all(map(_is_words, filled))
+    if not (english_above_chinese or words_above_numbers):
+        return _Verdict.DATA
+
+    has_a_name = any(map(is_column_name, filled))
+    if above_numbers and all(map(NO_VALUE.fullmatch, above_numbers)):  # as in ASUS,TBD
+        return _Verdict.UNCLEAR if has_a_name else _Verdict.DATA
+    # Lower-case names, in a program's style, are seldom values.
+    if has_a_name or (english_above_chinese and all(map(str.islower, filled))):
+        return _Verdict.HEADER
+    return _Verdict.UNCLEAR
+
+
+def _filled(cells: Cells) -> Cells:
+    return [cell for cell in cells if cell]
+
+
+def _filled_column(rows: Sequence[Cells], position: int) -> Cells:
+    return _filled([cells[position] for cells in rows if position < len(cells)])
+
+
+def _has_a_number(cells: Cells) -> bool:
+    return any(map(NUMBER.fullmatch, cells))
+
+
+def _are_mostly_numbers(cells: Cells) -> bool:
     """A real column of numbers also has a unit, a NaN or a slip here and there."""
-    plain = (unicodedata.normalize("NFKC", cell) for cell in cells)
-    return 2 * sum(bool(_ANY_NUMBER.fullmatch(cell)) for cell in plain) >= len(cells)
+    numbers = [cell for cell in cells if _ANY_NUMBER.fullmatch(unicodedata.normalize("NFKC", cell))]
+    return len(numbers) >= len(cells) / 2
 
 
 def _is_words(cell: str) -> bool:
-    return bool(_IDENTIFIER.fullmatch(cell) or HAN_CHARACTER.search(cell))
+    return bool(_ENGLISH_NAME.fullmatch(cell) or HAN_CHARACTER.search(cell))

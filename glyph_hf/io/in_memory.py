@@ -11,15 +11,16 @@ import numpy as np
 
 from glyph_hf.models.errors import GlyphError
 
-from .sources import EMPTY_ROWS, Document, Source
-
-_BLOCK = 1 << 18
+from .sources import Source
+from .text_columns import EMPTY_ROWS, Document
+from .text_files import BLOCK_SIZE
 
 
 def is_null(value: object) -> bool:
     """None, or one of the ways that NumPy and pandas mark a missing value."""
-    missing = isinstance(value, float | np.floating) and np.isnan(value)
-    return value is None or missing or type(value).__name__ in ("NAType", "NaTType")
+    if isinstance(value, float | np.floating):
+        return bool(np.isnan(value))
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
 def each_text(texts: Any, name: str = "texts") -> Iterator[str | Sequence[str]]:
@@ -33,14 +34,22 @@ def each_text(texts: Any, name: str = "texts") -> Iterator[str | Sequence[str]]:
     for text in texts:
         if isinstance(text, Mapping):
             raise GlyphError(f"`{name}` holds rows, not texts; pass their column of text")
-        text = "" if is_null(text) else text
-        yield text if isinstance(text, str) or not isinstance(text, Iterable) else list(text)
+        if isinstance(text, str):
+            yield text
+        elif is_null(text):
+            yield ""
+        elif isinstance(text, Iterable):
+            yield list(text)
+        else:
+            yield text  # such as a number, which each caller treats in its own way
 
 
 def memory_source(texts: Iterable[Any]) -> Source:
     """Spooled to a temporary file, since a generator can be read only once."""
     spool = tempfile.TemporaryFile("w+", encoding="utf-8", errors="surrogatepass", newline="")  # noqa: SIM115
-    digest, kinds, skipped = hashlib.sha256(), set(), Counter[str]()
+    digest = hashlib.sha256()
+    skipped = Counter[str]()
+    kinds = set()
     lengths = []
     for text in each_text(texts):
         if isinstance(text, list) and not all(isinstance(word, str) for word in text):
@@ -48,7 +57,7 @@ def memory_source(texts: Iterable[Any]) -> Source:
         if not isinstance(text, str | list) or not text:
             skipped[EMPTY_ROWS] += 1
             continue
-        kinds.add(isinstance(text, str))
+        kinds.add(str if isinstance(text, str) else list)
         line = (text if isinstance(text, str) else " ".join(text)) + "\n"
         lengths.append(spool.write(line))
         digest.update(line.encode("utf-8", "surrogatepass"))
@@ -59,19 +68,19 @@ def memory_source(texts: Iterable[Any]) -> Source:
 
     def blocks() -> Iterator[str]:
         spool.seek(0)
-        return iter(lambda: spool.read(_BLOCK), "")
+        return iter(lambda: spool.read(BLOCK_SIZE), "")
 
     def documents() -> Iterator[Document]:
         spool.seek(0)
         return (Document(spool.read(length)[:-1], {}) for length in lengths)
 
     source = Source(
-        "texts in memory",
-        blocks,
-        digest.hexdigest,
-        documents,
-        dict(skipped),
-        segmented=False in kinds,
+        name="texts in memory",
+        texts=blocks,
+        fingerprint=digest.hexdigest,
+        documents=documents,
+        skipped=dict(skipped),
+        segmented=list in kinds,
     )
     weakref.finalize(source, spool.close)
     return source

@@ -1,5 +1,6 @@
 """Whether what was read looks like Chinese. A wrong encoding or format rarely gives an error."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -12,10 +13,12 @@ from glyph_hf.models.normalization import HAN, HAN_CHARACTER
 
 from .sources import Source
 
-# Real text is above .95, and Big5 read as GBK, or the reverse, is below .6.
-_LEAST_COMMON_SHARE = 0.7
+# Of the Han characters. Real text is above .95, and Big5 read as GBK, or the reverse, is below .6.
+_LEAST_EVERYDAY_SHARE = 0.7
 _LEAST_CHINESE_SHARE = 0.1  # of the words; a programming manual is above .5
 _WORDS_LOOKED_AT = 50_000
+_TEXTS_LOOKED_AT = 1000
+_CHARACTERS_LOOKED_AT = 1000  # of each text
 _ROUGH_WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\W{HAN}]+")
 
 
@@ -24,14 +27,23 @@ class UnusableTextError(GlyphError):
 
 
 def looks_chinese(words: Sequence[str], counts: np.ndarray) -> bool:
-    total = chinese = han = common = 0
+    """Whether enough of the words are Chinese, and enough of their characters everyday ones."""
+    all_words = 0
+    chinese_words = 0
+    han_characters = 0
+    everyday_characters = 0
     for row in np.argsort(-counts, kind="stable")[:_WORDS_LOOKED_AT].tolist():
-        characters, count = HAN_CHARACTER.findall(words[row]), int(counts[row])
-        total += count * (not words[row].isdigit())
-        chinese += count * bool(characters)
-        han += count * len(characters)
-        common += count * sum(map(is_everyday, characters))
-    return chinese > _LEAST_CHINESE_SHARE * total and common >= _LEAST_COMMON_SHARE * han
+        count = int(counts[row])
+        if not words[row].isdigit():
+            all_words += count
+        if characters := HAN_CHARACTER.findall(words[row]):
+            chinese_words += count
+            han_characters += count * len(characters)
+            everyday_characters += count * sum(map(is_everyday, characters))
+    return (
+        chinese_words > _LEAST_CHINESE_SHARE * all_words
+        and everyday_characters >= _LEAST_EVERYDAY_SHARE * han_characters
+    )
 
 
 def not_chinese(name: str, sample: str) -> UnusableTextError:
@@ -44,10 +56,13 @@ def not_chinese(name: str, sample: str) -> UnusableTextError:
 
 
 def check_documents(source: Source, texts: Sequence[str]) -> None:
-    """For a job that does not cut its texts into words."""
+    """Refuse texts that do not look like Chinese, for a job that does not cut them into words."""
     if not texts:
         raise UnusableTextError(f"{source.name} holds no text")
-    sample = " ".join(text[:1000] for text in texts[:: -(-len(texts) // 1000)])
+    if source.any_text:
+        return
+    step = math.ceil(len(texts) / _TEXTS_LOOKED_AT)
+    sample = " ".join(text[:_CHARACTERS_LOOKED_AT] for text in texts[::step])
     counts = Counter(_ROUGH_WORD.findall(sample))
-    if not (source.any_text or looks_chinese(list(counts), np.array(list(counts.values())))):
+    if not looks_chinese(list(counts), np.array(list(counts.values()))):
         raise not_chinese(source.name, sample)

@@ -25,8 +25,9 @@ _LABEL = Column(
 _NEGATIVES = Column(
     r"(hard[ _])?neg(atives?)?[ _]?\d*|rejected|[負负]例", required=False, many=True
 )
-_MATCHES = dict.fromkeys(("1", "true", "yes", "是", "entailment"), True)
-_MATCHES |= dict.fromkeys(("0", "-1", "false", "no", "否", "neutral", "contradiction"), False)
+_LABELS_OF_MATCHES = {"1", "true", "yes", "是", "entailment"}
+_LABELS_OF_NEGATIVES = {"0", "-1", "false", "no", "否", "neutral", "contradiction"}
+_KNOWN_LABELS = _LABELS_OF_MATCHES | _LABELS_OF_NEGATIVES
 
 
 class TrainingPairs(NamedTuple):
@@ -41,13 +42,20 @@ def text_rows(
     table = read_table(path, columns, encoding, lone_cells)
     if table.width == 1 and all(len(str(row.cells[0]).split()) == 2 for row in table.rows):
         table = read_table(path, columns, encoding, spaces=True)
-    filled = [[cell for cell in row.cells if cell != ""] for row in table.rows]
-    if not table.names and max(map(len, filled), default=0) == 2:  # as where tabs line texts up
-        table.rows[:] = [
-            row._replace(cells=cells if cells[1:] else row.cells[:2])
-            for row, cells in zip(table.rows, filled, strict=True)
-        ]
+    if not table.names:
+        table = table._replace(rows=_without_padding(table.rows))
     return table.select(columns, unused=False)
+
+
+def _without_padding(rows: list[Row]) -> list[Row]:
+    """Where several tabs line up the two texts of each row, the empty cells between them go."""
+    filled = [[cell for cell in row.cells if cell != ""] for row in rows]
+    if max(map(len, filled), default=0) != 2:
+        return rows
+    return [
+        Row(row.line, cells if len(cells) == 2 else row.cells[:2])
+        for row, cells in zip(rows, filled, strict=True)
+    ]
 
 
 def _complete(path: Path, rows: list[Row]) -> list[Row]:
@@ -56,45 +64,63 @@ def _complete(path: Path, rows: list[Row]) -> list[Row]:
     if not complete:
         raise GlyphError(f"{path} has no pairs; put two texts on each line, with a tab between")
     if len(complete) < len(rows):
-        first = next(row.line for row in rows if not all(row.cells[:2]))
+        first_line = next(row.line for row in rows if not all(row.cells[:2]))
         message = "%s: skipped %d rows that lack one of the two texts, the first at line %d"
-        logger.warning(message, path.name, len(rows) - len(complete), first)
+        logger.warning(message, path.name, len(rows) - len(complete), first_line)
     return complete
 
 
 def read_text_pairs(path: Path, encoding: str, names: Sequence[str]) -> list[tuple[str, str]]:
+    """`names` has a pattern for the head of each of the two columns."""
     rows = _complete(path, text_rows(path, encoding, list(map(Column, names))))
-    return [(first, second) for _, (first, second), _ in rows]
-
-
-def _plain_label(cell: str) -> str:
-    try:
-        return f"{float(cell):g}"
-    except ValueError:
-        return cell.casefold()
+    return [(row.cells[0], row.cells[1]) for row in rows]
 
 
 def read_training_pairs(path: Path, encoding: str = "utf-8") -> TrainingPairs:
     """A row has a query and its answers, and perhaps a 0/1 label or some hard negatives."""
-    rows = text_rows(path, encoding, [QUERY, PASSAGE._replace(many=True), _LABEL, _NEGATIVES])
-    rows, pairs = _complete(path, rows), TrainingPairs([], [])
-    labels = [_plain_label(row.cells[2]) for row in rows]
-    labelled = any(label in _MATCHES or label[-1:].isdigit() for label in labels)
-    labelled |= any(labels) and not rows[0].names  # with no header, nothing else is a third cell
-    if any(labels) and not labelled:  # such as a column of categories
-        logger.warning("%s: %r and its column are not used", path.name, max(labels)[:20])
-    for (line, (query, answers, _, negatives), _), label in zip(rows, labels, strict=True):
-        if labelled and label not in _MATCHES:
-            raise GlyphError(
-                f"{path}, line {line}: a label is 1 for a match and 0 for none, not "
-                f"{label[:20]!r}; if that column is something else, remove or rename it"
-            )
-        if labelled and not _MATCHES[label]:
-            answers, negatives = [], answers + negatives
-        pairs.matches.extend((query, answer) for answer in answers)
+    columns = [QUERY, PASSAGE._replace(many=True), _LABEL, _NEGATIVES]
+    rows = _complete(path, text_rows(path, encoding, columns))
+    is_labelled = _is_labelled(path, rows)
+    pairs = TrainingPairs(matches=[], negatives=[])
+    for row in rows:
+        query, answers, label, negatives = row.cells
+        if is_labelled and not _is_match(label, path, row.line):
+            negatives = answers + negatives
+        else:
+            pairs.matches.extend((query, answer) for answer in answers)
         pairs.negatives.extend((query, negative) for negative in negatives)
     if not pairs.matches:
         raise GlyphError(f"{path} has no pair labelled 1, and so no match to learn from")
-    counts = (f"{len(found):,}" for found in pairs)
-    logger.info("%s: %s pairs and %s hard negatives", path.name, *counts)
+    counts = f"{len(pairs.matches):,} pairs and {len(pairs.negatives):,} hard negatives"
+    logger.info("%s: %s", path.name, counts)
     return pairs
+
+
+def _is_labelled(path: Path, rows: Sequence[Row]) -> bool:
+    """Whether the third cells are labels. Under a header, they may be categories instead."""
+    labels = [_plain_label(row.cells[2]) for row in rows]
+    if not any(labels):
+        return False
+    has_header = bool(rows[0].names)
+    if not has_header or any(label in _KNOWN_LABELS or label[-1:].isdigit() for label in labels):
+        return True
+    logger.warning("%s: %r and its column are not used", path.name, max(labels)[:20])
+    return False
+
+
+def _is_match(cell: str, path: Path, line: int) -> bool:
+    label = _plain_label(cell)
+    if label not in _KNOWN_LABELS:
+        raise GlyphError(
+            f"{path}, line {line}: a label is 1 for a match and 0 for none, not "
+            f"{label[:20]!r}; if that column is something else, remove or rename it"
+        )
+    return label in _LABELS_OF_MATCHES
+
+
+def _plain_label(cell: str) -> str:
+    """1.0 as 1, and TRUE as true."""
+    try:
+        return f"{float(cell):g}"
+    except ValueError:
+        return cell.casefold()

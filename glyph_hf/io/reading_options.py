@@ -26,36 +26,38 @@ class ReadingOptions(Options):
         free=True,
         python_only=True,
     )
-    dataset: Any = option(
-        "a datasets id or folder, or wikipedia, gigaword or user_files", object, free=True
-    )
+    dataset: Any = option("a datasets id or folder, or wikipedia or gigaword", object, free=True)
     dataset_config: str = option("the dataset's config", free=True)
     dataset_split: str = option("the dataset's split", default="train", free=True)
-    data_dir: PathName = option(
-        "where wikipedia, gigaword or user_files has its files", Path, free=True
-    )
+    data_dir: PathName = option("where wikipedia or gigaword has its files", Path, free=True)
     text_column: str | Sequence[str] = option(
         "the column that holds the text, or several (default: text)", many=True, free=True
     )
     encoding: str = option(
         "of the files: cp950 or big5hkscs for Big5, gb18030, utf-16", default="utf-8", free=True
     )
-    skip_bad_bytes: bool = option("skip and count bytes that do not decode", bool, False, free=True)
+    skip_bad_bytes: bool = option(
+        "skip and count bytes that do not decode", bool, default=False, free=True
+    )
     any_text: bool = option(
-        "go on even if the text does not look like Chinese", bool, False, free=True
+        "go on even if the text does not look like Chinese", bool, default=False, free=True
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        given = [n for n in ("corpus", "texts", "dataset") if getattr(self, n) is not None]
-        if len(given) > 1:
-            raise GlyphError(f"pass `{given[0]}` or `{given[1]}`, not both")
+        inputs = self._text_inputs()
+        if len(inputs) > 1:
+            raise GlyphError(f"pass `{inputs[0]}` or `{inputs[1]}`, not both")
         if self.dataset is None and (self.dataset_config or self.data_dir):
             raise GlyphError("`dataset_config` and `data_dir` go with `dataset`")
 
+    def _text_inputs(self) -> list[str]:
+        """Which of the three ways to give a text were used."""
+        return [name for name in ("corpus", "texts", "dataset") if getattr(self, name) is not None]
+
     @property
     def names_text(self) -> bool:
-        return not (self.corpus is None and self.texts is None and self.dataset is None)
+        return bool(self._text_inputs())
 
     def source(self) -> Source:
         source = self._source()
@@ -67,7 +69,12 @@ class ReadingOptions(Options):
         return list(dict.fromkeys(listed(self.text_column))) or ["text"]
 
     def reader(self) -> FileReader:
-        return FileReader(self.text_columns, self.encoding, self.skip_bad_bytes, self.any_text)
+        return FileReader(
+            columns=self.text_columns,
+            encoding=self.encoding,
+            skip_bad_bytes=self.skip_bad_bytes,
+            any_text=self.any_text,
+        )
 
     def _source(self) -> Source:
         reader = self.reader()
@@ -84,15 +91,13 @@ class ReadingOptions(Options):
 
     def inputs(self) -> dict[str, Any]:
         """The options that name the text, for the card's command."""
-        given = {
-            item.name: value
-            for item in fields(ReadingOptions)
-            if (value := getattr(self, item.name)) is not None
-            and item.name != "texts"
-            and value != item.default
-        }
+        values = {}
+        for option_field in fields(ReadingOptions):
+            value = getattr(self, option_field.name)
+            if value is not None and option_field.name != "texts" and value != option_field.default:
+                values[option_field.name] = value
         if self.texts is not None:
-            given["corpus"] = "TEXTS"
+            values["corpus"] = "TEXTS"
         if not isinstance(self.dataset, str | Path | None):
-            given["dataset"] = "DATASET"
-        return {name: portable(value) for name, value in given.items()}
+            values["dataset"] = "DATASET"
+        return {name: portable(value) for name, value in values.items()}

@@ -8,23 +8,32 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.writing import writing
 
-from .rows import DELIMITED_SUFFIXES
-from .sources import FileReader, column_documents
+from .rows import has_delimited_suffix
+from .sources import FileReader
+from .text_columns import column_documents
 from .text_files import FENCE, codec_name, create_bytes, open_bytes, plain_suffix
 
 Span = tuple[int, int]
 _ARRAY_START = re.compile(r"\ufeff?\s*(?:```\w*\s*)?\[\s*")
 _NEXT_ITEM = re.compile(r"\s*,\s*")
+_OWNER_READS_AND_WRITES = 0o600
+
+
+class _Rows(NamedTuple):
+    starts: list[int]  # the line that each row starts in
+    dropped: set[int]  # the numbers of the unwanted rows, from 0
 
 
 def check_rewritable(files: list[Path], target: Path) -> None:
     if len(files) != 1:
         raise GlyphError("`output_file` is a copy of one file, so pass one as `corpus`")
-    if (suffix := plain_suffix(files[0])) != plain_suffix(target):
+    suffix = plain_suffix(files[0])
+    if suffix != plain_suffix(target):
         raise GlyphError(
             f"`output_file` has the format of {files[0].name}, so needs its suffix ({suffix})"
         )
@@ -36,7 +45,7 @@ def rewrite(reader: FileReader, source: Path, target: Path, unwanted: Collection
     """`unwanted` numbers texts as `reader.documents` gives them. Rows with no text are kept."""
     with writing(target) as draft:
         if plain_suffix(source) == ".parquet":
-            _copy_parquet(source, draft, _rows_to_drop(reader, source, unwanted)[1])
+            _copy_parquet(source, draft, _rows_to_drop(reader, source, unwanted).dropped)
         else:
             with open_bytes(source) as file:
                 content = file.read()
@@ -45,7 +54,9 @@ def rewrite(reader: FileReader, source: Path, target: Path, unwanted: Collection
             spans = _spans_to_drop(reader, source, text, unwanted) if unwanted else []
             with create_bytes(draft, like=target) as file:
                 file.writelines(_bytes_outside(spans, text, content, codec))
-        draft.chmod(draft.stat().st_mode & (source.stat().st_mode | 0o600))  # no less private
+        # The copy is no less private than its source.
+        allowed = source.stat().st_mode | _OWNER_READS_AND_WRITES
+        draft.chmod(draft.stat().st_mode & allowed)
 
 
 def _exact_codec(encoding: str, content: bytes) -> str:
@@ -58,23 +69,30 @@ def _exact_codec(encoding: str, content: bytes) -> str:
 
 def _bytes_outside(spans: Sequence[Span], text: str, content: bytes, codec: str) -> Iterator[bytes]:
     """The file's own bytes, since encoding the text again may give others, as it does in Big5."""
-    done = at = 0
+
+    def size_in_bytes(start: int, end: int) -> int:
+        return len(text[start:end].encode(codec, "surrogateescape"))
+
+    next_character = 0
+    next_byte = 0
     for start, end in spans:
-        kept = len(text[done:start].encode(codec, "surrogateescape"))
-        yield content[at : at + kept]
-        at += kept + len(text[start:end].encode(codec, "surrogateescape"))
-        done = end
-    yield content[at:]
+        kept = size_in_bytes(next_character, start)
+        yield content[next_byte : next_byte + kept]
+        next_byte += kept + size_in_bytes(start, end)
+        next_character = end
+    yield content[next_byte:]
 
 
-def _rows_to_drop(
-    reader: FileReader, source: Path, unwanted: Collection[int]
-) -> tuple[list[int], set[int]]:
-    """The line that each row starts in, and the numbers of the unwanted rows."""
+def _rows_to_drop(reader: FileReader, source: Path, unwanted: Collection[int]) -> _Rows:
     rows = list(reader.rows(source, whole=True) or ())
+    # Numbered so, a document's `line` is the number of its row.
     records = enumerate(record for _, record in rows)
-    with_text = [own.line for own in column_documents(records, reader.columns, source, {})]
-    return [line for line, _ in rows], {with_text[number] for number in unwanted}
+    documents = column_documents(records, reader.columns, source, skipped={})
+    rows_with_text = [document.line for document in documents]
+    return _Rows(
+        starts=[line for line, _ in rows],
+        dropped={rows_with_text[number] for number in unwanted},
+    )
 
 
 def _spans_to_drop(
@@ -84,34 +102,43 @@ def _spans_to_drop(
     lines = list(io.StringIO(text, newline=""))
     offsets = list(accumulate(map(len, lines), initial=0))
 
-    def of_lines(first: int, after: int) -> Span:
+    def span_of_lines(first: int, after: int) -> Span:
         return offsets[first - 1], offsets[after - 1]
 
-    if reader.rows(source, whole=True) is None:
+    is_plain_text = reader.rows(source, whole=True) is None
+    if is_plain_text:
         starts = [document.line for document in reader.documents([source])]
-        return [of_lines(starts[number], starts[number] + 1) for number in sorted(unwanted)]
-    starts, dropped = _rows_to_drop(reader, source, unwanted)
-    openings = [line.lstrip("\ufeff \t")[:1] for line in lines]
-    one_a_line = len(starts) == sum(opening in '{"' for opening in openings if opening)
-    if plain_suffix(source) in DELIMITED_SUFFIXES or (one_a_line and "[" not in openings):
+        return [span_of_lines(starts[number], starts[number] + 1) for number in sorted(unwanted)]
+    rows = _rows_to_drop(reader, source, unwanted)
+    dropped = sorted(rows.dropped)
+    if has_delimited_suffix(source) or _are_json_lines(lines, len(rows.starts)):
         # A cell may hold line breaks, so a row runs up to the next one.
-        starts.append(len(lines) + (not FENCE.match(lines[-1])))
-        return [of_lines(starts[number], starts[number + 1]) for number in sorted(dropped)]
+        after_last = len(lines) if FENCE.match(lines[-1]) else len(lines) + 1
+        starts = [*rows.starts, after_last]
+        return [span_of_lines(starts[number], starts[number + 1]) for number in dropped]
     ends = _item_ends(text)
-    if len(ends) != len(starts):
+    if len(ends) != len(rows.starts):
         raise GlyphError(f"{source} cannot be written again as it is; save it as CSV or JSON Lines")
     # An item goes with the comma before it. The first is never a copy of an earlier one.
-    return [(ends[number - 1], ends[number]) for number in sorted(dropped)]
+    return [(ends[number - 1], ends[number]) for number in dropped]
+
+
+def _are_json_lines(lines: Sequence[str], row_count: int) -> bool:
+    """Whether each row is an object or a string on a line of its own, and in no array."""
+    openings = [line.lstrip("\ufeff \t")[:1] for line in lines]
+    return "[" not in openings and openings.count("{") + openings.count('"') == row_count
 
 
 def _item_ends(text: str) -> list[int]:
     """Where each item of the text's first JSON array ends."""
-    decode, ends = json.JSONDecoder(strict=False).raw_decode, []
-    opening = _ARRAY_START.match(text)
+    decode = json.JSONDecoder(strict=False).raw_decode
+    ends = []
+    before_item = _ARRAY_START.match(text)
     with suppress(ValueError):
-        while opening:
-            ends.append(decode(text, opening.end())[1])
-            opening = _NEXT_ITEM.match(text, ends[-1])
+        while before_item:
+            _, end = decode(text, before_item.end())
+            ends.append(end)
+            before_item = _NEXT_ITEM.match(text, end)
     return ends
 
 
@@ -119,4 +146,5 @@ def _copy_parquet(source: Path, target: Path, dropped: set[int]) -> None:
     from pyarrow import parquet
 
     table = parquet.read_table(source)
-    parquet.write_table(table.filter([n not in dropped for n in range(len(table))]), target)
+    is_kept = [number not in dropped for number in range(len(table))]
+    parquet.write_table(table.filter(is_kept), target)

@@ -23,18 +23,21 @@ else:
     from backports import zstd
 
 MAX_RECORD = 1 << 28  # characters in one JSON line or CSV field
-MAX_LIST_LINE = 1 << 20
-_BLOCK = 1 << 18
+MAX_LIST_LINE = 1 << 20  # characters in one line of a vector file
+BLOCK_SIZE = 1 << 18  # how much is read at once
 # Han characters, and the Cyrillic, kana and private characters that a misreading also gives.
 _TELLING = re.compile(f"[{HAN}\u0400-\u04ff\u3041-\u30fa\ue000-\uf8ff]+")
 _TELLING_SAMPLE = 5000
-# Under .05 of real text's are rare, and .15 of a list of drugs. Misread, it is over .4.
-_FEWEST_RARE, _MOST_RARE_SHARE = 3, 0.2
+# Under .05 of real text's characters are rare, and .15 of a list of drugs. Misread, it is over .4.
+_MOST_RARE_SHARE = 0.2
+_FEWEST_RARE = 3  # fewer show nothing, however short the file is
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zst": zstd.open}
 _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar", ".xlsx", ".xls", ".docx", ".pdf")
-SKIP, _MARK = "glyph-hf-skip", "glyph-hf-mark"  # codec error handlers
+# Two handlers of bytes that do not decode, as they are registered with `codecs`.
+_SKIP = "glyph-hf-skip"
+_MARK = "glyph-hf-mark"
 _BAD_BYTES = "\udcff"  # what `_MARK` puts in their place; no valid text has it
-SKIPPING_ADVICE = ". If a corpus has only a few bad bytes, pass `skip_bad_bytes=True`"
+_SKIPPING_ADVICE = ". If a corpus has only a few bad bytes, pass `skip_bad_bytes=True`"
 FENCE = re.compile(r"```\w*\s*$")  # around a file that was copied from Markdown
 _EVERY_OTHER_ZERO = re.compile(r"\A\0[^\0]|[^\0]\0[^\0]\0")  # unlike the zeros that pad a cell
 
@@ -54,13 +57,15 @@ class SkippedBytes:
         return " ", error.end
 
 
-codecs.register_error(SKIP, SkippedBytes.skip)
+codecs.register_error(_SKIP, SkippedBytes.skip)
 codecs.register_error(_MARK, lambda error: (_BAD_BYTES, error.end))
 
 
 def plain_suffix(path: Path) -> str:
     """The suffix that names the format, behind any that names the compression."""
-    return (Path(path.stem) if path.suffix.lower() in _OPENERS else path).suffix.lower()
+    if path.suffix.lower() in _OPENERS:
+        path = Path(path.stem)
+    return path.suffix.lower()
 
 
 def refuse_archive(path: Path, advice: str = "extract its text and pass that") -> None:
@@ -85,6 +90,7 @@ def codec_name(encoding: str) -> str:
 
 
 def _codec(encoding: str) -> str:
+    """The codec that reads this encoding and drops a byte-order mark."""
     return "utf-8-sig" if codec_name(encoding) == "utf-8" else encoding
 
 
@@ -122,10 +128,22 @@ def open_text(
             raise wrong_encoding(path, encoding, place, advice) from None
 
 
+def text_blocks(
+    path: Path, encoding: str, skip_bad_bytes: bool, size: int = BLOCK_SIZE
+) -> Iterator[str]:
+    """A plain text file, `size` characters at a time."""
+    errors = _SKIP if skip_bad_bytes else "strict"
+    with open_text(path, encoding, errors, _SKIPPING_ADVICE) as file:
+        while block := file.read(size):
+            if looks_like_utf_16(block):
+                raise wrong_encoding(path, encoding, " (it holds zero bytes)")
+            yield block
+
+
 def _first_bad_line(path: Path, encoding: str) -> int:
     line = 1
     with open_text(path, encoding, _MARK) as file:
-        while block := file.read(_BLOCK):
+        while block := file.read(BLOCK_SIZE):
             good, bad, _ = block.partition(_BAD_BYTES)
             line += good.count("\n")
             if bad:
@@ -140,15 +158,21 @@ def check_not_misread(path: Path, encoding: str, advice: str = "") -> None:
     """
     if codec_name(encoding).startswith("utf-8") or not path.is_file():
         return
-    sample = ""
-    with open_text(path, encoding, "ignore") as file:
-        while len(sample) < _TELLING_SAMPLE and (block := file.read(_BLOCK)):
-            sample += "".join(_TELLING.findall(block))
-    sample = sample[:_TELLING_SAMPLE]
+    sample = _telling_characters(path, encoding)
     rare = len(sample) - sum(map(is_everyday, sample))
     if rare >= _FEWEST_RARE and rare > _MOST_RARE_SHARE * len(sample):
         sign = f" (read so, it does not look like Chinese: {sample[:12]!r})"
         raise wrong_encoding(path, encoding, sign, advice)
+
+
+def _telling_characters(path: Path, encoding: str) -> str:
+    sample = ""
+    with open_text(path, encoding, "ignore") as file:
+        while block := file.read(BLOCK_SIZE):
+            sample += "".join(_TELLING.findall(block))
+            if len(sample) >= _TELLING_SAMPLE:
+                break
+    return sample[:_TELLING_SAMPLE]
 
 
 def wrong_encoding(path: Path | str, encoding: str, place: str, advice: str = "") -> GlyphError:
@@ -159,6 +183,7 @@ def wrong_encoding(path: Path | str, encoding: str, place: str, advice: str = ""
 
 
 def bounded_lines(file: IO[str], path: Path, limit: int) -> Iterator[str]:
+    """The file's lines. One of over `limit` characters is refused before all of it is read."""
     for number, line in enumerate(iter(lambda: file.readline(limit + 1), ""), 1):
         if len(line) > limit:
             raise GlyphError(f"{path}, line {number}: over {limit:,} characters; split the record")
@@ -170,10 +195,10 @@ def numbered_lines(
 ) -> Iterator[tuple[int, str]]:
     """Every line with its number, from 1, and without its ending or the zeros that pad it."""
     refuse_archive(path)
-    with open_text(path, encoding, SKIP if skip_bad_bytes else _MARK) as file:
+    with open_text(path, encoding, _SKIP if skip_bad_bytes else _MARK) as file:
         for number, line in enumerate(bounded_lines(file, path, MAX_RECORD), 1):
             if _BAD_BYTES in line or (number <= 2 and looks_like_utf_16(line)):
-                raise wrong_encoding(path, encoding, f" at line {number}", SKIPPING_ADVICE)
+                raise wrong_encoding(path, encoding, f" at line {number}", _SKIPPING_ADVICE)
             yield number, line.removesuffix("\n").removeprefix("\ufeff").replace("\0", "")
 
 
@@ -187,28 +212,35 @@ def available_lines(stream: Any, encoding: str, verbatim: bool = False) -> Itera
 
     With `verbatim`, line ends and a UTF-8 BOM stay as they are, and the last line may have no end.
     """
-    codec = checked_encoding(encoding) if verbatim else _codec(encoding)
-    decoder: Any = codecs.getincrementaldecoder(codec)(_MARK)
-    if not verbatim:
-        decoder = io.IncrementalNewlineDecoder(decoder, True)
-    waiting: list[str] = []
-    done = 0
-    while True:
-        block = stream.read1(_BLOCK)
-        try:
-            text = decoder.decode(block, final=not block)
-        except UnicodeError:  # UTF-16 with no byte-order mark
-            text = _BAD_BYTES
+    unfinished: list[str] = []
+    lines_given = 0
+    for text in _available_text(stream, encoding, verbatim):
         good, bad, _ = text.partition(_BAD_BYTES)
         if bad:
-            line = done + good.count("\n") + 1
+            line = lines_given + good.count("\n") + 1
             raise wrong_encoding("standard input", encoding, f" at line {line}")
         lines, newline, rest = text.rpartition("\n")
         if newline:
-            yield "".join(waiting) + lines + newline
-            waiting, done = [], done + lines.count("\n") + 1
-        waiting.append(rest)
-        if not block:
-            break
-    if last := "".join(waiting):
+            yield "".join(unfinished) + lines + newline
+            unfinished = []
+            lines_given += lines.count("\n") + 1
+        unfinished.append(rest)
+    if last := "".join(unfinished):
         yield last if verbatim else last + "\n"
+
+
+def _available_text(stream: Any, encoding: str, verbatim: bool) -> Iterator[str]:
+    """Whatever has arrived, decoded, with `_BAD_BYTES` for what does not decode."""
+    codec = checked_encoding(encoding) if verbatim else _codec(encoding)
+    decoder: Any = codecs.getincrementaldecoder(codec)(_MARK)
+    if not verbatim:
+        decoder = io.IncrementalNewlineDecoder(decoder, translate=True)
+    has_ended = False
+    while not has_ended:
+        block = stream.read1(BLOCK_SIZE)
+        has_ended = not block
+        try:
+            text = decoder.decode(block, final=has_ended)
+        except UnicodeError:  # UTF-16 with no byte-order mark
+            text = _BAD_BYTES
+        yield text
