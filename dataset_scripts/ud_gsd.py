@@ -20,7 +20,8 @@ class UdGsd(EvaluationBuilder):
     license_id = "cc-by-nc-sa-4.0"
 
     def rows(self, split: str) -> Iterator[dict[str, Any]]:
-        for words in read_sentences(fetch(ud_gsd_file("dev" if split == "validation" else split))):
+        path = fetch(ud_gsd_file("dev" if split == "validation" else split))
+        for words in read_sentences(path):
             if self.config.name == "simplified":
                 words = [convert(word, "simplified") for word in words]
             yield {"text": "".join(words), "words": words}

@@ -15,6 +15,7 @@ DEVICE_VARIABLE = "ACCELERATE_TORCH_DEVICE"
 # The devices of NVIDIA's, AMD's and WSL's drivers.
 _DRIVER_FILES = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")
 _ADVICE = "free the GPU, train a smaller model, or hide it with CUDA_VISIBLE_DEVICES="
+_GIGABYTE = 2**30
 
 
 def may_have_gpu() -> bool:
@@ -31,8 +32,8 @@ def choose_device() -> Any:
     import torch
     from accelerate.utils import parse_flag_from_env
 
-    if asked := os.environ.get(DEVICE_VARIABLE):
-        device = torch.device(asked)
+    if named := os.environ.get(DEVICE_VARIABLE):
+        device = torch.device(named)
     elif parse_flag_from_env("ACCELERATE_USE_CPU") or torch.backends.mps.is_available():
         device = torch.device("cpu")
     elif torch.cuda.is_available():
@@ -55,7 +56,9 @@ def _tried(device: Any) -> Any:
     index = device.index
     if index is None and "LOCAL_RANK" in os.environ:
         index = max(int(os.environ["LOCAL_RANK"]), 0) % torch.cuda.device_count()
-    device = torch.device("cuda", torch.cuda.current_device() if index is None else index)
+    if index is None:
+        index = torch.cuda.current_device()
+    device = torch.device("cuda", index)
     torch.cuda.set_device(device)  # Triton launches on the current one, wherever its tensors are
     ones = torch.ones(2, 2, device=device)
     (ones @ ones).sum().item()
@@ -70,20 +73,24 @@ def keep_to_usable_cores() -> None:
 
 
 def check_gpu_memory(device: Any, needed: int) -> None:
-    if device.type == "cuda":
-        import torch
+    """Refuse a job that needs more bytes than its GPU has free. Other devices always pass."""
+    if device.type != "cuda":
+        return
+    import torch
 
-        # What torch has reserved and is not using is free to it.
-        spare = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
-        if needed > (free := torch.cuda.mem_get_info(device)[0] + spare):
-            raise GlyphError(
-                f"this needs {needed / 2**30:.1f} GB on the GPU and {free / 2**30:.1f} GB is "
-                f"free; {_ADVICE}"
-            )
+    unreserved, _ = torch.cuda.mem_get_info(device)
+    # What torch has reserved and is not using is free to it.
+    free = unreserved + torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+    if needed > free:
+        raise GlyphError(
+            f"this needs {needed / _GIGABYTE:.1f} GB on the GPU and {free / _GIGABYTE:.1f} GB is "
+            f"free; {_ADVICE}"
+        )
 
 
 @contextmanager
 def reporting_full_gpu() -> Iterator[None]:
+    """Turns torch's error for a full GPU into a `GlyphError`."""
     try:
         yield
     except RuntimeError as error:

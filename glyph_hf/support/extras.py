@@ -7,6 +7,7 @@ from glyph_hf.models.errors import GlyphError
 
 
 def require(module: str, extra: str) -> Any:
+    """Import a module, or say which extra of this package brings it."""
     try:
         return importlib.import_module(module)
     except ImportError as error:

@@ -39,8 +39,9 @@ def cache_dir(kind: str) -> Path:
     """A folder of the cache, which may not exist yet."""
     if chosen := os.environ.get("GLYPH_HF_CACHE"):
         return Path(chosen, kind)
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("HF_HOME") or home / "huggingface", "glyph-hf", kind)
+    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    hugging_face_home = os.environ.get("HF_HOME") or user_cache / "huggingface"
+    return Path(hugging_face_home, "glyph-hf", kind)
 
 
 def _sweep(cache: Path) -> None:

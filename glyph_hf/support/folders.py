@@ -53,6 +53,7 @@ def held_files(folder: Path) -> Iterator[str]:
 
 
 def is_among(name: str, patterns: Collection[str]) -> bool:
+    """Whether one of the patterns is that name, or matches it as a glob."""
     return name in patterns or any(fnmatchcase(name, pattern) for pattern in patterns)
 
 

@@ -5,7 +5,8 @@ import numpy as np
 
 class GrowingArray:
     def __init__(self, rows: np.ndarray) -> None:
-        self._buffer, self._length = rows, len(rows)
+        self._buffer = rows
+        self._length = len(rows)
 
     @property
     def rows(self) -> np.ndarray:
@@ -13,7 +14,8 @@ class GrowingArray:
 
     def room_for(self, count: int) -> np.ndarray:
         """The next rows, to fill before `take_in`. Spare room takes no memory until it is used."""
-        if (end := self._length + count) > len(self._buffer):
+        end = self._length + count
+        if end > len(self._buffer):
             earlier = self.rows
             self._buffer = np.empty((2 * end, *earlier.shape[1:]), earlier.dtype)
             self._buffer[: self._length] = earlier

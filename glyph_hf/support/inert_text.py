@@ -19,12 +19,14 @@ def without_controls(text: str) -> str:
 
 
 def one_line(text: object) -> str:
+    """As `without_controls`, and with a space for each run of tabs and line breaks."""
     return without_controls(_BREAKS.sub(" ", str(text)))
 
 
 def without_formula(cell: str) -> str:
     """With an apostrophe before it, if a spreadsheet would take it for more than text."""
-    return f"'{cell}" if _ACTIVE.match(cell) and not _NUMBER.fullmatch(cell) else cell
+    is_active = _ACTIVE.match(cell) and not _NUMBER.fullmatch(cell)
+    return f"'{cell}" if is_active else cell
 
 
 def with_formula(cell: str) -> str:

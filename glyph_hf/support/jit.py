@@ -7,6 +7,7 @@ from numba import njit, uint64
 
 # Every fast-math flag but those that assume no NaN: a diverged run must show in its loss.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+GOLDEN_GAMMA = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio, which spreads keys evenly
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -27,7 +28,7 @@ def kernel(function: Callable[..., Any]) -> Any:
 @kernel
 def mix(value: Any) -> Any:
     """SplitMix64's finaliser: 64 random bits from any counter."""
-    bits = uint64(value) * uint64(0x9E3779B97F4A7C15) + uint64(0x9E3779B97F4A7C15)
+    bits = uint64(value) * uint64(GOLDEN_GAMMA) + uint64(GOLDEN_GAMMA)
     bits = (bits ^ (bits >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> uint64(27))) * uint64(0x94D049BB133111EB)
     return bits ^ (bits >> uint64(31))

@@ -1,13 +1,21 @@
 """Unit vectors, principal axes, whitening and ridge regression, in bounded memory."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 ROW_ALIGN = 16  # floats in a cache line
-_BLOCK = 4096
-_ITERATIONS = 20
+_BLOCK = 4096  # rows at once, which bounds the temporary arrays
+_ITERATIONS = 20  # of conjugate gradients
+_TINY = 1e-30  # keeps a divisor from being zero
+_LEAST_PENALTY = 1e-9  # so that inputs of all zeros can be solved for
+# About so many rows are enough to estimate each.
+_ROWS_FOR_DIRECTIONS = 100_000
+_ROWS_FOR_WHITENING = 50_000
+# Of the mean variance. An axis that holds only rounding error must not be blown up.
+_LEAST_VARIANCE = 1e-2
 # The principal axes of a smaller vocabulary are its topics, so they are not removed or evened out.
 FEWEST_WORDS_FOR_REMOVAL = 5000
 
@@ -15,14 +23,15 @@ FEWEST_WORDS_FOR_REMOVAL = 5000
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Rows of length one; a zero row stays zero."""
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
-    return vectors / np.maximum(lengths, np.float32(1e-30))[..., None]
+    return vectors / np.maximum(lengths, np.float32(_TINY))[..., None]
 
 
 def highest(scores: np.ndarray, count: int) -> np.ndarray:
     """The positions of the `count` highest scores, and of any that tie with them."""
     if not 0 < count < len(scores):
         return np.arange(min(count, len(scores)))
-    return np.flatnonzero(~(scores < np.partition(scores, -count)[-count]))
+    threshold = np.partition(scores, -count)[-count]
+    return np.flatnonzero(~(scores < threshold))  # `>=` would give too few if there is a NaN
 
 
 def best_first(scores: np.ndarray, count: int) -> np.ndarray:
@@ -37,9 +46,10 @@ def row_blocks(count: int) -> Iterator[slice]:
 
 def aligned_rows(count: int, dim: int) -> np.ndarray:
     """Zeroed rows that each start on a cache line, padded past `dim`."""
-    width = -(-dim // ROW_ALIGN) * ROW_ALIGN
+    width = math.ceil(dim / ROW_ALIGN) * ROW_ALIGN
     buffer = np.zeros(count * width + 2 * ROW_ALIGN, np.float32)
-    start = -(buffer.ctypes.data // 4) % ROW_ALIGN
+    address_in_floats = buffer.ctypes.data // buffer.itemsize
+    start = -address_in_floats % ROW_ALIGN
     return buffer[start : start + count * width].reshape(count, width)
 
 
@@ -56,16 +66,24 @@ def principal_axes(centred: np.ndarray, count: int) -> np.ndarray:
     return axes.T[::-1][:count].astype(np.float32)
 
 
+def _spread_sample(vectors: np.ndarray, rows: int) -> np.ndarray:
+    step = max(1, len(vectors) // rows)
+    return vectors[::step]
+
+
 def common_directions(vectors: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The mean and the top principal axes, which mostly tell how frequent a word is."""
-    sample = vectors[:: max(1, len(vectors) // 100_000)]
-    mean = sample.mean(0) * (len(vectors) > 1)
+    sample = _spread_sample(vectors, _ROWS_FOR_DIRECTIONS)
+    mean = sample.mean(0)
+    if len(vectors) <= 1:  # nothing would be left of a lone vector
+        mean = np.zeros_like(mean)
     if not count or len(vectors) < FEWEST_WORDS_FOR_REMOVAL:
         return mean, np.zeros((0, vectors.shape[1]), np.float32)
     return mean, principal_axes(sample - mean, count)
 
 
 def remove_directions(vectors: np.ndarray, mean: np.ndarray, axes: np.ndarray) -> None:
+    """In place: centre the vectors, and take out what lies along the axes."""
     for rows in row_blocks(len(vectors)):
         vectors[rows] -= mean
         vectors[rows] -= vectors[rows] @ axes.T @ axes
@@ -75,10 +93,10 @@ def whitening(centred: np.ndarray, strength: float) -> np.ndarray:
     """The matrix that evens out the principal axes: 0 leaves them, and 1 makes them equal."""
     if len(centred) < FEWEST_WORDS_FOR_REMOVAL:
         return np.eye(centred.shape[1], dtype=np.float32)
-    sample = unit(centred[:: max(1, len(centred) // 50_000)])
+    sample = unit(_spread_sample(centred, _ROWS_FOR_WHITENING))
     variances, axes = np.linalg.eigh((sample.T @ sample).astype(np.float64))
-    # The floor keeps an axis that holds only rounding error from being blown up.
-    scales = np.maximum(variances / max(variances.mean(), 1e-30), 1e-2) ** (-strength / 2)
+    relative_variances = variances / max(variances.mean(), _TINY)
+    scales = np.maximum(relative_variances, _LEAST_VARIANCE) ** (-strength / 2)
     return (axes * scales @ axes.T).astype(np.float32)
 
 
@@ -86,27 +104,34 @@ def ridge(
     inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray, penalty: float
 ) -> np.ndarray:
     """The matrix that best takes `inputs` to `targets`. `penalty` scales with the inputs."""
-    gram, moments = (np.zeros((inputs.shape[1], table.shape[1])) for table in (inputs, targets))
+    input_dim = inputs.shape[1]
+    gram = np.zeros((input_dim, input_dim))
+    moments = np.zeros((input_dim, targets.shape[1]))
     for rows in row_blocks(len(inputs)):
         weighted = (inputs[rows] * weights[rows, None]).astype(np.float64).T
         gram += weighted @ inputs[rows]
         moments += weighted @ targets[rows]
-    gram += (penalty * np.trace(gram) / len(gram) + 1e-9) * np.eye(len(gram))
+    gram += (penalty * np.trace(gram) / input_dim + _LEAST_PENALTY) * np.eye(input_dim)
     return np.linalg.solve(gram, moments).astype(np.float32)
 
 
 def sparse_ridge(design: Any, targets: np.ndarray, penalty: float) -> np.ndarray:
-    """Least squares for a sparse design, by conjugate gradients on every column at once."""
+    """Ridge regression for a sparse design, on every column of `targets` at once.
+
+    It uses conjugate gradients, with the diagonal as the preconditioner (Jacobi's).
+    """
     gram = (design.T @ design).tocsr()
     diagonal = (gram.diagonal() + penalty)[:, None]
     residual = design.T @ targets
-    solution, direction = np.zeros_like(residual), residual / diagonal
-    size = (residual * direction).sum(0)
+    solution = np.zeros_like(residual)
+    direction = residual / diagonal
+    error = (residual * direction).sum(0)
     for _ in range(_ITERATIONS):
-        moved = gram @ direction + penalty * direction
-        step = size / ((direction * moved).sum(0) + 1e-30)
+        change = gram @ direction + penalty * direction
+        step = error / ((direction * change).sum(0) + _TINY)
         solution += step * direction
-        residual -= step * moved
-        size, before = (residual * residual / diagonal).sum(0), size
-        direction = residual / diagonal + size / (before + 1e-30) * direction
+        residual -= step * change
+        previous_error = error
+        error = (residual * residual / diagonal).sum(0)
+        direction = residual / diagonal + error / (previous_error + _TINY) * direction
     return solution

@@ -18,12 +18,17 @@ class _MemoryFiles(NamedTuple):
 
 # By the controller's name in /proc/self/cgroup. Version 2 of control groups has none.
 _MEMORY_FILES = {
-    "": _MemoryFiles("", "memory.max", "memory.current", ("inactive_file", "active_file")),
+    "": _MemoryFiles(
+        mount="",
+        limit="memory.max",
+        usage="memory.current",
+        cache=("inactive_file", "active_file"),
+    ),
     "memory": _MemoryFiles(
-        "memory",
-        "memory.limit_in_bytes",
-        "memory.usage_in_bytes",
-        ("total_inactive_file", "total_active_file"),
+        mount="memory",
+        limit="memory.limit_in_bytes",
+        usage="memory.usage_in_bytes",
+        cache=("total_inactive_file", "total_active_file"),
     ),
 }
 
@@ -44,16 +49,19 @@ def available_memory() -> int:
 def _room_in_control_groups() -> Iterator[int]:
     """Under the limit of this process's group, and of each group around it."""
     lines = _OWN_GROUPS.read_text().splitlines() if _OWN_GROUPS.exists() else []
-    for _, controller, group in (line.split(":", 2) for line in lines):
+    for line in lines:
+        _, controller, group_name = line.split(":", 2)
         if files := _MEMORY_FILES.get(controller):
-            own = Path(group.lstrip("/"))
-            for level in (own, *own.parents):
+            group = Path(group_name.lstrip("/"))
+            for level in (group, *group.parents):
                 # A container sees its own group as the root. With no limit, the file says "max".
                 with suppress(OSError, ValueError):
                     yield _room(_CONTROL_GROUPS / files.mount / level, files)
 
 
 def _room(group: Path, files: _MemoryFiles) -> int:
-    limit, usage = (int((group / name).read_text()) for name in (files.limit, files.usage))
+    limit = int((group / files.limit).read_text())
+    usage = int((group / files.usage).read_text())
     statistics = dict(map(str.split, (group / "memory.stat").read_text().splitlines()))
-    return limit - usage + sum(int(statistics.get(name, 0)) for name in files.cache)
+    cached = sum(int(statistics.get(name, 0)) for name in files.cache)
+    return limit - usage + cached

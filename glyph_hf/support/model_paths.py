@@ -10,6 +10,7 @@ from .files import bundled_model
 from .writing import current_place
 
 _HUB_ID = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(@(?P<revision>.+))?", re.ASCII)
+_VECTOR_FILE_SUFFIXES = (".txt", ".vec", ".bin", ".gz")
 
 
 def hub_repository(name: object) -> str | None:
@@ -26,12 +27,14 @@ def model_type_of(path: Path) -> str | None:
 
 def locate(name: str | Path | None, revision: str | None = None) -> Path:
     """A Hub id may end in `@REVISION`. Only data is downloaded, never code."""
-    given = Path(bundled_model() if name is None or name == "bundled" else name).expanduser()
-    path = current_place(given)
+    if name is None or name == "bundled":
+        name = bundled_model()
+    path = current_place(Path(name).expanduser())
     if path.exists():
         return path
     hub_id = _HUB_ID.fullmatch(str(name))
-    if not hub_id or (path.parent.is_dir() and path.suffix in (".txt", ".vec", ".bin", ".gz")):
+    is_missing_file = path.parent.is_dir() and path.suffix in _VECTOR_FILE_SUFFIXES
+    if not hub_id or is_missing_file:
         raise GlyphError(f"no model is at {path}; give a model folder, a vector file or a Hub id")
 
     from huggingface_hub import snapshot_download

@@ -15,13 +15,17 @@ class Progress:
     """Shown only while the `glyph_hf` logger lets INFO through."""
 
     def __init__(self, name: str, total: int | None, unit: str, done: int = 0) -> None:
-        self._shown = logger.isEnabledFor(logging.INFO)
-        self._name, self._total, self._unit = name, total, unit
-        self._first = self._done = done
-        self._started = self._last_line = time.monotonic()
+        """`done` is how much an earlier run did."""
+        self._name = name
+        self._total = total
+        self._unit = unit
+        self._done = done
+        self._done_at_start = done
+        self._start_time = time.monotonic()
+        self._last_line_time = self._start_time
         self._note = ""
         self._bar = None
-        if self._shown and sys.stderr.isatty():
+        if logger.isEnabledFor(logging.INFO) and sys.stderr.isatty():
             self._bar = tqdm(desc=name, total=total, initial=done, unit=f" {unit}", unit_scale=True)
 
     def __enter__(self) -> Self:
@@ -31,7 +35,7 @@ class Progress:
         if self._bar is not None:
             self._bar.close()
         elif error is None:
-            self._line()
+            self._log_line()
 
     def advance(self, amount: int, note: str = "") -> None:
         self._done += amount
@@ -39,12 +43,13 @@ class Progress:
         if self._bar is not None:
             self._bar.set_postfix_str(note, refresh=False)
             self._bar.update(amount)
-        elif time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
-            self._line()
+        elif time.monotonic() - self._last_line_time > _SECONDS_BETWEEN_LINES:
+            self._log_line()
 
-    def _line(self) -> None:
-        self._last_line = time.monotonic()
-        rate = (self._done - self._first) / max(self._last_line - self._started, 1e-9)
+    def _log_line(self) -> None:
+        self._last_line_time = time.monotonic()
+        seconds = max(self._last_line_time - self._start_time, 1e-9)
+        rate = (self._done - self._done_at_start) / seconds
         parts = [f"{self._done:,} {self._unit}", f"{rate:,.0f} {self._unit}/s", self._note]
         if self._total and rate:
             left = tqdm.format_interval(max(self._total - self._done, 0) / rate)

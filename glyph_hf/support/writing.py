@@ -15,8 +15,12 @@ from glyph_hf.models.errors import GlyphError
 
 # A draft's folder is `.NAME.glyph-hf-draft-RANDOM`, a name that nobody gives a folder of their own.
 _DRAFT = ".glyph-hf-draft-"
-_NEW, _OLD = "new", "old"  # its two subfolders
-_AT_FDCWD, _RENAME_EXCHANGE = -100, 2  # of Linux; macOS calls the same flag RENAME_SWAP
+_NEW = "new"  # its subfolder for what is being written
+_OLD = "old"  # and the one for the folder that is being replaced
+_AT_FDCWD = -100  # tells Linux that a path starts from the working folder
+_RENAME_EXCHANGE = 2  # macOS calls the same flag RENAME_SWAP
+_READ_AND_WRITE = 0o666
+_GROUP_AND_OTHERS = 0o077
 
 
 def _draft_folders(target: Path) -> list[Path]:
@@ -83,38 +87,50 @@ def writing(target: Path, advice: str = "free some space or choose another path"
         scratch.mkdir(stat.S_IRWXU, parents=True)  # the draft may be as private as its target
         draft.parent.mkdir()
         yield draft
-        for weights in draft.glob("**/*.safetensors"):  # the library makes them private
-            weights.chmod(draft.stat().st_mode & 0o666)
-        if target.exists():
-            _keep_permissions(target, draft)
-        if not (draft.is_dir() and target.is_dir()):
-            draft.replace(target)
-        elif not _exchange(draft, target):
-            _swap_by_renaming(draft, target, scratch / _OLD)
+        _put_in_place(draft, target, aside=scratch / _OLD)
     except (OSError, SafetensorError) as error:
         raise GlyphError(f"cannot write {target} ({error}); {advice}") from error
     finally:
-        if target.exists() or not (scratch / _OLD).exists():
+        holds_only_copy = (scratch / _OLD).exists() and not target.exists()
+        if not holds_only_copy:
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _put_in_place(draft: Path, target: Path, aside: Path) -> None:
+    for weights in draft.glob("**/*.safetensors"):  # the library makes them private
+        weights.chmod(draft.stat().st_mode & _READ_AND_WRITE)
+    if target.exists():
+        _keep_permissions(target, draft)
+    if not (draft.is_dir() and target.is_dir()):
+        draft.replace(target)
+    elif not _exchange(draft, target):
+        _swap_by_renaming(draft, target, aside)
 
 
 def copy_permissions(source: Path, target: Path) -> None:
     """The mode, and the group and the owner as far as this user may set them."""
-    facts = source.stat()
+    status = source.stat()
     if hasattr(os, "chown"):
-        with suppress(OSError):
-            os.chown(target, -1, facts.st_gid)
-            os.chown(target, facts.st_uid, -1)
-    with suppress(PermissionError):  # FAT and some network drives have no modes
+        with suppress(OSError):  # the group first, since more users may set that
+            os.chown(target, -1, status.st_gid)
+            os.chown(target, status.st_uid, -1)
+    mode = stat.S_IMODE(status.st_mode)
+    if target.is_dir():
         # A folder that its owner cannot write could be neither moved into place nor cleared.
-        target.chmod(stat.S_IMODE(facts.st_mode) | (stat.S_IRWXU if target.is_dir() else 0))
+        mode |= stat.S_IRWXU
+    with suppress(PermissionError):  # FAT and some network drives have no modes
+        target.chmod(mode)
+
+
+def _rights_of_others(path: Path) -> int:
+    return path.stat().st_mode & _GROUP_AND_OTHERS
 
 
 def _keep_permissions(old: Path, new: Path) -> None:
-    """A file with no forerunner gets those of the most private file beside it."""
+    """Give `new` those of `old`. A file that `old` lacks gets those of its most private file."""
     if new.is_dir() and old.is_dir():
         files = [path for path in old.iterdir() if path.is_file()]
-        most_private = min(files, key=lambda path: path.stat().st_mode & 0o077, default=None)
+        most_private = min(files, key=_rights_of_others, default=None)
         for child in new.iterdir():
             if (old / child.name).exists():
                 _keep_permissions(old / child.name, child)
@@ -131,10 +147,14 @@ def _exchange(first: Path, second: Path) -> bool:
     if sys.platform == "win32":
         return False
     system = ctypes.CDLL(None)
-    one, other = os.fsencode(first), os.fsencode(second)
-    if hasattr(system, "renameat2"):
-        return system.renameat2(_AT_FDCWD, one, _AT_FDCWD, other, _RENAME_EXCHANGE) == 0
-    return hasattr(system, "renamex_np") and system.renamex_np(one, other, _RENAME_EXCHANGE) == 0
+    first_path = os.fsencode(first)
+    second_path = os.fsencode(second)
+    if hasattr(system, "renameat2"):  # Linux
+        status = system.renameat2(_AT_FDCWD, first_path, _AT_FDCWD, second_path, _RENAME_EXCHANGE)
+        return status == 0
+    if hasattr(system, "renamex_np"):  # macOS
+        return system.renamex_np(first_path, second_path, _RENAME_EXCHANGE) == 0
+    return False
 
 
 def _swap_by_renaming(draft: Path, target: Path, aside: Path) -> None:
