@@ -18,7 +18,7 @@ from glyph_hf.training.corpus.encoding import WordRules, encode_corpus
 class DiscoverOptions(ReadingOptions):
     top: int = option("how many words to give (default all)", int, range=(1, 10**9))
     min_count: int = option(
-        "rarer words are left out (default 5)", int, FEWEST_USES, range=(2, 2**62)
+        "rarer words are left out (default 5)", int, default=FEWEST_USES, range=(2, 2**62)
     )
     user_dict: PathName = option("words that are known already, one a line", Path)
     threads: int = option("default: every core", int, range=(1, 1024))
@@ -34,10 +34,11 @@ def discover(options: DiscoverOptions) -> list[tuple[str, int]]:
     Raises:
         GlyphError: An option or a file is not usable.
     """
-    listed = listed_words(options.user_dict, options.encoding)
-    segmenter = Segmenter(text_rules(user_words=listed, open_vocabulary=True))
+    user_words = listed_words(options.user_dict, options.encoding)
+    segmenter = Segmenter(text_rules(user_words=user_words, open_vocabulary=True))
     rules = WordRules(merge_scripts=True, discover_from=options.min_count, doubtful=True)
-    corpus = encode_corpus(options.source(), segmenter, 1, options.threads or usable_cores(), rules)
+    threads = options.threads or usable_cores()
+    corpus = encode_corpus(options.source(), segmenter, min_count=1, threads=threads, rules=rules)
     private = corpus.private_words(options.min_count)
     rows = [(word, count) for word, count in corpus.new_words.items() if word not in private]
     if not rows:

@@ -20,8 +20,10 @@ from glyph_hf.vectors.numbering import Cut, cut_text
 
 BREAK = -1  # between paragraphs
 GAP = -2  # where punctuation or a blank was dropped
-_UNMET = -3
-_CHUNK = 1 << 20
+_UNMET = -3  # a token that has no id yet
+_CHUNK = 1 << 20  # characters that a worker cuts at once
+_CHUNKS_PER_WORKER = 2  # in flight, so that none waits and memory is bounded
+_SECONDS_BETWEEN_CHECKS = 0.2  # of whether the parent is alive
 _LAST_BOUNDARY = re.compile(r".*[\s。，！？；、]", re.DOTALL)
 
 
@@ -35,13 +37,19 @@ def chunks(texts: Iterable[str], limit: int) -> Iterator[str]:
             size += len(waiting[-1])
             if size >= limit:
                 joined = "".join(waiting)
-                end = joined.rfind("\n") + 1
-                if not end:
-                    boundary = _LAST_BOUNDARY.match(joined)
-                    end = boundary.end() if boundary else len(joined)
+                end = _last_boundary(joined)
                 yield joined[:end]
-                waiting, size = [joined[end:]], len(joined) - end
+                waiting = [joined[end:]]
+                size = len(joined) - end
     yield "".join(waiting)
+
+
+def _last_boundary(text: str) -> int:
+    """After its last newline, or else its last space or punctuation, or else at its end."""
+    if "\n" in text:
+        return text.rindex("\n") + 1
+    boundary = _LAST_BOUNDARY.match(text)
+    return boundary.end() if boundary else len(text)
 
 
 class WordIds:
@@ -49,14 +57,16 @@ class WordIds:
 
     def __init__(self, segmenter: Segmenter) -> None:
         self.words: list[str] = []
-        self._keeps, self._by_key = segmenter.keeps, dict[int, int]()
+        self._keeps = segmenter.keeps
+        self._by_key: dict[int, int] = {}
 
     def of(self, cut: Cut) -> np.ndarray:
         """The id of each distinct token. One that is no word gets `GAP` or `BREAK`."""
         ids = np.fromiter(map(self._by_key.get, cut.keys.tolist(), repeat(_UNMET)), np.int32)
-        new = np.flatnonzero(ids == _UNMET)
-        ids[new] = given = list(map(self._new_id, cut.spelled(new)))
-        self._by_key.update(zip(cut.keys[new].tolist(), given, strict=True))
+        unmet = np.flatnonzero(ids == _UNMET)
+        new_ids = list(map(self._new_id, cut.spelled(unmet)))
+        ids[unmet] = new_ids
+        self._by_key.update(zip(cut.keys[unmet].tolist(), new_ids, strict=True))
         return ids
 
     def _new_id(self, token: str) -> int:
@@ -76,14 +86,16 @@ def _cut_chunk(segmenter: Segmenter, text: str) -> Chunk:
     spans = np.array(list(identifier_spans(cut.text)), np.intp).reshape(-1, 2)
     if not len(spans):
         return Chunk(cut, cut.numbers[:0])
-    ends = (cut.ends - cut.starts)[cut.numbers].cumsum()
-    firsts = np.searchsorted(ends, spans[:, 0], "right")
-    lasts = np.searchsorted(ends, spans[:, 1], "left")
-    inside = np.unique(np.concatenate(list(map(np.arange, firsts, lasts + 1))))
+    distinct_lengths = cut.ends - cut.starts
+    token_ends = distinct_lengths[cut.numbers].cumsum()
+    first_tokens = np.searchsorted(token_ends, spans[:, 0], "right")
+    last_tokens = np.searchsorted(token_ends, spans[:, 1], "left")
+    tokens_of_spans = list(map(np.arange, first_tokens, last_tokens + 1))
+    inside = np.unique(np.concatenate(tokens_of_spans))
     return Chunk(cut, cut.numbers[inside])
 
 
-_worker: dict[str, Segmenter] = {}
+_worker: dict[str, Segmenter] = {}  # in a worker process, the segmenter that it was started with
 
 
 def _exit_with(parent: int) -> None:
@@ -91,7 +103,7 @@ def _exit_with(parent: int) -> None:
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(parent)
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.2)
+            time.sleep(_SECONDS_BETWEEN_CHECKS)
     os._exit(1)
 
 
@@ -120,11 +132,16 @@ def _cut_in_worker(text: str) -> Chunk:
 
 def cut_texts(texts: Iterable[str], segmenter: Segmenter, threads: int) -> Iterator[Chunk]:
     """A chunk at a time, in order."""
-    waiting = chunks(texts, _CHUNK)
-    first = list(islice(waiting, 2))
-    if threads == 1 or len(first) == 1:
-        yield from (_cut_chunk(segmenter, chunk) for chunk in chain(first, waiting))
-        return
+    later_chunks = chunks(texts, _CHUNK)
+    first_chunks = list(islice(later_chunks, 2))
+    all_chunks = chain(first_chunks, later_chunks)
+    if threads == 1 or len(first_chunks) == 1:
+        yield from (_cut_chunk(segmenter, chunk) for chunk in all_chunks)
+    else:
+        yield from _cut_in_workers(all_chunks, segmenter, threads)
+
+
+def _cut_in_workers(texts: Iterable[str], segmenter: Segmenter, threads: int) -> Iterator[Chunk]:
     # Unlike multiprocessing, loky neither forks threads nor runs the caller's script again.
     from loky import ProcessPoolExecutor
 
@@ -134,10 +151,10 @@ def cut_texts(texts: Iterable[str], segmenter: Segmenter, threads: int) -> Itera
     )
     pending: deque[Any] = deque()
     try:
-        for chunk in chain(first, waiting):
+        for text in texts:
             with _interrupts_held():  # workers start here, and keep the mask
-                pending.append(pool.submit(_cut_in_worker, chunk))
-            if len(pending) > 2 * threads:
+                pending.append(pool.submit(_cut_in_worker, text))
+            if len(pending) > _CHUNKS_PER_WORKER * threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
