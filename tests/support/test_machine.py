@@ -34,7 +34,8 @@ def test_the_memory_is_the_containers(groups, files, refused, tmp_path, monkeypa
     monkeypatch.setattr(machine, "_OWN_GROUPS", tmp_path / "own")
     monkeypatch.setattr(machine, "_CONTROL_GROUPS", tmp_path)
     assert machine.available_memory() == 100 * MB
-    (corpus := tmp_path / "a.txt").write_text(" ".join(f"醫{n}" for n in range(5000)), "utf-8")
+    corpus = tmp_path / "a.txt"
+    corpus.write_text(" ".join(f"醫{n}" for n in range(5000)), "utf-8")
     command = "train --dim 4096 --min-count 1 --segmenter whitespace --corpus", corpus
     assert "0.1 GB is free" in refused(*command, "--output-dir", tmp_path / "out")
 
@@ -49,7 +50,8 @@ def test_the_cores_are_the_containers(monkeypatch):
 @pytest.fixture
 def old_gpu(monkeypatch):
     """Two cards that torch lists and has no code for. Gives those that were made current."""
-    current, ones = [], torch.ones
+    current = []
+    ones = torch.ones
 
     def failing(*shape, device=None, **options):
         if str(device).startswith("cuda"):

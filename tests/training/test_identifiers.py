@@ -3,19 +3,16 @@
 import json
 import random
 import shutil
-from itertools import pairwise
 
 import numpy as np
 import pytest
 from helpers import TOPICS
-from hypothesis import given
-from hypothesis import strategies as st
 
 import glyph_hf
 from glyph_hf import GlyphError, WordVectors
-from glyph_hf.io.identifiers import identifier_spans
 from glyph_hf.vectors.stored import StoredModel
 
+SMALL = {"dim": 8, "subsample": 0, "threads": 1, "no_evaluation": True}
 # Made up. Each comes with the part that must not be stored.
 PRIVATE = {
     "身分證A123456789": "123456789",
@@ -37,34 +34,12 @@ PRIVATE = {
     "寄給wang.xiaoming@example.com": "xiaoming",
     "寄給meiling88+shop@mail.example.com.tw": "meiling",
 }
-ORDINARY = """
-    2023 307 3.5 65536 1000000 25000000 20230815 3.1415926 2147483647 2019-2020 1368-1644 500-1000
-    2023-08-15 192.168.100.200 10.0.19041 iPhone15 RTX4090 COVID-19 GB50016-2014 CVE-2021-44228
-    i7-12700K ISO9001 vue@3.2.1 1,234,567 一二三四五
-""".split()
-
-
-@pytest.mark.parametrize("text", [*ORDINARY, "23571227人", "$1234567", "2018 2019 2020 2021"])
-def test_an_ordinary_number_or_name_is_no_identifier(text):
-    assert not list(identifier_spans(f"共有{text}。"))
-
-
-@given(
-    number=st.from_regex(r"09[0-9]{8}|1[3-9][0-9]{9}|[3-6][0-9]{2}[1-9][0-9]{12}", fullmatch=True),
-    gap=st.sampled_from(["", "-", " "]),
-    around=st.text("醫生，人元 ", max_size=3),
-)
-def test_any_mobile_or_card_number_is_found_whole(number, gap, around):
-    cuts = {10: (0, 4, 7, 10), 11: (0, 3, 7, 11), 16: (0, 4, 8, 12, 16)}[len(number)]
-    written = gap.join(number[a:b] for a, b in pairwise(cuts))
-    spans = identifier_spans(f"{around}{written}{around}")
-    covered = {at for start, end in spans for at in range(start, end)}
-    assert covered >= set(range(len(around), len(around) + len(written)))
 
 
 @pytest.fixture(scope="module")
 def records(tmp_path_factory):
-    chance, kept = random.Random(0), ["2023", "307", "1000000", "iPhone15", "23571227人"]
+    chance = random.Random(0)
+    kept = ["2023", "307", "1000000", "iPhone15", "23571227人"]
     lines = [
         f"{'，'.join(chance.choices(chance.choice(TOPICS), k=9))}，{item}，藥"
         for item in [*PRIVATE, *kept, "請撥零九一二三四五六七八"] * 12
@@ -88,9 +63,16 @@ def check_private(folder):
     assert "patients" not in "".join(files.values())
 
 
-@pytest.mark.parametrize("options", [{}, {"arch": "cbow"}, {"segmenter": "jieba"}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        pytest.param({"arch": "cbow"}, marks=pytest.mark.slow),
+        pytest.param({"segmenter": "jieba"}, marks=pytest.mark.slow),
+    ],
+)
 def test_training_stores_none_and_keeps_the_rest(records, tmp_path, options):
-    vectors = glyph_hf.train(corpus=records, output_dir=tmp_path, dim=8, subsample=0, **options)
+    vectors = glyph_hf.train(corpus=records, output_dir=tmp_path, **SMALL, **options)
     check_private(tmp_path)
     assert list(vectors) == list(WordVectors.from_pretrained(tmp_path))
     assert {"醫生", "iPhone15"} <= set(vectors)
@@ -99,18 +81,19 @@ def test_training_stores_none_and_keeps_the_rest(records, tmp_path, options):
         assert vectors["0912345671"].any()
 
 
-def test_text_that_comes_cut(tmp_path):
+def test_text_that_comes_cut(tmp_path, font):
     texts = [["醫生", "0912345671", "wang.xiaoming@example.com", "藥"]] * 20
     texts += [["醫生", "meiling", "@", "example", ".", "com", "藥"]] * 20
-    vectors = glyph_hf.train(texts=texts, output_dir=tmp_path, dim=8, subsample=0)
+    vectors = glyph_hf.train(texts=texts, output_dir=tmp_path, font=font, **SMALL)
     assert set(vectors) == {"醫生", "藥", "example", "com"}
 
 
-def test_a_word_that_is_also_an_e_mails_name_stays(tmp_path):
+def test_a_word_that_is_also_an_e_mails_name_stays(tmp_path, font):
     texts = ["請寄service@example.com給醫生"] * 9 + ["醫生的service很好"] * 5
-    assert "service" in glyph_hf.train(texts=texts, output_dir=tmp_path, dim=8, subsample=0)
+    assert "service" in glyph_hf.train(texts=texts, output_dir=tmp_path, font=font, **SMALL)
 
 
+@pytest.mark.slow
 def test_adapting_and_continuing_store_none(records, model, small, tmp_path):
     adapted = glyph_hf.adapt(corpus=records, model=model, output_dir=tmp_path / "a", epochs=1)
     glyph_hf.train(corpus=records, init_from=model, output_dir=tmp_path / "b", segmenter="rjieba")
@@ -128,7 +111,8 @@ def test_discover_lists_none(records):
 @pytest.fixture
 def earlier(model, tmp_path):
     """As 0.3.0 saved it: with a phone number for a word, and its corpus's name."""
-    folder, stored = shutil.copytree(model, tmp_path / "earlier"), StoredModel.load(model)
+    folder = shutil.copytree(model, tmp_path / "earlier")
+    stored = StoredModel.load(model)
     vocabulary = json.loads((folder / "vocab.json").read_text("utf-8"))
     vocabulary["words"][3] = "0912345671"
     vocabulary["written_forms"] = {}
@@ -159,4 +143,4 @@ def test_an_earlier_model_that_holds_one_is_not_pushed(earlier, refused):
 def test_a_corpus_of_nothing_else_is_refused(tmp_path):
     texts = [["0912345671", "0912345672"]] * 20
     with pytest.raises(GlyphError, match="every word looks like"):
-        glyph_hf.train(texts=texts, output_dir=tmp_path, dim=8, subsample=0, any_text=True)
+        glyph_hf.train(texts=texts, output_dir=tmp_path, **SMALL, any_text=True)

@@ -41,7 +41,7 @@ def test_a_full_disk_while_counting_leaves_nothing(corpus, tmp_path, monkeypatch
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setenv("GLYPH_HF_CACHE", str(tmp_path))
-    monkeypatch.setattr(cooccurrence, "_merged", full)
+    monkeypatch.setattr(cooccurrence, "_shuffled_entries", full)
     encoded = encode(corpus)
     with pytest.raises(GlyphError, match="No space left"):
         cooccurrence.cooccurrences(encoded, 3, 256)
