@@ -9,7 +9,7 @@ from glyph_hf.support.progress import logger
 
 from .columns import read_table
 from .headers import Column
-from .rows import Row
+from .rows import ASCII_SEPARATORS, Row
 
 QUERY = Column(
     "query|question|q|anchor|title|prompt|instruction|(text|sentence)[ _]?[1a]"
@@ -39,9 +39,10 @@ def text_rows(
     path: Path, encoding: str, columns: Sequence[Column], lone_cells: bool = False
 ) -> list[Row]:
     """The rows of a file whose cells are whole texts, below any title."""
-    table = read_table(path, columns, encoding, lone_cells)
+    # Sentences hold full-width commas, so those separate only under a header that uses them.
+    table = read_table(path, columns, encoding, lone_cells, separators=ASCII_SEPARATORS)
     if table.width == 1 and all(len(str(row.cells[0]).split()) == 2 for row in table.rows):
-        table = read_table(path, columns, encoding, spaces=True)
+        table = read_table(path, columns, encoding, separators=ASCII_SEPARATORS, spaces=True)
     if not table.names:
         table = table._replace(rows=_without_padding(table.rows))
     return table.select(columns, unused=False)

@@ -19,7 +19,9 @@ from .text_files import FENCE, plain_suffix
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 DELIMITED_SUFFIXES = (".csv", ".tsv")
-SEPARATORS = "\t;,|，；"  # in the order that they are tried
+# In the order that they are tried.
+ASCII_SEPARATORS = "\t;,|"
+SEPARATORS = ASCII_SEPARATORS + "，；"
 # An id, such as 7, A-1 or SKU2024.
 CODE = re.compile(r"[A-Za-z_-]{0,20}\d[\w.-]*", re.ASCII)
 # A blank line, a Markdown fence, or the line that tells Excel the separator.

@@ -16,7 +16,7 @@ from glyph_hf.support.progress import logger
 from .dictionary_lines import DictionaryLine, are_tagged_words, read_dictionary_lines
 from .entry_columns import ColumnName, read_entry_column
 from .in_memory import each_text, is_null
-from .rows import Row, has_delimited_suffix
+from .rows import ASCII_SEPARATORS, Row, has_delimited_suffix
 from .text_files import WrongEncodingError
 
 WordList = Iterable[str] | str | Path
@@ -49,7 +49,8 @@ def read_entry_table(path: Path, encoding: str = "utf-8", column: ColumnName = N
     """A number at the end of an entry is part of it."""
     # In plain text, commas belong to the entries unless a header or `column` says otherwise.
     is_table = column is not None or has_delimited_suffix(path)
-    entry_column = read_entry_column(path, encoding, column, "\t;,|" if is_table else "\t")
+    separators = ASCII_SEPARATORS if is_table else "\t"
+    entry_column = read_entry_column(path, encoding, column, separators)
     rows_and_entries = entry_column.entries()
     rows = [row for row, _ in rows_and_entries]
     entries = [entry for _, entry in rows_and_entries]

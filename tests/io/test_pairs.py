@@ -25,6 +25,7 @@ ADDRESS = ("怎麼改地址", "請聯絡客服")
         ("a.csv", "Answer;類別;Question\n到訂單頁申請;甲;怎麼退貨\n請聯絡客服;乙;怎麼改地址"),
         ("a.csv", "1,怎麼退貨,到訂單頁申請\n2,怎麼改地址,請聯絡客服\n3,還有嗎,"),
         ("a.csv", "query,pos\n怎麼退貨,['到訂單頁申請']\n怎麼改地址,['請聯絡客服']"),
+        ("a.txt", "問題，答案\n怎麼退貨，到訂單頁申請\n怎麼改地址，請聯絡客服"),
         ("a.json", json.dumps([REFUND, ADDRESS])),
         ("a.jsonl", [REFUND, ADDRESS]),
         ("a.jsonl", [{"in": q, "out": a} for q, a in (REFUND, ("空的", None), ADDRESS)]),
@@ -57,6 +58,7 @@ def test_labels_and_hard_negatives(saved, name, content):
         ("甲,乙,丙\n丁,戊,己", "line 1: a label is 1"),
         ("x,y,z\n甲,乙,丙", "expected 2 cells, not 3"),
         ("甲\n乙", "expected 2 cells, not 1"),
+        ("我想退貨，謝謝\n地址錯了，請修改", "expected 2 cells, not 1"),
     ],
 )
 def test_unclear_pairs_are_refused(saved, content, message):
