@@ -30,7 +30,8 @@ def encoded(inputs):
 
 
 def test_every_route_gives_the_same_features(processor):
-    looked_up, inputs = glyph_features(TEXT), processor(text=TEXT, return_tensors="pt")
+    looked_up = glyph_features(TEXT)
+    inputs = processor(text=TEXT, return_tensors="pt")
     np.testing.assert_array_equal(
         (255 * inputs["pixel_values"][:, 0]).round(), FontChain().draw(TEXT)
     )
@@ -40,28 +41,37 @@ def test_every_route_gives_the_same_features(processor):
     assert carp @ crucian > carp @ run + 0.3
 
 
-def test_a_character_with_no_glyph_keeps_its_row(processor):
+def test_a_character_with_no_glyph_keeps_its_row():
     with pytest.warns(UserWarning, match="no glyph"):
         rows = glyph_features("⿂ 魚😀")
     assert rows.any(1).tolist() == [True, False, True, False]
     np.testing.assert_array_equal(rows[0], rows[2])
     assert glyph_features("").shape == (0, rows.shape[1])
-    with pytest.raises(GlyphError, match="`text`"):
-        glyph_features([TEXT])
+
+
+@pytest.mark.parametrize("argument", ["text", "font", "glyph_model"])
+@pytest.mark.parametrize("value", [1, [1]])
+def test_a_wrong_type_is_named(argument, value):
+    with pytest.raises(GlyphError, match=f"`{argument}`"):
+        glyph_features(**{"text": TEXT, argument: value})
+
+
+def test_the_processor_refuses_a_character_with_no_glyph(processor):
     with pytest.raises(GlyphError, match="the font has no"):
         processor(text="😀")
 
 
 def test_a_picture_of_any_size_or_colour(processor):
     pictures = [
-        ImageOps.expand(own.resize((200, 200), Image.Resampling.BICUBIC), (9, 70, 90, 0), 255)
-        for own in processor.draw(TEXT)
+        ImageOps.expand(picture.resize((200, 200), Image.Resampling.BICUBIC), (9, 70, 90, 0), 255)
+        for picture in processor.draw(TEXT)
     ]
     pictures[1] = ImageOps.colorize(pictures[1], "yellow", "navy")
     found = encoded(processor(pictures, return_tensors="pt"))
     assert ((unit(found) * unit(glyph_features(TEXT))).sum(1) > 0.95).all()
 
 
+@pytest.mark.slow
 def test_the_cards_example_runs_without_the_package(tmp_path):
     folder = Path(bundled_glyph_model())
     (example,) = re.findall(r"```python\n(.*?)```", (folder / "README.md").read_text("utf-8"), re.S)

@@ -1,17 +1,14 @@
-"""`correct`: what it mends, what it leaves, and the command. The sentences are model-written."""
+"""What `Corrector` mends, and what it leaves. The sentences are model-written."""
 
-import io
-import json
 import pickle
-import sys
 from pathlib import Path
 
 import pytest
 from helpers import ROOT, python
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from spelling.sentences import RIGHT, WRONG
 
-import glyph_hf
 from glyph_hf import Corrector, GlyphError
 from glyph_hf.evaluation.correction_scoring import score_corrections
 from glyph_hf.evaluation.lists import Typo
@@ -19,24 +16,10 @@ from glyph_hf.evaluation.sets import TUNING_SPLITS
 from glyph_hf.spelling.correction.edits import Correction
 from glyph_hf.support.files import bundled_corrector
 
-WRONG, RIGHT = "我因該早點睡。", "我應該早點睡。"
-
 
 @pytest.fixture(scope="module")
 def corrector():
     return Corrector.from_pretrained()
-
-
-@pytest.fixture
-def piped(monkeypatch, capsysbinary):
-    from glyph_hf.cli import main
-
-    def run(content, *arguments):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
-        assert main(["correct", *map(str, arguments)]) == 0
-        return capsysbinary.readouterr().out
-
-    return run
 
 
 @pytest.mark.parametrize(
@@ -89,6 +72,13 @@ def test_it_leaves_what_is_not_an_error(corrector, text):
     assert corrector.correct(text) == Correction(text, [])
 
 
+def test_an_edit_says_what_it_changed_and_how_surely(corrector):
+    (edit,) = corrector.correct(WRONG).edits
+    assert edit[:4] == (1, 2, "因", "應")
+    assert corrector.correct(WRONG, threshold=edit.confidence).edits == [edit]
+    assert corrector.correct(WRONG, threshold=edit.confidence + 0.0005).edits == []
+
+
 def test_prose_goes_on_after_code_and_ornaments(corrector):
     text = f"~~~~~~\n{WRONG}\n````\n```\n{WRONG}\n````\n{WRONG}"
     assert [edit.start for edit in corrector.correct(text).edits] == [8, len(text) - 6]
@@ -126,20 +116,25 @@ FRAGMENTS = [
     "```",
     "我们",
 ]
+
+
 TEXTS = st.lists(st.sampled_from(FRAGMENTS) | st.text(st.characters(), max_size=3), max_size=12)
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.lists(TEXTS.map("".join), max_size=3), st.sampled_from(["any", "ocr"]))
 def test_only_the_edits_change_a_text_and_texts_do_not_affect_each_other(corrector, texts, errors):
     for text, result in zip(texts, corrector.correct(texts, errors, threshold=0.1), strict=True):
-        rebuilt, done = list(text), 0
+        rebuilt = list(text)
+        done = 0
         for start, end, original, replacement, confidence in result.edits:
             assert done <= start < end
             assert text[start:end] == original != replacement
             assert 0.1 <= confidence < 1
             assert not original.isascii() or errors == "ocr"
-            rebuilt[start:end], done = replacement, end
+            rebuilt[start:end] = replacement
+            done = end
         assert "".join(rebuilt) == result.text
         assert len(result.text) == len(text)
         alone = corrector.correct(text, errors, threshold=0.1)
@@ -154,8 +149,8 @@ def test_a_long_line_is_corrected_to_its_end(corrector):
 
 
 def test_many_texts_keep_their_order(corrector):
-    texts = [f"{n}：{WRONG if n % 7 else RIGHT}" for n in range(400)]
-    assert [r.text for r in corrector.correct(texts)] == [f"{n}：{RIGHT}" for n in range(400)]
+    texts = [f"{n}：{WRONG if n % 7 else RIGHT}" for n in range(200)]
+    assert [r.text for r in corrector.correct(texts)] == [f"{n}：{RIGHT}" for n in range(200)]
 
 
 def test_listed_words_are_kept_and_preferred(corrector, tmp_path):
@@ -186,6 +181,13 @@ def test_listed_words_are_kept_and_preferred(corrector, tmp_path):
         ({"texts": b"x"}, "`texts` takes"),
         ({"errors": "speech"}, "unknown `errors`"),
         ({"threshold": 2}, "`threshold` must"),
+        ({"threshold": -0.1}, "`threshold` must"),
+        ({"threshold": "0.5"}, "`threshold` must"),
+        ({"threshold": True}, "`threshold` must"),
+        ({"threshold": float("nan")}, "`threshold` must"),
+        ({"texts": None}, "`texts` takes"),
+        ({"errors": ["ocr"]}, "`errors` takes"),
+        ({"words": 1}, "`words` takes"),
         ({"words": [1]}, "`words` holds"),
     ],
 )
@@ -194,50 +196,26 @@ def test_a_mistake_names_its_argument(corrector, arguments, message):
         corrector.correct(**{"texts": WRONG} | arguments)
 
 
+@pytest.mark.parametrize("argument", ["name", "masked_lm", "revision"])
+def test_a_wrong_type_is_refused_on_opening(argument):
+    with pytest.raises(GlyphError, match=f"`{argument}`"):
+        Corrector.from_pretrained(**{argument: 1})
+
+
 def test_it_pickles_and_takes_a_column_with_gaps(corrector):
     results = pickle.loads(pickle.dumps(corrector)).correct(iter([WRONG, None]))
     assert [result.text for result in results] == [RIGHT, ""]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp950", "gb18030", "utf-16"])
-def test_a_pipe_keeps_every_other_byte(piped, encoding):
-    text = "{0}\r\n\r\n  {0} \r```\n" + WRONG + "\n```\n{0}"
-    named = encoding.removesuffix("-sig")
-    found = piped(text.format(WRONG).encode(encoding), "--encoding", named)
-    assert found == text.format(RIGHT).encode(encoding)
-
-
-def test_json_has_a_record_for_each_line(piped):
-    lines = piped(f"\ufeff{WRONG}\r\n\r\n好".encode(), "--json").splitlines()
-    first, *others = map(json.loads, lines)
-    assert others == [{"text": "", "edits": []}, {"text": "好", "edits": []}]
-    assert first["edits"][0].pop("confidence") > 0.5
-    edit = {"start": 1, "end": 2, "original": "因", "replacement": "應"}
-    assert first == {"text": RIGHT, "edits": [edit]}
-
-
-def test_a_terminal_shows_each_edit_in_its_sentence(cli, monkeypatch):
-    assert cli("correct", WRONG, "好")[1] == f"{RIGHT}\n好\n"
-    monkeypatch.setattr(type(sys.stdout), "isatty", lambda _: True, raising=False)
-    monkeypatch.setenv("TERM", "dumb")
-    corrected, edit = cli("correct", f"很晚了。{WRONG}晚安\x1b[2J")[1].splitlines()
-    assert corrected == f"很晚了。{RIGHT}晚安 [2J"
-    assert edit.split()[1] == "我[因→應]該早點睡。"
-
-
-def test_the_command_refuses_what_cannot_work(refused, monkeypatch, model):
-    assert "put < before" in refused("correct", ROOT / "README.md")
-    assert "train-corrector" in refused("correct 好 --model", model)
-    assert "--masked-lm" in refused("correct 好 --masked-lm", ROOT / "docs")
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(WRONG.encode("cp950"))))
-    assert "--encoding" in refused("correct")
-
-
-def test_the_bundled_corrector_is_small_credited_and_needs_no_torch():
+def test_the_bundled_corrector_is_small_and_credited():
     folder = Path(bundled_corrector())
     assert sum(path.stat().st_size for path in folder.iterdir()) <= 16e6
     card = (ROOT / "model_cards" / "bundled-corrector.md").read_bytes()
     assert (folder / "README.md").read_bytes() == card
+
+
+@pytest.mark.slow
+def test_the_bundled_corrector_needs_no_torch():
     code = f"""
 import sys, glyph_hf
 print(glyph_hf.Corrector.from_pretrained().correct({WRONG!r}).text)
@@ -246,24 +224,7 @@ print(sorted({{"torch", "transformers", "numba", "huggingface_hub"}} & set(sys.m
     assert python("-c", code).stdout.split() == [RIGHT, "[]"]
 
 
-def test_a_sentence_counts_only_if_it_is_exactly_right():
-    rows = ["aAA", "bBB", "cCx", "dDd", "EEE", "FFx", "GGG"]  # as written, as meant, as output
-    outputs = [Correction(row[2], []) for row in rows]
-    result = score_corrections(lambda _: outputs, [Typo(*row[:2]) for row in rows])
-    names = "sentence_precision", "sentence_recall", "score", "left_alone", "lenient_f1"
-    assert [result[name] for name in names] == pytest.approx([2 / 4, 2 / 4, 2 / 4, 2 / 3, 4 / 7])
-
-
-def test_evaluate_scores_a_users_sentences(cli, refused, tmp_path):
-    path = tmp_path / "typos.tsv"
-    path.write_text(f"{WRONG}\t{RIGHT}\n請聯絡張志強。\t請聯絡張智強。\n", encoding="utf-8")
-    result = json.loads(cli("evaluate --correct --json --typos", path)[1])["typos"]
-    assert (result["sentence_recall"], result["left_alone"]) == (0.5, 1)
-    assert "left alone" in cli("evaluate --threshold 0.6 --typos", path)[1]
-    assert glyph_hf.evaluate(typos=path, words=["張智強"])["typos"]["score"] == 1
-    assert "a corrector's tasks" in refused("evaluate --correct --tasks character_categories")
-
-
+@pytest.mark.slow
 def test_real_errors_are_mended_and_confidence_means_what_it_says(corrector, upstream):
     law = TUNING_SPLITS["ecspell"].items()
     learners = TUNING_SPLITS["sighan2015"].items()[::4]

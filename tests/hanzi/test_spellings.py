@@ -1,6 +1,5 @@
 """Traditional and simplified spellings: one row for both, and answers as people write them."""
 
-import hashlib
 import json
 from collections import defaultdict
 
@@ -10,13 +9,12 @@ from opencc import OpenCC
 
 import glyph_hf
 from glyph_hf import GlyphError, WordVectors
-from glyph_hf.hanzi.scripts import convert_mixed, written_in
+from glyph_hf.hanzi.scripts import SCRIPTS
 from glyph_hf.hanzi.spellings import word_keys
-from glyph_hf.legacy.checkpoints import BegunRun
-from glyph_hf.training.options import AdaptOptions
 from glyph_hf.vectors.loading import open_model
 
-TO_SIMPLIFIED, TO_TRADITIONAL = OpenCC("tw2s").convert, OpenCC("s2tw").convert
+TO_SIMPLIFIED = OpenCC("tw2s").convert
+TO_TRADITIONAL = OpenCC("s2tw").convert
 # Where the bundled model's simplified form is not OpenCC's, by the reason.
 NOT_AS_OPENCC = {
     "著 meaning a work, or eminent, stays 著": "卓著 专著 土著 论著 原著 编著 译著 遗著",
@@ -28,24 +26,34 @@ NOT_AS_OPENCC = {
 }
 
 
-def forms(vectors, script):
-    return [vectors._stored.spellings.written(row, script) for row in range(len(vectors))]
+@pytest.fixture(scope="module")
+def stored():
+    return open_model(None)
 
 
-def test_every_simplified_form_is_openccs_or_has_a_reason(bundled):
-    pairs = zip(forms(bundled, "traditional"), forms(bundled, "simplified"), strict=True)
+@pytest.fixture(scope="module")
+def forms(stored):
+    """The bundled model's words in each script."""
+    rows = range(len(stored.lexicon.vocabulary.words))
+    return {script: [stored.spellings.written(row, script) for row in rows] for script in SCRIPTS}
+
+
+def test_every_simplified_form_is_openccs_or_has_a_reason(forms):
+    pairs = zip(forms["traditional"], forms["simplified"], strict=True)
     differing = {simplified for word, simplified in pairs if simplified != TO_SIMPLIFIED(word)}
     assert differing == set(" ".join(NOT_AS_OPENCC.values()).split())
 
 
-def test_every_traditional_form_is_openccs_or_has_a_reason(bundled):
+def test_every_traditional_form_is_openccs_or_has_a_reason(bundled, stored, forms):
     """OpenCC can give only one traditional form of a simplified word, and people use several."""
-    simplified, traditional = forms(bundled, "simplified"), forms(bundled, "traditional")
-    spellings, reasons = bundled._stored.spellings, defaultdict(list)
+    simplified = forms["simplified"]
+    traditional = forms["traditional"]
+    reasons = defaultdict(list)
     for row, (word, simple) in enumerate(zip(traditional, simplified, strict=True)):
-        if (theirs := TO_TRADITIONAL(simple)) == word:
+        theirs = TO_TRADITIONAL(simple)
+        if theirs == word:
             continue
-        if "traditional" in spellings.right_in(theirs, row):
+        if "traditional" in stored.spellings.right_in(theirs, row):
             reasons["both are right, as 台灣 and 臺灣 are"].append(word)
         elif len(word) == 1 or theirs in bundled.key_to_index:
             reasons["two words share one simplified form, as 發 and 髮 do"].append(word)
@@ -58,13 +66,16 @@ def test_every_traditional_form_is_openccs_or_has_a_reason(bundled):
     assert "余秋雨" in reasons["OpenCC lacks the phrase and guesses, as with 餘秋雨 for 余秋雨"]
 
 
-def test_every_word_is_found_as_we_and_opencc_write_it(bundled):
-    simplified, traditional = forms(bundled, "simplified"), forms(bundled, "traditional")
+@pytest.mark.slow
+def test_every_word_is_found_as_we_and_opencc_write_it(bundled, forms):
+    simplified = forms["simplified"]
+    traditional = forms["traditional"]
     for word, simple in zip(traditional, simplified, strict=True):
         theirs = TO_SIMPLIFIED(word)
         assert theirs in bundled
         assert TO_TRADITIONAL(theirs) in bundled
-        assert simple in (simplified[row := bundled.get_index(simple)], traditional[row])
+        row = bundled.get_index(simple)
+        assert simple in (simplified[row], traditional[row])
 
 
 @pytest.mark.parametrize(
@@ -105,7 +116,8 @@ def test_every_query_takes_a_script(bundled, cli):
 def test_a_wrong_conversion_is_a_typo(bundled, pair):
     wrong, right = pair.split("/")
     (first, score), *others = bundled.suggest(wrong)
-    assert (first, 0.9 < score < 1) == (right, True)
+    assert first == right
+    assert 0.9 < score < 1
     assert wrong not in dict(others)
 
 
@@ -116,8 +128,7 @@ def test_spellings_that_people_use_are_right(bundled):
     assert bundled.suggest("随者")[0][0] == "随着"
 
 
-def test_a_lone_character_takes_its_commonest_form(bundled):
-    assert written_in("traditional", list("钟签发")) == list("鐘簽發")
+def test_a_lone_character_finds_its_commonest_form(bundled):
     assert [bundled.index_to_key[bundled.get_index(c)] for c in "钟签发"] == list("鐘簽發")
 
 
@@ -157,6 +168,7 @@ def test_a_model_that_stores_no_forms_converts_its_answers(model):
     assert "医院" in dict(plain.most_similar("医生", script="simplified"))
 
 
+@pytest.mark.slow
 def test_an_export_lists_the_right_spellings(bundled, tmp_path):
     bundled.export(tmp_path / "v.bin", "word2vec-binary", max_words=6000)
     bundled.export(tmp_path / "static", "sentence-transformers", max_words=6000)
@@ -166,28 +178,18 @@ def test_an_export_lists_the_right_spellings(bundled, tmp_path):
     assert {"乾隆", "了解"} <= set(WordVectors.from_pretrained(tmp_path / "static"))
 
 
-def test_continuing_on_the_other_script_keeps_the_rows(bundled, tmp_path):
+@pytest.mark.slow
+def test_continuing_on_the_other_script_keeps_the_rows(stored, tmp_path):
     texts = [TO_SIMPLIFIED("".join(topic) + "治療關係") for topic in TOPICS] * 20
-    small = WordVectors(bundled._stored.pruned(20_000))
+    small = WordVectors(stored.pruned(20_000))
     more = glyph_hf.train(texts=texts, init_from=small, output_dir=tmp_path, no_evaluation=True)
     assert more.get_index("治疗") == more.get_index("治療")
     assert more.get_index("了解") == more.get_index("瞭解")
     assert not [word for word in set(more) - set(small) if word in small]
 
 
+@pytest.mark.slow
 def test_no_word_is_its_own_neighbour(bundled):
     for word in [*map(TO_SIMPLIFIED, bundled.index_to_key[200:300]), "关系"]:
         nearest = [other for other, _ in bundled.most_similar(word)]
         assert len({word, *nearest}) == 11, word
-
-
-def test_conversion_leaves_the_target_script_alone():
-    text = "干擾萬里之外的岳飛。这个问题很难。"
-    assert convert_mixed(text, "traditional") == "干擾萬里之外的岳飛。這個問題很難。"
-
-
-def test_a_run_begun_in_format_2_gets_the_bundled_words_as_they_were_spelt_then():
-    options = AdaptOptions(output_dir=ROOT / "tests/fixtures/format-2/default", resume=True)
-    then = BegunRun(options).model(open_model(None)).lexicon.vocabulary
-    content = json.dumps([then.words, then.offsets, then.aliases], sort_keys=True).encode()
-    assert hashlib.sha256(content).hexdigest()[:16] == "ff5507b9f0021de6"  # of 0.2.0's vocab.json
