@@ -46,7 +46,7 @@ TIMED_WITH_BERT = 300  # sentences
 TIMED_ONE_BY_ONE = 100
 FIRST_SENTENCE = "我因該早點睡。"
 # Remembered edits are worked out again when these folders change.
-CODE = [Path(glyph_hf.__file__).parent / part for part in ("correction", "bundled/corrector")]
+CODE = [Path(glyph_hf.__file__).parent / part for part in ("spelling", "bundled/corrector")]
 
 
 @cache
