@@ -4,45 +4,58 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import nullcontext
 from statistics import median
 from typing import Any
 from unittest import mock
 
 from common import WORK, mean_rho, print_table, run_parts, speed_options, timed_training
 
+from glyph_hf.training.run import shared_table
 from glyph_hf.vectors.stored import StoredModel
 
 ARCH = "skipgram+cwe+ctxg"
 FOLDER = WORK / "ranks"
+TURNS = 3
 
 
 def train(**options: Any) -> float:
-    return timed_training(arch=ARCH, output_dir=FOLDER, **speed_options(), **options)[1]
+    """The seconds that the training loop took."""
+    _, seconds, _ = timed_training(arch=ARCH, output_dir=FOLDER, **speed_options(), **options)
+    return seconds
 
 
 def quality() -> list[object]:
+    """The mean rho and the last loss of the model that was trained last."""
     model = StoredModel.load(FOLDER)
-    return [mean_rho(model, "compose"), f"{model.record['loss'][-1][1]:.3f}"]
+    _, last_loss = model.record["loss"][-1]
+    return [mean_rho(model, "compose"), f"{last_loss:.3f}"]
 
 
 def as_rank(rule: str) -> None:
+    """Train as one of the launched processes, which combine their changes by `rule`."""
     count = int(os.environ["WORLD_SIZE"])
-    others = {"sum": lambda total, _: total, "mean": lambda total, _: total / count}
-    replaced = mock.patch("glyph_hf.training.run.shared_table.combined_change", others.get(rule))
-    with replaced if rule in others else nullcontext():
-        spent = train(threads=1)
+    rules = {
+        "ours": shared_table.combined_change,
+        "sum": lambda total, _: total,
+        "mean": lambda total, _: total / count,
+    }
+    with mock.patch.object(shared_table, "combined_change", rules[rule]):
+        seconds = train(threads=1)
     if os.environ["RANK"] == "0":
-        print(json.dumps(spent))
+        print(json.dumps(seconds))
 
 
 def launch(count: int, rule: str) -> float | None:
     """The seconds of training, or None if it diverged."""
     launcher = f"-m accelerate.commands.launch --multi_gpu --num_processes {count}".split()
-    local = {"ACCELERATE_USE_CPU": "1", "CUDA_VISIBLE_DEVICES": "", "GLOO_SOCKET_IFNAME": "lo"}
+    on_local_cpu = {
+        "ACCELERATE_USE_CPU": "1",
+        "CUDA_VISIBLE_DEVICES": "",
+        "GLOO_SOCKET_IFNAME": "lo",
+    }
     done = subprocess.run(
         [sys.executable, *launcher, __file__, rule],
-        env=os.environ | local,
+        env=os.environ | on_local_cpu,
         capture_output=True,
         text=True,
     )
@@ -55,20 +68,26 @@ def launch(count: int, rule: str) -> float | None:
 
 def speed() -> None:
     """The two take turns. The speed is the median turn's, and the quality the last one's."""
-    shares = []
-    for _ in range(3):
-        alone = train(threads=2)
-        rows = [["1 process, 2 threads", *quality(), None]]
-        shares.append(alone / (launch(2, "ours") or float("nan")))
-    rows.append(["2 ranks, 1 thread each", *quality(), f"{median(shares):.0%}"])
+    relative_speeds = []
+    for _ in range(TURNS):
+        seconds_alone = train(threads=2)
+        quality_alone = quality()
+        seconds_together = launch(2, "ours") or float("nan")
+        relative_speeds.append(seconds_alone / seconds_together)
+    rows = [
+        ["1 process, 2 threads", *quality_alone, None],
+        ["2 ranks, 1 thread each", *quality(), f"{median(relative_speeds):.0%}"],
+    ]
     print_table(["", "Mean rho", "Last loss", "Speed"], rows)
 
 
 def rules() -> None:
-    rows = [
-        [rule, *(quality() if launch(4, rule) else ["diverged", None])]
-        for rule in ("ours", "sum", "mean")
-    ]
+    rows: list[list[object]] = []
+    for rule in ("ours", "sum", "mean"):
+        if launch(4, rule) is None:
+            rows.append([rule, "diverged", None])
+        else:
+            rows.append([rule, *quality()])
     print_table(["4 ranks", "Mean rho", "Last loss"], rows)
 
 

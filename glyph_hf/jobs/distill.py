@@ -1,9 +1,7 @@
 """`distill` from start to end."""
 
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from glyph_hf.evaluation.tasks import offline_results
 from glyph_hf.hanzi.glyph_features import GlyphSource
@@ -16,7 +14,8 @@ from glyph_hf.training.distill.vocabulary import choose_words
 from glyph_hf.training.options import DistillOptions
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.privacy import without_identifiers
-from glyph_hf.vectors.provenance import Credit
+from glyph_hf.vectors.provenance import Credit, Provenance
+from glyph_hf.vectors.records import Record
 from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.word_vectors import WordVectors
 
@@ -34,37 +33,66 @@ def distill(options: DistillOptions) -> WordVectors:
     Raises:
         GlyphError: The teacher, a file or the output folder is not usable.
     """
-    own = open_model(options.model).detached() if options.model else None
+    trained = open_model(options.model).detached() if options.model else None
+    definitions = _definitions(options)
+    vocabulary = choose_words(options, trained, [*_listed_words(options), *definitions])
+    sources = _sources(options, trained, definitions)
+    model = without_identifiers(distilled(options, sources, vocabulary, GlyphSource().features()))
+    model.record = _record(options, trained)
+
+    def write(folder: Path) -> None:
+        model.write(folder, options.dtype)
+        # Scored as it was saved, since `dtype` may have rounded it.
+        model.record["results"] = offline_results(StoredModel.load(folder))
+
+    save(options, model.record, _provenance(options, trained), write)
+    push(options)
+    return WordVectors.from_pretrained(options.folder)
+
+
+def _definitions(options: DistillOptions) -> dict[str, str]:
     definitions: dict[str, str] = {}
     for path in paths(options.definitions):
         definitions |= read_definitions(path, options.encoding)
-    lists = (read_words(path, options.encoding, options.column) for path in paths(options.words))
-    vocabulary = choose_words(options, own, [*chain(*lists), *definitions])
+    return definitions
+
+
+def _listed_words(options: DistillOptions) -> list[str]:
+    words: list[str] = []
+    for path in paths(options.words):
+        words += read_words(path, options.encoding, options.column)
+    return words
+
+
+def _sources(
+    options: DistillOptions, trained: StoredModel | None, definitions: dict[str, str]
+) -> Sources:
     teacher = Teacher(str(options.teacher)).check_knows_chinese() if options.teacher else None
     reader = teacher
     if options.definition_teacher not in (None, options.teacher):
-        reader = Teacher(str(options.definition_teacher))
-    sources = Sources(teacher, own, definitions, reader)
-    model = without_identifiers(distilled(options, sources, vocabulary, GlyphSource().features()))
-    teachers = [portable(name) for name in (options.teacher, options.definition_teacher) if name]
-    record: dict[str, Any] = {"command": "distill", "teacher": ", ".join(teachers)}
-    provenance = made_from(options.model, own).crediting(
+        reader = Teacher(str(options.definition_teacher))  # it may read another language
+    return Sources(teacher=teacher, model=trained, definitions=definitions, reader=reader)
+
+
+def _teacher_names(options: DistillOptions) -> list[str]:
+    return [portable(name) for name in (options.teacher, options.definition_teacher) if name]
+
+
+def _record(options: DistillOptions, trained: StoredModel | None) -> Record:
+    record: Record = {"command": "distill", "teacher": ", ".join(_teacher_names(options))}
+    if trained and "corpus" in trained.record:
+        record["corpus"] = trained.record["corpus"]
+    return record
+
+
+def _provenance(options: DistillOptions, trained: StoredModel | None) -> Provenance:
+    teachers = _teacher_names(options)
+    provenance = made_from(options.model, trained).crediting(
         *(Credit(name, "The teacher") for name in teachers),
         *(_definitions_credit(path) for path in paths(options.definitions)),
         Credit("jieba's dictionary", "Words, counts and tags", "MIT"),
     )
-    provenance = replace(provenance, base_model=provenance.base_model or teachers[0])
-    if own and "corpus" in own.record:
-        record["corpus"] = own.record["corpus"]
-    model.record = record
-
-    def write(folder: Path) -> None:
-        model.write(folder, options.dtype)
-        record["results"] = offline_results(StoredModel.load(folder))  # as quantised
-
-    save(options, record, provenance, write)
-    push(options)
-    return WordVectors.from_pretrained(options.folder)
+    return replace(provenance, base_model=provenance.base_model or teachers[0])
 
 
 def _definitions_credit(path: Path) -> Credit:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import save_file
@@ -13,13 +14,15 @@ from glyph_hf.support.files import cache_dir, cached
 from glyph_hf.support.progress import Progress
 from glyph_hf.vectors.sentence_encoder import load_sentence_transformer
 
-_CHUNK = 4096
+_CHUNK = 4096  # texts in one file of the cache, and so the most that a stopped run loses
 _BATCH = 64
 # Everyday words. A teacher that cannot spell most of them has not learned Chinese.
 _PROBES = "医生 学校 电脑 经济 喜欢 吃饭 银行 飞机 问题 历史 音乐 朋友".split()  # noqa: SIM905
 
 
 class Teacher:
+    """A sentence-transformers model, by its Hub id or its folder."""
+
     def __init__(self, name: str) -> None:
         self._name = name
         self._model = load_sentence_transformer(name, "teacher")
@@ -34,9 +37,12 @@ class Teacher:
 
     def _token_ids(self, texts: Sequence[str]) -> list[list[int]]:
         tokenizer = self._model.tokenizer
+        if not texts:
+            return []
         if hasattr(tokenizer, "encode_batch"):  # a static model has a bare `tokenizers` object
-            return [r.ids for r in tokenizer.encode_batch(list(texts), add_special_tokens=False)]
-        return tokenizer(list(texts), add_special_tokens=False)["input_ids"] if texts else []
+            encodings = tokenizer.encode_batch(list(texts), add_special_tokens=False)
+            return [encoding.ids for encoding in encodings]
+        return tokenizer(list(texts), add_special_tokens=False)["input_ids"]
 
     def knows(self, words: Sequence[str]) -> np.ndarray:
         """False for a word that holds the teacher's unknown token."""
@@ -47,35 +53,51 @@ class Teacher:
             unknown = {tokenizer.unk_token_id}
         return np.array([bool(ids) and unknown.isdisjoint(ids) for ids in self._token_ids(words)])
 
-    def _encode(self, texts: list[str]) -> np.ndarray:
-        batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
-        return np.vstack(
-            [self._model.encode(b, batch_size=_BATCH, show_progress_bar=False) for b in batches]
-        ).astype(np.float32)
-
     def vectors(self, words: Sequence[str]) -> np.ndarray:
-        """Only words that no earlier run gave to the same weights are encoded."""
-        weights = hashlib.sha256(repr(self._model).encode())
-        for tensor in self._model.state_dict().values():
-            weights.update(tensor.detach().float().cpu().contiguous().numpy().data)
-        folder = cache_dir("teachers") / weights.hexdigest()[:32]
-        known: dict[str, np.ndarray] = {}
-        for path in sorted(folder.glob("*.safetensors")):
-            chunk = map_tensors(path)
-            stored = chunk["words"].tobytes().decode().split("\n")
-            known.update(zip(stored, chunk["vectors"], strict=True))
-        # By tokens, where the library would sort by characters, so that batches need no padding.
-        missing = list(set(words) - known.keys())
-        by_length = sorted(zip(map(len, self._token_ids(missing)), missing, strict=True))
-        missing = [word for _, word in by_length]
+        """A row for each word or text. Those that these weights have encoded before are cached."""
+        folder = self._cache_folder()
+        by_word = _read_chunks(folder)
+        missing = self._shortest_first(list(set(words) - by_word.keys()))
         with Progress("teacher", len(missing), "words") as progress:
             for start in range(0, len(missing), _CHUNK):
-                batch = missing[start : start + _CHUNK]
-                vectors = self._encode(batch)
-                known.update(zip(batch, vectors, strict=True))
-                spelled = "\n".join(batch).encode()
-                path = folder / f"{hashlib.sha256(spelled).hexdigest()[:32]}.safetensors"
-                tensors = {"words": np.frombuffer(spelled, np.int8), "vectors": vectors}
-                cached(path, partial(save_file, tensors))
-                progress.advance(len(batch))
-        return np.array([known[word] for word in words])
+                chunk = missing[start : start + _CHUNK]
+                vectors = self._encode(chunk)
+                _write_chunk(folder, chunk, vectors)
+                by_word.update(zip(chunk, vectors, strict=True))
+                progress.advance(len(chunk))
+        return np.array([by_word[word] for word in words])
+
+    def _cache_folder(self) -> Path:
+        """Named for the model's layers and weights, whatever the model is called."""
+        digest = hashlib.sha256(repr(self._model).encode())
+        for tensor in self._model.state_dict().values():
+            digest.update(tensor.detach().float().cpu().contiguous().numpy().data)
+        return cache_dir("teachers") / digest.hexdigest()[:32]
+
+    def _shortest_first(self, texts: list[str]) -> list[str]:
+        """By tokens, where the library sorts by characters, so that batches need no padding."""
+        lengths = [len(ids) for ids in self._token_ids(texts)]
+        return [text for _, text in sorted(zip(lengths, texts, strict=True))]
+
+    def _encode(self, texts: list[str]) -> np.ndarray:
+        tables = []
+        for start in range(0, len(texts), _BATCH):
+            batch = texts[start : start + _BATCH]
+            tables.append(self._model.encode(batch, batch_size=_BATCH, show_progress_bar=False))
+        return np.vstack(tables).astype(np.float32)
+
+
+def _read_chunks(folder: Path) -> dict[str, np.ndarray]:
+    by_word: dict[str, np.ndarray] = {}
+    for path in sorted(folder.glob("*.safetensors")):
+        chunk = map_tensors(path)
+        words = chunk["words"].tobytes().decode().split("\n")
+        by_word.update(zip(words, chunk["vectors"], strict=True))
+    return by_word
+
+
+def _write_chunk(folder: Path, words: list[str], vectors: np.ndarray) -> None:
+    lines = "\n".join(words).encode()
+    path = folder / f"{hashlib.sha256(lines).hexdigest()[:32]}.safetensors"
+    tensors = {"words": np.frombuffer(lines, np.int8), "vectors": vectors}
+    cached(path, partial(save_file, tensors))

@@ -1,6 +1,6 @@
 """Which words a distilled model has, and how common each is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key, general_dictionary
 from glyph_hf.hanzi.scripts import SIMPLIFIED, TRADITIONAL, written_in
@@ -19,28 +19,44 @@ def choose_words(
     options: DistillOptions, model: StoredModel | None, extra: Sequence[str]
 ) -> Vocabulary:
     """The model's words and the user's as spelled, then the dictionary's, as traditional."""
-    dictionary = general_dictionary()
-    scale = _SCALED_TOTAL / sum(dictionary.values())
-    own = model.lexicon.vocabulary if model else Vocabulary([], [])
-    own_scale = _SCALED_TOTAL / max(sum(own.counts), 1)
-    own_counts = dict(zip(own.words, own.counts, strict=True))
-    chosen = [*own.words[: options.model_words], *extra]
-    words = dict(zip(reversed(word_keys(chosen)), reversed(chosen), strict=True))
-    counts = {word: own_counts.get(word, 0) * own_scale for word in reversed(words.values())}
-    spellings = {dictionary_key(word): word for word in sorted(counts, key=counts.__getitem__)}
-    general = [word for word in dictionary if HAN_WORD.fullmatch(word)]
-    added = general[: options.dictionary_words]
+    trained = model.lexicon.vocabulary if model else Vocabulary([], [])
+    trained_counts = _scaled(dict(zip(trained.words, trained.counts, strict=True)))
+    dictionary_counts = _scaled(general_dictionary())
+    dictionary_words = [word for word in dictionary_counts if HAN_WORD.fullmatch(word)]
+
+    spelling_by_key = _first_spellings([*trained.words[: options.model_words], *extra])
+    counts = {word: trained_counts.get(word, 0) for word in reversed(spelling_by_key.values())}
+    # The word that stands for each entry of the dictionary. If several could, it is the commonest.
+    rarest_first = sorted(counts, key=counts.__getitem__)
+    spelling_by_entry = {dictionary_key(word): word for word in rarest_first}
+
+    added = dictionary_words[: options.dictionary_words]
     traditional = written_in(TRADITIONAL, added, SIMPLIFIED)
-    for word, spelling, key in zip(added, traditional, word_keys(traditional), strict=True):
-        spelling = spellings.setdefault(word, words.setdefault(key, spelling))
-        counts.setdefault(spelling, own_counts.get(spelling, 0) * own_scale)
-    for word in general:
-        if word in spellings:
-            counts[spellings[word]] += dictionary[word] * scale
+    for entry, converted, key in zip(added, traditional, word_keys(traditional), strict=True):
+        spelling = spelling_by_key.setdefault(key, converted)
+        spelling = spelling_by_entry.setdefault(entry, spelling)
+        counts.setdefault(spelling, trained_counts.get(spelling, 0))
+    for entry in dictionary_words:
+        if entry in spelling_by_entry:
+            counts[spelling_by_entry[entry]] += dictionary_counts[entry]
+    return _ranked(counts)
+
+
+def _scaled(counts: Mapping[str, int]) -> dict[str, float]:
+    scale = _SCALED_TOTAL / max(sum(counts.values()), 1)
+    return {word: count * scale for word, count in counts.items()}
+
+
+def _first_spellings(words: list[str]) -> dict[str, str]:
+    """The first spelling of each word, by the key that its spellings share. The last word leads."""
+    return dict(zip(reversed(word_keys(words)), reversed(words), strict=True))
+
+
+def _ranked(counts: Mapping[str, float]) -> Vocabulary:
     if not counts:
         raise GlyphError(
             "there are no words to distil; pass `words` or `model`, or raise `dictionary_words`"
         )
-    ranked = sorted(counts, key=counts.__getitem__, reverse=True)
-    uses = [max(1, round(counts[word])) for word in ranked]
-    return Vocabulary(ranked, uses, composition="subwords", both_scripts=True)
+    words = sorted(counts, key=counts.__getitem__, reverse=True)
+    whole_counts = [max(1, round(counts[word])) for word in words]
+    return Vocabulary(words, whole_counts, composition="subwords", both_scripts=True)

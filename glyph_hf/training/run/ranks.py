@@ -17,8 +17,8 @@ from glyph_hf.support.extras import require
 from glyph_hf.support.options import listed
 from glyph_hf.training.options import RunOptions
 
-# Where torchrun, MPI and srun put the number of processes, and each one's rank. The first decides.
-_LAUNCHERS = {
+# The variables in which torchrun, MPI and srun put the number of processes and each one's rank.
+_RANK_VARIABLE_BY_SIZE_VARIABLE = {
     "WORLD_SIZE": "RANK",
     "PMI_SIZE": "PMI_RANK",
     "OMPI_COMM_WORLD_SIZE": "OMPI_COMM_WORLD_RANK",
@@ -36,21 +36,26 @@ def _leave_group() -> None:
         distributed.destroy_process_group()
 
 
-def _launcher() -> str:
-    return next(filter(os.environ.get, _LAUNCHERS), "WORLD_SIZE")
+def _size_variable() -> str:
+    """The variable that holds the number of processes. The first one that is set decides."""
+    for name in _RANK_VARIABLE_BY_SIZE_VARIABLE:
+        if os.environ.get(name):
+            return name
+    return "WORLD_SIZE"
 
 
 def launched_rank() -> int:
     """This process's rank, as its launcher gave it."""
-    return int(os.environ.get(_LAUNCHERS[_launcher()], 0))
+    return int(os.environ.get(_RANK_VARIABLE_BY_SIZE_VARIABLE[_size_variable()], 0))
 
 
 def _not_one_group() -> GlyphError:
-    advice = (
-        "without GPUs, run ACCELERATE_USE_CPU=1 accelerate launch --multi_gpu --num_processes N "
-        "train.py"
-    )
-    if _launcher() != "WORLD_SIZE":
+    if _size_variable() == "WORLD_SIZE":
+        advice = (
+            "without GPUs, run ACCELERATE_USE_CPU=1 accelerate launch --multi_gpu "
+            "--num_processes N train.py"
+        )
+    else:
         advice = (
             "start them with accelerate launch, or set RANK, LOCAL_RANK, WORLD_SIZE, MASTER_ADDR "
             "and MASTER_PORT in each, and ACCELERATE_USE_CPU=1 without GPUs; for separate runs, "
@@ -59,38 +64,52 @@ def _not_one_group() -> GlyphError:
     return GlyphError(f"several processes were started, but they are not in one group; {advice}")
 
 
-def _shared_states() -> list[dict[str, Any]]:
-    """Where Accelerate keeps what it was first set up with. A group of processes has to stay."""
-    if (state := sys.modules.get("accelerate.state")) is None:
+def _accelerate_states() -> list[dict[str, Any]]:
+    """The global dictionaries in which Accelerate keeps what it was first set up with."""
+    module = sys.modules.get("accelerate.state")
+    if module is None:
         return []
-    kinds = [state.AcceleratorState, state.GradientState]
-    alone = state.PartialState._shared_state.get("num_processes", 1) == 1
-    return [kind._shared_state for kind in kinds + [state.PartialState] * alone]
+    states = [module.AcceleratorState._shared_state, module.GradientState._shared_state]
+    processes = module.PartialState._shared_state
+    if processes.get("num_processes", 1) == 1:  # a group of several cannot be set up again
+        states.append(processes)
+    return states
 
 
 @contextmanager
 def own_accelerate_state() -> Iterator[None]:
     """A run neither takes a `Trainer`'s device and precision, nor leaves its own behind."""
-    before = [(shared, dict(shared)) for shared in _shared_states()]
-    for shared, _ in before:
-        shared.clear()
+    set_aside = [(state, dict(state)) for state in _accelerate_states()]
+    for state, _ in set_aside:
+        state.clear()
     try:
         yield
     finally:
-        for shared in _shared_states():
-            shared.clear()
-        for shared, held in before:
-            shared.update(held)
+        for state in _accelerate_states():
+            state.clear()
+        for state, contents in set_aside:
+            state.update(contents)
 
 
 class Ranks:
+    """This process's place among those of a run, and the ways in which they talk.
+
+    Attributes:
+        index: This process's rank, from 0.
+        count: How many processes there are.
+        is_main: Whether this is the one that writes the checkpoints and the model.
+    """
+
     def __init__(self, options: RunOptions) -> None:
-        self._options, self.threads = options, options.threads
-        self.index, self.count = 0, 1
+        self._options = options
         self._trackers = listed(options.report_to)
-        launched = int(os.environ.get(_launcher()) or 1)
+        self.threads = options.threads
+        self.index = 0
+        self.count = 1
+        launched = int(os.environ.get(_size_variable()) or 1)
         if launched > 1 or self._trackers:
-            self.index, self.count = self.accelerator.process_index, self.accelerator.num_processes
+            self.index = self.accelerator.process_index
+            self.count = self.accelerator.num_processes
         self.is_main = self.index == 0
         if launched > self.count:
             raise _not_one_group()
@@ -103,9 +122,9 @@ class Ranks:
         if "tensorboard" in self._trackers:
             require("tensorboard", "tensorboard")
         device = choose_device()
-        chosen = {} if device is None else {DEVICE_VARIABLE: str(device)}
+        environment = {} if device is None else {DEVICE_VARIABLE: str(device)}
         try:
-            with patch_environment(**chosen):
+            with patch_environment(**environment):
                 accelerator = self._new_accelerator(on_cpu=str(device) == "cpu")
         except ValueError as error:
             raise GlyphError(f"Accelerate could not start: {first_line(error)}") from None
@@ -148,16 +167,21 @@ class Ranks:
 
         total = torch.as_tensor(values).to(self.device)
         torch.distributed.all_reduce(total)
-        return total.cpu().numpy() if isinstance(values, np.ndarray) else total.to(values.device)
+        if isinstance(values, np.ndarray):
+            return total.cpu().numpy()
+        return total.to(values.device)
 
     def totals(self, values: Sequence[float]) -> list[float]:
+        """Each value's sum over the ranks."""
         return self.summed(np.array(values, np.float64)).tolist()
 
     def broadcast(self, value: int) -> int:
         """The main rank's value."""
-        return int(self.totals([value * self.is_main])[0])
+        (total,) = self.totals([value if self.is_main else 0])
+        return int(total)
 
     def barrier(self) -> None:
+        """Wait until every rank has come this far."""
         self.summed(np.zeros(1))
 
     @contextmanager

@@ -6,19 +6,23 @@ import numpy as np
 
 from .ranks import Ranks
 
-_ROWS_AT_ONCE = 2048
-_LONGEST_PERIOD = 32
+# How many rows go in one message.
+_ROWS_AT_ONCE_ON_CPU = 2048
+_ROWS_AT_ONCE_ON_GPU = 64 * 2048
+_LONGEST_PERIOD = 32  # steps, after which even the rarest row is exchanged
+_WATCHED_COLUMNS = 4  # training moves every column of a row, so a few show whether it has moved
 # A row is exchanged once it can expect this many uses on one rank.
 USES_BETWEEN_EXCHANGES = 256
 
 
-def combined_change(total: Any, own_squares: Any) -> Any:
+def combined_change(total: Any, summed_squares: Any) -> Any:
     """Between the sum and the mean of the ranks' changes to each row.
 
     Changes at right angles to each other carry different information, and are summed. Parallel
     ones say the same thing several times, so a sum would overshoot, and they are averaged.
+    `total` is the sum of the changes, and `summed_squares` the sum of their squared lengths.
     """
-    share = own_squares / _squared_lengths(total).clamp(min=1e-30)
+    share = summed_squares / _squared_lengths(total).clamp(min=1e-30)
     return total * share.clamp(max=1)[:, None]
 
 
@@ -37,9 +41,10 @@ class SharedTable:
 
     def __init__(self, table: Any, ranks: Ranks, uses_per_step: np.ndarray) -> None:
         """`table` is an array or a tensor."""
-        self._table, self._ranks = table, ranks
+        self._table = table
+        self._ranks = ranks
         self._periods = exchange_periods(uses_per_step)
-        self._agreed: Any = None
+        self._agreed: Any = None  # each row as of its last exchange; a single rank needs none
         self._steps = 0
 
     def begin(self) -> None:
@@ -51,25 +56,38 @@ class SharedTable:
             self._agreed = self._table.clone()
 
     def exchange(self, everything: bool = False) -> None:
+        """Combine the ranks' changes to the rows that are due after this step, or to every row."""
         if self._agreed is None:
             return
-        import torch
-
         self._steps += 1
-        due = np.flatnonzero(everything | (self._steps % self._periods == 0))
-        candidates = torch.from_numpy(due).to(self._table.device)
-        # Training moves every column of a row, so a few columns show whether it was touched.
-        moved = (self._table[candidates, :4] != self._agreed[candidates, :4]).any(1)
-        touched = candidates[self._ranks.summed(moved.int()) > 0]
-        for rows in touched.split(_ROWS_AT_ONCE if touched.is_cpu else 64 * _ROWS_AT_ONCE):
-            agreed = self._agreed.index_select(0, rows)
-            message = agreed.new_empty(len(rows) * (agreed.shape[1] + 1))
-            squares, change = message[: len(rows)], message[len(rows) :].view_as(agreed)
-            torch.index_select(self._table, 0, rows, out=change).sub_(agreed)
-            squares.copy_(_squared_lengths(change))
-            message.copy_(self._ranks.summed(message))
-            agreed += combined_change(change, squares)
-            self._agreed.index_copy_(0, rows, agreed)
-            self._table.index_copy_(0, rows, agreed)
+        is_due = everything | (self._steps % self._periods == 0)
+        moved = self._moved_on_any_rank(np.flatnonzero(is_due))
+        for rows in moved.split(_ROWS_AT_ONCE_ON_CPU if moved.is_cpu else _ROWS_AT_ONCE_ON_GPU):
+            self._exchange_rows(rows)
         if everything:
             self._table.copy_(self._agreed)
+
+    def _moved_on_any_rank(self, candidates: np.ndarray) -> Any:
+        import torch
+
+        rows = torch.from_numpy(candidates).to(self._table.device)
+        differs = self._table[rows, :_WATCHED_COLUMNS] != self._agreed[rows, :_WATCHED_COLUMNS]
+        moved_here = differs.any(dim=1)
+        return rows[self._ranks.summed(moved_here.int()) > 0]
+
+    def _exchange_rows(self, rows: Any) -> None:
+        import torch
+
+        agreed = self._agreed.index_select(0, rows)
+        # The changes and their squared lengths are views of one message, which is summed at once.
+        message = agreed.new_empty(len(rows) + agreed.numel())
+        squares = message[: len(rows)]
+        changes = message[len(rows) :].view_as(agreed)
+        torch.index_select(self._table, 0, rows, out=changes)
+        changes.sub_(agreed)
+        squares.copy_(_squared_lengths(changes))
+        message.copy_(self._ranks.summed(message))
+
+        agreed += combined_change(changes, squares)
+        self._agreed.index_copy_(0, rows, agreed)
+        self._table.index_copy_(0, rows, agreed)
