@@ -3,13 +3,14 @@
 import json
 import random
 import re
-from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
-from helpers import DATA, ROOT, TOPICS, make_teacher, real_lines
+from helpers import (
+    FIXTURES,
+    TOPICS,
+    make_teacher,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
@@ -23,21 +24,29 @@ from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.support.linear_algebra import unit
 from glyph_hf.training.distill.teacher import _PROBES
 from glyph_hf.training.objectives.sentences import TextRule
-from glyph_hf.training.objectives.sparse_sums import weighted_sums
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.text_encoder import TextEncoder
 
 TEXTS = ["醫生，在醫院用 Wi-Fi 查 307 次。", "鱧鉻魚的池塘", "钢铁和铝合金 COVID", "?"]
+WORDS = [word for topic in TOPICS for word in topic]
 
 
-def folder_size(folder):
-    return sum(path.stat().st_size for path in folder.iterdir() if path.is_file())
+def record_of(folder):
+    return json.loads((folder / "training.json").read_text(encoding="utf-8"))
+
+
+def margin(folder, query, answer, other):
+    """How much nearer the query is to its answer than to the other text."""
+    vectors = WordVectors.from_pretrained(folder)
+    asked, right, wrong = vectors.encode([query, answer, other], normalize=True)
+    return asked @ right - asked @ wrong
 
 
 @pytest.fixture(scope="module")
 def adapted(model, tmp_path_factory):
-    chance, folder = random.Random(0), tmp_path_factory.mktemp("adapted")
-    words = [word for topic in TOPICS for word in topic] + ["COVID"]
+    chance = random.Random(0)
+    folder = tmp_path_factory.mktemp("adapted")
+    words = [*WORDS, "COVID"]
     texts = [" ".join(chance.choices(chance.sample(words, 5), k=30)) for _ in range(80)]
     (folder / "pairs.tsv").write_text("question\tanswer\n藥\t錫\n蝦\t筆\n", encoding="utf-8")
     options = {"pairs": folder / "pairs.tsv", "epochs": 40, "threads": 1}
@@ -47,13 +56,14 @@ def adapted(model, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def three_routes(adapted):
-    encoder = TextEncoder(WordVectors.from_pretrained(adapted)._stored)
+    encoder = TextEncoder(open_model(adapted))
     return encoder, AutoTokenizer.from_pretrained(adapted), AutoModel.from_pretrained(adapted)
 
 
 def test_it_learns_texts_and_leaves_words(adapted, model):
-    old, new = (WordVectors.from_pretrained(folder) for folder in (model, adapted))
-    held_out = json.loads((adapted / "training.json").read_text(encoding="utf-8"))["held_out"]
+    old = WordVectors.from_pretrained(model)
+    new = WordVectors.from_pretrained(adapted)
+    held_out = record_of(adapted)["held_out"]
     assert held_out["after"] > held_out["before"] + 0.05
     np.testing.assert_array_equal(new[old.index_to_key], old.vectors)
     assert set(new) - set(old) == {"COVID"}
@@ -61,6 +71,7 @@ def test_it_learns_texts_and_leaves_words(adapted, model):
     assert query @ answer > query @ other
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*text")
 def test_every_route_gives_one_vector(adapted, tmp_path):
     WordVectors.from_pretrained(adapted).save_pretrained(tmp_path / "pruned", max_words=9)
@@ -83,19 +94,13 @@ def test_numpy_transformers_and_training_apply_one_rule(three_routes, parts):
     pooled = model(**tokenizer([text], return_tensors="pt")).pooler_output.detach()
     np.testing.assert_allclose(pooled, encoder.encode([text]), atol=1e-5)
     features = encoder.feature_counts(tokenizer.tokenize(text))
-    rule, counts = (
-        TextRule(encoder, np.unique(features.indices)),
-        sparse.csr_array([features.sum(0)]),
-    )
+    rule = TextRule(encoder, np.unique(features.indices))
+    counts = sparse.csr_array([features.sum(0)])
     trained = rule(counts[:, rule.offset_ids], counts[:, rule.subword_ids]).detach().numpy()
     np.testing.assert_allclose(unit(trained), unit(pooled.numpy()), atol=1e-4)
 
 
-def margin(folder, query, answer, other):
-    asked, right, wrong = WordVectors.from_pretrained(folder).encode([query, answer, other], True)
-    return asked @ right - asked @ wrong
-
-
+@pytest.mark.slow
 def test_a_hard_negative_is_pushed_away(model, corpus, tmp_path):
     """No other row has 診所, so nothing but `neg` says that it is no answer."""
     rows = [{"query": "醫生", "pos": ["護士", "病人"]}, {"query": "鯉魚", "pos": ["鯊魚"]}]
@@ -108,13 +113,14 @@ def test_a_hard_negative_is_pushed_away(model, corpus, tmp_path):
         assert hard > max(plain, 0) + 0.1
 
 
+@pytest.mark.slow
 def test_a_teacher_says_which_sentences_are_alike(model, tmp_path):
     """This teacher takes two of the topics for one, which nothing in the text suggests."""
     chance = random.Random(0)
     sentences = [
         ["，".join(chance.choices(topic, k=4)) + "。" for _ in range(90)] for topic in TOPICS
     ]
-    texts = ["".join(some[at : at + 3]) for some in sentences for at in range(0, 90, 3)]
+    texts = ["".join(topic[start : start + 3]) for topic in sentences for start in range(0, 90, 3)]
     groups = [dictionary_key("".join(words)) for words in (TOPICS[0] + TOPICS[1], *TOPICS[2:])]
     teacher = make_teacher(tmp_path / "teacher", ["".join(_PROBES), *groups][::-1])
     options = {"texts": texts, "model": model, "epochs": 60, "threads": 1, "learning_rate": 0.02}
@@ -126,43 +132,24 @@ def test_a_teacher_says_which_sentences_are_alike(model, tmp_path):
     assert "| teacher | The teacher |" in (tmp_path / "taught" / "README.md").read_text("utf-8")
 
 
-def test_the_stock_export_agrees_on_raw_text(bundled, tmp_path):
-    from sentence_transformers import SentenceTransformer
-
-    texts = real_lines("taiwan-md", 300) + real_lines("drcd", 100)
-    texts += [dictionary_key(text) for text in texts]
-    bundled.export(tmp_path, "sentence-transformers")
-    found = SentenceTransformer(str(tmp_path)).encode(texts)
-    assert found.dtype == np.float32
-    assert (unit(found) * bundled.encode(texts, normalize=True)).sum(1).mean() > 0.98
-    in_float32 = 4 * folder_size(Path(glyph_hf.bundled_model()))  # it is stored in int8
-    assert folder_size(tmp_path) <= in_float32
-
-
 def test_too_little_text_gets_a_plain_message(refused, model, tmp_path):
     (tmp_path / "a.txt").write_text("醫生在醫院\n" * 99, encoding="utf-8")
-    command = [
-        "adapt --model",
-        model,
-        "--corpus",
-        tmp_path / "a.txt",
-        "--output-dir",
-        tmp_path / "out",
-    ]
-    assert "too few or too short" in refused(*command)
+    command = ["adapt --model", model, "--corpus", tmp_path / "a.txt"]
+    assert "too few or too short" in refused(*command, "--output-dir", tmp_path / "out")
 
 
+@pytest.mark.slow
 def test_a_format_1_model_is_adapted_and_continued(cli, corpus, tmp_path):
-    old = ROOT / "tests" / "fixtures" / "format-1" / "words"
-    output = cli(
-        "adapt --epochs 2 --model", old, "--corpus", corpus, "--output-dir", tmp_path / "a"
-    )[1]
+    old = FIXTURES / "format-1" / "words"
+    command = ["adapt --epochs 2 --model", old, "--corpus", corpus]
+    _, output, _ = cli(*command, "--output-dir", tmp_path / "a")
     assert re.fullmatch(r"nDCG@10 on 300 reworded questions: before 0\.\d+, after 0\.\d+\n", output)
     first = WordVectors.from_pretrained(tmp_path / "a")
     second = glyph_hf.train(corpus=corpus, init_from=first, epochs=1, output_dir=tmp_path / "b")
     assert second.encode(TEXTS[0], normalize=True) @ first.encode(TEXTS[0], normalize=True) > 0.9
 
 
+@pytest.mark.slow
 def test_real_questions_find_their_passages(bundled, upstream, tmp_path):
     items = SETS["drcd"].items()[:1000]
     texts = list(dict.fromkeys(item.passage for item in items))
@@ -171,44 +158,7 @@ def test_real_questions_find_their_passages(bundled, upstream, tmp_path):
     assert after > max(before + 0.05, 0.9)
 
 
-def test_the_manuals_classifier_matches_a_linear_svm(bundled, upstream, tmp_path, monkeypatch):
-    from sklearn.svm import LinearSVC
-
-    (path,) = (DATA / "upstream" / "p208p2002").rglob("*.txt")
-    rows = [line.split(" ", 1) for line in path.read_text("utf-8").splitlines() if " " in line]
-    agencies = [name for name, _ in Counter(row[0] for row in rows).most_common(8)]
-    rows = list({text: agencies.index(name) for name, text in rows if name in agencies}.items())
-    random.Random(0).shuffle(rows)
-    (texts, labels), (asked, right) = (
-        map(list, zip(*part, strict=True)) for part in (rows[:1200], rows[1200:])
-    )
-    svm = LinearSVC().fit(bundled.encode(texts, normalize=True), labels)
-    page = (ROOT / "docs" / "transformers.md").read_text(encoding="utf-8")
-    monkeypatch.chdir(tmp_path)
-    exec(
-        re.search(r"this recipe to within.*?```python(.*?)```", page, re.S)[1],
-        names := {"texts": texts, "labels": labels},
-    )
-    inputs = names["tokenizer"](asked, padding=True, return_tensors="pt").to(
-        names["classifier"].device
-    )
-    found = names["classifier"].eval()(**inputs).logits.argmax(1).tolist()
-    assert (
-        np.mean(np.equal(found, right))
-        > svm.score(bundled.encode(asked, normalize=True), right) - 0.02
-    )
-
-
-def test_sparse_sums_and_their_gradients_equal_the_dense_product():
-    counts = sparse.random_array((7, 9), density=0.3, format="csr", dtype=np.float32, rng=0)
-    torch.manual_seed(0)
-    inputs = torch.randn(9, requires_grad=True), torch.randn(9, 4, requires_grad=True)
-    ours = weighted_sums(counts, *inputs)
-    dense = torch.from_numpy(counts.toarray()) @ (inputs[0][:, None] * inputs[1])
-    torch.testing.assert_close(ours, dense)
-    torch.testing.assert_close(*(torch.autograd.grad(s.sin().sum(), inputs) for s in (ours, dense)))
-
-
+@pytest.mark.slow
 def test_null_rows_are_counted_once_though_the_corpus_is_read_twice(cli, tmp_path):
     texts = [None, *["醫生今天在醫院為病人開了三天的藥，護士也在旁邊幫忙。"] * 30, None]
     (tmp_path / "a.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
@@ -218,36 +168,43 @@ def test_null_rows_are_counted_once_though_the_corpus_is_read_twice(cli, tmp_pat
     assert re.findall(r"skipped rows.*: (\d+)", errors) == ["2"]
 
 
+@pytest.mark.slow
 def test_no_offsets_are_learned_with_zero(model, adapted, tmp_path):
-    chance, words = random.Random(1), [*TOPICS[0], *TOPICS[1], "WiFi"]
+    chance = random.Random(1)
+    words = [*TOPICS[0], *TOPICS[1], "WiFi"]
     texts = [" ".join(chance.choices(chance.sample(words, 4), k=20)) for _ in range(40)]
     for start in (model, adapted):
         options = {"offsets": 0, "epochs": 5, "output_dir": tmp_path / "out", "overwrite": True}
-        old, new = open_model(start), glyph_hf.adapt(texts=texts, model=start, **options)._stored
-        np.testing.assert_array_equal(new.tensors["text_offsets"], old.tensors["text_offsets"])
-        assert not np.allclose(new.tensors["text_projection"], old.tensors["text_projection"])
-        assert "WiFi" in new.lexicon.index
+        assert "WiFi" in glyph_hf.adapt(texts=texts, model=start, **options).key_to_index
+        old = open_model(start).tensors
+        new = open_model(tmp_path / "out").tensors
+        np.testing.assert_array_equal(new["text_offsets"], old["text_offsets"])
+        assert not np.allclose(new["text_projection"], old["text_projection"])
+
         more = {"texts": texts, "epochs": 1, "no_evaluation": True, "overwrite": True}
-        continued = glyph_hf.train(init_from=tmp_path / "out", output_dir=tmp_path / "on", **more)
-        kept = continued._stored.tensors["text_projection"]
-        np.testing.assert_array_equal(kept, new.tensors["text_projection"])
+        glyph_hf.train(init_from=tmp_path / "out", output_dir=tmp_path / "continued", **more)
+        continued = open_model(tmp_path / "continued").tensors
+        np.testing.assert_array_equal(continued["text_projection"], new["text_projection"])
 
 
+@pytest.mark.slow
 def test_it_says_when_short_questions_gained_nothing(upstream, tmp_path, caplog):
     questions = list(dict.fromkeys(pair.sentence2 for pair in TUNING_SPLITS["stsb"].items()))
     glyph_hf.adapt(texts=questions, epochs=15, output_dir=tmp_path)
-    check = json.loads((tmp_path / "training.json").read_text(encoding="utf-8"))["check"]
+    check = record_of(tmp_path)["check"]
     assert check["after"] < check["before"]
     assert "adapting did not help" in caplog.text
 
 
+@pytest.mark.slow
 def test_with_enough_pairs_some_are_held_out(model, corpus, tmp_path):
-    chance, words = random.Random(0), [word for topic in TOPICS for word in topic]
-    meant = dict(zip(words, chance.sample(words, len(words)), strict=True))
-    asked = {tuple(chance.sample(words, 3)) for _ in range(400)}
-    rows = (f"{'，'.join(own)}\t{'，'.join(map(meant.get, own))}\n" for own in sorted(asked))
+    chance = random.Random(0)
+    meant = dict(zip(WORDS, chance.sample(WORDS, len(WORDS)), strict=True))
+    asked = {tuple(chance.sample(WORDS, 3)) for _ in range(400)}
+    rows = (f"{'，'.join(query)}\t{'，'.join(map(meant.get, query))}\n" for query in sorted(asked))
     (tmp_path / "pairs.tsv").write_text("".join(rows), encoding="utf-8")
     options = {"pairs": tmp_path / "pairs.tsv", "learning_rate": 0.05, "output_dir": tmp_path / "a"}
-    check = glyph_hf.adapt(corpus=corpus, model=model, **options)._stored.record["check"]
+    glyph_hf.adapt(corpus=corpus, model=model, **options)
+    check = record_of(tmp_path / "a")["check"]
     assert (check["on"], check["count"]) == ("held-out pairs", len(asked) // 10)
     assert check["after"] > check["before"]

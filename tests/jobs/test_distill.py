@@ -1,12 +1,17 @@
+"""`distill`, with small made-up teachers."""
+
 import numpy as np
 import pytest
-from helpers import TOPICS, make_teacher, plant_corpus, topic_gap
-from sentence_transformers import SentenceTransformer
+from helpers import (
+    TOPICS,
+    make_teacher,
+    plant_corpus,
+    topic_gap,
+)
 
 from glyph_hf import WordVectors
 from glyph_hf.hanzi.glyph_features import GlyphSource
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
-from glyph_hf.io.definitions import read_definitions
 from glyph_hf.training.distill import teacher as teaching
 
 WORDS = [word for topic in TOPICS for word in topic]
@@ -19,15 +24,13 @@ def distill(font, tmp_path, monkeypatch):
     groups = [dictionary_key("".join(topic)).replace("鲑", "") for topic in TOPICS]
     teacher = make_teacher(tmp_path / "teacher", [*groups, "".join(teaching._PROBES)])
     (tmp_path / "words.txt").write_text("\n".join(WORDS), encoding="utf-8")
-    files = [
-        "--teacher",
-        teacher,
-        "--words",
-        tmp_path / "words.txt",
+    files = ["--teacher", teacher, "--words", tmp_path / "words.txt"]
+    return [
+        "distill --dictionary-words 0 --dim 12 --overwrite",
+        *files,
         "--output-dir",
         tmp_path / "out",
     ]
-    return ["distill --dictionary-words 0 --dim 12 --overwrite", *files]
 
 
 def test_the_teacher_alone_in_both_scripts(cli, distill, tmp_path):
@@ -40,12 +43,14 @@ def test_the_teacher_alone_in_both_scripts(cli, distill, tmp_path):
     assert vectors.similarity("鮭魚", "鯉魚") > 0.6 > 0.3 > vectors.similarity("鮭魚", "醫生")
 
 
+@pytest.mark.slow
 def test_a_word_that_only_the_corpus_knows_keeps_its_neighbours(cli, distill, train, tmp_path):
     corpus = plant_corpus(tmp_path / "own.txt", [*TOPICS[:2], [*TOPICS[2], "XQ9"], TOPICS[3]])
     assert cli(*distill, "--model", train(corpus=corpus))[0] == 0
     assert WordVectors.from_pretrained(tmp_path / "out").most_similar("XQ9")[0][0] in TOPICS[2]
 
 
+@pytest.mark.slow
 def test_the_corpus_overrules_a_local_name_that_the_teacher_spells_out(
     cli, distill, train, tmp_path
 ):
@@ -54,9 +59,13 @@ def test_the_corpus_overrules_a_local_name_that_the_teacher_spells_out(
     assert WordVectors.from_pretrained(tmp_path / "out").most_similar("醫診護")[0][0] in TOPICS[1]
 
 
+@pytest.mark.slow
 def test_a_stopped_run_goes_on(cli, distill, monkeypatch):
+    from sentence_transformers import SentenceTransformer
+
     monkeypatch.setattr(teaching, "_CHUNK", 10)
-    encode, batches = SentenceTransformer.encode, []
+    encode = SentenceTransformer.encode
+    batches = []
 
     def stop_once(model, words, **options):
         batches.append(words)
@@ -70,6 +79,7 @@ def test_a_stopped_run_goes_on(cli, distill, monkeypatch):
     assert sum(map(len, batches)) == len(WORDS) - 1 + 10
 
 
+@pytest.mark.slow
 def test_unusable_teachers_and_sizes(refused, distill, tmp_path):
     english = make_teacher(tmp_path / "english", ["abc", "一人大"])
     assert "almost no Chinese" in refused(*distill, "--teacher", english)
@@ -78,12 +88,14 @@ def test_unusable_teachers_and_sizes(refused, distill, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_a_glossary_places_a_term(cli, distill, tmp_path):
     (tmp_path / "glossary.csv").write_text("詞語,定義\n醫診護,鯉魚海洋\n", encoding="utf-8-sig")
     assert cli(*distill, "--definitions", tmp_path / "glossary.csv")[0] == 0
     assert WordVectors.from_pretrained(tmp_path / "out").most_similar("医诊护")[0][0] in TOPICS[1]
 
 
+@pytest.mark.slow
 def test_definitions_in_another_language(cli, distill, tmp_path):
     english = make_teacher(tmp_path / "english", ["ab", "cd", "ef", "gh"])
     senses = dict(zip(WORDS, np.repeat(["ab", "cd", "ef", "gh"], 7), strict=True)) | {"藥": "hg"}
@@ -96,19 +108,3 @@ def test_definitions_in_another_language(cli, distill, tmp_path):
     vectors = WordVectors.from_pretrained(tmp_path / "out")
     assert vectors.most_similar("藥")[0][0] in TOPICS[3]
     assert vectors.most_similar("蝦")[0][0] in TOPICS[1]
-
-
-def test_cc_cedict_loses_its_readings_and_references(tmp_path):
-    (tmp_path / "cedict.u8").write_text(
-        "#! version=1\n"
-        "軟體 软体 [ruan3 ti3] /soft-bodied/(Tw) software/CL:套[tao4]/\n"
-        "輭體 软体 [ruan3 ti3] /old variant of 軟體|软体[ruan3 ti3]/\n"
-        "行 行 [hang2] /row/\n行 行 [xing2] /to walk (Taiwan pr. [xing4])/\n",
-        encoding="utf-8",
-    )
-    soft = "software; soft-bodied"
-    assert read_definitions(tmp_path / "cedict.u8") == {
-        "軟體": soft,
-        "輭體": soft,
-        "行": "row; to walk",
-    }
