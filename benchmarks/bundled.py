@@ -22,7 +22,7 @@ from common import (
 from rare import share_beside_their_kind, unseen_by
 
 from glyph_hf import WordVectors, bundled_model
-from glyph_hf.cli.words import SYNONYM_THRESHOLD
+from glyph_hf.cli.similar import SYNONYM_THRESHOLD
 from glyph_hf.evaluation.lists import Analogy
 from glyph_hf.evaluation.scoring import Scorer
 from glyph_hf.evaluation.sets import SETS

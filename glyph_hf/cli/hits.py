@@ -3,49 +3,79 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .printing import BOLD, DIM, RED, styled
 
 if TYPE_CHECKING:
     from glyph_hf.search.entries import Hit
 
-_SHOWN, _BEFORE_A_MATCH = 200, 30  # characters of a passage
+Spans = Sequence[tuple[int, int]]  # where a passage matches the query, in order
+
+_EXCERPT_LENGTH = 200  # characters
+_LEAD_IN = 30  # of those, before the first match
+_INDENT = " " * 6  # the width of a score and the gap after it
 
 
-def _excerpt(passage: str, spans: Sequence[tuple[int, int]]) -> str:
-    """The part with the most matches, which are picked out."""
-    starts = [start for start, _ in spans]
-    reach = _SHOWN - _BEFORE_A_MATCH
-    best = max(
-        starts, key=lambda s: bisect_left(starts, s + reach) - bisect_left(starts, s), default=0
-    )
-    done = max(min(best - _BEFORE_A_MATCH, len(passage) - _SHOWN), 0)
-    parts, last = ["…" * (done > 0)], done + _SHOWN
-    for start, end in spans:
-        if done <= start < last:
-            parts += [styled(passage[done:start]), styled(passage[start:end], RED)]
-            done = end
-    return "".join([*parts, styled(passage[done:last]), "…" * (max(done, last) < len(passage))])
+def show_query(query: str) -> None:
+    print(styled(query, BOLD), end="\n\n")
 
 
-def show_query(query: str, found: bool) -> None:
-    if query:
-        print(styled(query, BOLD), end="\n\n")
-    if not found:
-        print(styled("nothing found", DIM))
+def show_nothing_found() -> None:
+    print(styled("nothing found", DIM))
 
 
-def show_hit(hit: "Hit", spans: Sequence[tuple[int, int]]) -> None:
-    others = dict(hit.metadata)
-    source, line = (others.pop(f"_{n}" if f"_{n}" in others else n, "") for n in ("source", "line"))
-    named = not (source and str(hit.id).startswith(f"{source}#"))  # a file's passages need no id
+def show_hit(hit: "Hit", spans: Spans) -> None:
+    metadata = dict(hit.metadata)
+    source = _pop_place(metadata, "source")
+    line = _pop_place(metadata, "line")
+    heading = metadata.pop("heading", "")
     place = ":".join(str(part) for part in (source, line) if part)
-    head = [styled(f"{hit.score:.2f}", DIM), styled(hit.id, BOLD) * named]
-    head += [styled(place, DIM if named else BOLD), styled(others.pop("heading", ""))]
-    print("  ".join(filter(None, head)))
-    print("      " + re.sub(" {2,}", " ", _excerpt(hit.passage, spans)))
-    for name, value in others.items():
+
+    title = [styled(f"{hit.score:.2f}", DIM)]
+    if source and str(hit.id).startswith(f"{source}#"):  # a file's passages need no id
+        title += [styled(place, BOLD)]
+    else:
+        title += [styled(hit.id, BOLD), styled(place, DIM)]
+    title.append(styled(heading))
+
+    print("  ".join(part for part in title if part))
+    print(_INDENT + re.sub(" {2,}", " ", _excerpt(hit.passage, spans)))
+    for name, value in metadata.items():
         if value not in (None, ""):
-            print(f"      {styled(f'{name}:', DIM)} {styled(value)}")
+            print(f"{_INDENT}{styled(f'{name}:', DIM)} {styled(value)}")
     print()
+
+
+def _pop_place(metadata: dict[str, Any], name: str) -> Any:
+    """Where a table has a column of this name, the index puts `_` before its own."""
+    key = f"_{name}" if f"_{name}" in metadata else name
+    return metadata.pop(key, "")
+
+
+def _excerpt_start(passage: str, spans: Spans) -> int:
+    """Where the excerpt with the most matches starts."""
+    starts = [start for start, _ in spans]
+
+    def matches_from(start: int) -> int:
+        end = start + _EXCERPT_LENGTH - _LEAD_IN
+        return bisect_left(starts, end) - bisect_left(starts, start)
+
+    first_match = max(starts, key=matches_from, default=0)
+    latest = len(passage) - _EXCERPT_LENGTH
+    return max(min(first_match - _LEAD_IN, latest), 0)
+
+
+def _excerpt(passage: str, spans: Spans) -> str:
+    """Part of the passage, with its matches picked out."""
+    position = _excerpt_start(passage, spans)
+    excerpt_end = position + _EXCERPT_LENGTH
+    parts = ["…"] if position > 0 else []
+    for start, end in spans:
+        if position <= start < excerpt_end:
+            parts += [styled(passage[position:start]), styled(passage[start:end], RED)]
+            position = end
+    parts.append(styled(passage[position:excerpt_end]))
+    if max(position, excerpt_end) < len(passage):
+        parts.append("…")
+    return "".join(parts)

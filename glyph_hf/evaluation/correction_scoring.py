@@ -13,8 +13,8 @@ from .scoring import Result
 Correct = Callable[[list[str]], list[Correction]]
 
 
-def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
-    return above.sum(-1) / np.maximum(below.sum(-1), 1)
+def _ratio(numerators: np.ndarray, denominators: np.ndarray) -> np.ndarray:
+    return numerators.sum(-1) / np.maximum(denominators.sum(-1), 1)
 
 
 def _f1(mended: np.ndarray, changed: np.ndarray, faulty: np.ndarray) -> np.ndarray:
@@ -25,21 +25,25 @@ def score_corrections(correct: Correct, typos: Sequence[Typo]) -> Result:
     """`lenient_f1` is pycorrector's: a wrong change to a faulty sentence costs no precision."""
     if not typos:
         raise metrics.TooFewItemsError("no usable item")
-    outputs = [result.text for result in correct([typo.wrong for typo in typos])]
-    wrong, right, output = (
-        np.array(texts, object) for texts in (*zip(*typos, strict=True), outputs)
-    )
-    faulty, changed = wrong != right, output != wrong
-    mended, spoiled = faulty & (output == right), changed & ~faulty
-    kept = ~changed[~faulty]
+    written = np.array([typo.wrong for typo in typos], object)
+    meant = np.array([typo.right for typo in typos], object)
+    corrected = np.array([correction.text for correction in correct(written.tolist())], object)
+
+    faulty = written != meant
+    changed = corrected != written
+    mended = faulty & (corrected == meant)
+    spoiled = changed & ~faulty
     if faulty.all():  # a set with no right sentences has only its answers to try
-        kept = np.array([not result.edits for result in correct(right.tolist())])
+        left_alone = np.array([not correction.edits for correction in correct(meant.tolist())])
+    else:
+        left_alone = ~changed[~faulty]
     return {
         "score": float(_f1(mended, changed, faulty)),
         "interval": metrics.bootstrap(_f1, mended, changed, faulty),
         "sentence_precision": float(_ratio(mended, changed)),
         "sentence_recall": float(_ratio(mended, faulty)),
-        "left_alone": float(kept.mean()),
+        "left_alone": float(left_alone.mean()),
         "lenient_f1": float(_f1(mended, mended | spoiled, faulty)),
         "metric": "sentence_f1",
-    } | metrics.coverage(len(typos))
+        **metrics.coverage(len(typos)),
+    }

@@ -1,6 +1,5 @@
 """The scores, as functions of plain values. The commands and the `evaluate` modules share them."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
@@ -10,48 +9,29 @@ import numpy as np
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.linear_algebra import unit
 
-FEWEST_ITEMS = 3
+FEWEST_ITEMS = 3  # two points always have a correlation of 1 or -1
+NEIGHBOURS = 10  # the k of precision at k, and of nDCG
 _TIE = 1e-6  # rounding error in a float32 cosine
-NEIGHBOURS = 10
 _RESAMPLES = 1000
-_CELLS_AT_ONCE = 1 << 24
+_PERCENTILES = (2.5, 97.5)  # of a 95% interval
+_CELLS_AT_ONCE = 1 << 24  # bounds the memory of a block of cosines
+_DRAWS_AT_ONCE = _CELLS_AT_ONCE // 8  # a statistic makes several arrays of this size
 
 
 class TooFewItemsError(GlyphError):
     """A set that the model covers too little of to be scored."""
 
 
-def rank_correlations(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Spearman's rho along the last axis; zero where either side is constant."""
-    from scipy.stats import rankdata
-
-    a, b = (unit(rankdata(x, axis=-1) - (x.shape[-1] + 1) / 2) for x in (first, second))
-    return (a * b).sum(-1)
-
-
-def spearman(predicted: Sequence[float] | np.ndarray, human: Sequence[float] | np.ndarray) -> float:
-    predicted, human = np.asarray(predicted, np.float64), np.asarray(human, np.float64)
-    if len(human) < FEWEST_ITEMS:
-        raise TooFewItemsError(
-            f"only {len(human)} usable pairs, and a correlation needs {FEWEST_ITEMS}"
-        )
-    for name, values in (("model's similarities", predicted), ("list's scores", human)):
-        if not np.isfinite(values).all():
-            raise GlyphError(f"the {name} are not all finite")
-        if np.ptp(values) == 0:
-            raise TooFewItemsError(f"the {name} are constant, so they have no correlation")
-    return float(rank_correlations(predicted, human))
-
-
 def bootstrap(statistic: Callable[..., np.ndarray], *columns: np.ndarray) -> list[float]:
     """A 95% percentile interval. `statistic` takes the columns with a row for each resample."""
-    random, count = np.random.default_rng(0), len(columns[0])
-    at_once = max(1, min(_RESAMPLES, _CELLS_AT_ONCE // 8 // count))
+    random = np.random.default_rng(0)
+    count = len(columns[0])
+    resamples_at_once = max(1, min(_RESAMPLES, _DRAWS_AT_ONCE // count))
     values: list[float] = []
     while len(values) < _RESAMPLES:
-        chosen = random.integers(count, size=(at_once, count))
-        values += statistic(*(column[chosen] for column in columns)).tolist()
-    return np.percentile(values, [2.5, 97.5]).tolist()
+        drawn = random.integers(count, size=(resamples_at_once, count))
+        values += statistic(*(column[drawn] for column in columns)).tolist()
+    return np.percentile(values, _PERCENTILES).tolist()
 
 
 def mean_score(values: Sequence[float] | np.ndarray) -> dict[str, Any]:
@@ -66,23 +46,63 @@ def coverage(used: int, total: int | None = None) -> dict[str, int]:
     return {"used": used, "total": used if total is None else total}
 
 
+def rank_correlations(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Spearman's rho along the last axis; zero where either side is constant."""
+    return (_standard_ranks(first) * _standard_ranks(second)).sum(-1)
+
+
+def _standard_ranks(values: np.ndarray) -> np.ndarray:
+    """Centred and of unit length, so that a dot product is a correlation."""
+    from scipy.stats import rankdata
+
+    mean_rank = (values.shape[-1] + 1) / 2
+    return unit(rankdata(values, axis=-1) - mean_rank)
+
+
+def spearman(predicted: Sequence[float] | np.ndarray, human: Sequence[float] | np.ndarray) -> float:
+    predicted = np.asarray(predicted, np.float64)
+    human = np.asarray(human, np.float64)
+    if len(human) < FEWEST_ITEMS:
+        raise TooFewItemsError(
+            f"only {len(human)} usable pairs, and a correlation needs {FEWEST_ITEMS}"
+        )
+    for name, values in (("model's similarities", predicted), ("list's scores", human)):
+        if not np.isfinite(values).all():
+            raise GlyphError(f"the {name} are not all finite")
+        if np.ptp(values) == 0:
+            raise TooFewItemsError(f"the {name} are constant, so they have no correlation")
+    return float(rank_correlations(predicted, human))
+
+
+def correlation(predicted: np.ndarray, human: np.ndarray) -> dict[str, Any]:
+    return {
+        "score": spearman(predicted, human),
+        "interval": bootstrap(rank_correlations, predicted, human),
+    }
+
+
 def answered(predictions: Sequence[object], accepted: Sequence[Collection[object]]) -> np.ndarray:
-    return np.array([p in right for p, right in zip(predictions, accepted, strict=True)], bool)
+    """Whether each prediction is among its question's accepted answers."""
+    questions = zip(predictions, accepted, strict=True)
+    return np.array([prediction in answers for prediction, answers in questions], bool)
 
 
 def nearest_rows(table: np.ndarray, queries: np.ndarray, excluded: np.ndarray) -> np.ndarray:
     """The row nearest in cosine to each query, but for the query's `excluded` rows; else -1."""
-    best, best_score = np.full(len(queries), -1), np.full(len(queries), -np.inf, np.float32)
-    step = max(1, _CELLS_AT_ONCE // max(len(queries), table.shape[1]))
-    for start in range(0, len(table), step):
-        scores = queries @ unit(table[start : start + step]).T
-        query, column = np.nonzero((excluded >= start) & (excluded < start + step))
-        scores[query, excluded[query, column] - start] = -np.inf
-        top = scores.argmax(1)
-        top_score = scores[np.arange(len(queries)), top]
-        better = top_score > best_score
-        best[better], best_score[better] = start + top[better], top_score[better]
-    return best
+    best_rows = np.full(len(queries), -1)
+    best_scores = np.full(len(queries), -np.inf, np.float32)
+    block_size = max(1, _CELLS_AT_ONCE // max(len(queries), table.shape[1]))
+    for start in range(0, len(table), block_size):
+        end = start + block_size
+        scores = queries @ unit(table[start:end]).T
+        query, slot = np.nonzero((excluded >= start) & (excluded < end))
+        scores[query, excluded[query, slot] - start] = -np.inf
+        top_columns = scores.argmax(1)
+        top_scores = scores[np.arange(len(queries)), top_columns]
+        better = top_scores > best_scores
+        best_rows[better] = start + top_columns[better]
+        best_scores[better] = top_scores[better]
+    return best_rows
 
 
 def category_precisions(
@@ -97,26 +117,46 @@ def category_precisions(
             f"only {len(vectors)} usable characters, and precision at {k} needs more"
         )
     directions = unit(np.asarray(vectors, np.float32))
-    labels = np.unique(np.array(categories), return_inverse=True)[1]
-    shares = []
-    step = max(1, _CELLS_AT_ONCE // len(directions))
-    for start in range(0, len(directions), step):
-        cosines = directions[start : start + step] @ directions.T
-        np.fill_diagonal(cosines[:, start:], -np.inf)
-        cosines -= np.partition(cosines, -k)[:, -k, None]
-        nearer, tied = cosines > _TIE, np.abs(cosines) <= _TIE
-        same = labels == labels[start : start + step, None]
-        from_ties = (k - nearer.sum(1)) * (same & tied).sum(1) / tied.sum(1)
-        shares.append(((same & nearer).sum(1) + from_ties) / k)
-    return np.concatenate(shares)
+    _, category_numbers = np.unique(np.array(categories), return_inverse=True)
+    precisions = []
+    block_size = max(1, _CELLS_AT_ONCE // len(directions))
+    for start in range(0, len(directions), block_size):
+        block = slice(start, start + block_size)
+        cosines = directions[block] @ directions.T
+        np.fill_diagonal(cosines[:, start:], -np.inf)  # an item is not its own neighbour
+        same_category = category_numbers == category_numbers[block, None]
+        precisions.append(_precision_at(k, cosines, same_category))
+    return np.concatenate(precisions)
+
+
+def _precision_at(k: int, scores: np.ndarray, relevant: np.ndarray) -> np.ndarray:
+    """For each row, the relevant share of its `k` best columns."""
+    kth_best = np.partition(scores, -k)[:, -k, None]
+    margins = scores - kth_best
+    above = margins > _TIE
+    tied = np.abs(margins) <= _TIE
+    places_left = k - above.sum(1)
+    hits_in_ties = places_left * (relevant & tied).sum(1) / tied.sum(1)
+    return ((relevant & above).sum(1) + hits_in_ties) / k
 
 
 def _spans(words: Sequence[str]) -> list[tuple[int, int]]:
     return list(pairwise(accumulate(map(len, words), initial=0)))
 
 
+def _found_words(predicted: Sequence[str], gold: Sequence[str]) -> list[bool]:
+    """Whether each gold word was cut out, with both of its ends."""
+    predicted_spans = set(_spans(predicted))
+    return [span in predicted_spans for span in _spans(gold)]
+
+
 def sentence_f1(predicted: Sequence[str], gold: Sequence[str]) -> float:
-    return 2 * len(set(_spans(predicted)) & set(_spans(gold))) / (len(predicted) + len(gold))
+    return 2 * sum(_found_words(predicted, gold)) / (len(predicted) + len(gold))
+
+
+def _pooled_f1(right: np.ndarray, predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """From counts of words, with a sentence in each column."""
+    return 2 * right.sum(-1) / (predicted + gold).sum(-1).clip(1)
 
 
 def segmentation_scores(
@@ -125,44 +165,42 @@ def segmentation_scores(
     seen: Collection[str] | None = None,
 ) -> dict[str, Any]:
     """Word precision, recall and F1; with the training words `seen`, recall on the others too."""
-    tallies = []
-    unseen: Counter[bool] = Counter()
-    for number, (ours, theirs) in enumerate(zip(predicted, gold, strict=True), 1):
-        if "".join(ours) != "".join(theirs):
+    counts = []
+    unseen_hits: list[bool] = []
+    for number, (words, gold_words) in enumerate(zip(predicted, gold, strict=True), 1):
+        if "".join(words) != "".join(gold_words):
             raise GlyphError(f"sentence {number}: the predicted words do not spell the reference")
-        found = set(_spans(ours))
-        hits = [span in found for span in _spans(theirs)]
-        tallies.append((sum(hits), len(ours), len(theirs)))
+        hits = _found_words(words, gold_words)
+        counts.append((sum(hits), len(words), len(gold_words)))
         if seen is not None:
-            unseen.update(hit for word, hit in zip(theirs, hits, strict=True) if word not in seen)
-    if not any(words for _, _, words in tallies):
+            marked = zip(gold_words, hits, strict=True)
+            unseen_hits += [hit for word, hit in marked if word not in seen]
+    if not any(len(gold_words) for gold_words in gold):
         raise TooFewItemsError("no sentence to score")
-    right, made, wanted = np.array(tallies).T
-    scores = {
-        "f1": float(2 * right.sum() / (made + wanted).sum()),
-        "precision": float(right.sum() / made.sum()),
-        "recall": float(right.sum() / wanted.sum()),
-        "interval": bootstrap(lambda r, n: 2 * r.sum(1) / n.sum(1).clip(1), right, made + wanted),
+    right, predicted_counts, gold_counts = np.array(counts).T
+    scores: dict[str, Any] = {
+        "f1": float(_pooled_f1(right, predicted_counts, gold_counts)),
+        "precision": float(right.sum() / predicted_counts.sum()),
+        "recall": float(right.sum() / gold_counts.sum()),
+        "interval": bootstrap(_pooled_f1, right, predicted_counts, gold_counts),
     }
-    return scores | ({"unseen_recall": unseen[True] / unseen.total()} if unseen else {})
+    if unseen_hits:
+        scores["unseen_recall"] = sum(unseen_hits) / len(unseen_hits)
+    return scores
 
 
 def ndcg(ranked: Sequence[object], grades: Mapping[Any, float], k: int = NEIGHBOURS) -> float:
     """With linear gains, as in trec_eval and MTEB."""
     discounts = 1 / np.log2(np.arange(k) + 2)
-    found = [grades.get(item, 0) for item in ranked[:k]]
-    best = sorted(grades.values(), reverse=True)[:k]
-    return float(discounts[: len(found)] @ found / (discounts[: len(best)] @ best))
+    gains = [grades.get(item, 0) for item in ranked[:k]]
+    ideal_gains = sorted(grades.values(), reverse=True)[:k]
+    dcg = discounts[: len(gains)] @ gains
+    ideal_dcg = discounts[: len(ideal_gains)] @ ideal_gains
+    return float(dcg / ideal_dcg)
 
 
 def ndcg_of_one_answer(scores: np.ndarray, answers: np.ndarray) -> float:
     """The mean over rows of scores, each with one right column. A tie counts against it."""
-    ranks = (scores >= scores[np.arange(len(answers)), answers, None]).sum(1)
+    answer_scores = scores[np.arange(len(answers)), answers, None]
+    ranks = (scores >= answer_scores).sum(1)
     return float(np.mean((ranks <= NEIGHBOURS) / np.log2(ranks + 1)))
-
-
-def correlation(predicted: np.ndarray, human: np.ndarray) -> dict[str, Any]:
-    return {
-        "score": spearman(predicted, human),
-        "interval": bootstrap(rank_correlations, predicted, human),
-    }

@@ -1,6 +1,5 @@
 """Names for the models of a table, which tell them apart."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,41 +7,57 @@ from typing import Any
 Record = Mapping[str, Any]
 
 
-def _corpus_size(record: Record) -> str | None:
-    return "of {size:,} {unit}".format(**record["corpus"]) if "corpus" in record else None
-
-
 def differences(records: Sequence[Record]) -> list[str]:
     """For each run, its values of the options in which the runs differ, and its corpus too."""
-    facts = [record.get("settings", {}) | {"corpus": _corpus_size(record)} for record in records]
-    names = dict.fromkeys(name for one in facts for name in one)
-    differing = [n for n in names if len({repr(one[n]) for one in facts if n in one}) > 1]
-    differing = differing or [n for n in names if not all(n in one for one in facts)]
-    return [
-        ", ".join(f"{name} {one[name]}" for name in differing if one.get(name) is not None)
-        for one in facts
-    ]
+    runs = [_facts(record) for record in records]
+    names = dict.fromkeys(name for facts in runs for name in facts)
+    differing = [name for name in names if _has_several_values(name, runs)]
+    if not differing:  # then what only some of the runs have
+        differing = [name for name in names if not all(name in facts for facts in runs)]
+    return [_described(facts, differing) for facts in runs]
 
 
-def labels(names: Sequence[object], records: Sequence[Record]) -> list[str]:
-    """The folders' names. Where two are the same, each gets a note to tell them apart: the options
-    that differ, or failing that its parent folder, or failing that a number.
+def _facts(record: Record) -> Record:
+    corpus = "of {size:,} {unit}".format(**record["corpus"]) if "corpus" in record else None
+    return record.get("settings", {}) | {"corpus": corpus}
+
+
+def _has_several_values(name: str, runs: Sequence[Record]) -> bool:
+    return len({repr(facts[name]) for facts in runs if name in facts}) > 1
+
+
+def _described(facts: Record, names: Sequence[str]) -> str:
+    return ", ".join(f"{name} {facts[name]}" for name in names if facts.get(name) is not None)
+
+
+def labels(models: Sequence[object], records: Sequence[Record]) -> list[str]:
+    """The folders' names, with a note after those that are the same.
+
+    The note is the options that differ, or failing that the parent folder, or else a number.
     """
-    paths = [Path(name).resolve() if isinstance(name, str | Path) else None for name in names]
-    plain = [
-        path.name if path else "bundled" if name is None else "model"
-        for path, name in zip(paths, names, strict=True)
-    ]
-    found = list(plain)
-    for label, times in Counter(plain).items():
-        if times > 1:
-            group = [number for number, other in enumerate(plain) if other == label]
-            choices = (
-                differences([records[number] for number in group]),
-                [f"in {path.parent.name}" if (path := paths[n]) else "" for n in group],
-                [str(number + 1) for number in group],
-            )
-            notes = next(choice for choice in choices if len(set(choice)) == times)
-            for number, note in zip(group, notes, strict=True):
-                found[number] += f" ({note})" * bool(note)
-    return found
+    names = [_name(model) for model in models]
+    labelled = list(names)
+    for name in set(names):
+        namesakes = [position for position, other in enumerate(names) if other == name]
+        if len(namesakes) == 1:
+            continue
+        kinds_of_note = (
+            differences([records[position] for position in namesakes]),
+            [_parent_note(models[position]) for position in namesakes],
+            [str(position + 1) for position in namesakes],
+        )
+        distinct_notes = next(notes for notes in kinds_of_note if len(set(notes)) == len(notes))
+        for position, note in zip(namesakes, distinct_notes, strict=True):
+            if note:
+                labelled[position] = f"{name} ({note})"
+    return labelled
+
+
+def _name(model: object) -> str:
+    if isinstance(model, str | Path):
+        return Path(model).resolve().name
+    return "bundled" if model is None else "model"
+
+
+def _parent_note(model: object) -> str:
+    return f"in {Path(model).resolve().parent.name}" if isinstance(model, str | Path) else ""

@@ -13,8 +13,14 @@ _ROWS = {
     "rnn-skipgram": (0.3414, 0.3698, 0.2464, 0.0000, 0.0057, 0.0368),
     "rnn-glove": (0.2963, 0.1563, 0.1010, 0.0281, 0.0057, 0.0184),
 }
-PUBLISHED = {arch: dict(zip(_COLUMNS, row, strict=False)) for arch, row in _ROWS.items()}
-for _scores in PUBLISHED.values():
-    _scores["analogy"] = (
-        677 * _scores["capital"] + 175 * _scores["city"] + 272 * _scores["family"]
-    ) / 1124
+_ANALOGY_QUESTIONS = {"capital": 677, "city": 175, "family": 272}
+
+
+def _by_task(row: tuple[float, ...]) -> dict[str, float]:
+    """With the accuracy on all of the analogies, where the paper gives it by section."""
+    scores = dict(zip(_COLUMNS, row, strict=False))  # the RNNs have no job_place
+    right = sum(count * scores[section] for section, count in _ANALOGY_QUESTIONS.items())
+    return scores | {"analogy": right / sum(_ANALOGY_QUESTIONS.values())}
+
+
+PUBLISHED = {arch: _by_task(row) for arch, row in _ROWS.items()}

@@ -11,8 +11,10 @@ from glyph_hf.vectors.text_encoder import TextEncoder
 
 from .metrics import ndcg_of_one_answer
 
-_QUESTIONS, _LENGTHS = 300, (5, 12)  # the second is in words
-_LEAST_COSINE = 0.5
+_MOST_QUESTIONS = 300
+_FEWEST_WORDS = 5  # of a question
+_MOST_WORDS = 11
+_LEAST_COSINE = 0.5  # of a word that stands in for another
 
 
 def reworded(texts: list[list[str]], model: StoredModel) -> list[list[str]]:
@@ -20,24 +22,33 @@ def reworded(texts: list[list[str]], model: StoredModel) -> list[list[str]]:
 
     The near word shares no character with it, so only its meaning can find the text.
     """
-    vectors, fold = Vectors(model), model.lexicon.fold
+    vectors = Vectors(model)
+    fold = model.lexicon.fold
 
     @cache
-    def other_word(word: str) -> str:
-        nearest = vectors.most_similar(word) if word in vectors else []
-        close = (other for other, cosine in nearest if cosine > _LEAST_COSINE)
-        return next((other for other in close if set(fold(other)).isdisjoint(fold(word))), word)
+    def near_word(word: str) -> str:
+        if word in vectors:
+            for other, cosine in vectors.most_similar(word):
+                if cosine > _LEAST_COSINE and set(fold(other)).isdisjoint(fold(word)):
+                    return other
+        return word
 
-    random, questions = np.random.default_rng(0), []
-    for words in texts[:_QUESTIONS]:
-        length = min(len(words), int(random.integers(*_LENGTHS)))
+    random = np.random.default_rng(0)
+    questions = []
+    for words in texts[:_MOST_QUESTIONS]:
+        length = min(len(words), int(random.integers(_FEWEST_WORDS, _MOST_WORDS + 1)))
         start = random.integers(len(words) - length + 1)
-        questions.append(list(map(other_word, words[start : start + length])))
+        questions.append([near_word(word) for word in words[start : start + length]])
     return questions
 
 
 def how_well_found(questions: list[list[str]], texts: list[list[str]], model: StoredModel) -> float:
     """nDCG@10, where each question's answer is the text of the same number."""
     encoder = TextEncoder(model)
-    asked, found = (unit(encoder.encode(list(map("，".join, own)))) for own in (questions, texts))
-    return ndcg_of_one_answer(asked @ found.T, np.arange(len(questions)))
+
+    def directions(word_lists: list[list[str]]) -> np.ndarray:
+        # The commas keep the words from being cut another way.
+        return unit(encoder.encode(["，".join(words) for words in word_lists]))
+
+    cosines = directions(questions) @ directions(texts).T
+    return ndcg_of_one_answer(cosines, np.arange(len(questions)))

@@ -1,8 +1,8 @@
-"""Scoring one model on one list, with its coverage and interval."""
+"""Scoring one model on one list of words, with its coverage and interval."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,18 +15,43 @@ from glyph_hf.vectors.stored import StoredModel
 
 from . import metrics
 from .lists import Analogy, Member, Pair
+from .options import OOV_RULES
 from .sets import JobQuestion, Sentence
 from .text_sets import SentencePair
 
-OOV_RULES = ("drop", "compose")
 Result = dict[str, Any]
+
+COSINE_DECIMALS = 6  # so that a word paired with itself ties with other such pairs
+_NO_ROW = -1
+# A model is tested in traditional script if this share of its commonest words is spelled so.
+_TRADITIONAL_SHARE = 0.05
+_COMMONEST_WORDS = 5000
+_METRIC_NAMES = {"pairs": "spearman", "categories": "precision_at_10"}  # else it is accuracy
+_FIELDS_WITHOUT_WORDS = ("score", "section", "category")
 
 
 def suited_script(model: StoredModel) -> str:
-    """Traditional, unless fewer than a twentieth of the commonest words are spelled so."""
-    common = model.lexicon.vocabulary.words[:5000]
+    common = model.lexicon.vocabulary.words[:_COMMONEST_WORDS]
     traditional = sum(script_of(word) == "traditional" for word in common)
-    return "traditional" if traditional >= 0.05 * len(common) else "simplified"
+    return "traditional" if traditional >= _TRADITIONAL_SHARE * len(common) else "simplified"
+
+
+class _Question(NamedTuple):
+    """An analogy of either kind: `source` is to `examples` as `target` is to one of `answers`."""
+
+    source: str
+    examples: list[str]
+    target: str
+    answers: list[str]
+    excluded: list[str]  # three words that the model may not answer with
+
+    @classmethod
+    def of(cls, item: Analogy | JobQuestion) -> "_Question":
+        if isinstance(item, Analogy):
+            return cls(item.a, [item.b], item.c, [item.d], excluded=[item.a, item.b, item.c])
+        # Two jobs may share a place, so no place is excluded.
+        jobs = [item.job1, item.job2, item.job2]
+        return cls(item.job1, item.places1, item.job2, item.places2, excluded=jobs)
 
 
 class Scorer:
@@ -35,65 +60,90 @@ class Scorer:
     def __init__(self, model: StoredModel, oov: str = "drop") -> None:
         if oov not in OOV_RULES:
             raise GlyphError(f"unknown `oov` {oov!r}; choose from {', '.join(OOV_RULES)}")
-        self._model, self._composing = model, oov == "compose"
+        self._model = model
+        self._composing = oov == "compose"
         self._directions: dict[str, np.ndarray | None] = {}
 
     def row(self, word: str) -> int:
+        """The word's row in the model's table, or -1. With `compose`, any spelling of it counts."""
         lexicon = self._model.lexicon
         row = lexicon.find(word) if self._composing or word in lexicon else None
-        return -1 if row is None else row
+        return _NO_ROW if row is None else row
 
     def direction(self, word: str) -> np.ndarray | None:
+        """The word's unit vector, if it has one."""
         if word not in self._directions:
-            usable = self.row(word) >= 0 or (self._composing and len(word) <= MAX_WORD_LENGTH)
-            vector = self._model.vector(word) if usable else None
-            self._directions[word] = unit(vector) if vector is not None and vector.any() else None
+            self._directions[word] = self._look_up(word)
         return self._directions[word]
 
-    def _known(self, words: Iterable[str]) -> list[np.ndarray]:
+    def _look_up(self, word: str) -> np.ndarray | None:
+        can_be_composed = self._composing and len(word) <= MAX_WORD_LENGTH
+        if self.row(word) == _NO_ROW and not can_be_composed:
+            return None
+        vector = self._model.vector(word)
+        return unit(vector) if vector is not None and vector.any() else None
+
+    def _known_directions(self, words: Iterable[str]) -> list[np.ndarray]:
         return [vector for vector in map(self.direction, words) if vector is not None]
 
     def cosines(self, pairs: Sequence[Pair]) -> np.ndarray:
         """NaN where a word has no vector."""
-        found = (self._known(pair[:2]) for pair in pairs)
-        cosines = [v[0].astype(np.float64) @ v[1] if len(v) == 2 else np.nan for v in found]
-        return np.round(cosines, 6)  # so that a word paired with itself ties with others like it
+        cosines = np.full(len(pairs), np.nan)
+        for position, pair in enumerate(pairs):
+            first = self.direction(pair.word1)
+            second = self.direction(pair.word2)
+            if first is not None and second is not None:
+                cosines[position] = first.astype(np.float64) @ second
+        return cosines.round(COSINE_DECIMALS)
 
     def correct(self, items: Sequence[Analogy | JobQuestion]) -> np.ndarray:
         """1 or 0 for each question; NaN where a word has no vector."""
-        asked, queries, excluded, accepted = [], [], [], []
-        for number, item in enumerate(items):
-            if isinstance(item, Analogy):
-                source, examples, target, answers = item.a, [item.b], item.c, [item.d]
-                left_out = [item.a, item.b, item.c]
-            else:
-                source, examples, target, answers = item
-                left_out = [item.job1, item.job2, item.job2]
-            ends, middle = self._known([source, target]), self._known(examples)
-            right = {self.row(word) for word in answers} - {-1}
-            if len(ends) == 2 and middle and right:
-                asked.append(number)
-                queries.append(np.mean(middle, axis=0) - ends[0] + ends[1])
-                excluded.append([self.row(word) for word in left_out])
-                accepted.append(right)
+        asked = []
+        queries = []
+        excluded_rows = []
+        right_rows = []
+        for position, question in enumerate(map(_Question.of, items)):
+            query = self._query(question)
+            answers = {self.row(word) for word in question.answers} - {_NO_ROW}
+            if query is not None and answers:
+                asked.append(position)
+                queries.append(query)
+                excluded_rows.append([self.row(word) for word in question.excluded])
+                right_rows.append(answers)
         marks = np.full(len(items), np.nan)
         if asked:
-            nearest = metrics.nearest_rows(self._model.words, np.array(queries), np.array(excluded))
-            marks[asked] = metrics.answered(nearest.tolist(), accepted)
+            table = self._model.words
+            nearest = metrics.nearest_rows(table, np.array(queries), np.array(excluded_rows))
+            marks[asked] = metrics.answered(nearest.tolist(), right_rows)
         return marks
+
+    def _query(self, question: _Question) -> np.ndarray | None:
+        """Where the answer should lie, by word2vec's vector offset."""
+        source = self.direction(question.source)
+        target = self.direction(question.target)
+        examples = self._known_directions(question.examples)
+        if source is None or target is None or not examples:
+            return None
+        return np.mean(examples, axis=0) - source + target
 
     def precisions(self, members: Sequence[Member]) -> np.ndarray:
         """NaN where a character has no vector."""
-        known = [i for i, (c, _) in enumerate(members) if self.direction(c) is not None]
-        shares = np.full(len(members), np.nan)
-        vectors = np.array(self._known(members[i].character for i in known))
-        shares[known] = metrics.category_precisions(vectors, [members[i].category for i in known])
-        return shares
+        has_vector = [self.direction(member.character) is not None for member in members]
+        known = list(compress(members, has_vector))
+        vectors = np.array([self.direction(member.character) for member in known])
+        categories = [member.category for member in known]
+        precisions = np.full(len(members), np.nan)
+        precisions[has_vector] = metrics.category_precisions(vectors, categories)
+        return precisions
 
     def per_item(self, kind: str, items: Sequence[Any]) -> np.ndarray:
         """What each item gets, or NaN where it is left out."""
-        measures: Any = {"pairs": self.cosines, "categories": self.precisions}
-        values = measures.get(kind, self.correct)(items)
+        if kind == "pairs":
+            values = self.cosines(items)
+        elif kind == "categories":
+            values = self.precisions(items)
+        else:
+            values = self.correct(items)
         if np.isnan(values).all():
             raise metrics.TooFewItemsError("the model has a vector for none of its items")
         return np.nan_to_num(values) if self._composing else values
@@ -103,46 +153,55 @@ class Scorer:
         used = ~np.isnan(values)
         result = summary(values[used], list(compress(items, used)))
         result |= metrics.coverage(int(used.sum()), len(items))
-        result["metric"] = _METRICS.get(kind, "accuracy")
+        result["metric"] = _METRIC_NAMES.get(kind, "accuracy")
         if self._composing:
-            words = {word for item in items for word in _words_of(item)}
-            outside = [word for word in words if self.row(word) < 0]
-            composed = sum(self.direction(word) is not None for word in outside)
-            missing = len(outside) - composed
-            result |= {"words": len(words), "composed": composed, "missing": missing}
+            result |= self._word_counts(items)
         if kind == "analogies":
-            sections = np.array([item.section for item in items])
-            result["sections"] = {
-                name: _section(values[sections == name])
-                for name in dict.fromkeys(sections.tolist())
-            }
+            result["sections"] = _by_section(values, items)
         return result
 
-
-_METRICS = {"pairs": "spearman", "categories": "precision_at_10"}
+    def _word_counts(self, items: Sequence[Any]) -> dict[str, int]:
+        words = {word for item in items for word in _words_of(item)}
+        unknown = [word for word in words if self.row(word) == _NO_ROW]
+        composed = len(self._known_directions(unknown))
+        return {"words": len(words), "composed": composed, "missing": len(unknown) - composed}
 
 
 def summary(values: np.ndarray, items: Sequence[Any]) -> Result:
     """The score and its interval: a correlation if people rated the items, or else the mean."""
     if isinstance(items[0], Pair | SentencePair):
-        return metrics.correlation(values, np.array([item.score for item in items]))
+        return metrics.correlation(values, ratings(items))
     return metrics.mean_score(values)
 
 
+def ratings(pairs: Sequence[Pair | SentencePair]) -> np.ndarray:
+    return np.array([pair.score for pair in pairs])
+
+
 def _words_of(item: Any) -> list[str]:
-    fields, labels = item._asdict(), ("score", "section", "category")
-    return [word for name in fields if name not in labels for word in listed(fields[name])]
+    words = []
+    for name, value in item._asdict().items():
+        if name not in _FIELDS_WITHOUT_WORDS:
+            words += listed(value)
+    return words
 
 
-def _section(marks: np.ndarray) -> Result:
-    used = marks[~np.isnan(marks)]
-    score = metrics.mean_score(used) if len(used) else {"score": None}
-    return score | metrics.coverage(len(used), len(marks))
+def _by_section(marks: np.ndarray, analogies: Sequence[Analogy]) -> dict[str, Result]:
+    sections = np.array([analogy.section for analogy in analogies])
+    results = {}
+    for section in dict.fromkeys(sections.tolist()):
+        section_marks = marks[sections == section]
+        used = section_marks[~np.isnan(section_marks)]
+        score = metrics.mean_score(used) if len(used) else {"score": None}
+        results[section] = score | metrics.coverage(len(used), len(section_marks))
+    return results
 
 
 def score_segmenter(
     cut: Callable[[str], list[str]], sentences: Sequence[Sentence], seen: set[str] | None = None
 ) -> Result:
-    predicted = [cut("".join(sentence.words)) for sentence in sentences]
-    scores = metrics.segmentation_scores(predicted, [s.words for s in sentences], seen)
-    return {"score": scores.pop("f1"), **scores, **metrics.coverage(len(sentences)), "metric": "f1"}
+    gold = [sentence.words for sentence in sentences]
+    predicted = [cut("".join(words)) for words in gold]
+    scores = metrics.segmentation_scores(predicted, gold, seen)
+    f1 = scores.pop("f1")
+    return {"score": f1, **scores, **metrics.coverage(len(sentences)), "metric": "f1"}

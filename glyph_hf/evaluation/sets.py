@@ -23,7 +23,11 @@ from .text_sets import (
     spaced_typos,
 )
 
-_GWE, _CWE = "ray1007/GWE/data/", "Leonard-Xu/CWE/data/"
+TEXT_KINDS = ("queries", "sentence_pairs", "typos")
+
+# Files and folders on GitHub, as `fetch` names them.
+_GWE = "ray1007/GWE/data/"
+_CWE = "Leonard-Xu/CWE/data/"
 _CA8 = "Embedding/Chinese-Word-Vectors/testsets/CA8/"
 _DRCD = "DRCKnowledgeTeam/DRCD/DRCD_dev.json"
 _CAPTIONS = [
@@ -34,8 +38,8 @@ _STSB = "zejunwang1/CSTS/Chinese-STS-B/sts-b-{}.txt"
 _SIGHAN = "onebula/sighan_raw/pair_data/traditional/{}15_{}.txt"
 _ECSPELL = "aopolin-lv/ECSpell/Data/domains_data/{}.test"
 _OCR = "iqiyi/FASPell/data/ocr_train_3575.txt"
-TEXT_KINDS = ("queries", "sentence_pairs", "typos")
-_SECTIONS = {"capital-common-countries": "capital", "city-in-state": "city"}
+
+_SHORT_SECTION_NAMES = {"capital-common-countries": "capital", "city-in-state": "city"}
 _LABELS = ("section", "category")  # fields that are not Chinese text
 
 
@@ -51,29 +55,40 @@ class Sentence(NamedTuple):
 
 
 def _wordsim296(path: Path) -> list[Pair]:
+    """The file has 297 pairs, of which one is not Chinese."""
     return [pair for pair in read_pairs(path) if pair.word1 != "OPEC"]
 
 
 def _analogies(path: Path) -> list[Analogy]:
-    return [q._replace(section=_SECTIONS.get(q.section, q.section)) for q in read_analogies(path)]
+    return [
+        analogy._replace(section=_SHORT_SECTION_NAMES.get(analogy.section, analogy.section))
+        for analogy in read_analogies(path)
+    ]
 
 
 def _ca8(*paths: Path) -> list[Analogy]:
     return [
-        q._replace(section=f"{path.stem}/{q.section}")
+        analogy._replace(section=f"{path.stem}/{analogy.section}")
         for path in paths
-        for q in read_analogies(path)
+        for analogy in read_analogies(path)
     ]
 
 
 def _job_questions(path: Path) -> list[JobQuestion]:
-    jobs = [row.cells for row in word_rows(path)]
-    return [JobQuestion(a[0], a[1:], b[0], b[1:]) for a, b in permutations(jobs, 2)]
+    """A row has a job and its places, and each ordered pair of rows is a question."""
+    rows = [row.cells for row in word_rows(path)]
+    return [
+        JobQuestion(job1, places1, job2, places2)
+        for (job1, *places1), (job2, *places2) in permutations(rows, 2)
+    ]
 
 
-def _own_categories() -> list[Member]:
-    lines = word_rows(shipped("dataset_scripts") / "character_categories.tsv")
-    return [Member(c, category) for _, (category, characters), _ in lines for c in characters]
+def _shipped_categories() -> list[Member]:
+    members = []
+    for row in word_rows(shipped("dataset_scripts") / "character_categories.tsv"):
+        category, characters = row.cells
+        members += [Member(character, category) for character in characters]
+    return members
 
 
 def _sentences(path: Path) -> list[Sentence]:
@@ -90,10 +105,13 @@ class EvaluationSet:
 
         `files` are those published in each script. A script that has none is converted by machine.
         """
-        self.kind, self.read, self.files = kind, read, files
+        self.kind = kind
+        self.read = read
+        self.files = files
 
     @property
     def own_script(self) -> str:
+        """The script that the set was published in, or the first of two."""
         return next(iter(self.files))
 
     def items(self, script: str | None = None, download: bool = True) -> list[Any]:
@@ -110,14 +128,17 @@ class EvaluationSet:
 
 
 def _converted(item: Any, script: str) -> Any:
-    def text(value: Any) -> Any:
+    changes: dict[str, Any] = {}
+    for name, value in item._asdict().items():
         if isinstance(value, list):
-            return [text(word) for word in value]
-        return convert(value, script) if isinstance(value, str) else value
+            changes[name] = [convert(word, script) for word in value]
+        elif isinstance(value, str) and name not in _LABELS:
+            changes[name] = convert(value, script)
+    return item._replace(**changes)
 
-    return item._replace(
-        **{name: text(value) for name, value in item._asdict().items() if name not in _LABELS}
-    )
+
+def _sighan_files(split: str) -> list[str]:
+    return [_SIGHAN.format(split, "error"), _SIGHAN.format(split, "correct")]
 
 
 SETS = {
@@ -143,7 +164,7 @@ SETS = {
     "ca8": EvaluationSet(
         "analogies", _ca8, simplified=[_CA8 + "morphological.txt", _CA8 + "semantic.txt"]
     ),
-    "character_categories": EvaluationSet("categories", _own_categories, traditional=[]),
+    "character_categories": EvaluationSet("categories", _shipped_categories, traditional=[]),
     "ud_gsd": EvaluationSet("sentences", _sentences, traditional=[ud_gsd_file("test")]),
     "cmrc2018": EvaluationSet("queries", questions, simplified=[_CMRC.format("dev")]),
     "drcd": EvaluationSet("queries", questions, traditional=[_DRCD]),
@@ -152,11 +173,7 @@ SETS = {
     ),
     "capretrieval": EvaluationSet("queries", captions, simplified=_CAPTIONS),
     "stsb": EvaluationSet("sentence_pairs", sentence_pairs, simplified=[_STSB.format("test")]),
-    "sighan2015": EvaluationSet(
-        "typos",
-        parallel_typos,
-        traditional=[_SIGHAN.format("test", side) for side in ("error", "correct")],
-    ),
+    "sighan2015": EvaluationSet("typos", parallel_typos, traditional=_sighan_files("test")),
     "ecspell": EvaluationSet("typos", counted_typos, simplified=[_ECSPELL.format("med")]),
     "faspell_ocr": EvaluationSet("typos", ocr_typos, simplified=[_OCR]),
     "lemon_car": EvaluationSet(
@@ -170,15 +187,13 @@ TUNING_SPLITS = {
         "queries", partial(captions, chosen=slice(100)), simplified=_CAPTIONS
     ),
     "stsb": EvaluationSet("sentence_pairs", sentence_pairs, simplified=[_STSB.format("dev")]),
-    "sighan2015": EvaluationSet(
-        "typos",
-        parallel_typos,
-        traditional=[_SIGHAN.format("train", side) for side in ("error", "correct")],
-    ),
+    "sighan2015": EvaluationSet("typos", parallel_typos, traditional=_sighan_files("train")),
     "ecspell": EvaluationSet("typos", counted_typos, simplified=[_ECSPELL.format("law")]),
     "faspell_ocr": EvaluationSet("typos", partial(ocr_typos, tuning=True), simplified=[_OCR]),
 }
-WORD_TASKS = [name for name, test in SETS.items() if test.kind not in ("sentences", *TEXT_KINDS)]
+WORD_TASKS = [
+    name for name, test_set in SETS.items() if test_set.kind not in ("sentences", *TEXT_KINDS)
+]
 
 
 def named_set(name: str) -> EvaluationSet:

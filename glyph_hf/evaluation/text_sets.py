@@ -10,43 +10,7 @@ from glyph_hf.models.storage import read_json
 
 from .lists import Judgement, Typo
 
-_OCR_TUNING_LINES = 2575
-
-
-def _paragraphs(path: Path) -> list[dict[str, Any]]:
-    return [p for article in read_json(path)["data"] for p in article["paragraphs"]]
-
-
-def _lines(path: Path) -> list[str]:
-    return [line for _, line in numbered_lines(path) if line]
-
-
-def questions(passages: Path, spoken: Path | None = None) -> list[Judgement]:
-    """SQuAD's layout. `spoken` has other wordings of some of the questions, to use instead."""
-    paragraphs = _paragraphs(passages)
-    answers = {q["id"]: p["context"] for p in paragraphs for q in p["qas"]}
-    asked = [q for p in (_paragraphs(spoken) if spoken else paragraphs) for q in p["qas"]]
-    found = [
-        Judgement(q["question"], answers[q["id"]], 1.0)
-        for q in asked
-        if q["question"] and q["id"] in answers
-    ]
-    return _with_candidates(found, [p["context"] for p in paragraphs])
-
-
-def _with_candidates(found: list[Judgement], passages: Iterable[str]) -> list[Judgement]:
-    used = {judgement.passage for judgement in found}
-    return found + [Judgement("", passage, 0.0) for passage in passages if passage not in used]
-
-
-def captions(queries: Path, candidates: Path, chosen: slice = slice(None)) -> list[Judgement]:
-    texts = {row["id"]: row["text"] for row in map(json.loads, _lines(candidates))}
-    found = [
-        Judgement(row["query"], texts[positive["id"]], float(positive["score"]))
-        for row in map(json.loads, _lines(queries)[chosen])
-        for positive in row["positives"]
-    ]
-    return _with_candidates(found, texts.values())
+_OCR_TUNING_LINES = 2575  # of 3,575, which leaves the last thousand to test on
 
 
 class SentencePair(NamedTuple):
@@ -55,12 +19,55 @@ class SentencePair(NamedTuple):
     score: float
 
 
+def _lines(path: Path) -> list[str]:
+    return [line for _, line in numbered_lines(path) if line]
+
+
+def _paragraphs(path: Path) -> list[dict[str, Any]]:
+    articles = read_json(path)["data"]
+    return [paragraph for article in articles for paragraph in article["paragraphs"]]
+
+
+def questions(passages: Path, spoken: Path | None = None) -> list[Judgement]:
+    """SQuAD's layout. `spoken` has other wordings of some of the questions, to use instead."""
+    paragraphs = _paragraphs(passages)
+    answers = {}
+    for paragraph in paragraphs:
+        for question in paragraph["qas"]:
+            answers[question["id"]] = paragraph["context"]
+    judgements = []
+    for paragraph in _paragraphs(spoken) if spoken else paragraphs:
+        for question in paragraph["qas"]:
+            if question["question"] and question["id"] in answers:
+                judgements.append(Judgement(question["question"], answers[question["id"]], 1.0))
+    return _with_candidates(judgements, [paragraph["context"] for paragraph in paragraphs])
+
+
+def captions(queries: Path, candidates: Path, chosen: slice = slice(None)) -> list[Judgement]:
+    """CapRetrieval's layout. `chosen` is which of the queries to take."""
+    texts = {row["id"]: row["text"] for row in map(json.loads, _lines(candidates))}
+    judgements = [
+        Judgement(row["query"], texts[positive["id"]], float(positive["score"]))
+        for row in map(json.loads, _lines(queries)[chosen])
+        for positive in row["positives"]
+    ]
+    return _with_candidates(judgements, texts.values())
+
+
+def _with_candidates(judgements: list[Judgement], passages: Iterable[str]) -> list[Judgement]:
+    """Adds the passages that answer no query, since a model must rank those too."""
+    answers = {judgement.passage for judgement in judgements}
+    others = [Judgement("", passage, 0.0) for passage in passages if passage not in answers]
+    return judgements + others
+
+
 def sentence_pairs(path: Path) -> list[SentencePair]:
     rows = (line.split("\t") for line in _lines(path))
     return [SentencePair(first, second, float(score)) for first, second, score in rows]
 
 
 def parallel_typos(wrong: Path, right: Path) -> list[Typo]:
+    """Two files with the same sentences, line for line."""
     return list(map(Typo, _lines(wrong), _lines(right)))
 
 

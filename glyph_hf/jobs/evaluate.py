@@ -1,11 +1,12 @@
 """`evaluate` and `compare` from start to end."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from glyph_hf.evaluation.model_names import labels
+from glyph_hf.evaluation.options import EvaluateOptions, TaskOptions
 from glyph_hf.evaluation.significance import compare_models
 from glyph_hf.evaluation.tasks import (
     Selection,
@@ -13,103 +14,86 @@ from glyph_hf.evaluation.tasks import (
     evaluate_segmenter,
     evaluate_words,
 )
-from glyph_hf.hanzi.scripts import checked_script
-from glyph_hf.io.word_lists import WordList
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.spelling.correction.corrector import THRESHOLD, Corrector
+from glyph_hf.spelling.correction.edits import Correction
 from glyph_hf.spelling.language.language_model import is_corrector
+from glyph_hf.support.checks import checked_count
 from glyph_hf.support.model_paths import locate
-from glyph_hf.support.options import PathName, listed
+from glyph_hf.support.options import PathName, takes
 from glyph_hf.vectors.loading import ModelName, open_model
 from glyph_hf.vectors.records import read_record
 from glyph_hf.vectors.segmenters import is_segmenter
 
 
-def chosen_sets(
-    tasks: str | Sequence[str] | None, encoding: str, **lists: PathName | None
-) -> Selection:
-    given = {kind: Path(path) for kind, path in lists.items() if path}
-    return Selection([task.lower() for task in listed(tasks)], given, encoding)
+class _Scored(NamedTuple):
+    results: dict[str, Any]  # by task
+    record: dict[str, Any]  # how the model was made, which may tell it from others of its name
 
 
-def evaluate(
-    model: ModelName | Sequence[ModelName] | None = None,
-    tasks: str | Sequence[str] | None = None,
-    *,
-    pairs: PathName | None = None,
-    analogies: PathName | None = None,
-    categories: PathName | None = None,
-    queries: PathName | None = None,
-    typos: PathName | None = None,
-    errors: str = "any",
-    correct: bool = False,
-    masked_lm: PathName | None = None,
-    words: WordList | None = None,
-    threshold: float | None = None,
-    oov: str = "drop",
-    script: str | None = None,
-    revision: str | None = None,
-    encoding: str = "utf-8",
-) -> dict[str, dict[str, Any]]:
+@takes(EvaluateOptions)
+def evaluate(options: EvaluateOptions) -> dict[str, dict[str, Any]]:
     """Score a word model, a vector file, a segmenter or a corrector.
-
-    Args:
-        model: A name, a folder or a `WordVectors`, or a list of them; by default the bundled model.
-        tasks: Test sets by name. With no task or list, every word set that can be scored.
-        pairs: Your own file of two words and a score a row.
-        analogies: Your own file of four words a row.
-        categories: Your own file of a character and its category a row.
-        queries: Your own file of a query, a passage and perhaps a grade a row.
-        typos: Your own file of a word or sentence as written and as meant a row.
-        errors: For misspellings, the kind to expect: "any", "ocr" or "typing".
-        correct: Score the bundled corrector on whole sentences, in place of the bundled word model.
-        masked_lm: For a corrector, as in `Corrector.from_pretrained`. It implies `correct`.
-        words: For a corrector, as in `Corrector.correct`. It implies `correct`.
-        threshold: The same.
-        oov: "drop" leaves out items with unknown words, and "compose" scores them all.
-        script: "traditional" or "simplified"; by default the one that suits the model.
-        revision: The Hub model's branch, tag or commit.
-        encoding: Of a vector file or list.
 
     Returns:
         For each task its `score`, `interval`, `used`, `total` and `metric`, as `--json` prints.
         For a list of models, that for each, under a name that tells it from the others.
 
     Raises:
-        GlyphError: The model or a chosen set cannot be read or scored.
+        GlyphError: An option is not usable, or the model or a chosen set cannot be read or scored.
     """
-    script = checked_script(script)
-    lists = {"pairs": pairs, "analogies": analogies, "categories": categories, "queries": queries}
-    selection = chosen_sets(tasks, encoding, **lists, typos=typos)
-    selection.errors = errors
-    correct = correct or any(given is not None for given in (masked_lm, words, threshold))
-    if isinstance(words, Iterator):
-        words = list(words)  # each set needs them
+    selection = Selection.of(options)
+    if not isinstance(options.model, list | tuple):
+        return _score(options.model, selection, options).results
+    scored = [_score(model, selection, options) for model in options.model]
+    names = labels(options.model, [model.record for model in scored])
+    return {name: model.results for name, model in zip(names, scored, strict=True)}
 
-    def scored(name: ModelName | None) -> tuple[dict[str, Any], dict[str, Any]]:
-        name = None if correct and name == "bundled" else name
-        name = locate(name, revision) if isinstance(name, str | Path) else name
-        if correct or (isinstance(name, Path) and is_corrector(name)):
-            corrector = Corrector.from_pretrained(name, masked_lm)  # type: ignore[arg-type]
-            least = THRESHOLD if threshold is None else threshold
-            correcting: Any = partial(
-                corrector.correct, errors=errors, words=words, threshold=least
-            )
-            record, results = {}, evaluate_corrector(correcting, selection, script)
-        elif isinstance(name, Path) and is_segmenter(name):
-            record, results = read_record(name), evaluate_segmenter(name, selection, script)
-        else:
-            stored = open_model(name, encoding=encoding)
-            record, results = stored.record, evaluate_words(stored, selection, oov, script)
-        if not results:
-            raise GlyphError("no test set could be scored; see the lines above, or pass `pairs`")
-        return record, results
 
-    if not isinstance(model, list | tuple):
-        return scored(model)[1]  # type: ignore[arg-type]
-    runs = list(map(scored, model))
-    names = labels(model, [record for record, _ in runs])
-    return {name: results for name, (_, results) in zip(names, runs, strict=True)}
+def _score(model: Any, selection: Selection, options: EvaluateOptions) -> _Scored:
+    """Scores one model as what it is."""
+    if options.asks_for_corrector and isinstance(model, str) and model == "bundled":
+        model = None  # the bundled corrector, where `locate` would give the word model
+    if isinstance(model, str | os.PathLike):
+        model = locate(model if isinstance(model, str) else Path(model), options.revision)
+
+    if options.asks_for_corrector or (isinstance(model, Path) and is_corrector(model)):
+        scored = _score_corrector(model, selection, options)
+    elif isinstance(model, Path) and is_segmenter(model):
+        scored = _score_segmenter(model, selection, options)
+    else:
+        scored = _score_word_model(model, selection, options)
+    if not scored.results:
+        raise GlyphError("no test set could be scored; see the lines above, or pass `pairs`")
+    return scored
+
+
+def _score_word_model(
+    model: ModelName | None, selection: Selection, options: EvaluateOptions
+) -> _Scored:
+    stored = open_model(model, encoding=options.encoding)
+    results = evaluate_words(stored, selection, options.oov, options.script, options.errors)
+    return _Scored(results, stored.record)
+
+
+def _score_segmenter(folder: Path, selection: Selection, options: EvaluateOptions) -> _Scored:
+    return _Scored(evaluate_segmenter(folder, selection, options.script), read_record(folder))
+
+
+def _score_corrector(folder: object, selection: Selection, options: EvaluateOptions) -> _Scored:
+    if not isinstance(folder, Path | None):
+        raise GlyphError(
+            f"a corrector's `model` is a name or a folder, not {type(folder).__name__}"
+        )
+    corrector = Corrector.from_pretrained(folder, options.masked_lm)
+    threshold = THRESHOLD if options.threshold is None else options.threshold
+
+    def correct(texts: list[str]) -> list[Correction]:
+        return corrector.correct(
+            texts, errors=options.errors, words=options.words, threshold=threshold
+        )
+
+    return _Scored(evaluate_corrector(correct, selection, options.script), record={})
 
 
 def compare(
@@ -146,18 +130,29 @@ def compare(
         model after the first, under a name that tells it from the rest.
 
     Raises:
-        GlyphError: A model or a chosen set cannot be read or scored.
+        GlyphError: An argument is not usable, or a model or a chosen set cannot be read or scored.
     """
-    selection = chosen_sets(
-        tasks, encoding, pairs=pairs, analogies=analogies, categories=categories, queries=queries
+    topn = checked_count(topn, "topn")
+    options = TaskOptions(
+        tasks=tasks,
+        pairs=pairs,
+        analogies=analogies,
+        categories=categories,
+        queries=queries,
+        oov=oov,
+        encoding=encoding,
     )
-    names = first, second, *others
-    base, *rest = models = [open_model(name, encoding=encoding) for name in names]
-    results = [compare_models(base, model, selection, oov, topn) for model in rest]
+    selection = Selection.of(options)
+    names = [first, second, *others]
+    models = [open_model(name, encoding=encoding) for name in names]
+    results = [
+        compare_models(models[0], model, selection, options.oov, moved=topn) for model in models[1:]
+    ]
     if not all(results):
         raise GlyphError(
             "two of the models cover no test set together; see the lines above, or pass `pairs`"
         )
     if not others:
         return results[0]
-    return dict(zip(labels(names, [m.record for m in models])[1:], results, strict=True))
+    model_labels = labels(names, [model.record for model in models])
+    return dict(zip(model_labels[1:], results, strict=True))

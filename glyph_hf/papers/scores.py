@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from glyph_hf.evaluation.downloads import OutOfReachError
-from glyph_hf.evaluation.lists import Pair
+from glyph_hf.evaluation.lists import Member, Pair
 from glyph_hf.evaluation.metrics import TooFewItemsError, segmentation_scores, sentence_f1
 from glyph_hf.evaluation.published_scores import PUBLISHED
 from glyph_hf.evaluation.scoring import Scorer
@@ -22,111 +22,182 @@ from .models import Paper
 from .seeds import Measured, over_seeds, p_value
 from .tables import Cell
 
-ModelFolders = dict[str, list[Path]]  # each row's folders, a seed each
+ModelFolders = dict[str, list[Path]]  # each model's folders, a seed each
+
+RANDOM_START = "random"  # the name of the segmenter that starts from no model
 _MOVED_MOST = 2  # pairs in each direction
+_CASES_TITLE = "Case studies (cosine)"
+_SEGMENTATION_METRICS = ("f1", "precision", "recall")
+_SEGMENTATION_TITLE = (
+    "Word segmentation, by the characters that it starts from (F1, precision and recall)"
+)
+
+
+class _Column(NamedTuple):
+    table: str
+    task: str
+    kind: str
+    items: Sequence[Any]
 
 
 def _cells(
-    table: str,
-    task: str,
-    total: int,
-    measured: Mapping[str, Measured | None],
-    baselines: Mapping[str, str | None],
+    column: _Column, measured: Mapping[str, Measured | None], baselines: Mapping[str, str | None]
 ) -> Iterator[Cell]:
-    for name, own in measured.items():
-        baseline = baselines[name] if baselines[name] in measured else None
-        other, scores = measured.get(baseline or ""), own.scores if own else []
+    """A cell for each model. One that covers too little of the set has None in `measured`."""
+    for name, result in measured.items():
+        baseline = baselines.get(name)
+        if baseline not in measured:
+            baseline = None
+        baseline_result = measured[baseline] if baseline else None
+        scores = result.scores if result else []
         yield Cell(
-            table,
-            name,
-            task,
-            float(np.mean(scores)) if scores else None,
-            float(np.std(scores, ddof=1)) if scores[1:] else None,
-            len(scores),
-            int(np.count_nonzero(~np.isnan(own.items))) if own else 0,
-            total,
-            baseline,
-            p_value(own, other) if own and other else None,
-            PUBLISHED.get(name, {}).get(task),
+            table=column.table,
+            model=name,
+            task=column.task,
+            mean=float(np.mean(scores)) if scores else None,
+            deviation=float(np.std(scores, ddof=1)) if len(scores) > 1 else None,
+            seeds=len(scores),
+            used=_count_numbers(result.items) if result else 0,
+            total=len(column.items),
+            baseline=baseline,
+            p=p_value(result, baseline_result) if result and baseline_result else None,
+            published=PUBLISHED.get(name, {}).get(column.task),
         )
 
 
+def _count_numbers(values: np.ndarray) -> int:
+    return int(np.count_nonzero(~np.isnan(values)))
+
+
 def word_cells(
-    paper: Paper, runs: ModelFolders, script: str, oov: str, own: list[Any] | None
+    paper: Paper, runs: ModelFolders, script: str, oov: str, own_categories: list[Member] | None
 ) -> Iterator[Cell]:
-    columns: list[tuple[str, str, str, list[Any]]] = []
+    columns = list(_word_columns(paper, script, own_categories))
+    by_model = {name: _measure_model(folders, columns, oov) for name, folders in runs.items()}
+    baselines = {name: model.baseline for name, model in paper.models.items()}
+    for position, column in enumerate(columns):
+        measured = {name: results[position] for name, results in by_model.items()}
+        yield from _cells(column, measured, baselines)
+
+
+def _word_columns(
+    paper: Paper, script: str, own_categories: list[Member] | None
+) -> Iterator[_Column]:
+    """One for each test set, or for each section of a set of analogies."""
     for table, tasks in paper.tables.items():
         for task in tasks:
             kind = SETS[task].kind
-            try:
-                items = SETS[task].items(script)
-            except OutOfReachError as error:
-                logger.warning("%s is not scored: %s", task, error)
-                items = []
+            items = _items_at_hand(task, script)
             if kind == "analogies":
                 for section in dict.fromkeys(item.section for item in items):
                     questions = [item for item in items if item.section == section]
-                    columns.append((table, section, kind, questions))
+                    yield _Column(table, section, kind, questions)
             else:
-                columns.append((table, task, kind, items))
-            if own and kind == "categories":
-                columns.append((table, "your_categories", kind, own))
-    measured: list[dict[str, Measured | None]] = [dict.fromkeys(runs) for _ in columns]
-    for name, folders in runs.items():
-        scorers = [Scorer(StoredModel.load(folder), oov) for folder in folders]
-        for found, (_, _, kind, items) in zip(measured, columns, strict=True):
-            with suppress(TooFewItemsError):
-                found[name] = over_seeds([s.per_item(kind, items) for s in scorers], items, kind)
-    baselines = {name: row.baseline for name, row in paper.rows.items()}
-    for found, (table, task, _, items) in zip(measured, columns, strict=True):
-        yield from _cells(table, task, len(items), found, baselines)
+                yield _Column(table, task, kind, items)
+            if own_categories and kind == "categories":
+                yield _Column(table, "your_categories", kind, own_categories)
+
+
+def _items_at_hand(task: str, script: str) -> list[Any]:
+    try:
+        return SETS[task].items(script)
+    except OutOfReachError as error:
+        logger.warning("%s is not scored: %s", task, error)
+        return []
+
+
+def _measure_model(
+    folders: Sequence[Path], columns: Sequence[_Column], oov: str
+) -> list[Measured | None]:
+    scorers = [Scorer(StoredModel.load(folder), oov) for folder in folders]
+    results: list[Measured | None] = []
+    for column in columns:
+        try:
+            by_seed = [scorer.per_item(column.kind, column.items) for scorer in scorers]
+            results.append(over_seeds(by_seed, column.items, column.kind))
+        except TooFewItemsError:
+            results.append(None)
+    return results
 
 
 def case_studies(paper: Paper, runs: ModelFolders, script: str, oov: str) -> Iterator[Cell]:
     """The paper's own pairs, then the test pairs whose cosine glyphs raise and lower most."""
     if not paper.cases:
         return
-    cases = (written_in(script, case) for case in paper.cases)
-    pairs = [Pair(first, second, 0) for first, second in cases]
-    tasks = [task for own in paper.tables.values() for task in own if SETS[task].kind == "pairs"]
-    with suppress(OutOfReachError):  # `word_cells` has said so
-        pairs += [pair for task in tasks for pair in SETS[task].items(script)]
-    shown = list(range(len(paper.cases)))
+    cases = [_case_pair(case, script) for case in paper.cases]
+    test_pairs = _test_pairs(paper, script)
 
     def cosines_of(folder: Path) -> np.ndarray:
         """A smaller corpus may lack a word of the paper's pairs, so those are composed."""
         model = StoredModel.load(folder)
-        own = Scorer(model, "compose").cosines(pairs[: len(shown)])
-        return np.append(own, Scorer(model, oov).cosines(pairs[len(shown) :]))
+        case_cosines = Scorer(model, "compose").cosines(cases)
+        return np.append(case_cosines, Scorer(model, oov).cosines(test_pairs))
 
+    # Each model has a row for each seed, and a column for each pair.
     cosines = {name: np.array(list(map(cosines_of, folders))) for name, folders in runs.items()}
-    if compared := [n for n in paper.with_glyphs if n in runs and paper.rows[n].baseline in runs]:
-        with_glyphs, without = compared[0], str(paper.rows[compared[0]].baseline)
-        moved = cosines[with_glyphs].mean(0) - cosines[without].mean(0)
-        order = np.argsort(moved)[: np.count_nonzero(~np.isnan(moved))].tolist()
-        shown += order[::-1][:_MOVED_MOST] + order[:_MOVED_MOST]
-    for words, at in {"/".join(pairs[at][:2]): at for at in shown}.items():
-        for name, runs_cosines in cosines.items():
-            known = [cosine for cosine in runs_cosines[:, at].tolist() if not np.isnan(cosine)]
-            own = {name: Measured(known, np.zeros(1)) if known else None}
-            yield from _cells("Case studies (cosine)", words, 1, own, {name: None})
+    pairs = cases + test_pairs
+    shown = [*range(len(cases)), *_moved_by_glyphs(paper, cosines)]
+    # A pair may be in several sets, and gets one column.
+    positions = {f"{pairs[i].word1}/{pairs[i].word2}": i for i in shown}
+    for words, position in positions.items():
+        column = _Column(_CASES_TITLE, words, "pairs", [pairs[position]])
+        measured = {name: _one_pair(table[:, position]) for name, table in cosines.items()}
+        yield from _cells(column, measured, baselines={})
+
+
+def _case_pair(case: tuple[str, str], script: str) -> Pair:
+    first, second = written_in(script, case)
+    return Pair(first, second, score=0)
+
+
+def _test_pairs(paper: Paper, script: str) -> list[Pair]:
+    tasks = [task for table_tasks in paper.tables.values() for task in table_tasks]
+    pair_sets = [SETS[task] for task in tasks if SETS[task].kind == "pairs"]
+    with suppress(OutOfReachError):  # `word_cells` has said so
+        return [pair for test_set in pair_sets for pair in test_set.items(script)]
+    return []
+
+
+def _moved_by_glyphs(paper: Paper, cosines: Mapping[str, np.ndarray]) -> list[int]:
+    """The positions of the pairs that the first model with glyphs raises most, then lowers most."""
+    for name in paper.with_glyphs:
+        baseline = paper.models[name].baseline if name in cosines else None
+        if baseline and baseline in cosines:
+            change = cosines[name].mean(0) - cosines[baseline].mean(0)
+            ascending = np.argsort(change)[: _count_numbers(change)].tolist()  # NaN sorts last
+            return ascending[::-1][:_MOVED_MOST] + ascending[:_MOVED_MOST]
+    return []
+
+
+def _one_pair(cosines: np.ndarray) -> Measured | None:
+    """From its cosine in each seed's model."""
+    known = cosines[~np.isnan(cosines)]
+    return Measured(known.tolist(), items=known.mean(keepdims=True)) if len(known) else None
 
 
 def segmenter_cells(
     paper: Paper, runs: ModelFolders, task: str, gold: Sequence[list[str]]
 ) -> Iterator[Cell]:
-    """`runs` are the segmenters, by what they started from."""
-    measured: dict[str, dict[str, Measured | None]] = {"f1": {}, "precision": {}, "recall": {}}
-    for name, folders in runs.items():
-        cutters = map(open_cutter, folders)
-        cuts = [[cutter.cut("".join(words)) for words in gold] for cutter in cutters]
-        scores = [segmentation_scores(own, gold) for own in cuts]
-        by_sentence = np.mean([list(map(sentence_f1, own, gold)) for own in cuts], axis=0)
-        for metric, found in measured.items():
-            found[name] = Measured([own[metric] for own in scores], by_sentence)
-    baselines = {n: (paper.rows[n].baseline or "random") if n in paper.rows else None for n in runs}
-    title = "Word segmentation, by the characters that it starts from (F1, precision and recall)"
-    for metric, found in measured.items():
-        cells = _cells(title, task, len(gold), found, baselines)
-        # Only F1 is tested.
-        yield from (c if metric == "f1" else c._replace(task=metric, p=None) for c in cells)
+    """`runs` are the segmenters, by the model that they started from."""
+    by_start = {name: _measure_segmenter(folders, gold) for name, folders in runs.items()}
+    baselines = {name: model.baseline or RANDOM_START for name, model in paper.models.items()}
+    for metric in _SEGMENTATION_METRICS:
+        column = _Column(_SEGMENTATION_TITLE, task if metric == "f1" else metric, "sentences", gold)
+        measured = {name: results[metric] for name, results in by_start.items()}
+        for cell in _cells(column, measured, baselines):
+            yield cell if metric == "f1" else cell._replace(p=None)  # only F1 is tested
+
+
+def _measure_segmenter(folders: Sequence[Path], gold: Sequence[list[str]]) -> dict[str, Measured]:
+    scores_by_seed = []
+    sentence_f1s_by_seed = []
+    for folder in folders:
+        cutter = open_cutter(folder)
+        predicted = [cutter.cut("".join(words)) for words in gold]
+        scores_by_seed.append(segmentation_scores(predicted, gold))
+        sentence_f1s_by_seed.append(list(map(sentence_f1, predicted, gold)))
+    sentence_f1s = np.mean(sentence_f1s_by_seed, axis=0)
+    return {
+        metric: Measured([scores[metric] for scores in scores_by_seed], sentence_f1s)
+        for metric in _SEGMENTATION_METRICS
+    }

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import stats
 
 from glyph_hf.evaluation import metrics
+from glyph_hf.evaluation.scoring import ratings
 from glyph_hf.evaluation.significance import steiger
 
 
@@ -23,7 +24,7 @@ def over_seeds(runs: Sequence[np.ndarray], items: Sequence[Any], kind: str) -> M
     means = np.mean(runs, axis=0)
     used = ~np.isnan(means)
     if kind == "pairs":
-        human = np.array([pair.score for pair in items])
+        human = ratings(items)
         return Measured([metrics.spearman(run[used], human[used]) for run in runs], means, human)
     if not used.any():
         raise metrics.TooFewItemsError("no usable item")
@@ -32,14 +33,27 @@ def over_seeds(runs: Sequence[np.ndarray], items: Sequence[Any], kind: str) -> M
 
 def p_value(first: Measured, second: Measured) -> float | None:
     """Two-sided, on the items that both cover: Steiger's test for rho, else a paired t-test."""
-    both = ~np.isnan(first.items + second.items)
-    a, b = first.items[both], second.items[both]
+    in_both = ~np.isnan(first.items + second.items)
+    if np.count_nonzero(in_both) < metrics.FEWEST_ITEMS:
+        return None
+    if first.human is None:
+        return _paired_t_test(first.items[in_both], second.items[in_both])
+    return _steiger_test(first.items[in_both], second.items[in_both], first.human[in_both])
+
+
+def _paired_t_test(first: np.ndarray, second: np.ndarray) -> float:
+    if np.ptp(first - second) == 0:  # with no variance, the test is not defined
+        return 1.0 if first[0] == second[0] else 0.0
+    return float(stats.ttest_rel(first, second).pvalue)
+
+
+def _steiger_test(first: np.ndarray, second: np.ndarray, human: np.ndarray) -> float | None:
     try:
-        if first.human is not None:
-            own = (metrics.spearman(cosines, first.human[both]) for cosines in (a, b))
-            return steiger(next(own), next(own), metrics.spearman(a, b), len(a))[1]
+        return steiger(
+            metrics.spearman(first, human),
+            metrics.spearman(second, human),
+            between=metrics.spearman(first, second),
+            count=len(human),
+        ).p
     except metrics.TooFewItemsError:
         return None
-    if len(a) < metrics.FEWEST_ITEMS:
-        return None
-    return float(stats.ttest_rel(a, b).pvalue) if np.ptp(a - b) else float(a[0] == b[0])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from glyph_hf.publishing.cards import as_text
 from glyph_hf.support.writing import writing
 
-SIGNIFICANT = 0.05
+SIGNIFICANT = 0.05  # a p below this gets a star
 _LATEX_SPECIAL = re.compile(r"[\\{}$&#^_%~<>|]")
 
 
@@ -27,54 +27,105 @@ class Cell(NamedTuple):
     published: float | None
 
 
-def _shown(cell: Cell, plus_minus: str, star: str) -> str:
-    text = "n/a" if cell.mean is None else f"{cell.mean:.3f}"
-    text += "" if cell.deviation is None else f" {plus_minus} {cell.deviation:.3f}"
-    text += star * (cell.p is not None and cell.p < SIGNIFICANT)
-    return text + ("" if cell.published is None else f" ({cell.published:.3f})")
+class _Notation(NamedTuple):
+    """How a format writes what is special in it."""
+
+    plus_minus: str
+    star: str
+    task_title: Callable[[str], str]
 
 
-def _grids(
-    cells: Sequence[Cell], escape: Callable[[str], str], *marks: str
-) -> Iterator[tuple[str, list[list[str]]]]:
-    for title in dict.fromkeys(cell.table for cell in cells):
-        rows: dict[str, list[Cell]] = {}
-        for cell in (cell for cell in cells if cell.table == title):
-            rows.setdefault(cell.model, []).append(cell)
+_MARKDOWN = _Notation(plus_minus="±", star=r"\*", task_title=str)
+_LATEX = _Notation(plus_minus=r"$\pm$", star="$^*$", task_title=lambda task: task.replace("_", " "))
+
+
+class _Table(NamedTuple):
+    title: str
+    header: list[str]
+    body: list[list[str]]  # a row for each model
+    footer: list[str]
+
+
+def _tables(cells: Sequence[Cell], notation: _Notation) -> Iterator[_Table]:
+    by_title: dict[str, dict[str, list[Cell]]] = {}
+    for cell in cells:
+        by_title.setdefault(cell.table, {}).setdefault(cell.model, []).append(cell)
+    for title, rows in by_title.items():
         columns = list(zip(*rows.values(), strict=True))
-        grid = [["Model", *(escape(column[0].task) for column in columns), "Tested against"]]
-        for model, row in rows.items():
-            grid.append([model, *(_shown(cell, *marks) for cell in row), row[0].baseline or ""])
-        yield title, [*grid, ["Items scored", *map(_items_scored, columns), ""]]
+        tasks = [notation.task_title(column[0].task) for column in columns]
+        yield _Table(
+            title,
+            header=["Model", *tasks, "Tested against"],
+            body=[_model_row(row, notation) for row in rows.values()],
+            footer=["Items scored", *map(_items_scored, columns), ""],
+        )
+
+
+def _model_row(cells: Sequence[Cell], notation: _Notation) -> list[str]:
+    scores = [_cell_text(cell, notation) for cell in cells]
+    return [cells[0].model, *scores, cells[0].baseline or ""]
+
+
+def _cell_text(cell: Cell, notation: _Notation) -> str:
+    text = "n/a" if cell.mean is None else f"{cell.mean:.3f}"
+    if cell.deviation is not None:
+        text += f" {notation.plus_minus} {cell.deviation:.3f}"
+    if cell.p is not None and cell.p < SIGNIFICANT:
+        text += notation.star
+    if cell.published is not None:
+        text += f" ({cell.published:.3f})"
+    return text
 
 
 def _items_scored(column: Sequence[Cell]) -> str:
-    fewest, most = min(cell.used for cell in column), max(cell.used for cell in column)
-    return f"{fewest}{'' if fewest == most else f'-{most}'} of {column[0].total}"
+    fewest = min(cell.used for cell in column)
+    most = max(cell.used for cell in column)
+    used = f"{fewest}" if fewest == most else f"{fewest}-{most}"
+    return f"{used} of {column[0].total}"
 
 
 def markdown(cells: Sequence[Cell], notes: Sequence[str]) -> str:
     lines = []
-    for title, (header, *rows) in _grids(cells, str, "±", r"\*"):
-        table = [header, ["---"] * len(header), *rows]
-        lines += [f"## {title}", "", *(f"| {' | '.join(row)} |" for row in table), ""]
-    return "\n".join([*lines, *(f"- {as_text(note)}" for note in notes), ""])
-
-
-def _latex_text(text: str) -> str:
-    return _LATEX_SPECIAL.sub(lambda match: rf"\symbol{{{ord(match[0])}}}", " ".join(text.split()))
+    for table in _tables(cells, _MARKDOWN):
+        rule = ["---"] * len(table.header)
+        rows = [table.header, rule, *table.body, table.footer]
+        lines += [f"## {table.title}", ""]
+        lines += [f"| {' | '.join(row)} |" for row in rows]
+        lines.append("")
+    lines += [f"- {as_text(note)}" for note in notes]
+    return "\n".join([*lines, ""])
 
 
 def latex(cells: Sequence[Cell], notes: Sequence[str]) -> str:
     lines = []
-    grids = _grids(cells, lambda task: task.replace("_", " "), r"$\pm$", "$^*$")
-    for title, (header, *rows) in grids:
-        top, *body, bottom = (" & ".join(row) + r" \\" for row in (header, *rows))
-        lines += [r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{{'l' * len(header)}}}"]
-        lines += [r"\hline", top, r"\hline", *body, r"\hline", bottom, r"\hline", r"\end{tabular}"]
-        caption = _latex_text(" ".join([f"{title}.", *notes]))
-        lines += [rf"\caption{{{caption}}}", r"\end{table}", ""]
+    for table in _tables(cells, _LATEX):
+        alignments = "l" * len(table.header)
+        caption = _latex_text(" ".join([f"{table.title}.", *notes]))
+        lines += [
+            r"\begin{table}",
+            r"\centering",
+            r"\begin{tabular}{" + alignments + "}",
+            r"\hline",
+            _latex_row(table.header),
+            r"\hline",
+            *map(_latex_row, table.body),
+            r"\hline",
+            _latex_row(table.footer),
+            r"\hline",
+            r"\end{tabular}",
+            r"\caption{" + caption + "}",
+            r"\end{table}",
+            "",
+        ]
     return "\n".join(lines)
+
+
+def _latex_row(cells: Sequence[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def _latex_text(text: str) -> str:
+    return _LATEX_SPECIAL.sub(lambda match: rf"\symbol{{{ord(match[0])}}}", " ".join(text.split()))
 
 
 def write_tables(cells: Sequence[Cell], notes: Sequence[str], folder: Path) -> None:

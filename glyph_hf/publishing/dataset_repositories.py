@@ -4,7 +4,7 @@ import importlib.util
 import inspect
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,10 @@ from glyph_hf.support.files import cache_dir, shipped
 from glyph_hf.support.folders import check_replaceable
 from glyph_hf.support.writing import writing
 
+from .cards import card_template
 from .uploads import DATASET_FILES
+
+_DIGEST_LENGTH = 32  # characters, in the name of a cached corpus's folder
 
 
 def metric_path(name: str) -> str:
@@ -40,11 +43,13 @@ def metric_path(name: str) -> str:
 
 @cache
 def builder_class(name: str) -> Any:
+    """The class that a file of `dataset_scripts/` defines, such as UdGsd in ud_gsd.py."""
     scripts = {path.stem: path for path in sorted(shipped("dataset_scripts").glob("*.py"))}
     if name not in scripts:
         raise GlyphError(f"unknown dataset {name!r}; choose from {', '.join(scripts)}")
     spec: Any = importlib.util.spec_from_file_location(f"glyph_hf_dataset_{name}", scripts[name])
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    module = importlib.util.module_from_spec(spec)
+    sys.modules[spec.name] = module
     spec.loader.exec_module(module)
     return getattr(module, name.title().replace("_", ""))
 
@@ -72,61 +77,71 @@ def load_dataset(
     configs = list(builder.builder_configs)
     if config is not None and config not in configs:
         raise GlyphError(f"unknown config {config!r}; {name} has {', '.join(configs) or 'none'}")
+    # datasets would serve a changed file from its cache. So a corpus is cached under its content,
+    # and a test set is built afresh in memory, which checks its checksum too.
+    cache_key = name
     if options.get("data_dir"):
         options["data_dir"] = str(options["data_dir"])
-    # datasets would serve a changed file from its cache. A test set is built afresh in memory,
-    # which checks its checksum too, and a corpus is cached under its content.
-    content = digest_files(expand([options["data_dir"]]))[:32] if options.get("data_dir") else name
+        cache_key = digest_files(expand([options["data_dir"]]))[:_DIGEST_LENGTH]
+    is_test_set = name in SETS
     with tempfile.TemporaryDirectory() as scratch:
-        folder = scratch if name in SETS else str(cache_dir("datasets") / content)
+        folder = scratch if is_test_set else str(cache_dir("datasets") / cache_key)
         prepared = builder(cache_dir=folder, config_name=config, **options)
         try:
             prepared.download_and_prepare()
         except DatasetGenerationError as error:
-            raise error.__cause__ if isinstance(error.__cause__, GlyphError) else error from None
-        return prepared.as_dataset(split, in_memory=name in SETS)
+            if isinstance(error.__cause__, GlyphError):
+                raise error.__cause__ from None
+            raise
+        return prepared.as_dataset(split, in_memory=is_test_set)
 
 
 def write_repositories(names: Sequence[str], output: Path, overwrite: bool) -> None:
+    """A folder in `output` for each test set. All are checked before any is written."""
     for name in names:
         named_set(name)
-        own = DATASET_FILES if (output / name / SCRIPTS[0]).is_dir() else ()
-        check_replaceable(output / name, own, f"an earlier copy of {name}", overwrite)
+        is_earlier_copy = (output / name / SCRIPTS[0]).is_dir()
+        replaceable = DATASET_FILES if is_earlier_copy else ()
+        check_replaceable(output / name, replaceable, f"an earlier copy of {name}", overwrite)
     for name in names:
         _write_repository(name, output / name)
 
 
 def _write_repository(name: str, folder: Path) -> None:
+    by_script = {script: load_dataset(name, script) for script in SCRIPTS}
+    card = _dataset_card(name, by_script)
+    with writing(folder) as draft:
+        for script, splits in by_script.items():
+            (draft / script).mkdir(parents=True)
+            for split, rows in splits.items():
+                rows.to_parquet(draft / _parquet_file(script, split))
+        card.save(draft / "README.md")
+
+
+def _parquet_file(script: str, split: str) -> str:
+    return f"{script}/{split}.parquet"
+
+
+def _dataset_card(name: str, by_script: Mapping[str, Any]) -> Any:
+    """Its `configs` are what lets `datasets.load_dataset` open the folder with no script."""
     from huggingface_hub import DatasetCard, DatasetCardData
 
     builder = builder_class(name)
-    configs = {script: load_dataset(name, script) for script in SCRIPTS}
-    listed = [
-        {
-            "config_name": script,
-            "default": script == builder.DEFAULT_CONFIG_NAME,
-            "data_files": [
-                {"split": str(split), "path": f"{script}/{split}.parquet"} for split in splits
-            ],
-        }
-        for script, splits in configs.items()
-    ]
-    card = DatasetCard.from_template(
-        DatasetCardData(
-            language="zh", license=builder.license_id, pretty_name=name, configs=listed
-        ),
-        template_str=(shipped("model_cards") / "dataset.md").read_text(encoding="utf-8"),
+    configs = []
+    sizes = {}
+    for script, splits in by_script.items():
+        files = [{"split": str(split), "path": _parquet_file(script, split)} for split in splits]
+        is_default = script == builder.DEFAULT_CONFIG_NAME
+        configs.append({"config_name": script, "default": is_default, "data_files": files})
+        sizes[script] = ", ".join(f"{len(rows):,} {split}" for split, rows in splits.items())
+    card_data = DatasetCardData(
+        language="zh", license=builder.license_id, pretty_name=name, configs=configs
+    )
+    return DatasetCard.from_template(
+        card_data,
+        template_str=card_template("dataset"),
         builder=builder,
         description=inspect.getdoc(builder),
         published=SETS[name].files,
-        rows={
-            s: ", ".join(f"{len(rows):,} {split}" for split, rows in splits.items())
-            for s, splits in configs.items()
-        },
+        rows=sizes,
     )
-    with writing(folder) as draft:
-        for script, splits in configs.items():
-            (draft / script).mkdir(parents=True)
-            for split, rows in splits.items():
-                rows.to_parquet(draft / script / f"{split}.parquet")
-        card.save(draft / "README.md")

@@ -28,17 +28,28 @@ def export(model: StoredModel, path: Path, format: str, overwrite: bool) -> None
             if draft.is_dir():
                 export_card(model, path.resolve().name, format).save(card_of_export(draft))
                 _check_folder(path, format)  # something may have been put there meanwhile
-        if path.is_file() and (model.provenance.license or model.provenance.credits):
-            with writing(card_of_export(path)) as draft:
-                export_card(model, path.name, format).save(draft)
-        elif path.is_file():
-            card_of_export(path).unlink(missing_ok=True)  # of the export that was replaced
+        if path.is_file():
+            _write_card_beside(path, model, format)
+
+
+def _write_card_beside(path: Path, model: StoredModel, format: str) -> None:
+    """A single file gets a card only if the model has terms to carry."""
+    card = card_of_export(path)
+    if model.provenance.license or model.provenance.credits:
+        with writing(card) as draft:
+            export_card(model, path.name, format).save(draft)
+    else:
+        card.unlink(missing_ok=True)  # of the export that was replaced
+
+
+def _holds_files(path: Path) -> bool:
+    return path.is_dir() and any(held_files(path))
 
 
 def _check_output(path: Path, format: str, overwrite: bool) -> None:
     if _is_part_of_a_model(path) or _is_part_of_a_model(path.resolve()):
         raise GlyphError(f"{path} is part of a model or an index; choose another path")
-    if not overwrite and (path.is_file() or (path.is_dir() and any(held_files(path)))):
+    if not overwrite and (path.is_file() or _holds_files(path)):
         raise GlyphError(f"{path} exists; choose another path, or pass `overwrite=True`")
     card = card_of_export(path)
     if card.is_file() and CARD_KEY.encode() not in card.read_bytes():
@@ -47,16 +58,21 @@ def _check_output(path: Path, format: str, overwrite: bool) -> None:
 
 
 def _check_folder(path: Path, format: str) -> None:
-    own = EXPORTED_FILES.get(format, ())
-    if path.is_dir() and not (own and (path / own[0]).exists()) and any(held_files(path)):
+    """A folder with files in it may be replaced only if it is an export in the same format."""
+    format_files = EXPORTED_FILES.get(format, ())  # none, for a format of one file
+    is_export = bool(format_files) and (path / format_files[0]).exists()
+    if _holds_files(path) and not is_export:
         raise GlyphError(f"{path} is not an export in this format; choose another path")
-    if own:
-        check_replaceable(path, [*own, "README.md"], "an export in this format", overwrite=True)
+    if format_files:
+        replaceable = [*format_files, "README.md"]
+        check_replaceable(path, replaceable, "an export in this format", overwrite=True)
 
 
 def _is_part_of_a_model(path: Path) -> bool:
     if path.suffix == ".safetensors":
         return True
-    is_own = path.name in chain(MODEL_FILES, _INDEX_FILES, *EXPORTED_FILES.values())
-    has_weights = any(path.parent.glob("*.safetensors")) or (path.parent / "metadata.tsv").exists()
-    return is_own and has_weights
+    has_reserved_name = path.name in chain(MODEL_FILES, _INDEX_FILES, *EXPORTED_FILES.values())
+    is_beside_vectors = (
+        any(path.parent.glob("*.safetensors")) or (path.parent / "metadata.tsv").exists()
+    )
+    return has_reserved_name and is_beside_vectors

@@ -16,12 +16,16 @@ lgpl lgpl-2.1 lgpl-3.0 lgpl-lr llama2 llama3 llama3.1 llama3.2 llama3.3 llama4 l
 ms-pl ncsa odbl odc-by ofl-1.1 open-mdw openrail openrail++ osl-3.0 other pddl postgresql unknown
 unlicense wtfpl zlib
 """
+_LEAST_LIKENESS = 0.5  # difflib's ratio, for an id to be offered as the one that was meant
+_EXAMPLE = "cc-by-4.0"
 
 
 def check_license(name: str) -> None:
     known = _IDS.split()
-    if name.lower() not in known:
-        near = get_close_matches(name.lower().replace(" ", "-"), known, 1, 0.5) or ["cc-by-4.0"]
-        raise GlyphError(
-            f"the Hub does not know the `license` {name!r}; give an id such as {near[0]}, or other"
-        )
+    if name.lower() in known:
+        return
+    near = get_close_matches(name.lower().replace(" ", "-"), known, n=1, cutoff=_LEAST_LIKENESS)
+    example = near[0] if near else _EXAMPLE
+    raise GlyphError(
+        f"the Hub does not know the `license` {name!r}; give an id such as {example}, or other"
+    )

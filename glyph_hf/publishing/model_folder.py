@@ -27,10 +27,12 @@ def is_model(folder: Path) -> bool:
 
 def check_output(folder: Path, overwrite: bool) -> None:
     folder = folder.resolve()
-    nearest = next(parent for parent in folder.parents if parent.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK) or os.path.ismount(folder):
+    ancestor = next(parent for parent in folder.parents if parent.exists())
+    is_writable = ancestor.is_dir() and os.access(ancestor, os.W_OK)
+    if not is_writable or os.path.ismount(folder):  # a draft cannot be renamed onto a mount point
         raise GlyphError(f"cannot make {folder}; choose a folder inside one that you can write to")
-    check_replaceable(folder, MODEL_FILES if is_model(folder) else (), "a model", overwrite)
+    replaceable = MODEL_FILES if is_model(folder) else ()
+    check_replaceable(folder, replaceable, "a model", overwrite)
 
 
 @contextmanager
@@ -43,6 +45,10 @@ def model_folder(folder: Path, overwrite: bool) -> Iterator[Path]:
         try:
             check_output(folder, overwrite)  # something may have been put there during a long run
         except GlyphError as error:
-            beside = (Path(f"{folder.resolve()}-{number}") for number in itertools.count(2))
-            kept = draft.rename(next(path for path in beside if not path.exists()))
+            kept = draft.rename(_free_path_beside(folder))
             raise GlyphError(f"{error}. The finished model is kept in {kept}") from None
+
+
+def _free_path_beside(folder: Path) -> Path:
+    numbered = (Path(f"{folder.resolve()}-{number}") for number in itertools.count(2))
+    return next(path for path in numbered if not path.exists())

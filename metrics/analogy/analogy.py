@@ -11,11 +11,10 @@ class Analogy(evaluate.Metric):
 
     def _info(self) -> evaluate.MetricInfo:
         features = {"predictions": datasets.Value("string"), "references": datasets.Value("string")}
-        return evaluate.MetricInfo(self.__doc__, "", datasets.Features(features))
+        return evaluate.MetricInfo(
+            description=self.__doc__, citation="", features=datasets.Features(features)
+        )
 
     def _compute(self, predictions: Any, references: Any) -> dict[str, Any]:
-        return {
-            "accuracy": metrics.mean_score(
-                metrics.answered(predictions, [[word] for word in references])
-            )["score"]
-        }
+        marks = metrics.answered(predictions, [[word] for word in references])
+        return {"accuracy": metrics.mean_score(marks)["score"]}

@@ -14,7 +14,9 @@ class CategoryPrecision(evaluate.Metric):
             "predictions": datasets.List(datasets.Value("float64")),
             "references": datasets.Value("string"),
         }
-        return evaluate.MetricInfo(self.__doc__, "", datasets.Features(features))
+        return evaluate.MetricInfo(
+            description=self.__doc__, citation="", features=datasets.Features(features)
+        )
 
     def _compute(self, predictions: Any, references: Any, k: int = 10) -> dict[str, Any]:
         return {"precision": float(metrics.category_precisions(predictions, references, k).mean())}

@@ -14,7 +14,10 @@ class JobPlace(evaluate.Metric):
             "predictions": datasets.Value("string"),
             "references": datasets.List(datasets.Value("string")),
         }
-        return evaluate.MetricInfo(self.__doc__, "", datasets.Features(features))
+        return evaluate.MetricInfo(
+            description=self.__doc__, citation="", features=datasets.Features(features)
+        )
 
     def _compute(self, predictions: Any, references: Any) -> dict[str, Any]:
-        return {"accuracy": metrics.mean_score(metrics.answered(predictions, references))["score"]}
+        marks = metrics.answered(predictions, references)
+        return {"accuracy": metrics.mean_score(marks)["score"]}

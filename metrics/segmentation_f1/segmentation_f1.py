@@ -14,7 +14,9 @@ class SegmentationF1(evaluate.Metric):
             "predictions": datasets.List(datasets.Value("string")),
             "references": datasets.List(datasets.Value("string")),
         }
-        return evaluate.MetricInfo(self.__doc__, "", datasets.Features(features))
+        return evaluate.MetricInfo(
+            description=self.__doc__, citation="", features=datasets.Features(features)
+        )
 
     def _compute(self, predictions: Any, references: Any) -> dict[str, Any]:
         return metrics.segmentation_scores(predictions, references)

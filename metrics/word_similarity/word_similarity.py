@@ -14,7 +14,9 @@ class WordSimilarity(evaluate.Metric):
             "predictions": datasets.Value("float64"),
             "references": datasets.Value("float64"),
         }
-        return evaluate.MetricInfo(self.__doc__, "", datasets.Features(features))
+        return evaluate.MetricInfo(
+            description=self.__doc__, citation="", features=datasets.Features(features)
+        )
 
     def _compute(self, predictions: Any, references: Any) -> dict[str, Any]:
         return {"spearman": metrics.spearman(predictions, references)}
