@@ -6,11 +6,11 @@ import shutil
 import pytest
 from helpers import ROOT, python
 from huggingface_hub import ModelCard
-from transformers import AutoModel, AutoTokenizer
 
 import glyph_hf
 from glyph_hf import GlyphError, WordVectors
 from glyph_hf.vectors.exports import WRITERS
+from glyph_hf.vectors.loading import open_model
 
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -24,12 +24,12 @@ def assert_has_the_bundled_terms(path, base_model=None):
 
 @pytest.fixture(scope="module")
 def small(bundled):
-    return WordVectors(bundled._stored.pruned(2000))
+    return WordVectors(open_model(bundled).pruned(2000))
 
 
 def test_the_bundled_config_states_what_its_card_does(bundled):
     card = (ROOT / "model_cards" / "bundled-words.md").read_text(encoding="utf-8")
-    credits = bundled._stored.provenance.credits
+    credits = open_model(bundled).provenance.credits
     assert len(credits) == card.count("\n| ") - 1
     assert all(credit.use in card and credit.terms[:12] in card for credit in credits[:8])
 
@@ -53,6 +53,7 @@ def test_a_card_beside_a_file_describes_only_that_file(small, model, tmp_path):
         small.save_word2vec_format(tmp_path / "v.txt")
 
 
+@pytest.mark.slow
 def test_models_made_from_it_and_from_those(small, corpus, tmp_path, caplog):
     shared = {"corpus": corpus, "epochs": 1, "threads": 1}
     adapted = glyph_hf.adapt(model=small, output_dir=tmp_path / "a", **shared)
@@ -66,7 +67,10 @@ def test_models_made_from_it_and_from_those(small, corpus, tmp_path, caplog):
     assert "| CC-CEDICT |" in (tmp_path / "e" / "README.md").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_transformers_carries_them_in_the_config(small, tmp_path):
+    from transformers import AutoModel, AutoTokenizer
+
     small.save_pretrained(tmp_path / "a")
     for auto in (AutoModel, AutoTokenizer):
         auto.from_pretrained(tmp_path / "a").save_pretrained(tmp_path / "b")
@@ -74,6 +78,7 @@ def test_transformers_carries_them_in_the_config(small, tmp_path):
     assert_has_the_bundled_terms(tmp_path / "c" / "README.md", TEACHER)
 
 
+@pytest.mark.slow
 def test_a_base_model_is_a_hub_id(hub, model, corpus, tmp_path):
     shutil.copytree(model, tmp_path / "local" / "words")
     code = f"""

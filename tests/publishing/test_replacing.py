@@ -30,7 +30,7 @@ def project(model, tmp_path, monkeypatch):
 
 
 def modes(path):
-    return {own: stat.S_IMODE(own.stat().st_mode) for own in [path, *path.rglob("*")]}
+    return {entry: stat.S_IMODE(entry.stat().st_mode) for entry in [path, *path.rglob("*")]}
 
 
 @pytest.mark.parametrize("kind", WRITERS)

@@ -4,18 +4,19 @@ import numpy as np
 import pytest
 
 from glyph_hf import WordVectors
-from glyph_hf.publishing.report import _layout
+from glyph_hf.publishing.report_figures import map_layout
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 def test_the_map_keeps_clusters_and_hides_no_glyph():
     vectors = np.eye(8)[np.arange(60) % 2] + np.random.default_rng(0).normal(0, 1e-3, (60, 8))
-    points = np.array(_layout(vectors))
+    points = np.array(map_layout(vectors))
     assert len(np.unique(points, axis=0)) == 60
     assert np.linalg.norm(points[::2].mean(0) - points[1::2].mean(0)) > 4 * points[::2].std(0).max()
 
 
+@pytest.mark.slow
 def test_the_report_works_offline_and_words_stay_text(cli, refused, model, font, tmp_path):
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("Chromium is not on the PATH")

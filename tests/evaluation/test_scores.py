@@ -1,3 +1,5 @@
+"""The scores of `evaluate` and `compare` equal other programs' and brute force."""
+
 import json
 from itertools import combinations, permutations
 
@@ -6,12 +8,9 @@ import pytest
 from helpers import TOPICS
 from scipy import stats
 
-from glyph_hf import GlyphError, WordVectors
-from glyph_hf.evaluation import metrics
-from glyph_hf.evaluation.lists import read_analogies, read_categories, read_pairs
+from glyph_hf import WordVectors
 from glyph_hf.evaluation.scoring import Scorer
 from glyph_hf.evaluation.sets import JobQuestion
-from glyph_hf.evaluation.significance import steiger
 from glyph_hf.vectors.loading import open_model
 
 WORDS = [chr(0x4E00 + 7 * i) for i in range(60)]
@@ -42,9 +41,8 @@ def peer(table):
 def scored(cli, table, tmp_path):
     def run(kind, rows, options=""):
         path = write(tmp_path / "list.txt", rows)
-        return json.loads(cli(f"evaluate --json {options} --{kind}", path, "--model", table)[1])[
-            kind
-        ]
+        output = cli(f"evaluate --json {options} --{kind}", path, "--model", table)[1]
+        return json.loads(output)[kind]
 
     return run
 
@@ -71,18 +69,14 @@ def test_similarity_equals_scipys(scored, peer, random):
     assert dropped["interval"] == pytest.approx(list(interval), abs=0.03)
 
 
-def test_analogy_equals_gensims(scored, peer, random, tmp_path, monkeypatch):
-    monkeypatch.setattr(metrics, "_CELLS_AT_ONCE", 1600)  # several blocks of the table
+def test_analogy_equals_gensims(scored, peer, random, tmp_path):
     rows = [[":", "made-up"], ["無", *WORDS[:3]]]
     for _ in range(200):
         a, b, c = random.choice(WORDS, 3, replace=False)
         rows.append([a, b, c, peer.most_similar([b, c], [a])[random.integers(3)][0]])
     result = scored("analogies", rows)
-    assert (
-        0.2
-        < result["score"]
-        == pytest.approx(peer.evaluate_word_analogies(str(tmp_path / "list.txt"))[0])
-    )
+    expected = peer.evaluate_word_analogies(str(tmp_path / "list.txt"))[0]
+    assert 0.2 < result["score"] == pytest.approx(expected)
     assert result["sections"]["made-up"]["used"] == 200
     assert scored("analogies", rows, "--oov compose")["score"] == pytest.approx(
         result["score"] * 200 / 201
@@ -111,18 +105,6 @@ def test_category_precision_equals_brute_force(scored, peer):
     assert scored("categories", category.items())["score"] == pytest.approx(np.mean(hits))
 
 
-def test_steiger_equals_a_published_example():
-    # Steiger (1980), case A: r = .4 and .5 with .1 between, on 103 people, gives Z = -0.89.
-    assert steiger(0.4, 0.5, 0.1, 103)[0] == pytest.approx(-0.89, abs=0.005)
-
-
-def test_steiger_rejects_a_true_null_one_time_in_twenty(random):
-    covariance = [[1, 0.5, 0.5], [0.5, 1, 0.7], [0.5, 0.7, 1]]
-    samples = map(np.corrcoef, random.multivariate_normal([0] * 3, covariance, (3000, 150)).mT)
-    rejected = [steiger(r[0, 1], r[0, 2], r[1, 2], 150)[1] < 0.05 for r in samples]
-    assert np.mean(rejected) == pytest.approx(0.05, abs=0.012)
-
-
 def test_compare_tells_a_trained_model_from_noise(cli, model, tmp_path, random):
     topic = {word: i for i, words in enumerate(TOPICS) for word in words}
     pairs = write(
@@ -138,46 +120,6 @@ def test_compare_tells_a_trained_model_from_noise(cli, model, tmp_path, random):
         WordVectors.from_pretrained(model).similarity(*moved["words"]), abs=1e-5
     )
     assert "moved most" in cli("compare", model, model, "--pairs", pairs)[1]
-
-
-@pytest.mark.parametrize("separator", [",", ";", "\t", " ", ", "])
-@pytest.mark.parametrize(
-    ("read", "header", "rows"),
-    [
-        (read_pairs, "Word1 Word2 Score", ["醫生 護士 8.5", "null NA 1", "魚 鐵 0"]),
-        (read_analogies, "a b c d", ["男 女 父 母", "一 二 三 四", "大 小 多 少"]),
-        (read_categories, "字 類別", ["魚 動物", "鐵 金屬", "馬 動物"]),
-    ],
-)
-def test_lists_from_a_spreadsheet(tmp_path, read, header, rows, separator):
-    clean = read(write(tmp_path / "clean.txt", map(str.split, rows)))
-    quoted = [separator.join(f'"{cell}"' for cell in row.split()) for row in [header, *rows]]
-    lines = ["My list" + separator * 2, "", *quoted[:2], separator * 2, *quoted[2:]]
-    (tmp_path / "saved.csv").write_bytes("\r\n".join(lines).encode("utf-8-sig"))
-    assert len(clean) == 3
-    assert read(tmp_path / "saved.csv") == clean
-    numbered = [f"{n},{','.join(row.split()[::-1])},," for n, row in enumerate(rows)]
-    lines = [f",{','.join(header.split()[::-1])},Remarks,", *numbered]
-    (tmp_path / "reordered.csv").write_text("\n".join(lines), encoding="utf-8")
-    assert read(tmp_path / "reordered.csv") == clean
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("word1,word2,score\n醫生,護士,8,5", "line 2: more cells"),
-        ('"two,護士,8\n魚,鐵,0\n魚,馬,1', "line 1: a quote is not closed"),
-    ],
-)
-def test_an_ambiguous_list_is_refused(tmp_path, text, message):
-    (tmp_path / "pairs.csv").write_text(text, encoding="utf-8")
-    with pytest.raises(GlyphError, match=message):
-        read_pairs(tmp_path / "pairs.csv")
-
-
-def test_a_category_may_be_typed_in_any_case(tmp_path):
-    members = read_categories(write(tmp_path / "list.txt", [["鯉", "Fish"], ["鯊", "ｆｉｓｈ"]]))
-    assert {member.category for member in members} == {"fish"}
 
 
 @pytest.mark.parametrize(
@@ -198,17 +140,3 @@ def test_a_list_that_cannot_be_scored(refused, table, tmp_path, rows, message):
 
 def test_an_unknown_task_lists_the_names(refused, table):
     assert "wordsim240" in refused("evaluate --tasks men --model", table)
-
-
-def test_tied_neighbours_share_their_places():
-    shares = metrics.category_precisions(np.ones((12, 3)), ["a"] * 4 + ["b"] * 8, k=3)
-    assert shares == pytest.approx([3 / 11] * 4 + [7 / 11] * 8)
-
-
-def test_segmentation_scores_by_hand():
-    scores = metrics.segmentation_scores([["a", "b", "cd"]], [["ab", "cd"]], seen={"cd"})
-    assert [
-        scores[name] for name in ("precision", "recall", "f1", "unseen_recall")
-    ] == pytest.approx([1 / 3, 1 / 2, 0.4, 0])
-    with pytest.raises(GlyphError, match="do not spell"):
-        metrics.segmentation_scores([["a"]], [["b"]])

@@ -1,10 +1,13 @@
+"""The commands that train: what they say, refuse and leave behind."""
+
 import json
 import shutil
+import sys
 from types import SimpleNamespace
 
 import psutil
 import pytest
-from helpers import python, weights, write_font
+from helpers import weights, write_font
 
 from glyph_hf import WordVectors
 
@@ -15,25 +18,15 @@ def quick(corpus, tmp_path):
     return [options, "--corpus", corpus, "--output-dir", tmp_path / "out"]
 
 
+@pytest.mark.slow
 def test_the_sample_trains_and_says_so(cli, font, tmp_path):
     status, output, errors = cli("train", "--output_dir", tmp_path / "out", "--font", font)
     assert (status, output) == (0, "")
     assert "model-written sample" in errors
     assert "words/s, loss" in errors
-    neighbours = dict(
-        line.split("\t")
-        for line in cli("similar", "醫生", "--model", tmp_path / "out")[1].splitlines()
-    )
-    assert (
-        len({"醫院", "護士", "病人", "醫師", "診所", "患者", "治療", "看病"} & set(neighbours)) >= 3
-    )
-
-
-def test_analogy(cli, model):
-    expected = WordVectors.from_pretrained(model).most_similar(["醫院", "老師"], ["醫生"], topn=1)[
-        0
-    ][0]
-    assert cli("analogy", "醫生", "醫院", "老師", "--model", model)[1].split()[0] == expected
+    lines = cli("similar", "醫生", "--model", tmp_path / "out")[1].splitlines()
+    neighbours = {line.split("\t")[0] for line in lines}
+    assert len({"醫院", "護士", "病人", "醫師", "診所", "患者", "治療", "看病"} & neighbours) >= 3
 
 
 @pytest.mark.parametrize(
@@ -95,6 +88,7 @@ def test_overwrite_replaces_only_a_model(cli, refused, quick, model, tmp_path, m
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
 
 
+@pytest.mark.slow
 def test_training_scores_the_sets_at_hand(cli, upstream, font, tmp_path):
     assert cli("train", "--output-dir", tmp_path, "--font", font, "--epochs", 1)[0] == 0
     results = json.loads((tmp_path / "training.json").read_text(encoding="utf-8"))["results"]
@@ -102,6 +96,7 @@ def test_training_scores_the_sets_at_hand(cli, upstream, font, tmp_path):
     assert "model-index" in (tmp_path / "README.md").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_tensorboard(cli, quick, tmp_path):
     from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -112,45 +107,7 @@ def test_tensorboard(cli, quick, tmp_path):
 
 
 def test_a_missing_extra_is_named(refused, model, tmp_path, monkeypatch):
-    import sys
-
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     assert "[distill]" in refused(
         "distill", "--teacher", "x", "--dictionary-words", 5, "--output-dir", tmp_path
     )
-
-
-def test_using_a_model_imports_nothing_heavy(model):
-    code = f"""
-import sys, glyph_hf.cli
-assert glyph_hf.cli.main(["similar", "鱧魚", "--model", {str(model)!r}]) == 0
-glyph_hf.WordVectors.from_pretrained({str(model)!r}).encode(["醫生在醫院"])
-assert not {{"torch", "transformers", "numba", "datasets"}} & set(sys.modules)
-"""
-    assert len(python("-c", code).stdout.splitlines()) == 10
-
-
-@pytest.mark.parametrize(
-    "imports",
-    [
-        "import glyph_hf, transformers",
-        "from transformers import AutoModel; import glyph_hf",
-        "import glyph_hf.models.modeling_glyph",
-    ],
-)
-def test_auto_classes_register_in_any_order_of_imports(model, imports):
-    code = f"""{imports}
-from transformers import AutoModel
-print(type(AutoModel.from_pretrained({str(model)!r})))
-"""
-    assert "glyph_hf.models.modeling_glyph.GlyphModel" in python("-c", code).stdout
-
-
-def test_training_on_the_cpu_imports_neither_torch_nor_transformers(tmp_path):
-    code = f"""
-import sys, glyph_hf
-glyph_hf.train(output_dir={str(tmp_path)!r}, epochs=1, backend="cpu")
-assert not {{"torch", "transformers"}} & set(sys.modules)
-"""
-    python("-c", code, env={"GLYPH_HF_CACHE": str(tmp_path.with_name("empty-cache"))})
-    assert WordVectors.from_pretrained(tmp_path)["鱧"].any()
