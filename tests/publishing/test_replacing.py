@@ -125,7 +125,10 @@ main("export --overwrite --model model --format glyph-hf --dtype int8 --output m
 """
 
 
-@pytest.mark.parametrize(("step", "way"), [(0, "exchange"), *((n, "renames") for n in range(3))])
+@pytest.mark.parametrize(
+    ("step", "way"),
+    [(0, "exchange"), *(pytest.param(n, "renames", marks=pytest.mark.slow) for n in range(3))],
+)
 def test_a_killed_export_in_place_leaves_a_model(cli, small, step, way):
     assert python("-c", KILLED, step, way, check=False).returncode == 9
     assert list(WordVectors.from_pretrained("model")) == list(small)

@@ -1,14 +1,26 @@
+import base64
 import shutil
 
 import numpy as np
 import pytest
 
 from glyph_hf import WordVectors
-from glyph_hf.publishing.report_figures import map_layout
+from glyph_hf.publishing.report_figures import map_layout, search_data
+from glyph_hf.vectors.loading import open_model
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
+def test_the_pages_small_vectors_keep_their_cosines(small):
+    data = search_data(open_model(small))
+    codes = np.frombuffer(base64.b64decode(data["vectors"]), np.int8)
+    rows = codes.reshape(len(data["words"]), -1).astype(float)
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    expected = [small.similarity(data["words"][0], word) for word in data["words"]]
+    assert rows @ rows[0] == pytest.approx(expected, abs=0.02)
+
+
+@pytest.mark.slow
 def test_the_map_keeps_clusters_and_hides_no_glyph():
     vectors = np.eye(8)[np.arange(60) % 2] + np.random.default_rng(0).normal(0, 1e-3, (60, 8))
     points = np.array(map_layout(vectors))
