@@ -269,7 +269,7 @@ def _taught_sentences(source: Source, options: AdaptOptions) -> tuple[list[str],
         return [], np.zeros((0, 0), np.float32)
     from glyph_hf.training.distill.teacher import Teacher
 
-    distinct = set()
+    distinct: set[str] = set()
     for block in source.texts():
         distinct.update(sentence.strip() for sentence in _SHORT_SENTENCE.findall(block))
     # Sorting by a hash gives a sample that does not depend on the order of the text.

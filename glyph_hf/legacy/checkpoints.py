@@ -4,14 +4,12 @@ Such a run must read its text and learn exactly as that release did. `convention
 checkpoint's format into plain settings, so that no other code has to know the formats.
 """
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors import safe_open
 
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.hanzi.scripts import SIMPLIFIED, convert, marks_of, written_in
@@ -78,14 +76,6 @@ def conventions_of(format_version: int) -> Conventions:
             missing_state={"held_out_pairs": np.full(2, -1.0)},  # no score before, and none after
         )
     return Conventions()
-
-
-class BegunRun:
-    """The starting model of the run at `options.checkpoint_path`. Only a test asks in this way."""
-
-    def __init__(self, options: Any) -> None:
-        header = json.loads(safe_open(options.checkpoint_path, "np").metadata()["run"])
-        self.model = conventions_of(header["format_version"]).starting_model
 
 
 def _spelt_as_in_format_2(model: StoredModel) -> StoredModel:
