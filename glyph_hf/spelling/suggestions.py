@@ -103,7 +103,7 @@ class Suggester:
         return rows, costs
 
     def _known_word(
-        self, word: str, row: int, asked_script: str | None, answer_script: str
+        self, word: str, row: int, asked_script: str | None, answer_script: str | None
     ) -> Suggestion:
         """What to suggest first for a word that the vocabulary has, in some spelling."""
         spellings = self._model.spellings
