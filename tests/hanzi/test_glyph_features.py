@@ -1,7 +1,7 @@
 """From text and pictures to glyph features."""
 
 import re
-from pathlib import Path
+import shutil
 
 import numpy as np
 import pytest
@@ -14,6 +14,7 @@ from glyph_hf import GlyphError, glyph_features
 from glyph_hf.hanzi.fonts import FontChain, default_font
 from glyph_hf.support.files import bundled_glyph_model
 from glyph_hf.support.linear_algebra import unit
+from glyph_hf.vectors.remote_code import copy_code
 
 TEXT = "鯉鯽跑"
 
@@ -73,8 +74,9 @@ def test_a_picture_of_any_size_or_colour(processor):
 
 @pytest.mark.slow
 def test_the_cards_example_runs_without_the_package(tmp_path):
-    folder = Path(bundled_glyph_model())
+    folder = shutil.copytree(bundled_glyph_model(), tmp_path / "glyphs")
+    copy_code(folder)  # as building the wheel does
     (example,) = re.findall(r"```python\n(.*?)```", (folder / "README.md").read_text("utf-8"), re.S)
     code = f"import sys; sys.modules['glyph_hf'] = None\n{example}"
-    done = python("-c", code, cwd=folder.parent, env={"HF_MODULES_CACHE": str(tmp_path)})
+    done = python("-c", code, cwd=tmp_path, env={"HF_MODULES_CACHE": str(tmp_path / "modules")})
     assert done.stdout.splitlines() == ["torch.Size([3, 310]) torch.Size([3, 60, 60])", "310"]
