@@ -15,7 +15,7 @@ from .text_files import plain_suffix
 _FILES_NAMED = 4  # in a description
 
 
-def matching(pattern: str | Path, base: Path = Path()) -> list[Path]:
+def matching_paths(pattern: str | Path, base: Path = Path()) -> list[Path]:
     """The file or folder of that name in `base`, or else those that it matches as a glob."""
     literal = Path(pattern).expanduser()
     if os.path.exists(base / literal):
@@ -28,7 +28,7 @@ def expand(patterns: Sequence[str | Path]) -> list[Path]:
     """The files that paths, folders and globs name, each once. Hidden files are left out."""
     by_real_path: dict[Path, Path] = {}
     for pattern in patterns:
-        matches = matching(pattern)
+        matches = matching_paths(pattern)
         if len(patterns) > 1 and matches and all(map(is_clutter, matches)):
             continue  # the shell found it for a *
         files = [file for match in matches for file in files_under(match)]

@@ -81,6 +81,7 @@ def read_training_pairs(path: Path, encoding: str = "utf-8") -> TrainingPairs:
     """A row has a query and its answers, and perhaps a 0/1 label or some hard negatives."""
     columns = [QUERY, PASSAGE._replace(many=True), _LABEL, _NEGATIVES]
     rows = _complete(path, text_rows(path, encoding, columns))
+    _refuse_ids_as_queries(path, rows)
     is_labelled = _is_labelled(path, rows)
     pairs = TrainingPairs(matches=[], negatives=[])
     for row in rows:
@@ -95,6 +96,17 @@ def read_training_pairs(path: Path, encoding: str = "utf-8") -> TrainingPairs:
     counts = f"{len(pairs.matches):,} pairs and {len(pairs.negatives):,} hard negatives"
     logger.info("%s: %s", path.name, counts)
     return pairs
+
+
+def _refuse_ids_as_queries(path: Path, rows: Sequence[Row]) -> None:
+    """Numbered texts have two columns too. A header may say that the numbers are queries."""
+    if QUERY.positions(rows[0].names or ()):
+        return
+    if all(row.cells[0].isdigit() for row in rows):
+        raise GlyphError(
+            f"{path} has a number and one text in each row, and a pair is two texts; "
+            "if the numbers are the queries, add the header: query, answer"
+        )
 
 
 def _is_labelled(path: Path, rows: Sequence[Row]) -> bool:

@@ -10,7 +10,6 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.progress import logger
 
 from .file_patterns import describe, digest_files, expand
-from .file_patterns import matching as matching
 from .records import parquet_rows
 from .row_reader import read_rows
 from .rows import JSON_SUFFIXES, Row, TableKind, has_delimited_suffix, twice_named

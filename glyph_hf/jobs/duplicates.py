@@ -9,8 +9,9 @@ from glyph_hf.duplicates.describing import describe
 from glyph_hf.duplicates.groups import LOWEST_THRESHOLD, find_duplicates
 from glyph_hf.duplicates.judging import Judge
 from glyph_hf.duplicates.labels import labels_of, sort_copies
+from glyph_hf.io.file_patterns import expand
 from glyph_hf.io.rewriting import check_rewritable, rewrite
-from glyph_hf.io.sources import expand, find_column
+from glyph_hf.io.text_columns import find_column
 from glyph_hf.search.entries import Id
 from glyph_hf.support.options import PathName, option, paths
 from glyph_hf.support.progress import logger

@@ -5,16 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from glyph_hf.io.file_patterns import expand
 from glyph_hf.io.language_check import check_documents
 from glyph_hf.io.reading_options import ReadingOptions
-from glyph_hf.io.sources import (
-    Document,
-    FileReader,
-    expand,
-    find_column,
-    no_column,
-    report_skipped,
-)
+from glyph_hf.io.sources import FileReader, report_skipped
+from glyph_hf.io.text_columns import Document, find_column, no_column
 from glyph_hf.io.text_files import plain_suffix
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lazy import lazy

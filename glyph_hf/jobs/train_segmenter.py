@@ -6,8 +6,8 @@ from typing import Any
 
 from glyph_hf.evaluation.scoring import score_segmenter
 from glyph_hf.evaluation.sets import Sentence
+from glyph_hf.io.file_patterns import digest_files
 from glyph_hf.io.segmented_text import read_gold
-from glyph_hf.io.sources import digest_files
 from glyph_hf.models.crf import CrfCutter
 from glyph_hf.support.options import takes
 from glyph_hf.training.options import SegmenterOptions

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from glyph_hf.io.sources import digest_files
+from glyph_hf.io.file_patterns import digest_files
 from glyph_hf.jobs.train import train
 from glyph_hf.jobs.train_segmenter import train_segmenter
 from glyph_hf.publishing.model_folder import is_model

@@ -11,7 +11,7 @@ from typing import Any
 
 from glyph_hf.evaluation.sets import SETS, named_set
 from glyph_hf.hanzi.scripts import SCRIPTS
-from glyph_hf.io.sources import digest_files, expand
+from glyph_hf.io.file_patterns import digest_files, expand
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.files import cache_dir, shipped
 from glyph_hf.support.folders import check_replaceable

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from glyph_hf.io.sources import matching
+from glyph_hf.io.file_patterns import matching_paths
 from glyph_hf.support.folders import files_under
 
 
@@ -43,7 +43,7 @@ class FollowedPath:
         return len(self.place.parts)
 
     def files(self) -> Iterator[ListedFile]:
-        for match in matching(self.pattern, Path(self.base)):
+        for match in matching_paths(self.pattern, Path(self.base)):
             for path in files_under(match):
                 shown = path.relative_to(self.base) if self.is_relative else path
                 yield ListedFile(path, shown=shown.as_posix(), followed=self)

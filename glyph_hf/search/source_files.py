@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from glyph_hf.io.sources import matching
+from glyph_hf.io.file_patterns import matching_paths
 from glyph_hf.io.text_files import codec_name
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.options import Paths, listed
@@ -65,7 +65,7 @@ class SourceFiles:
         nearest = max(enclosing, key=lambda old: old.depth, default=None)
         if pattern and nearest and nearest.place == path.place:
             return nearest
-        if not pattern or not matching(pattern):
+        if not pattern or not matching_paths(pattern):
             raise GlyphError(f"no file or folder is at {pattern!r:.200}; check the path")
         if nearest is None:
             return path

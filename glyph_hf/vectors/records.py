@@ -20,7 +20,7 @@ _PLACEHOLDERS = {
     "user_dict": "USER_DICT",
     "words": "WORDS",
 }
-_KNOWN_DATASETS = ("wikipedia", "gigaword", "user_files")
+_KNOWN_DATASETS = ("wikipedia", "gigaword")
 
 
 def _public_value(option: str, value: Any) -> Any:

@@ -76,3 +76,17 @@ def test_parquet_is_a_table_too(tmp_path):
     table.to_parquet(tmp_path / "a.parquet")
     assert read_training_pairs(tmp_path / "a.parquet").matches == [("甲", "乙"), ("甲", "丙")]
     assert read_entries(tmp_path / "a.parquet", column="pos") == ["乙", "丙", "丁"]
+
+
+@pytest.mark.parametrize("header", ["", "id,text\n"])
+def test_numbered_texts_are_not_pairs(tmp_path, header):
+    path = tmp_path / "a.csv"
+    path.write_text(header + "1,怎麼退貨\n2,怎麼改地址\n", encoding="utf-8")
+    with pytest.raises(GlyphError, match="a number and one text"):
+        read_training_pairs(path)
+
+
+def test_a_header_can_say_that_numbers_are_queries(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("query,answer\n404,找不到網頁\n403,沒有權限\n", encoding="utf-8")
+    assert read_training_pairs(path).matches == [("404", "找不到網頁"), ("403", "沒有權限")]
