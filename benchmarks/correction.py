@@ -20,7 +20,7 @@ from glyph_hf.evaluation.sets import SETS
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.io.text_files import numbered_lines
 from glyph_hf.models.normalization import HAN_WORD
-from glyph_hf.spelling.correction.edits import Correction, Edit, applied
+from glyph_hf.spelling.correction.edits import Correction, Edit, apply_edits
 
 BERT = "google-bert/bert-base-chinese"
 BUNDLED = "Bundled"
@@ -67,7 +67,7 @@ def corrected(
     results = []
     for text, rows in zip(texts, stored, strict=True):
         edits = [Edit(*row) for row in rows]
-        results.append(applied(text, [edit for edit in edits if edit.confidence >= threshold]))
+        results.append(apply_edits(text, [edit for edit in edits if edit.confidence >= threshold]))
     return results
 
 

@@ -88,7 +88,7 @@ class GlyphVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ign
         return super().__getstate__() | {"open_model": _OPEN_MODELS.get(self)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        opened = state.pop("open_model")
+        opened = state.pop("open_model", None)
         super().__setstate__(state)
         if opened is not None:
             _OPEN_MODELS[self] = opened

@@ -15,7 +15,7 @@ from opencc import OpenCC
 
 from glyph_hf.hanzi.characters import RADICAL_COUNT
 from glyph_hf.hanzi.jieba_dictionary import general_dictionary
-from glyph_hf.hanzi.scripts import SIMPLIFIED, marks_of
+from glyph_hf.hanzi.scripts import SIMPLIFIED, count_exclusive
 
 DATA = Path(__file__).parent.parent / "glyph_hf" / "hanzi" / "data"
 END_OF_RADICALS = 0x3000  # the later equivalents are of strokes, which are not characters
@@ -118,7 +118,7 @@ def lone_forms() -> dict[str, str]:
     table = {}
     for character, forms in sorted(uses.items()):
         usual, _ = forms.most_common(1)[0]
-        if usual != convert(character) and marks_of(SIMPLIFIED, character):
+        if usual != convert(character) and count_exclusive(SIMPLIFIED, character):
             table[character] = usual
     return table
 

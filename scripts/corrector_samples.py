@@ -13,7 +13,7 @@ from glyph_hf.evaluation.lists import Typo
 from glyph_hf.evaluation.sets import TUNING_SPLITS
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.hanzi.jieba_dictionary import general_dictionary
-from glyph_hf.hanzi.scripts import SIMPLIFIED, TRADITIONAL, convert, marks_of
+from glyph_hf.hanzi.scripts import SIMPLIFIED, TRADITIONAL, convert, count_exclusive
 from glyph_hf.io.text_files import numbered_lines
 from glyph_hf.models.normalization import HAN_WORD
 from glyph_hf.spelling.language.channel import SLIP_POWER
@@ -130,7 +130,7 @@ def careless_conversions(data: Path) -> Sample:
 
 def converted_alone(character: str, is_lazy: bool) -> str:
     """A lazy converter leaves a character that is traditional too. Others give its usual form."""
-    if is_lazy and not marks_of(SIMPLIFIED, character):
+    if is_lazy and not count_exclusive(SIMPLIFIED, character):
         return character
     return convert(character, TRADITIONAL)
 

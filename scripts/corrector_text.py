@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from glyph_hf.hanzi.scripts import SIMPLIFIED, TRADITIONAL, marks_of
+from glyph_hf.hanzi.scripts import SIMPLIFIED, TRADITIONAL, count_exclusive
 from glyph_hf.io.text_files import numbered_lines
 from glyph_hf.training.corpus.cutting import chunks
 
@@ -43,7 +43,7 @@ _SENTENCE = re.compile(r"[^。！？]+[。！？]*")
 
 
 def is_traditional(line: str) -> bool:
-    return marks_of(TRADITIONAL, line) > 1 and not marks_of(SIMPLIFIED, line)
+    return count_exclusive(TRADITIONAL, line) > 1 and not count_exclusive(SIMPLIFIED, line)
 
 
 def is_kept_back(line: str) -> bool:

@@ -16,7 +16,7 @@ from helpers import ROOT, TOPICS, make_teacher, python
 import glyph_hf
 from glyph_hf.cli import main
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
-from glyph_hf.training.distill.teacher import _PROBES
+from glyph_hf.training.distill.teacher import PROBE_WORDS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
@@ -54,7 +54,7 @@ def run_python(page):
 
 
 def commands(page):
-    """The README's set-up commands are run by CI, and the launcher by `test_runs`."""
+    """The README's set-up commands are run by CI, and the launcher by `test_ranks`."""
     for line in "".join(examples(page, "sh")).replace("\\\n", "").splitlines():
         line = re.sub(r".*accelerate launch .*train\.py", "glyph-hf train", line.partition("#")[0])
         if "glyph-hf" in line and ".venv" not in line:
@@ -104,7 +104,7 @@ def prepare(page, model, bundled):
         shutil.copytree(model, "my-model")
     if page.stem in ("distilling", "searching"):
         groups = [dictionary_key("".join(topic)) for topic in TOPICS]
-        make_teacher("teacher", [*groups, "".join(_PROBES), *"doctrugpawn"])
+        make_teacher("teacher", [*groups, "".join(PROBE_WORDS), *"doctrugpawn"])
     if page.stem == "evaluation":
         bundled.save_pretrained("my-model", max_words=3000)
         glyph_hf.WordVectors.from_pretrained("my-model").save_word2vec_format("vectors.txt")

@@ -103,7 +103,7 @@ def _input_lines(encoding: str, verbatim: bool) -> Iterator[list[str]]:
 
 
 def _verbatim_writer(encoding: str) -> Show:
-    from glyph_hf.spelling.correction.edits import applied
+    from glyph_hf.spelling.correction.edits import apply_edits
 
     encoder = codecs.getincrementalencoder(encoding)()
 
@@ -113,7 +113,7 @@ def _verbatim_writer(encoding: str) -> Show:
 
     def write(text: str, correction: "Correction") -> None:
         edits = [edit for edit in correction.edits if can_be_written(edit)]
-        sys.stdout.buffer.write(encoder.encode(applied(text, edits).text))
+        sys.stdout.buffer.write(encoder.encode(apply_edits(text, edits).text))
 
     return write
 

@@ -15,7 +15,7 @@ class PushOptions(Options):
 
 
 def run(options: PushOptions) -> None:
-    from glyph_hf.publishing.hub import privacy, push_folder
+    from glyph_hf.publishing.hub import private_setting, push_folder
 
-    private = privacy(options.private, options.public)
+    private = private_setting(options.private, options.public)
     print(push_folder(options.folder.expanduser(), options.repository, private))

@@ -60,15 +60,15 @@ def _only_in() -> dict[str, set[str]]:
     return {TRADITIONAL: not_in_gb2312, SIMPLIFIED: not_in_big5 | set(_OLD_IN_BIG5)}
 
 
-def marks_of(script: str, text: str) -> int:
+def count_exclusive(script: str, text: str) -> int:
     """How many of the text's characters belong to that script alone."""
     return sum(map(_only_in()[script].__contains__, text))
 
 
 def script_of(text: str) -> str | None:
     """The script that most of its telling characters belong to, or None if there is none."""
-    traditional = marks_of(TRADITIONAL, text)
-    simplified = marks_of(SIMPLIFIED, text)
+    traditional = count_exclusive(TRADITIONAL, text)
+    simplified = count_exclusive(SIMPLIFIED, text)
     if traditional == simplified:
         return None
     return TRADITIONAL if traditional > simplified else SIMPLIFIED
@@ -155,7 +155,7 @@ def _to_simplified(word: str) -> str:
     """
     converted = convert(word, SIMPLIFIED)
     choices = [converted, dictionary_key(word), *variant_spellings(converted)]
-    choices = [choice for choice in choices if not marks_of(TRADITIONAL, choice)]
+    choices = [choice for choice in choices if not count_exclusive(TRADITIONAL, choice)]
     if len(word) == 1 or len(set(choices)) < 2:
         return converted
     return max(choices, key=_dictionary_count)

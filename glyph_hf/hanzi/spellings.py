@@ -22,7 +22,7 @@ from .scripts import (
     VARIANT_WORDS,
     checked_script,
     convert,
-    marks_of,
+    count_exclusive,
     opencc,
     other_script,
     script_of,
@@ -102,7 +102,7 @@ def merged_spellings(
         if key in spelling_of_key:
             continue
         # 后里 reads as either script, and a conversion could only spoil it.
-        is_foreign = marks_of(other_script(script), word) > 0
+        is_foreign = count_exclusive(other_script(script), word) > 0
         spelling = converted if is_foreign and converted not in taken else word
         spelling_of_key[key] = spelling
         taken.add(spelling)
@@ -195,7 +195,7 @@ def _is_variant(word: str, form: str, script: str) -> bool:
     form = form.casefold()
     if word == form:
         return True
-    if len(word) != len(form) or marks_of(other_script(script), word):
+    if len(word) != len(form) or count_exclusive(other_script(script), word):
         return False
     if script == TRADITIONAL:
         word = opencc("t2tw").convert(word)

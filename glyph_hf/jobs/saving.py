@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.publishing.hub import check_can_push, privacy, push_folder
+from glyph_hf.publishing.hub import check_can_push, private_setting, push_folder
 from glyph_hf.publishing.licenses import check_license
 from glyph_hf.publishing.model_folder import check_output, model_folder
 from glyph_hf.support.progress import logger
@@ -50,7 +50,7 @@ def _check_can_save(options: OutputOptions) -> None:
     if options.license:
         check_license(options.license)
     if options.push_to_hub:
-        privacy(options.private, options.public)  # refuses the two together
+        private_setting(options.private, options.public)  # refuses the two together
         check_can_push(options.push_to_hub)
 
 
@@ -100,7 +100,9 @@ def save(options: OutputOptions, record: Record, provenance: Provenance, write: 
 
 def push(options: OutputOptions) -> None:
     if options.push_to_hub:
-        push_folder(options.folder, options.push_to_hub, privacy(options.private, options.public))
+        push_folder(
+            options.folder, options.push_to_hub, private_setting(options.private, options.public)
+        )
 
 
 def finish_run(

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
-from glyph_hf.hanzi.scripts import SIMPLIFIED, convert, marks_of, written_in
+from glyph_hf.hanzi.scripts import SIMPLIFIED, convert, count_exclusive, written_in
 from glyph_hf.models.storage import read_json
 from glyph_hf.models.upgrade import BUNDLED_NAME
 from glyph_hf.vectors.stored import StoredModel
@@ -100,7 +100,7 @@ def _converted_as_in_format_2(script: str, words: Sequence[str]) -> list[str]:
         return [dictionary_key(word) for word in words]
     spellings = list(written_in(script, words))
     for position, word in enumerate(words):
-        is_simplified_character = len(word) == 1 and marks_of(SIMPLIFIED, word) == 1
+        is_simplified_character = len(word) == 1 and count_exclusive(SIMPLIFIED, word) == 1
         if is_simplified_character and word != "钟":
             spellings[position] = convert(word, script)
     return spellings

@@ -12,7 +12,11 @@ from .segmentation import Segmenter, TextRules
 from .storage import damaged, map_tensors, read_json, write_json
 from .upgrade import upgraded_text_rules, upgraded_vocabulary
 
-FILES = {"vocab_file": "vocab.json", "text_file": "text.json", "crf_file": "crf.safetensors"}
+LEXICON_FILES = {
+    "vocab_file": "vocab.json",
+    "text_file": "text.json",
+    "crf_file": "crf.safetensors",
+}
 # Where a character stands in its word.
 BEGIN, MIDDLE, END, SINGLE = range(4)
 POSITIONS = 4
@@ -105,10 +109,12 @@ class Lexicon:
             raise damaged(vocab_file, "its lists do not match")
         if rules.segmenter != "crf":
             return cls(vocabulary, rules)
-        return cls(vocabulary, rules, CrfCutter(map_tensors(crf_file or FILES["crf_file"])))
+        return cls(vocabulary, rules, CrfCutter(map_tensors(crf_file or LEXICON_FILES["crf_file"])))
 
     def save(self, folder: str | Path, vocabulary: Vocabulary | None = None) -> tuple[str, ...]:
-        vocab_file, text_file, crf_file = (str(Path(folder, name)) for name in FILES.values())
+        vocab_file, text_file, crf_file = (
+            str(Path(folder, name)) for name in LEXICON_FILES.values()
+        )
         write_json(vocab_file, vars(vocabulary or self.vocabulary))
         write_json(text_file, asdict(self.rules))
         if self.crf is None:

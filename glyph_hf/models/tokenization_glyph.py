@@ -13,7 +13,7 @@ from typing import Any
 from transformers import BatchEncoding, PreTrainedTokenizer
 from transformers.utils import PaddingStrategy
 
-from .lexicon import FILES, Lexicon
+from .lexicon import LEXICON_FILES, Lexicon
 from .pooling import TextFeatures
 from .pushing import PrivateByDefault
 from .subwords import NO_SUBWORD, subwords_of_word
@@ -67,7 +67,7 @@ def _with_equal_widths(texts: list[list[Any]]) -> list[list[list[int]]]:
 
 
 class GlyphTokenizer(PrivateByDefault, PreTrainedTokenizer):
-    vocab_files_names = FILES
+    vocab_files_names = LEXICON_FILES
     model_input_names = ["input_ids", "char_ids", "attention_mask"]  # noqa: RUF012
     # The token-classification pipeline looks here. Without a prefix, it would join all the words
     # that have no space between them.
@@ -81,7 +81,9 @@ class GlyphTokenizer(PrivateByDefault, PreTrainedTokenizer):
         **kwargs: Any,
     ) -> None:
         self.lexicon = Lexicon.load(
-            vocab_file or FILES["vocab_file"], text_file or FILES["text_file"], crf_file
+            vocab_file or LEXICON_FILES["vocab_file"],
+            text_file or LEXICON_FILES["text_file"],
+            crf_file,
         )
         self._features = None
         if not self.lexicon.vocabulary.plain_mean:

@@ -26,7 +26,7 @@ def check_can_push(repository: str, token: str | None = None) -> None:
         raise GlyphError("pushing to the Hub needs a token; run `hf auth login` or set HF_TOKEN")
 
 
-def privacy(private: bool | None, public: bool) -> bool | None:
+def private_setting(private: bool | None, public: bool) -> bool | None:
     """The two flags of a command as `push_folder` takes them."""
     if private and public:
         raise GlyphError("pass `private` or `public`, not both")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from glyph_hf.hanzi.scripts import SCRIPTS
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.models.lexicon import FILES, Lexicon
+from glyph_hf.models.lexicon import LEXICON_FILES, Lexicon
 from glyph_hf.models.storage import damaged
 from glyph_hf.support.folders import held_files, is_among
 from glyph_hf.vectors.exports import EXPORTED_FILES
@@ -75,8 +75,8 @@ def _missing_code(folder: Path) -> dict[str, Path]:
 def _check_has_no_identifiers(folder: Path) -> None:
     if _is_export(folder):
         lexicon = open_model(folder).lexicon
-    elif (folder / FILES["vocab_file"]).is_file():
-        lexicon = Lexicon.load(*(folder / name for name in FILES.values()))
+    elif (folder / LEXICON_FILES["vocab_file"]).is_file():
+        lexicon = Lexicon.load(*(folder / name for name in LEXICON_FILES.values()))
     else:
         return
     if identifiers := identifiers_of(lexicon):

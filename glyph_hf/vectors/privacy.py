@@ -6,7 +6,7 @@ from pathlib import Path
 
 from glyph_hf.io.identifiers import is_identifier
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.models.lexicon import FILES, Lexicon
+from glyph_hf.models.lexicon import LEXICON_FILES, Lexicon
 from glyph_hf.models.storage import read_json
 from glyph_hf.support.files import bundled_model
 from glyph_hf.support.progress import logger
@@ -27,7 +27,7 @@ def identifiers_of(lexicon: Lexicon) -> set[str]:
     if not identifiers:
         return identifiers
     # The bundled model's few office numbers are public.
-    bundled_words = read_json(Path(bundled_model(), FILES["vocab_file"]))["words"]
+    bundled_words = read_json(Path(bundled_model(), LEXICON_FILES["vocab_file"]))["words"]
     return identifiers.difference(bundled_words)
 
 

@@ -12,7 +12,7 @@ from safetensors.numpy import save_file
 from glyph_hf.hanzi.spellings import Spellings
 from glyph_hf.models.crf import CrfCutter
 from glyph_hf.models.lazy import lazy
-from glyph_hf.models.lexicon import FILES, HASH_BANKS, SPECIAL_ROWS, Lexicon
+from glyph_hf.models.lexicon import HASH_BANKS, LEXICON_FILES, SPECIAL_ROWS, Lexicon
 from glyph_hf.models.storage import (
     CONFIG_FILE,
     FORMAT_VERSION,
@@ -36,7 +36,7 @@ WRITTEN_FILES = (
     CONFIG_FILE,
     WEIGHTS_FILE,
     RECORD_FILE,
-    *FILES.values(),
+    *LEXICON_FILES.values(),
     _TOKENIZER_CONFIG_FILE,
     *CODE_FILES,
 )
@@ -196,7 +196,7 @@ class StoredModel:
     @classmethod
     def load(cls, folder: Path) -> "StoredModel":
         config = read_config(folder, "glyph", "word model")
-        lexicon = Lexicon.load(*(folder / name for name in FILES.values()))
+        lexicon = Lexicon.load(*(folder / name for name in LEXICON_FILES.values()))
         record = read_record(folder)
         tensors, dtype = read_tensors(folder / WEIGHTS_FILE, lexicon, config)
         provenance = Provenance.from_json(upgraded_provenance(config, record), folder / CONFIG_FILE)

@@ -22,7 +22,7 @@ from glyph_hf.evaluation.sets import SETS, TUNING_SPLITS
 from glyph_hf.evaluation.text_scoring import by_cosine, query_scores
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.support.linear_algebra import unit
-from glyph_hf.training.distill.teacher import _PROBES
+from glyph_hf.training.distill.teacher import PROBE_WORDS
 from glyph_hf.training.objectives.sentences import TextRule
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.text_encoder import TextEncoder
@@ -122,7 +122,7 @@ def test_a_teacher_says_which_sentences_are_alike(model, tmp_path):
     ]
     texts = ["".join(topic[start : start + 3]) for topic in sentences for start in range(0, 90, 3)]
     groups = [dictionary_key("".join(words)) for words in (TOPICS[0] + TOPICS[1], *TOPICS[2:])]
-    teacher = make_teacher(tmp_path / "teacher", ["".join(_PROBES), *groups][::-1])
+    teacher = make_teacher(tmp_path / "teacher", ["".join(PROBE_WORDS), *groups][::-1])
     options = {"texts": texts, "model": model, "epochs": 60, "threads": 1, "learning_rate": 0.02}
     glyph_hf.adapt(**options, output_dir=tmp_path / "alone")
     glyph_hf.adapt(**options, teacher=teacher, output_dir=tmp_path / "taught")

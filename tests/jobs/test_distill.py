@@ -22,7 +22,7 @@ def distill(font, tmp_path, monkeypatch):
     monkeypatch.setattr("glyph_hf.jobs.distill.GlyphSource", lambda: GlyphSource([font]))
     monkeypatch.setenv("GLYPH_HF_CACHE", str(tmp_path / "cache"))
     groups = [dictionary_key("".join(topic)).replace("鲑", "") for topic in TOPICS]
-    teacher = make_teacher(tmp_path / "teacher", [*groups, "".join(teaching._PROBES)])
+    teacher = make_teacher(tmp_path / "teacher", [*groups, "".join(teaching.PROBE_WORDS)])
     (tmp_path / "words.txt").write_text("\n".join(WORDS), encoding="utf-8")
     files = ["--teacher", teacher, "--words", tmp_path / "words.txt"]
     return [

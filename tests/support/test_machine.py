@@ -78,7 +78,7 @@ def test_training_falls_back_to_the_cpu(old_gpu, asked, corpus, tmp_path, monkey
 
 
 def test_so_does_a_masked_language_model(old_gpu, caplog):
-    assert masked_lm._placed(torch.nn.Linear(1, 1)).weight.device.type == "cpu"
+    assert masked_lm.on_best_device(torch.nn.Linear(1, 1)).weight.device.type == "cpu"
     assert "using the CPU" in caplog.text
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glyph_hf.hanzi.scripts import SIMPLIFIED, TRADITIONAL, convert, marks_of
+from glyph_hf.hanzi.scripts import SIMPLIFIED, TRADITIONAL, convert, count_exclusive
 from glyph_hf.hanzi.spellings import NOT_INTERCHANGEABLE
 from glyph_hf.models.normalization import code_points
 from glyph_hf.spelling.language.ngrams import CONTEXT, NgramModel
@@ -65,7 +65,7 @@ class Forms:
         frequencies = ngrams.frequencies(code_points(ngrams.symbols))
         for form, is_common in zip(ngrams.symbols, frequencies > _LEAST_FREQUENCY, strict=True):
             symbol = symbol_by_symbol(form)
-            if is_common and symbol in self._forms_of and not marks_of(SIMPLIFIED, form):
+            if is_common and symbol in self._forms_of and not count_exclusive(SIMPLIFIED, form):
                 self._forms_of[symbol] += form
 
     def cases(self, batch: Batch, editable: np.ndarray) -> Iterator[Case]:
@@ -75,9 +75,9 @@ class Forms:
 
     def _cases_in_piece(self, batch: Batch, span: range, editable: np.ndarray) -> Iterator[Case]:
         text = batch.piece_at(span.start).text
-        traditional_marks = marks_of(TRADITIONAL, text)
-        simplified_marks = marks_of(SIMPLIFIED, text)
-        if simplified_marks and traditional_marks <= _TRADITIONAL_PER_SIMPLIFIED * simplified_marks:
+        traditional_count = count_exclusive(TRADITIONAL, text)
+        simplified_count = count_exclusive(SIMPLIFIED, text)
+        if simplified_count and traditional_count <= _TRADITIONAL_PER_SIMPLIFIED * simplified_count:
             return
 
         piece = slice(span.start, span.stop)
@@ -88,7 +88,7 @@ class Forms:
             symbol = symbols[position]
             written = forms[position]
             # Where nothing tells the script, 以后 may be simplified, but 皇後 cannot be.
-            is_traditional = traditional_marks > 0 or written != symbol
+            is_traditional = traditional_count > 0 or written != symbol
             if symbol in self._forms_of and is_traditional:
                 swaps += [_Swap(position, form) for form in self._other_forms(symbol, written)]
         if not swaps:
@@ -101,7 +101,7 @@ class Forms:
             yield Case(span.start + position, symbols[position], form, evidence)
 
     def _other_forms(self, symbol: str, written: str) -> list[str]:
-        if marks_of(SIMPLIFIED, written):  # a writer may mix the scripts on purpose
+        if count_exclusive(SIMPLIFIED, written):  # a writer may mix the scripts on purpose
             return []
         others = self._forms_of[symbol].replace(written, "")
         return [form for form in others if {form, written} & NOT_INTERCHANGEABLE]

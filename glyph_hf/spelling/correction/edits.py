@@ -35,7 +35,7 @@ class Correction:
     edits: list[Edit]
 
 
-def applied(text: str, edits: list[Edit]) -> Correction:
+def apply_edits(text: str, edits: list[Edit]) -> Correction:
     """`edits` are in the text's order, and do not overlap."""
     parts = []
     copied_to = 0

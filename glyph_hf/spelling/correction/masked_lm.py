@@ -68,7 +68,7 @@ def _unusable(name: str, cause: str) -> GlyphError:
     )
 
 
-def _placed(model: Any) -> Any:
+def on_best_device(model: Any) -> Any:
     """The model on its device.
 
     bfloat16 is four times as fast where the hardware has it, and slower where it has not.
@@ -88,7 +88,7 @@ class MaskedLanguageModel:
     def __init__(self, name: str | Path, alphabet: str) -> None:
         self._arguments = (name, alphabet)
         self._tokenizer, model = _load(os.path.expanduser(name))
-        self._model = _placed(model.eval())
+        self._model = on_best_device(model.eval())
         self._lock = threading.Lock()  # neither the tokenizer nor a hook is for two threads
         self._token_cache: dict[str, int] = {}
 

@@ -22,7 +22,7 @@ from glyph_hf.support.machine import usable_cores
 from .batch import Batch
 from .choosing import chosen, preferring
 from .conversion_slips import Forms
-from .edits import Case, Correction, Edit, Proposal, applied
+from .edits import Case, Correction, Edit, Proposal
 from .judging import judged
 from .ocr_digits import digit_edits
 from .odds import weighed
@@ -100,7 +100,7 @@ class Proofreader:
         while next_batches := list(islice(waiting, _BATCHES_AT_ONCE)):
             for result in chain.from_iterable(self._correct_batches(next_batches)):
                 edits[result.text_number] += result.edits
-        return list(map(applied, texts, edits))
+        return list(map(apply_edits, texts, edits))
 
     def _new_document(self) -> Prose:
         return Prose(self._proposers.model.script, self._errors)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from glyph_hf.hanzi.characters import default_segmenter
-from glyph_hf.hanzi.scripts import SIMPLIFIED, TRADITIONAL, marks_of, script_of, written_in
+from glyph_hf.hanzi.scripts import SIMPLIFIED, TRADITIONAL, count_exclusive, script_of, written_in
 from glyph_hf.hanzi.spellings import NOT_INTERCHANGEABLE
 from glyph_hf.models.normalization import from_code_points
 from glyph_hf.spelling.language.channel import Channel
@@ -201,7 +201,7 @@ def _channel_for(points: np.ndarray) -> Channel:
 
 
 def _is_wrong_form(written: str, meant: str) -> bool:
-    if written == meant or marks_of(SIMPLIFIED, written):
+    if written == meant or count_exclusive(SIMPLIFIED, written):
         return False
     return written in NOT_INTERCHANGEABLE or meant in NOT_INTERCHANGEABLE
 

@@ -17,7 +17,7 @@ from glyph_hf.vectors.sentence_encoder import load_sentence_transformer
 _CHUNK = 4096  # texts in one file of the cache, and so the most that a stopped run loses
 _BATCH = 64
 # Everyday words. A teacher that cannot spell most of them has not learned Chinese.
-_PROBES = "医生 学校 电脑 经济 喜欢 吃饭 银行 飞机 问题 历史 音乐 朋友".split()  # noqa: SIM905
+PROBE_WORDS = "医生 学校 电脑 经济 喜欢 吃饭 银行 飞机 问题 历史 音乐 朋友".split()  # noqa: SIM905
 
 
 class Teacher:
@@ -28,7 +28,7 @@ class Teacher:
         self._model = load_sentence_transformer(name, "teacher")
 
     def check_knows_chinese(self) -> "Teacher":
-        if self.knows(_PROBES).mean() < 0.5:
+        if self.knows(PROBE_WORDS).mean() < 0.5:
             raise GlyphError(
                 f"{self._name} knows almost no Chinese; "
                 "try sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

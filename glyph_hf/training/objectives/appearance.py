@@ -53,7 +53,7 @@ class AppearanceObjective(DenseObjective):
         self.start(self.model, optimizer, options.epochs * batches_per_epoch)
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
-        characters = shuffled_batch(self._seed, self._character_count, _CHARACTERS_PER_BATCH, batch)
+        characters = shuffled_batch(self.seed, self._character_count, _CHARACTERS_PER_BATCH, batch)
         each_twice = np.tile(characters, 2)
         fonts = random.integers(self._font_counts[each_twice])
         rows = self._sorted_rows[self._first_pictures[each_twice] + fonts]

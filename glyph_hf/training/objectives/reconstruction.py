@@ -28,7 +28,7 @@ class _ReconstructionObjective(DenseObjective):
         self._batches_per_epoch = math.ceil(len(pictures) / _PICTURES_PER_BATCH)
 
     def _pixels(self, batch: int) -> Tensor:
-        rows = shuffled_batch(self._seed, len(self._pictures), _PICTURES_PER_BATCH, batch)
+        rows = shuffled_batch(self.seed, len(self._pictures), _PICTURES_PER_BATCH, batch)
         return self._pictures.pixels(rows, self.device)
 
 

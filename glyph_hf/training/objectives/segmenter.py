@@ -255,7 +255,7 @@ class SegmenterObjective(DenseObjective):
 
     def loss(self, batch: int, random: np.random.Generator) -> Tensor:
         # The batches stay as they are, and each epoch takes them in a new order.
-        [batch_index] = shuffled_batch(self._seed, count=len(self._batches), size=1, batch=batch)
+        [batch_index] = shuffled_batch(self.seed, count=len(self._batches), size=1, batch=batch)
         examples = self._batches[batch_index]
         ids = [self.tensor(self._example_ids[example]) for example in examples]
         tags = [self.tensor(self._example_tags[example]) for example in examples]

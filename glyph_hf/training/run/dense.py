@@ -42,7 +42,7 @@ class DenseObjective:
 
     def __init__(self, options: RunOptions, ranks: Ranks) -> None:
         self.ranks = ranks
-        self._seed = options.seed
+        self.seed = options.seed
         self.device = ranks.device  # which also sets torch's threads
         torch.manual_seed(options.seed)
 
@@ -90,7 +90,7 @@ class DenseObjective:
     def _train_on(self, batch: int) -> float:
         """Make one update, and return its loss."""
         accelerator = self.ranks.accelerator
-        random = np.random.default_rng([self._seed, batch])
+        random = np.random.default_rng([self.seed, batch])
         torch.manual_seed(int(random.integers(2**63)))
         loss = self._prepared_loss(batch, random)
         accelerator.backward(loss)
