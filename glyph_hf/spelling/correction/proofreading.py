@@ -22,7 +22,7 @@ from glyph_hf.support.machine import usable_cores
 from .batch import Batch
 from .choosing import chosen, preferring
 from .conversion_slips import Forms
-from .edits import Case, Correction, Edit, Proposal
+from .edits import Case, Correction, Edit, Proposal, apply_edits
 from .judging import judged
 from .ocr_digits import digit_edits
 from .odds import weighed
