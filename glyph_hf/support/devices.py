@@ -72,6 +72,16 @@ def keep_to_usable_cores() -> None:
     torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))
 
 
+def has_bfloat16(device: Any) -> bool:
+    """bfloat16 is several times as fast where the hardware has it, and slower where it has not."""
+    import torch
+    from llvmlite.binding import get_host_cpu_features
+
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and get_host_cpu_features().get("avx512bf16", False)
+
+
 def check_gpu_memory(device: Any, needed: int) -> None:
     """Refuse a job that needs more bytes than its GPU has free. Other devices always pass."""
     if device.type != "cuda":

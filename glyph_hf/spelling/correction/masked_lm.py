@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from llvmlite.binding import get_host_cpu_features
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 from transformers.utils import logging as library_logging
 
 from glyph_hf.hanzi.scripts import SCRIPTS, other_script, written_in
 from glyph_hf.models.errors import GlyphError, first_line
-from glyph_hf.support.devices import choose_device, keep_to_usable_cores
+from glyph_hf.support.devices import choose_device, has_bfloat16, keep_to_usable_cores
 
 from .batch import Batch
 from .masking import Pass, grouped, plan_passes
@@ -69,17 +68,10 @@ def _unusable(name: str, cause: str) -> GlyphError:
 
 
 def on_best_device(model: Any) -> Any:
-    """The model on its device.
-
-    bfloat16 is four times as fast where the hardware has it, and slower where it has not.
-    """
+    """The model on its device, in the type that is fastest there."""
     keep_to_usable_cores()
-    device = choose_device()
-    if device is not None and device.type == "cuda":
-        has_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
-        return model.to(device, torch.bfloat16 if has_bfloat16 else torch.float32)
-    has_bfloat16 = get_host_cpu_features().get("avx512bf16", False)
-    return model.to(torch.bfloat16 if has_bfloat16 else torch.float32)
+    device = choose_device() or torch.device("cpu")
+    return model.to(device, torch.bfloat16 if has_bfloat16(device) else torch.float32)
 
 
 class MaskedLanguageModel:

@@ -35,7 +35,7 @@ def write_bert(folder, characters, kind=BertForMaskedLM, favourite=None):
 
 
 def test_masking_in_batches_gives_what_one_pass_each_gives(language_model, tmp_path, monkeypatch):
-    monkeypatch.setattr(masked_lm, "get_host_cpu_features", dict)  # so it stays in float32
+    monkeypatch.setattr(masked_lm, "has_bfloat16", lambda device: False)  # so it stays in float32
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     texts = ["我们明天去学校上课了。", "他今天在家里看电视。", "你好。"]
     model, ids = write_bert(tmp_path, language_model.alphabet[1:800] + "".join(texts))
