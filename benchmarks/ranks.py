@@ -4,18 +4,30 @@ import json
 import os
 import subprocess
 import sys
-from statistics import median
+from collections.abc import Callable
+from functools import partial
+from statistics import mean, median
 from typing import Any
 from unittest import mock
 
 from common import WORK, mean_rho, print_table, run_parts, speed_options, timed_training
+from simulated_ranks import trained_by_ranks
 
+from glyph_hf.jobs.train import training_inputs
+from glyph_hf.training.inputs import TrainingInputs
+from glyph_hf.training.options import TrainOptions
 from glyph_hf.training.run import shared_table
+from glyph_hf.training.run.checkpoints import Checkpoint
+from glyph_hf.training.word2vec.backends import device
+from glyph_hf.training.word2vec.backends.triton_kernel import BLOCK as TRITON_BLOCK
 from glyph_hf.vectors.stored import StoredModel
 
 ARCH = "skipgram+cwe+ctxg"
 FOLDER = WORK / "ranks"
 TURNS = 3
+SEEDS = 3
+DIM = 96  # so that 16 tables and the torch kernel fit a small machine
+BLOCKS_ON_AN_H100 = 528
 
 
 def train(**options: Any) -> float:
@@ -91,15 +103,34 @@ def rules() -> None:
     print_table(["4 ranks", "Mean rho", "Last loss"], rows)
 
 
-def backends() -> None:
-    rows = []
-    for backend in ("cpu", "torch"):
-        train(backend=backend, epochs=2)
-        rows.append([backend, *quality()])
-    print_table(["2 epochs", "Mean rho", "Last loss"], rows)
+def on_hardware(train_on: Callable[[TrainingInputs], StoredModel], **options: Any) -> list[float]:
+    """The default recipe's mean rho with each seed."""
+    rhos = []
+    for seed in range(SEEDS):
+        given = TrainOptions(
+            **speed_options(), **options, dim=DIM, seed=seed, threads=1, output_dir=FOLDER
+        )
+        rhos.append(mean_rho(train_on(training_inputs(given, Checkpoint(given))), "compose"))
+    return rhos
+
+
+def hardware() -> None:
+    """Threads stand for ranks. The torch kernel stands for Triton's, with its blocks on an H100."""
+    alone = partial(trained_by_ranks, count=1)
+    rhos = {"1 process": on_hardware(alone)}
+    for count in (8, 16):
+        rhos[f"{count} ranks"] = on_hardware(partial(trained_by_ranks, count=count))
+    as_triton = {"_TORCH_BLOCK": TRITON_BLOCK, "_BLOCKS_ON_A_CPU": BLOCKS_ON_AN_H100}
+    with mock.patch.multiple(device, **as_triton):
+        rhos["Triton's settings"] = on_hardware(alone, backend="torch")
+    rows = [
+        [name, *seeds, mean(seeds), mean(seeds) - mean(rhos["1 process"])]
+        for name, seeds in rhos.items()
+    ]
+    print_table(["", *(f"Seed {seed}" for seed in range(SEEDS)), "Mean rho", "Difference"], rows)
 
 
 if __name__ == "__main__" and "RANK" in os.environ:
     as_rank(sys.argv[1])
 elif __name__ == "__main__":
-    run_parts(__doc__, {part.__name__: part for part in (speed, rules, backends)})
+    run_parts(__doc__, {part.__name__: part for part in (hardware, speed, rules)})

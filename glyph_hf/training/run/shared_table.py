@@ -1,5 +1,6 @@
 """How ranks keep their copies of a table in step."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ from .ranks import Ranks
 _ROWS_AT_ONCE_ON_CPU = 2048
 _ROWS_AT_ONCE_ON_GPU = 64 * 2048
 _LONGEST_PERIOD = 32  # steps, after which even the rarest row is exchanged
+# No row waits for more than this share of the steps so far. Ranks that begin apart each build a
+# space of their own, and rows from such spaces cannot be added up.
+_LONGEST_WAIT_SHARE = 1 / 8
 _WATCHED_COLUMNS = 4  # training moves every column of a row, so a few show whether it has moved
 # A row is exchanged once it can expect this many uses on one rank.
 USES_BETWEEN_EXCHANGES = 256
@@ -36,6 +40,11 @@ def exchange_periods(uses_per_step: np.ndarray) -> np.ndarray:
     return 2 ** np.log2(steps.clip(1, _LONGEST_PERIOD)).astype(np.int64)
 
 
+def longest_period(steps: int) -> int:
+    """The period of the rarest rows, after so many steps: a power of two."""
+    return 2 ** int(math.log2(max(1, _LONGEST_WAIT_SHARE * steps)))
+
+
 class SharedTable:
     """A table that every rank trains on its own shard, exchanging the rows that changed."""
 
@@ -60,7 +69,8 @@ class SharedTable:
         if self._agreed is None:
             return
         self._steps += 1
-        is_due = everything | (self._steps % self._periods == 0)
+        periods = np.minimum(self._periods, longest_period(self._steps))
+        is_due = everything | (self._steps % periods == 0)
         moved = self._moved_on_any_rank(np.flatnonzero(is_due))
         for rows in moved.split(_ROWS_AT_ONCE_ON_CPU if moved.is_cpu else _ROWS_AT_ONCE_ON_GPU):
             self._exchange_rows(rows)

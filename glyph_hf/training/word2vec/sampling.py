@@ -35,6 +35,15 @@ class Sampler(NamedTuple):
     negative_share: float = 1.0  # what each counts for, when more are drawn than were asked for
     largest_step: float = LARGEST_STEP
 
+    def in_blocks_of(self, block: int) -> "Sampler":
+        """Longer blocks draw more negatives, so that each takes no more of a step than before."""
+        spread = max(1, block // self.block)
+        return self._replace(
+            block=block,
+            negatives=self.negatives * spread,
+            negative_share=self.negative_share / spread,
+        )
+
 
 class Draws(NamedTuple):
     """Word i is paired with the `left[i]` words before it and the `right[i]` after it."""

@@ -13,7 +13,7 @@ from helpers import (
 from glyph_hf import WordVectors
 from glyph_hf.training.options import RunOptions
 from glyph_hf.training.run.ranks import Ranks, own_accelerate_state
-from glyph_hf.training.run.shared_table import combined_change
+from glyph_hf.training.run.shared_table import combined_change, longest_period
 
 
 def launch(port, script, *arguments, check=True):
@@ -27,6 +27,10 @@ def test_parallel_changes_are_averaged_and_unrelated_ones_summed():
     second = torch.tensor([[2.0, 0], [0, 3], [0, 0]])
     combined = combined_change(first + second, first.square().sum(1) + second.square().sum(1))
     assert combined.tolist() == [[2, 0], [2, 3], [2, 0]]
+
+
+def test_every_row_is_exchanged_often_at_first():
+    assert [longest_period(steps) for steps in (1, 15, 16, 32, 100, 256)] == [1, 1, 2, 4, 8, 32]
 
 
 @pytest.mark.slow

@@ -74,3 +74,11 @@ def test_counts_and_offsets_past_2_to_the_31():
     counts = np.array([2**40, 2**33])
     sampler = make_sampler(counts, subsample=1e-4, window=5, negatives=10, block=4)
     assert 0 < sampler.keep[0] < sampler.keep[1] < 1
+
+
+def test_a_longer_block_gives_each_negative_the_same_step():
+    sampler = make_sampler(np.arange(1, 9), subsample=0, window=5, negatives=7, block=4, spread=2)
+    longer = sampler.in_blocks_of(16)
+    assert longer.negatives * longer.negative_share == 7
+    assert longer.block * longer.negative_share == sampler.block * sampler.negative_share
+    assert longer.in_blocks_of(8).negatives == longer.negatives

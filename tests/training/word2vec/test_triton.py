@@ -17,6 +17,7 @@ for arch in WORD2VEC:
     check_device_kernel(train_blocks, arch, 45, 5e-5, 0.03)
 for arch in ("skipgram+cwe", "cbow+cwe+targ"):
     check_device_kernel(train_blocks, arch, 14, 0.5, 1e-4, largest_step=0.5)
+check_device_kernel(train_blocks, "glyphvec", 14, 0.05, 1e-4, negatives=28)  # as in a default run
 try_launch("cpu", False, 5, 40)
 """
     python("-c", code, env={"TRITON_INTERPRET": "1"}, cwd=ROOT / "tests")
@@ -28,7 +29,7 @@ def test_triton_compiles_for_sm_90(cbow, tmp_path, monkeypatch):
     from triton.backends.compiler import GPUTarget
 
     monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
-    constants = triton_kernel.constants(cbow, window=5, negatives=10, block=16)
+    constants = triton_kernel.constants(cbow, window=5, negatives=56, block=16)
     composition = ["*i64", "*i32", "*fp32", "*fp32"]
     kinds = ["*fp32"] * 3 + composition * 2 + ["*i32"] * 4 + ["*i64", "*fp32"]
     kinds += ["i32"] * 3 + ["fp32"] * 3

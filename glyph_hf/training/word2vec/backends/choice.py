@@ -16,6 +16,7 @@ from glyph_hf.training.run.ranks import Ranks
 
 from .base import Backend, Task
 from .cpu import CpuBackend
+from .emitter import TILE
 
 _OLDEST_TRITON = Version("3.4")  # 3.2 kills Python while it compiles the kernel
 _OLDEST_GPU = (8, 0)  # its compute capability
@@ -41,10 +42,11 @@ def triton_obstacle(options: TrainOptions, device: Any) -> str | None:
 
 def _launch_failure(options: TrainOptions, device: Any) -> str | None:
     architecture = options.architecture
-    negatives = options.negatives * architecture.negative_spread
     try:
-        from .triton_kernel import try_launch
+        from .triton_kernel import BLOCK, try_launch
 
+        # The most that a run draws for one block, as `Sampler.in_blocks_of` counts them.
+        negatives = options.negatives * architecture.negative_spread * (BLOCK // TILE)
         try_launch(device, architecture.cbow, options.window, negatives)
     except Exception as error:  # Triton passes on those of the compiler, the driver and the GPU
         failure = f"the Triton kernel did not start ({first_line(error)})"

@@ -77,7 +77,7 @@ class DeviceBackend:
 
         check_gpu_memory(device, copies * task.network.table.nbytes + _WORKING_BYTES)
         self._network = _network_on_device(task.network, device)
-        self._sampler = _sampler_on_device(task.sampler._replace(block=block), device)
+        self._sampler = _sampler_on_device(task.sampler.in_blocks_of(block), device)
         self._prefetched_ids: dict[range, torch.Tensor] = {}
         self.table = self._network.table
         on_a_gpu = device.type == "cuda"

@@ -16,7 +16,7 @@ from glyph_hf.training.word2vec.sampling import Draws, Sampler
 _COLUMNS = 64  # of the table, that a program holds at one time
 _SMALLEST_PRODUCT = 16  # tl.dot's limit
 WARPS = 4
-BLOCK = _SMALLEST_PRODUCT  # the words that share negatives; fewer would train better
+BLOCK = _SMALLEST_PRODUCT  # the words that share negatives
 # The three passes over the columns.
 _SCORING = tl.constexpr(0)
 _MEASURING = tl.constexpr(1)
