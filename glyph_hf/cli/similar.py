@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from glyph_hf.models.errors import GlyphError, UnknownWordError
 from glyph_hf.support.inert_text import one_line
@@ -12,6 +13,9 @@ from glyph_hf.support.progress import logger
 
 from .printing import DECIMALS, print_json, print_scored
 from .shared_options import ListOptions, QueryOptions
+
+if TYPE_CHECKING:
+    from glyph_hf.word_vectors import WordVectors
 
 Neighbours = list[tuple[str, float]]
 
@@ -65,12 +69,28 @@ def run(options: SimilarOptions) -> None:
             logger.warning("skipped: %s", error)
             _print_neighbours(word, [], options)
             continue
+        _say_if_it_has_no_row(word, vectors)
         close = [(other, cosine) for other, cosine in nearest if cosine >= options.lowest_cosine]
         _print_neighbours(word, close, options)
         if not close:
             without_neighbours.append(word)
     if without_neighbours:
         logger.warning("no neighbour reaches `threshold` for: %s", ", ".join(without_neighbours))
+
+
+def _say_if_it_has_no_row(word: str, vectors: "WordVectors") -> None:
+    """The neighbours of a composed word follow its spelling, which the user should know."""
+    from glyph_hf.vectors.loading import open_model
+
+    lexicon = open_model(vectors).lexicon
+    if lexicon.find(word) is not None:
+        return
+    row = lexicon.read(word)
+    if row is None:
+        logger.warning("%s is not in the vocabulary, so it was composed from its parts", word)
+    else:
+        meant = lexicon.vocabulary.words[row]
+        logger.warning("%s is not in the vocabulary, and was read as %s", word, meant)
 
 
 def _words(options: SimilarOptions) -> list[str]:

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -34,6 +35,19 @@ def spelling_tables() -> dict[str, list[str]]:
     return json.loads((DATA_FOLDER / "spellings.json").read_text(encoding="utf-8"))
 
 
+def chinese_tables() -> dict[str, list[str]]:
+    """The fields of `TextRules` that make it read no Japanese form or rare variant."""
+    return {name: spelling_tables()[name] for name in ("simplified", "variants")}
+
+
+def _with_foreign_forms(table: list[str]) -> list[str]:
+    """発 becomes whatever 發 does."""
+    becomes = dict(zip(*table, strict=True))
+    for form, usual in zip(*spelling_tables()["foreign_forms"], strict=True):
+        becomes[form] = becomes.get(usual, usual)
+    return ["".join(becomes), "".join(becomes.values())]
+
+
 def text_rules(
     segmenter: str = "rjieba",
     keep: str = "words",
@@ -46,8 +60,8 @@ def text_rules(
         segmenter=segmenter,
         keep=keep,
         equivalents=tables["equivalents"],
-        simplified=tables["simplified"],
-        variants=tables["variants"],
+        simplified=_with_foreign_forms(tables["simplified"]),
+        variants=_with_foreign_forms(tables["variants"]),
         open_vocabulary=open_vocabulary and keep == "words",
     )
     if not isinstance(user_words, Mapping):
@@ -57,7 +71,8 @@ def text_rules(
 
 @cache
 def default_segmenter() -> Segmenter:
-    return Segmenter(text_rules())
+    """For text that no word model reads. Stored correctors depend on how it folds."""
+    return Segmenter(replace(text_rules(), **chinese_tables()))
 
 
 def han_characters(words: Sequence[str]) -> str:

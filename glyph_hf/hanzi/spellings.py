@@ -9,12 +9,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from glyph_hf.models.lazy import lazy
 from glyph_hf.models.lexicon import Lexicon, Vocabulary
 from glyph_hf.models.normalization import HAN_CHARACTER, LazyTable
 
-from .characters import default_segmenter
+from .characters import default_segmenter, spelling_tables
 from .scripts import (
     SCRIPTS,
     SIMPLIFIED,
@@ -200,8 +201,17 @@ def _is_variant(word: str, form: str, script: str) -> bool:
     if script == TRADITIONAL:
         word = opencc("t2tw").convert(word)
         form = opencc("t2tw").convert(form)
+    if not _foreign_forms().isdisjoint(set(word) - set(form)):
+        return False
     spellings = [word, *variant_spellings(word)]
     return any(_differs_harmlessly(spelling, form) for spelling in spellings)
+
+
+@cache
+def _foreign_forms() -> frozenset[str]:
+    """Japanese forms and rare variants, which find a word's row and are not right."""
+    forms, _ = spelling_tables()["foreign_forms"]
+    return frozenset(forms)
 
 
 def _differs_harmlessly(spelling: str, form: str) -> bool:

@@ -1,13 +1,16 @@
 """A model's vocabulary, and the row that a word has in any of its spellings."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from itertools import combinations, product
 from pathlib import Path
 
 from safetensors.numpy import save_file
 
 from .crf import CrfCutter
 from .lazy import lazy
+from .normalization import HAN_CHARACTER
 from .segmentation import Segmenter, TextRules
 from .storage import damaged, map_tensors, read_json, write_json
 from .upgrade import upgraded_text_rules, upgraded_vocabulary
@@ -24,6 +27,7 @@ SPECIAL_ROWS = 2  # the rows for padding and for the unknown token, which follow
 # A hashed word takes one row from each bank, so two words share them all once in 2**32.
 HASH_BANKS = 4
 BANK_ROWS = 256  # one for each value of a byte of the hash
+_MOST_LOOK_ALIKES_TRIED = 3  # in one word, which bounds the work on a run of rare characters
 
 
 def positions(length: int) -> list[int]:
@@ -49,6 +53,8 @@ class Vocabulary:
     written_forms: dict[str, list[str]] = field(default_factory=dict)
     # Spellings that folding would not lead to the right row, such as 了解 for 瞭解.
     aliases: dict[str, int] = field(default_factory=dict)
+    # For a folded character, the rare characters and kana that are read as it inside a word.
+    look_alikes: dict[str, str] = field(default_factory=dict)
     hashed_rows: int = 0  # how many rows at the end of the character table are for hashed words
     offsets: list[str] = field(default_factory=list)  # what the rows of `text_offsets` stand for
     plain_mean: bool = False  # transformers takes the mean of a text's words, without weights
@@ -65,6 +71,7 @@ class Vocabulary:
             and min(self.counts) >= 0
             and all(len(forms) <= len(self.words) for forms in self.written_forms.values())
             and all(0 <= row < len(self.words) for row in self.aliases.values())
+            and set(map(type, self.look_alikes.values())) <= {str}
             and self.hashed_rows in (0, HASH_BANKS * BANK_ROWS)
             and len(self.characters) == len(self.character_rows)
             and all(len(rows) in (1, POSITIONS) and min(rows) >= 0 for rows in self.character_rows)
@@ -85,7 +92,7 @@ class Lexicon:
         self.rules = rules
         self.crf = crf
         self.index = dict(zip(vocabulary.words, range(len(vocabulary.words)), strict=True))
-        self.segmenter = Segmenter(rules, crf, self._word_counts)
+        self.segmenter = Segmenter(rules, crf, self.word_counts)
         self.first_character = len(vocabulary.glyphs)
         self.first_word = self.first_character + vocabulary.character_row_count
         self.hashed_subwords = range(self.first_word - vocabulary.hashed_rows, self.first_word)
@@ -155,6 +162,41 @@ class Lexicon:
             row = self.folded_index.get(folded)
         return row
 
+    def read(self, word: str) -> int | None:
+        """The row that gives the word its vector: its own, or that of the word it looks like."""
+        row = self.find(word)
+        if row is None:
+            row = self.by_sight(self.segmenter.normalize(word))
+        return row
+
+    def by_sight(self, word: str) -> int | None:
+        """The commonest word that a normalised one spells if its look-alikes are put right.
+
+        One of its Han characters must stay, and a word of jieba's dictionary is taken as meant.
+        """
+        places = [place for place, character in enumerate(word) if character in self._meant_by]
+        if not places:
+            return None
+        rows = []
+        for spelling in self._respellings(word, places[:_MOST_LOOK_ALIKES_TRIED]):
+            row = self.folded_index.get(self.fold(spelling))
+            if row is not None:
+                rows.append(row)
+        if not rows or self.segmenter.in_dictionary(word):
+            return None
+        return min(rows)
+
+    def _respellings(self, word: str, places: list[int]) -> Iterator[str]:
+        for count in (1, 2):
+            for changed in combinations(places, count):
+                kept = (c for place, c in enumerate(word) if place not in changed)
+                if any(map(HAN_CHARACTER.match, kept)):
+                    choices = [
+                        self._meant_by[character] if place in changed else [character]
+                        for place, character in enumerate(word)
+                    ]
+                    yield from map("".join, product(*choices))
+
     def hashed_ids(self, word: str) -> list[int]:
         """Subwords drawn by a hash of the spelling, whatever its letter case or script."""
         digest = hashlib.blake2b(self.fold(word).encode(), digest_size=HASH_BANKS).digest()
@@ -168,7 +210,7 @@ class Lexicon:
             return self.first_character + rows[position % len(rows)]
         return self._glyph_rows.get(character)
 
-    def _word_counts(self) -> dict[str, int]:
+    def word_counts(self) -> dict[str, int]:
         return dict(zip(self.vocabulary.words, self.vocabulary.counts, strict=True))
 
     @lazy
@@ -180,6 +222,14 @@ class Lexicon:
             folded = list(map(self.segmenter.plain, words))
         # Backwards, so that of the words that fold alike the first is the one that stays.
         return dict(zip(reversed(folded), reversed(range(len(words))), strict=True))
+
+    @lazy
+    def _meant_by(self) -> dict[str, list[str]]:
+        meant_by: dict[str, list[str]] = {}
+        for meant, look_alikes in self.vocabulary.look_alikes.items():
+            for written in look_alikes:
+                meant_by.setdefault(written, []).append(meant)
+        return meant_by
 
     @lazy
     def _character_rows(self) -> dict[str, list[int]]:

@@ -64,6 +64,8 @@ class TextFeatures:
         words = self._normalized(words)
         for word, folded in zip(words, self._folded(words), strict=True):
             row = lexicon.find_normalized(word, folded)
+            if row is None:
+                row = lexicon.by_sight(word)
             if row is not None:
                 yield [self.first_word + row]
                 continue

@@ -54,6 +54,11 @@ class TextRules:
     def dictionary(self) -> dict[str, int]:
         return dict(zip(self.user_words, self.user_counts, strict=True))
 
+    @property
+    def cuts_by_dictionary(self) -> bool:
+        """Text that comes cut keeps its cut, and a trained segmenter keeps its own standard."""
+        return self.segmenter in ("rjieba", "jieba")
+
     def with_words(self, words: Mapping[str, int]) -> "TextRules":
         entries = dict(sorted({**self.dictionary, **words}.items()))
         return replace(self, user_words=list(entries), user_counts=list(entries.values()))
@@ -94,6 +99,17 @@ class Segmenter:
     def plain(self, text: str) -> str:
         """A raw text, normalised and folded."""
         return self.fold(self.normalize(text))
+
+    def in_dictionary(self, normalized: str) -> bool:
+        """Whether jieba's dictionary has the word, in either script."""
+        import rjieba
+
+        return bool(rjieba.has_word(normalized.translate(self._simplifying)))
+
+    @lazy
+    def _simplifying(self) -> dict[int, int]:
+        characters, simplified = self.rules.simplified
+        return str.maketrans(characters, simplified)
 
     @property
     def keeps_spaces(self) -> bool:

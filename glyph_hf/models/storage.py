@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 
 from .errors import GlyphError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "model.safetensors"
 _DTYPES = {"F32": "<f4", "F16": "<f2", "F64": "<f8", "I8": "i1", "I32": "<i4", "I64": "<i8"}
@@ -103,11 +103,13 @@ def _from_bfloat16(raw: np.ndarray) -> np.ndarray:
     return (raw.view("<u2").astype("<u4") << 16).view("<f4")
 
 
-def read_config(folder: Path, model_type: str, kind: str) -> dict[str, Any]:
+def read_config(
+    folder: Path, model_type: str, kind: str, latest: int = FORMAT_VERSION
+) -> dict[str, Any]:
     config = read_json(folder / CONFIG_FILE)
     if config.get("model_type") != model_type:
         raise GlyphError(
             f"{folder} is not a glyph-hf {kind}: its type is {config.get('model_type')!r}"
         )
-    check_version(config.get("format_version"))
+    check_version(config.get("format_version"), latest=latest)
     return config

@@ -133,7 +133,7 @@ class GlyphTokenizer(PrivateByDefault, PreTrainedTokenizer):
         return words
 
     def _convert_token_to_id(self, token: str) -> int:
-        row = self.lexicon.find(token)
+        row = self.lexicon.read(token)
         if row is None:
             return len(self.lexicon.index) + _SPECIAL_TOKENS.index(_UNKNOWN_TOKEN)
         return row

@@ -121,7 +121,9 @@ class Vectors(OpenVectors):
         return row
 
     def get_vector(self, key: str, norm: bool = False) -> np.ndarray:
-        """A word's vector. An unknown one is looked up under its other spellings, then composed.
+        """A word's vector. An unknown one is looked up by its other spellings and look-alikes.
+
+        If that finds no word, it is composed from its parts.
 
         Args:
             key: The word.

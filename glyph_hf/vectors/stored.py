@@ -122,11 +122,11 @@ class StoredModel:
         return {name: value for name, value in vars(self).items() if name != "spellings"}
 
     def vector(self, word: str, hashed: bool = True) -> np.ndarray | None:
-        """Looked up under any spelling, else composed; None if nothing is known of the word.
+        """Looked up under any spelling or by sight, else composed; None if nothing is known of it.
 
         With `hashed=False`, the random rows that tell unknown Latin words apart are left out.
         """
-        row = self.lexicon.find(word)
+        row = self.lexicon.read(word)
         if row is not None:
             return self.words[row].copy()
         subwords = subwords_of_word(self.lexicon, word)

@@ -55,3 +55,13 @@ def test_one_word_may_lack_neighbours_but_not_a_vector(similar, refused, vectors
 
 def test_json_is_refused_with_a_format(refused):
     assert "--json or --format, not both" in refused("similar 甲 --json --format tsv")
+
+
+@pytest.mark.parametrize(
+    ("word", "remark"),
+    [("鱧魚湯", "composed from its parts"), ("溦信", "read as 微信"), ("医生", None)],
+)
+def test_a_word_with_no_row_is_remarked_on(cli, word, remark):
+    _, output, errors = cli("similar", word)
+    assert len(output.splitlines()) == 10
+    assert remark in errors if remark else errors == ""

@@ -6,16 +6,15 @@ from helpers import FIXTURES
 from spelling.sentences import LINES
 from spelling.small_corrector import small_network, stored_outputs
 
-from glyph_hf.models.storage import FORMAT_VERSION
 from glyph_hf.spelling.correction.conversion_slips import training_text
-from glyph_hf.spelling.language.language_model import LanguageModel
+from glyph_hf.spelling.language.language_model import CORRECTOR_VERSION, LanguageModel
 from glyph_hf.spelling.language.symbols import read_symbols
 from glyph_hf.training.kneser_ney import learn_ngrams
 
 MOST_NGRAMS = 1000
 READINGS = 5  # of each line
 
-folder = FIXTURES / f"corrector-{FORMAT_VERSION}"
+folder = FIXTURES / f"corrector-{CORRECTOR_VERSION}"
 folder.mkdir()
 
 ngrams = []

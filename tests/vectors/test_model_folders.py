@@ -40,7 +40,7 @@ def test_a_wrong_option_is_named_and_nothing_is_saved(small, tmp_path, options):
         ("model.safetensors", lambda data: data[:-9], "truncated"),
         ("model.safetensors", lambda data: LFS_POINTER, "git lfs pull"),
         ("model.safetensors", None, "is missing"),
-        ("config.json", lambda data: data.replace(b'version": 3', b'version": 99'), "upgrade"),
+        ("config.json", lambda data: data.replace(b'version": 4', b'version": 99'), "upgrade"),
         ("config.json", lambda data: data.replace(b'size": 24', b'size": 12'), "not match"),
         ("model.safetensors", lambda data: data[:-4] + np.float32("nan").tobytes(), "NaN"),
         ("vocab.json", lambda data: data[:50], "vocab.json is truncated"),

@@ -16,7 +16,6 @@ from glyph_hf.models.lazy import lazy
 from glyph_hf.models.normalization import code_points
 from glyph_hf.models.storage import (
     CONFIG_FILE,
-    FORMAT_VERSION,
     WEIGHTS_FILE,
     check_finite,
     damaged,
@@ -32,6 +31,7 @@ from .channel import Channel
 from .cloze import ClozeNetwork
 from .ngrams import NgramModel
 
+CORRECTOR_VERSION = 3  # of its format
 CORRECTOR_TYPE = "glyph-corrector"
 _MOST_PROPOSED_SYMBOLS = 6000  # only a text's commonest symbols may be proposed as corrections
 
@@ -112,7 +112,7 @@ class LanguageModel:
 
         config = {
             "model_type": CORRECTOR_TYPE,
-            "format_version": FORMAT_VERSION,
+            "format_version": CORRECTOR_VERSION,
             "shares": self.shares,
             "network": self.network is not None,
             "forms": self.forms is not None,
@@ -123,7 +123,7 @@ class LanguageModel:
 
     @classmethod
     def load(cls, folder: Path) -> "LanguageModel":
-        config = read_config(folder, CORRECTOR_TYPE, "corrector")
+        config = read_config(folder, CORRECTOR_TYPE, "corrector", CORRECTOR_VERSION)
         tensors = map_tensors(folder / WEIGHTS_FILE)
         check_finite(tensors, folder / WEIGHTS_FILE)
         try:

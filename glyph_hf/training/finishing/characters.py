@@ -11,6 +11,7 @@ from scipy import sparse
 from glyph_hf.hanzi.character_table import CharacterTable
 from glyph_hf.hanzi.characters import character_counts, han_characters
 from glyph_hf.hanzi.glyph_features import reduced
+from glyph_hf.hanzi.look_alikes import look_alikes_for
 from glyph_hf.hanzi.spellings import with_spellings
 from glyph_hf.models.lexicon import BANK_ROWS, HASH_BANKS, SPECIAL_ROWS, Lexicon, Vocabulary
 from glyph_hf.models.normalization import HAN_CHARACTER
@@ -137,6 +138,7 @@ def assemble(
         characters="".join(characters),
         character_rows=character_rows,
         glyphs=glyphs.codes.characters,
+        look_alikes=look_alikes_for(vocabulary.words, vocabulary.counts, segmenter.fold),
     )
     if segmenter.rules.open_vocabulary:
         if hashed is None:
