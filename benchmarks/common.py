@@ -101,7 +101,7 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
 def encoded_corpus(min_count: int = 1, corpus: Sequence[Path] = CORPUS) -> Corpus:
     """As the default recipe reads it: with its new words, and one row for both scripts."""
     source = FileReader().source(list(corpus))
-    rules = WordRules(merge_scripts=True, discover_from=FEWEST_USES)
+    rules = WordRules(merge_scripts=True, discover_from=FEWEST_USES, drop_fragments=True)
     return encode_corpus(source, default_segmenter(), min_count, usable_cores(), rules)
 
 

@@ -8,13 +8,15 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from common import TEACHER, WORK, corpus_lines, print_table, run_parts, seconds
+from common import DATA, TEACHER, WORK, corpus_lines, print_table, run_parts, seconds
 
 import glyph_hf
 from glyph_hf import WordVectors
 from glyph_hf.evaluation.metrics import spearman
+from glyph_hf.evaluation.scoring import ratings
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.text_scoring import Encode, by_cosine, query_scores, sentence_cosines
+from glyph_hf.evaluation.text_sets import sentence_pairs
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.support.linear_algebra import unit
 
@@ -90,6 +92,28 @@ def added_later() -> None:
     print_table(["Questions on passages", "Adapted to", "Added later"], rows)
 
 
+def short_texts() -> None:
+    """Short pairs after adapting with no labels. LCQMC's even lines are those to report."""
+    pairs = {
+        "STS-B": SETS["stsb"].items(),
+        "LCQMC": sentence_pairs(DATA / "upstream/zejunwang1/CSTS/LCQMC/dev.txt")[1::2],
+    }
+
+    def row(name: str, model: WordVectors) -> list[object]:
+        rhos = [
+            spearman(sentence_cosines(model.encode, items), ratings(items))
+            for items in pairs.values()
+        ]
+        return [name, *(100 * float(rho) for rho in rhos)]
+
+    corpora = {"CMRC's and DRCD's passages": passages_of("cmrc2018", "drcd")}
+    for name, items in pairs.items():
+        corpora[f"{name}'s own texts"] = [text for pair in items for text in pair[:2]]
+    rows = [row("nothing", WordVectors.from_pretrained())]
+    rows += [row(name, adapted(texts)) for name, texts in corpora.items()]
+    print_table(["Adapted to", *pairs], rows)
+
+
 def adapting() -> None:
     path = WORK / "passages.txt"
     path.write_text("\n".join(" ".join(p.split()) for p in passages_of("drcd")), encoding="utf-8")
@@ -140,5 +164,5 @@ def encoding() -> None:
 
 
 if __name__ == "__main__":
-    parts = (quality, teacher, added_later, adapting, encoding)
+    parts = (quality, teacher, added_later, short_texts, adapting, encoding)
     run_parts(__doc__, {part.__name__: part for part in parts})

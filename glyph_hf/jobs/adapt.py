@@ -22,8 +22,9 @@ from glyph_hf.models.segmentation import Segmenter, TextRules
 from glyph_hf.support.linear_algebra import unit
 from glyph_hf.support.options import paths, portable, takes
 from glyph_hf.support.progress import logger
-from glyph_hf.training.corpus.discovery import FEWEST_USES
+from glyph_hf.training.corpus.discovery import FEWEST_USES, known_words
 from glyph_hf.training.corpus.encoding import Corpus, WordRules, dictionary_counts, encode_corpus
+from glyph_hf.training.corpus.fragments import find_fragments
 from glyph_hf.training.finishing.extending import with_offsets, with_open_vocabulary, with_words
 from glyph_hf.training.objectives.spans import (
     SHORTEST_PARAGRAPH,
@@ -96,7 +97,10 @@ def adapt(given: AdaptOptions) -> WordVectors:
 
     from glyph_hf.training.objectives.sentences import SentenceObjective  # it imports torch
 
-    objective = SentenceObjective(options, ranks, model, texts)
+    # Spans teach what a passage is about. Only labels keep a model right about short texts.
+    has_labels = bool(options.pairs or options.teacher)
+    cautious = checkpoint.conventions.cautious_adapting and options.offsets > 0 and not has_labels
+    objective = SentenceObjective(options, ranks, model, texts, keeps_everyday_words=cautious)
     loss = run(objective, options, ranks, _digests(model, corpus, pairs), checkpoint)
     model = objective.result()
 
@@ -144,7 +148,7 @@ def _cut_corpus(source: Source, segmenter: Segmenter, options: AdaptOptions) -> 
     One pass finds the new words, and a second cuts with them in the dictionary. There they compete
     with the segmenter's own words, so joining them in the first pass would give another cut.
     """
-    if not options.no_new_words and segmenter.rules.segmenter in ("rjieba", "jieba"):
+    if not options.no_new_words and segmenter.rules.cuts_by_dictionary:
         discovering = WordRules(discover_from=FEWEST_USES)
         searched = encode_corpus(
             source, segmenter, min_count=1, threads=options.threads, rules=discovering
@@ -169,9 +173,13 @@ def _extended(
             among = options.offsets
         commonest = _commonest(corpus, among)
         used_again = {word: count for word, count in commonest.items() if count >= _NEW_WORD_USES}
-        known_words = len(model.lexicon.index)
+        if conventions.cautious_adapting and rules.cuts_by_dictionary:
+            is_known = known_words([*rules.user_words, *model.lexicon.index])
+            for fragment in find_fragments(commonest, is_known, new_words=rules.dictionary):
+                used_again.pop(fragment, None)
+        earlier_size = len(model.words)
         model = with_words(model, used_again, rules)
-        logger.info("added %s words", f"{len(model.words) - known_words:,}")
+        logger.info("added %s words", f"{len(model.words) - earlier_size:,}")
     if options.offsets or conventions.characters_always_get_offsets:
         weights = _character_weights(model.lexicon, corpus)
         weights |= _word_weights(model.lexicon, corpus, options.offsets)

@@ -20,7 +20,7 @@ from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.support.model_paths import locate
 from glyph_hf.support.options import paths, takes
 from glyph_hf.support.progress import logger
-from glyph_hf.training.architectures import continued_as
+from glyph_hf.training.architectures import DEFAULT_ARCHITECTURE, DISTILLED, continued_as
 from glyph_hf.training.corpus.discovery import FEWEST_USES
 from glyph_hf.training.corpus.encoding import Corpus, WordRules, dictionary_counts, encode_corpus
 from glyph_hf.training.inputs import TrainingInputs
@@ -43,9 +43,13 @@ from .saving import claiming_output, finish_run, made_from, with_given_terms
 _SAMPLE = Path(__file__).parent.parent / "bundled" / "sample.txt"
 # The sample is so short that the usual settings would learn nothing from it.
 _SAMPLE_SETTINGS = {"min_count": 2, "epochs": 60, "subsample": 3e-3, "dim": 100}
-# Below so many words, more passes than the usual few still help, and take only seconds.
+# Below so many words, more passes than the usual few still help, and take only seconds. The
+# weaker axes are then mostly noise, which whitening would raise.
 _SMALL_CORPUS = 3_000_000
 _EPOCHS_IF_SMALL = 5
+_WHITENING_IF_SMALL = 0.25
+_BUNDLED_IS_BETTER_BELOW = 10_000_000  # words
+_FEWEST_SHARED_WORDS = 5000  # from which one space can be turned into another
 # These would move the vector space of the model that `init_from` names.
 _FIXED_BY_EARLIER = (
     "font",
@@ -74,7 +78,7 @@ def train(given: TrainOptions) -> WordVectors:
         GlyphError: An option, a file or the output folder is not usable, or training diverged.
     """
     checkpoint = Checkpoint(given)
-    inputs = _training_inputs(_with_defaults_of(checkpoint, given), checkpoint)
+    inputs = training_inputs(_with_defaults_of(checkpoint, given), checkpoint)
     objective = _objective(inputs)
     loss = run(objective, inputs.options, inputs.ranks, _digests(inputs), checkpoint)
     model = _fit_to_save(objective.result(), inputs)
@@ -94,7 +98,7 @@ def _with_defaults_of(checkpoint: Checkpoint, given: TrainOptions) -> TrainOptio
     return given.with_defaults(defaults)
 
 
-def _training_inputs(given: TrainOptions, checkpoint: Checkpoint) -> TrainingInputs:
+def training_inputs(given: TrainOptions, checkpoint: Checkpoint) -> TrainingInputs:
     """Everything that can be wrong is opened before the corpus is read, which takes long."""
     conventions = checkpoint.conventions
     earlier = None
@@ -114,8 +118,14 @@ def _training_inputs(given: TrainOptions, checkpoint: Checkpoint) -> TrainingInp
     cut = partial(_cut_corpus, source, segmenter, word_rules, options)
     corpus, rules = checkpoint.corpus.read(source, segmenter, options.min_count, cut)
     _report_corpus(corpus, options)
-    if given.epochs is None and options.learns_quickly and corpus.size < _SMALL_CORPUS:
-        options = replace(options, epochs=max(options.epochs, _EPOCHS_IF_SMALL))
+    fuses = (
+        conventions.fusing and earlier is not None and _is_better_fused(earlier, corpus, options)
+    )
+    if fuses:
+        options = _fusing_options(given, options)
+        glyphs = GlyphSource()
+    if (fuses or options.learns_quickly) and corpus.size < _SMALL_CORPUS:
+        options = _for_small_corpus(options, given)
 
     inputs = TrainingInputs(
         options=options,
@@ -125,6 +135,7 @@ def _training_inputs(given: TrainOptions, checkpoint: Checkpoint) -> TrainingInp
         backend=backend,
         non_compositional=non_compositional,
         earlier=earlier,
+        fuses=fuses,
         quick_learning=conventions.quick_learning,
     )
     inputs.check_memory(rows=2 * len(corpus.words))  # an input and an output vector for each
@@ -148,6 +159,14 @@ def _new_options(given: TrainOptions) -> TrainOptions:
     return replace(options, **for_sample)
 
 
+def _for_small_corpus(options: TrainOptions, given: TrainOptions) -> TrainOptions:
+    if given.epochs is None:
+        options = replace(options, epochs=max(options.epochs, _EPOCHS_IF_SMALL))
+    if given.whiten is None and options.whiten:
+        options = replace(options, whiten=_WHITENING_IF_SMALL)
+    return options
+
+
 def _continuing_options(given: TrainOptions, earlier: StoredModel) -> TrainOptions:
     """The options of a model that goes on from `earlier`, with every default filled in."""
     _check_can_continue(given, earlier)
@@ -166,6 +185,19 @@ def _continuing_options(given: TrainOptions, earlier: StoredModel) -> TrainOptio
     }
     # A segmenter that is left out stays so, and then stands for the earlier model's.
     return replace(given.resolved(inherited), segmenter=given.segmenter)
+
+
+def _is_better_fused(earlier: StoredModel, corpus: Corpus, options: TrainOptions) -> bool:
+    """Continuing hardly moves a distilled model's words, but a short text cannot stand alone."""
+    if earlier.arch != DISTILLED or options.arch != DEFAULT_ARCHITECTURE or options.preset:
+        return False
+    return sum(word in earlier.lexicon.index for word in corpus.words) >= _FEWEST_SHARED_WORDS
+
+
+def _fusing_options(given: TrainOptions, continuing: TrainOptions) -> TrainOptions:
+    """Those of a new model that is as wide as the earlier one, and reads text as it does."""
+    alone = replace(given, init_from=None, dim=continuing.dim, keep=continuing.keep).resolved()
+    return replace(alone, init_from=given.init_from, segmenter=continuing.segmenter)
 
 
 def _check_can_continue(given: TrainOptions, earlier: StoredModel) -> None:
@@ -235,18 +267,14 @@ def _word_rules(
     options: TrainOptions, segmenter: Segmenter, earlier: StoredModel | None
 ) -> WordRules:
     """`no_discover` and `separate_scripts` are None where the architecture does neither."""
-    # Text that comes cut keeps its cut, and a trained segmenter keeps its own standard.
-    cuts_by_dictionary = segmenter.rules.segmenter in ("rjieba", "jieba")
     discover_from = 0
-    if options.no_discover is False and cuts_by_dictionary:
+    if options.no_discover is False and segmenter.rules.cuts_by_dictionary:
         discover_from = max(options.min_count, FEWEST_USES)
+    rules = WordRules(discover_from=discover_from, drop_fragments=discover_from > 0)
     if earlier is None:
-        merge_scripts = options.separate_scripts is False
-        return WordRules(merge_scripts=merge_scripts, discover_from=discover_from)
+        return replace(rules, merge_scripts=options.separate_scripts is False)
     vocabulary = earlier.lexicon.vocabulary
-    return WordRules(
-        merge_scripts=vocabulary.both_scripts, discover_from=discover_from, known=vocabulary.words
-    )
+    return replace(rules, merge_scripts=vocabulary.both_scripts, known=vocabulary.words)
 
 
 def _cut_corpus(
@@ -267,6 +295,12 @@ def _report_corpus(corpus: Corpus, options: TrainOptions) -> None:
         logger.info("found %s new words, such as %s", f"{len(corpus.new_words):,}", examples)
     size = f"{corpus.size:,} {options.architecture.unit}"
     logger.info("%s: %s, %s different", options.arch, size, f"{len(corpus.words):,}")
+    is_default_recipe = options.learns_quickly and options.arch == DEFAULT_ARCHITECTURE
+    if is_default_recipe and options.names_text and corpus.size < _BUNDLED_IS_BETTER_BELOW:
+        logger.info(
+            "on so little text, `init_from='bundled'` gives much better vectors; "
+            "the result is then under that model's licence, CC BY-SA 4.0"
+        )
 
 
 def _objective(inputs: TrainingInputs) -> Any:

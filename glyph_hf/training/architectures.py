@@ -8,6 +8,7 @@ from .terms import Term, glyph_term, radical_term
 
 DEFAULT_ARCHITECTURE = "glyphvec"
 PAPER_ARCHITECTURE = "skipgram+cwe+ctxg"
+DISTILLED = "distilled"  # what `distill` calls its models, which have no row here
 
 
 @dataclass(frozen=True)

@@ -28,12 +28,13 @@ class TrainingInputs:
     backend: str | None = None  # for the architectures that have a choice
     non_compositional: Collection[str] = ()  # words that take nothing from their characters
     earlier: StoredModel | None = None  # the model to continue
+    fuses: bool = False  # the text is trained on alone, and only then combined with `earlier`
     features: CharacterTable | None = None  # of the glyphs
     quick_learning: bool = True  # whether an architecture that can learn quickly does so
 
     @property
     def learns_quickly(self) -> bool:
-        return self.quick_learning and self.options.learns_quickly
+        return self.fuses or (self.quick_learning and self.options.learns_quickly)
 
     def vocabulary(self) -> Vocabulary:
         corpus = self.corpus

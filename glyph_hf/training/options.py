@@ -172,7 +172,7 @@ class TrainOptions(RunOptions, ReadingOptions):
         "centre, and even out the principal axes: 1 makes them equal", float, range=(0, 1)
     )
     char_blend: float = option(
-        "the share of its characters added to a finished word", float, range=(0, 10)
+        "how far a finished word moves towards the characters that explain it", float, range=(0, 10)
     )
     backend: str = option(
         "default: the fastest present", choices=("auto", "cpu", "torch", "triton")

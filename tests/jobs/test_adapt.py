@@ -94,7 +94,8 @@ def test_numpy_transformers_and_training_apply_one_rule(three_routes, parts):
     pooled = model(**tokenizer([text], return_tensors="pt")).pooler_output.detach()
     np.testing.assert_allclose(pooled, encoder.encode([text]), atol=1e-5)
     features = encoder.feature_counts(tokenizer.tokenize(text))
-    rule = TextRule(encoder, np.unique(features.indices))
+    mobility = np.linspace(0.1, 2, len(encoder.rule["text_offsets"]), dtype=np.float32)
+    rule = TextRule(encoder, np.unique(features.indices), mobility)
     counts = sparse.csr_array([features.sum(0)])
     trained = rule(counts[:, rule.offset_ids], counts[:, rule.subword_ids]).detach().numpy()
     np.testing.assert_allclose(unit(trained), unit(pooled.numpy()), atol=1e-4)
@@ -208,3 +209,20 @@ def test_with_enough_pairs_some_are_held_out(model, corpus, tmp_path):
     check = record_of(tmp_path / "a")["check"]
     assert (check["on"], check["count"]) == ("held-out pairs", len(asked) // 10)
     assert check["after"] > check["before"]
+
+
+def test_with_no_labels_everyday_words_stay_as_they_are(bundled, tmp_path):
+    chance = random.Random(0)
+    everyday = "我們 今天 可以 問題 什麼 喜歡".split()
+    rare = "鶺鴒 枳殼 鱧魚 箜篌 犰狳 饕餮 蠑螈 氍毹".split()
+    texts = [
+        "，".join(chance.choices([*everyday, *chance.sample(rare, 2)], k=20)) for _ in range(40)
+    ]
+    start = WordVectors(bundled._stored.pruned(3000))
+    adapted = glyph_hf.adapt(texts=texts, model=start, epochs=30, threads=1, output_dir=tmp_path)
+
+    def cosines(words):
+        return (adapted.encode(words, normalize=True) * start.encode(words, normalize=True)).sum(1)
+
+    assert cosines(everyday).min() > 0.999
+    assert cosines(rare).mean() < 0.97

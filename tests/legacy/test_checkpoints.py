@@ -1,6 +1,5 @@
 """A run that an earlier release began goes on as it was begun."""
 
-import hashlib
 import json
 import shutil
 
@@ -11,7 +10,7 @@ from helpers import FIXTURES, TOPICS, topic_gap, weights
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 from stopping import stopping_at
-from stored_runs import FORMAT_FOLDERS, default_command, resumable_command
+from stored_runs import FORMAT_FOLDERS, default_command, resumable_command, run_commands
 
 from glyph_hf import WordVectors
 from glyph_hf.legacy.checkpoints import conventions_of
@@ -27,10 +26,11 @@ def resume(cli, command, output, expected_status=0):
     assert (status, "resuming at" in errors) == (expected_status, True), errors
 
 
-def copy_as_format(version, source, target, without=()):
+def copy_as_format(version, source, target, without=(), identity=None):
     """The checkpoint under another format's number, without some arrays of its state."""
     header = json.loads(safe_open(source, "np").metadata()["run"])
     header["format_version"] = version
+    header["identity"] |= identity or {}
     state = {name: array for name, array in load_file(source).items() if name not in without}
     digest = xxhash.xxh3_128(b"".join(state[name].tobytes() for name in sorted(state)))
     header["checksum"] = digest.hexdigest()
@@ -67,9 +67,22 @@ def test_it_can_be_stopped_a_second_time(folder, cli, tmp_path):
 
 
 def test_format_2_gets_the_bundled_words_as_they_were_spelt_then():
-    then = conventions_of(2).starting_model(open_model(None)).lexicon.vocabulary
-    content = json.dumps([then.words, then.offsets, then.aliases], sort_keys=True).encode()
-    assert hashlib.sha256(content).hexdigest()[:16] == "ff5507b9f0021de6"  # of 0.2.0's vocab.json
+    """Today's bundled model stays as it is. Without its look-alikes, it stands for that of 0.3."""
+    today = open_model(None)
+    assert conventions_of(2).starting_model(today) is today
+    then = conventions_of(2).starting_model(today.with_vocabulary({}, look_alikes={}))
+    assert then.lexicon.vocabulary.words[today.lexicon.index["著眼於"]] == "着眼于"
+
+
+def test_a_run_on_an_earlier_bundled_model_goes_on_with_a_copy(cli, refused, tmp_path):
+    folder = FIXTURES / "format-3"
+    stored = folder / "adapt.checkpoint"
+    copy_as_format(3, stored, tmp_path / "out.checkpoint", identity={"--model": None})
+    *command, _, copy = run_commands(folder)["adapt"]
+    command += ["--epochs 3 --resume --output-dir", tmp_path / "out"]
+    assert "earlier bundled model as --model" in refused(*command)
+    status, _, errors = cli(*command, "--model", copy)
+    assert (status, "resuming at" in errors) == (0, True)
 
 
 def test_format_2_held_no_pairs_out(tmp_path):

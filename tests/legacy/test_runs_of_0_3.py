@@ -9,6 +9,7 @@ from helpers import FIXTURES
 from stored_runs import HEADS, PHONE, TEXTS, logits, run_commands
 
 from glyph_hf import WordVectors
+from glyph_hf.training.finishing import blending
 
 FOLDER = FIXTURES / "format-3"
 EXPECTED = json.loads((FOLDER / "runs.json").read_text("utf-8"))
@@ -20,7 +21,9 @@ def test_a_fine_tuned_model_gives_what_it_gave(name):
 
 
 @pytest.mark.parametrize("name", run_commands(FOLDER))
-def test_a_run_ends_as_it_would_have(name, cli, tmp_path):
+def test_a_run_ends_as_it_would_have(name, cli, tmp_path, monkeypatch):
+    """Its training does. The last step is today's, so 0.3.0's is put back to compare them."""
+    monkeypatch.setattr(blending, "_borrowed_shares", lambda _, counts: 0.4 + 160 / (100 + counts))
     shutil.copy(FOLDER / f"{name}.checkpoint", tmp_path / "out.checkpoint")
     status, _, errors = cli(*run_commands(FOLDER)[name], "--resume --output-dir", tmp_path / "out")
     assert (status, "resuming at" in errors) == (0, True)

@@ -1,13 +1,14 @@
 """Writing a corpus's folder in the cache.
 
 The stream of ids is written once and rewritten twice, since it may not fit in memory. First a word
-is numbered as it is met. Then spellings are merged and new words joined. Last, ids become ranks.
+is numbered as it is met. Then spellings are merged and new words joined. Last, fragments give way
+to the words that they hold, and ids become ranks.
 """
 
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from glyph_hf.support.progress import Progress
 
 from .cutting import BREAK, GAP, WordIds, cut_texts
 from .discovery import NewWord, find_new_words, known_words, sample_of
+from .fragments import find_fragments
 from .joining import Joiner
 from .word_rules import MergedWords, WordRules, merge_words
 
@@ -65,11 +67,12 @@ def build_corpus(
     new_words = _discover(stream, merged, segmenter, rules)
     joiner = Joiner(new_words, merged.words)
     counts = _merge_and_join(stream, merged.new_ids, joiner)
-    ranked = _rank(folder, joiner.words, counts)
+    stand_ins = _stand_ins(joiner, counts, segmenter, rules)
+    ranked = _rank(folder, joiner.words, counts, stand_ins)
 
     private = _private_uses(tokens.private_uses, merged.new_ids, new_words, joiner, counts)
-    private[:, 0] = ranked.ranks[private[:, 0]]
-    np.save(folder / PRIVATE_USES_FILE, private)
+    private_rows = list(_renumbered(private, ranked.ranks).items())
+    np.save(folder / PRIVATE_USES_FILE, np.array(private_rows, np.int64).reshape(-1, 2))
     new_counts = {new.word: int(counts[joiner.new_ids[new.word]]) for new in new_words}
     facts = {
         "skipped": source.skipped,
@@ -153,13 +156,42 @@ def _merge_and_join(stream: Path, merged_ids: np.ndarray, joiner: Joiner) -> np.
     return counts
 
 
-def _rank(folder: Path, words: Sequence[str], counts: np.ndarray) -> _Ranked:
-    """Number the stream's words from the commonest, and write them and their counts so."""
+def _stand_ins(
+    joiner: Joiner, counts: np.ndarray, segmenter: Segmenter, rules: WordRules
+) -> dict[int, int | None]:
+    """For each fragment's id, that of the word to put in its place, if there is one."""
+    if not rules.drop_fragments:
+        return {}
+    is_character = np.fromiter(map(len, joiner.words), np.intp) == 1
+    frequent = np.flatnonzero(is_character | (counts >= rules.discover_from)).tolist()
+    ids = {joiner.words[word_id]: word_id for word_id in frequent}
+    fragments = find_fragments(
+        counts=dict(zip(ids, counts[frequent].tolist(), strict=True)),
+        is_known=known_words([*segmenter.rules.user_words, *rules.known]),
+        new_words=joiner.new_ids,
+    )
+    return {ids[fragment]: ids.get(word) for fragment, word in fragments.items()}
+
+
+def _rank(
+    folder: Path, words: Sequence[str], counts: np.ndarray, stand_ins: Mapping[int, int | None]
+) -> _Ranked:
+    """Number the stream's words from the commonest, and write them and their counts so.
+
+    A fragment's count goes to its stand-in. One that has none is skipped, as a rare word is.
+    """
+    replaced = np.arange(len(words))
+    counts = counts.copy()
+    for fragment, stand_in in stand_ins.items():
+        if stand_in is not None:
+            replaced[fragment] = stand_in
+            counts[stand_in] += counts[fragment]
+        counts[fragment] = 0
     order = np.argsort(-counts, kind="stable")
     listing = "".join(words[word_id] + "\n" for word_id in order.tolist()).encode()
     (folder / WORDS_FILE).write_bytes(listing)
     np.save(folder / COUNTS_FILE, counts[order])
-    ranks = np.append(np.argsort(order), BREAK).astype(np.int32)  # `BREAK` indexes its end
+    ranks = np.append(np.argsort(order)[replaced], BREAK).astype(np.int32)  # `BREAK` is its end
     digest = hashlib.sha256(listing)
 
     def rewritten(block: np.ndarray) -> np.ndarray:
@@ -189,12 +221,9 @@ def _private_uses(
     new_words: Sequence[NewWord],
     joiner: Joiner,
     counts: np.ndarray,
-) -> np.ndarray:
-    """Rows of an id and its uses in identifiers, once spellings are merged and words are joined."""
-    uses = Counter[int]()
-    for first_id, count in by_first_id.items():
-        if first_id >= 0:
-            uses[int(merged_ids[first_id])] += count
+) -> Counter[int]:
+    """Each id's uses in identifiers, once spellings are merged and words are joined."""
+    uses = _renumbered(by_first_id, merged_ids)
 
     def is_private(run: tuple[int, ...]) -> bool:
         return len(run) > 1 and all(uses[part] for part in run)
@@ -203,4 +232,13 @@ def _private_uses(
         if any(map(is_private, new.runs)):
             new_id = joiner.new_ids[new.word]
             uses[new_id] = int(counts[new_id])
-    return np.array(list(uses.items()), np.int64).reshape(-1, 2)
+    return uses
+
+
+def _renumbered(uses: Counter[int], new_ids: np.ndarray) -> Counter[int]:
+    """Words that get the same id have their uses added."""
+    added = Counter[int]()
+    for word_id, count in uses.items():
+        if word_id >= 0:
+            added[int(new_ids[word_id])] += count
+    return added

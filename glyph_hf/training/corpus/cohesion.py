@@ -36,10 +36,10 @@ _GRAMMAR = (
     "的了是在和與与及或也都就而並并且之其這这那該该此各每於于被把讓让將将從从對对向為为以由等我你"
     "您他她它們们很更最再又還还已有沒没要能請请但則则即個个一兩两幾几第所到跟給给至較较仍均亦除因"
 )
-_SELDOM_FIRST = set(_GRAMMAR + "如若當当不會会")
-_SELDOM_LAST = set(_GRAMMAR + "若不說说嗎吗呢吧啊著着過过時时後后前上下中內内起來来去今者約约事")
-_PREFIXES = set("副前總总非新年月日")
-_SUFFIXES = set("區区市縣县族業业性化人們们年月日")
+SELDOM_FIRST = set(_GRAMMAR + "如若當当不會会")
+SELDOM_LAST = set(_GRAMMAR + "若不說说嗎吗呢吧啊著着過过時时後后前上下中內内起來来去今者約约事")
+PREFIXES = set("副前總总非新年月日")
+SUFFIXES = set("區区市縣县族業业性化人們们年月日")
 
 Run = tuple[int, ...]  # the ids of tokens in a row
 
@@ -104,7 +104,7 @@ def is_sure(run: Run, word: str, cohesion: float, tokens: Tokens) -> bool:
     needed = _LEAST_COHESION if _has_loose_token(run, tokens) else _COHESION_OF_PHRASES
     if cohesion < needed or _is_grammar(run, word, tokens):
         return False
-    has_affix = tokens.words[run[0]] in _PREFIXES or tokens.words[run[-1]] in _SUFFIXES
+    has_affix = tokens.words[run[0]] in PREFIXES or tokens.words[run[-1]] in SUFFIXES
     return not (has_affix and len(word) > 2 and len(run) > 1)
 
 
@@ -127,6 +127,6 @@ def _has_loose_token(run: Run, tokens: Tokens) -> bool:
 
 
 def _is_grammar(run: Run, word: str, tokens: Tokens) -> bool:
-    starts_badly = tokens.is_loose[run[0]] and word[0] in _SELDOM_FIRST
-    ends_badly = tokens.is_loose[run[-1]] and word[-1] in _SELDOM_LAST
+    starts_badly = tokens.is_loose[run[0]] and word[0] in SELDOM_FIRST
+    ends_badly = tokens.is_loose[run[-1]] and word[-1] in SELDOM_LAST
     return starts_badly or ends_badly or "的" in word

@@ -20,6 +20,7 @@ class WordRules:
     merge_scripts: bool = False
     discover_from: int = 0  # new words seen this often are joined; 0 finds none
     doubtful: bool = False  # also join new words that are likely but not sure
+    drop_fragments: bool = False  # of the segmenter's guesses, as `fragments.py` finds them
     known: Sequence[str] = ()  # an earlier model's words, whose spellings are kept
     conversion: Conversion = written_in  # between the scripts, when they are merged
 

@@ -1,6 +1,7 @@
 """Bringing words and their characters into one space, as far as the characters explain them."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,11 +10,19 @@ from glyph_hf.support.linear_algebra import FEWEST_WORDS_FOR_REMOVAL, ridge, row
 
 from .characters import PositionVectors, character_shares, mean_vectors
 
-# A word takes `_LEAST_SHARE` of its characters' vector, and a rare word up to `_RARE_SHARE` more.
-# These were tuned.
+# A character explains none of a word, or all of its part, where the word has these cosines with
+# the character's other words. Unrelated words reach the first by chance.
+_UNEXPLAINED_COSINE = 0.1
+_EXPLAINED_COSINE = 0.4
+# A word that is wholly explained takes `_LEAST_SHARE` of its characters' vector. A frequent word
+# takes up to `_SURE_SHARE` more, since its cosines are surer. A word that is rare in the language
+# takes up to `_RARE_SHARE` more, since it seldom has a meaning of its own. All of these were tuned.
 _LEAST_SHARE = 0.4
-_RARE_SHARE = 1.6
-_HALF_RARE_AT_COUNT = 100
+_SURE_SHARE = 0.5
+_HALF_SURE_AT_COUNT = 300
+_RARE_SHARE = 1.0
+_HALF_RARE_AT_FREQUENCY = 1e-6
+_LEAST_SQUARED_LENGTH = 1e-3  # of a character's other words, below which it has none
 # Idioms and compounds say little about each of their characters.
 _LONGEST_SHORT_WORD = 2
 _LONG_WORD_WEIGHT = 0.1
@@ -61,10 +70,36 @@ def _evidence(
     return (by_length * compositionality * np.log1p(counts)).astype(np.float32)
 
 
-def _borrowed_shares(counts: np.ndarray, compositionality: np.ndarray, weight: float) -> np.ndarray:
+def explained_shares(words: np.ndarray, shares: Any, evidence: np.ndarray) -> np.ndarray:
+    """From 0 to 1: how far each unit vector lies among the other words of its characters.
+
+    `shares` has a row for each word and a column for each character. A word is left out of what
+    it is compared with, or a rare character would always explain its only word.
+    """
+    shares = shares.copy()
+    shares.sum_duplicates()
+    usages = shares.multiply(evidence[:, None]).T @ words
+    squared_lengths = np.einsum("ij,ij->i", usages, usages)
+    entries = shares.tocoo()
+    explained = np.zeros(len(words), np.float32)
+    for block in row_blocks(entries.nnz):
+        rows = entries.row[block]
+        columns = entries.col[block]
+        own_weights = entries.data[block] * evidence[rows]
+        products = np.einsum("ij,ij->i", words[rows], usages[columns])
+        of_others = squared_lengths[columns] - 2 * own_weights * products + own_weights**2
+        cosines = (products - own_weights) / np.sqrt(of_others.clip(min=_LEAST_SQUARED_LENGTH))
+        by_character = np.interp(cosines, [_UNEXPLAINED_COSINE, _EXPLAINED_COSINE], [0, 1])
+        np.add.at(explained, rows, entries.data[block] * by_character)
+    return explained
+
+
+def _borrowed_shares(explained: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """How much of its characters' mean vector is added to each word."""
-    rarity = _HALF_RARE_AT_COUNT / (_HALF_RARE_AT_COUNT + counts)
-    return (weight * compositionality * (_LEAST_SHARE + _RARE_SHARE * rarity)).astype(np.float32)
+    sureness = counts / (counts + _HALF_SURE_AT_COUNT)
+    rarity = _HALF_RARE_AT_FREQUENCY / (_HALF_RARE_AT_FREQUENCY + counts / counts.sum())
+    most = _LEAST_SHARE + _SURE_SHARE * sureness + _RARE_SHARE * rarity
+    return (explained * most).astype(np.float32)
 
 
 def blend(
@@ -78,7 +113,8 @@ def blend(
     """Move each character towards its words, then each word towards its characters, in place.
 
     Known words and composed ones then lie in one space, and can be compared with each other.
-    Names do not move, since their characters say nothing of them, and frequent words move little.
+    A word moves only as far as its characters' other words show that they explain it, so 鴻海
+    stays clear of the sea. A name does not move at all.
     """
     if not characters:
         return
@@ -96,6 +132,7 @@ def blend(
                 vector[:] = unit(unit(vector) + usage)
 
     character_vectors = mean_vectors(characters, words.shape[1]).values
-    borrowed = _borrowed_shares(counts, compositionality, weight)
+    explained = explained_shares(words, shares, evidence)
+    borrowed = weight * compositionality * _borrowed_shares(explained, counts)
     for rows in row_blocks(len(words)):
         words[rows] += borrowed[rows, None] * (shares[rows] @ character_vectors)

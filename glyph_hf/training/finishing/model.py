@@ -9,6 +9,7 @@ from glyph_hf.vectors.stored import StoredModel
 
 from .blending import blend
 from .characters import PositionVectors, assemble, fit_glyph_vectors, mean_vectors
+from .merging import fused_vectors, merged_model
 from .whitening import even_out
 
 
@@ -29,6 +30,9 @@ def finished_model(
             weight=options.char_blend,
             non_compositional=data.non_compositional,
         )
+    if data.earlier:
+        fused = fused_vectors(data.earlier, corpus.words, corpus.counts, word_vectors)
+        return merged_model(data, data.earlier, fused, characters={})
     counts = character_counts(corpus.words, corpus.counts) if data.features else {}
     glyphs = fit_glyph_vectors(data.features, mean_vectors(characters, words.shape[1]), counts)
     return assemble(options.arch, data.vocabulary(), data.segmenter, words, characters, glyphs)

@@ -24,12 +24,14 @@ from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.vectors.text_encoder import TextEncoder
 
+from .mobility import mobility_by_rarity
 from .spans import HeldOutScores, TokenRanges, TrainingTexts
 from .sparse_sums import weighted_sums
 
 # The sizes, rates and weights here were tuned.
 _PARAGRAPHS_PER_BATCH = 512
 _SPANS_PER_PARAGRAPH = 4
+_SPANS_FOR_RARE_WORDS = 10  # where only those learn, each must be met more often
 _PAIRS_PER_BATCH = 256
 _SENTENCES_PER_BATCH = 1024
 _FEWEST_BATCHES = 100  # in a run, unless the user gives `epochs`
@@ -44,6 +46,7 @@ _CHARACTER_LENGTH = 1.5  # of a new offset, in lengths of a word's vector
 # Held-out texts are scored at this share of the run. Then they join the rest, since users search
 # those too.
 _HELD_OUT_UNTIL = 0.6
+_HELD_OUT_BRIEFLY_UNTIL = 0.15  # where a text gains only through its own rare words
 _SCORED_SPANS = 1000
 _DISTRACTORS = 2000  # the other texts, among which held-out ones must be found
 
@@ -58,9 +61,13 @@ class TextRule(nn.Module):
     rows: Tensor
     weights: Tensor
     offset_weights: Tensor
+    mobility: Tensor
 
-    def __init__(self, encoder: TextEncoder, used: np.ndarray) -> None:
-        """`used` are the features that the texts have, in order."""
+    def __init__(self, encoder: TextEncoder, used: np.ndarray, mobility: np.ndarray) -> None:
+        """`used` are the features that the texts have, in order.
+
+        `mobility` has, for each of the model's offsets, what its steps are multiplied by.
+        """
         super().__init__()
         rule = encoder.rule
         is_subword = used >= encoder.features.first_subword
@@ -71,11 +78,15 @@ class TextRule(nn.Module):
         one_of_each = sparse.eye_array(len(weights), dtype=np.float32, format="csr")
         self._freeze("rows", encoder.sums(one_of_each[self.subword_ids]))
         self._freeze("weights", weights[self.subword_ids])
-        self._freeze("offset_weights", weights[self.offset_ids])
+        # Adam's steps are all of one size, so an offset is slowed by being held in larger units.
+        mobility = mobility[self.offset_ids]
+        self._freeze("mobility", mobility[:, None])
+        self._freeze("offset_weights", weights[self.offset_ids] * mobility)
 
         # A subword's weight is multiplied by the exponential of its gain, so it keeps its sign.
         self.gains = nn.Parameter(torch.zeros(len(self.subword_ids)))
-        self.offsets = nn.Parameter(torch.from_numpy(rule["text_offsets"][self.offset_ids]))
+        offsets = rule["text_offsets"][self.offset_ids] / mobility[:, None]
+        self.offsets = nn.Parameter(torch.from_numpy(offsets))
         self.projection = nn.Parameter(torch.tensor(rule["text_projection"]))
 
     def _freeze(self, name: str, values: np.ndarray) -> None:
@@ -99,14 +110,24 @@ class SentenceObjective(DenseObjective):
     unit = "texts"
 
     def __init__(
-        self, options: AdaptOptions, ranks: Ranks, model: StoredModel, texts: TrainingTexts
+        self,
+        options: AdaptOptions,
+        ranks: Ranks,
+        model: StoredModel,
+        texts: TrainingTexts,
+        keeps_everyday_words: bool = False,
     ) -> None:
+        """With `keeps_everyday_words`, only the offsets of rarer words and characters move."""
         super().__init__(options, ranks)
+        self._keeps_everyday_words = keeps_everyday_words
         self._model = model
         self._texts = texts
         encoder = TextEncoder(model)
         features = encoder.feature_counts(texts.words)
-        self.rule = TextRule(encoder, np.unique(features.indices))
+        mobility = np.ones(len(model.lexicon.vocabulary.offsets), np.float32)
+        if keeps_everyday_words:
+            mobility = mobility_by_rarity(model)
+        self.rule = TextRule(encoder, np.unique(features.indices), mobility)
         self._offsets_of_words = features[:, self.rule.offset_ids]
         self._subwords_of_words = features[:, self.rule.subword_ids]
 
@@ -116,23 +137,26 @@ class SentenceObjective(DenseObjective):
         epochs = options.epochs or math.ceil(_FEWEST_BATCHES / per_epoch)
         self.items = epochs * max(paragraphs, queries)
         self.start(self.rule, self._adam(options), epochs * per_epoch)
-        self._held_out_until = math.ceil(_HELD_OUT_UNTIL * self.length)
+        held_out_share = _HELD_OUT_BRIEFLY_UNTIL if keeps_everyday_words else _HELD_OUT_UNTIL
+        self._held_out_until = math.ceil(held_out_share * self.length)
 
         # The model is scored as it came, before the rule gets its starting values.
         self.span_scores = HeldOutScores(before=self._score_held_out_spans())
         self.pair_scores = HeldOutScores(before=self._score_held_out_pairs())
-        if options.offsets:
-            self._tell_characters_apart()
-        self._whiten()
+        if not keeps_everyday_words:
+            if options.offsets:
+                self._tell_characters_apart()
+            self._whiten()
         if len(texts.sentences):
             self._teacher_vectors = self._in_our_space(texts.teacher_vectors)
 
     def _adam(self, options: AdaptOptions) -> torch.optim.Adam:
         rate = options.learning_rate
+        shared_rate = 0.0 if self._keeps_everyday_words else rate  # these move every text
         groups: list[dict[str, Any]] = [
             {"params": [self.rule.offsets], "lr": rate if options.offsets else 0.0},
-            {"params": [self.rule.gains]},
-            {"params": [self.rule.projection], "lr": _PROJECTION_RATE * rate},
+            {"params": [self.rule.gains], "lr": shared_rate},
+            {"params": [self.rule.projection], "lr": _PROJECTION_RATE * shared_rate},
         ]
         return torch.optim.Adam(groups, rate, fused=True)
 
@@ -244,7 +268,8 @@ class SentenceObjective(DenseObjective):
         """A span must pick its paragraph from those of the batch."""
         first = self._texts.held_out if self._is_holding_out else 0
         chosen = first + _sample(len(self._texts.paragraphs) - first, _PARAGRAPHS_PER_BATCH, random)
-        sources = np.tile(np.arange(len(chosen)), _SPANS_PER_PARAGRAPH)
+        spans = _SPANS_FOR_RARE_WORDS if self._keeps_everyday_words else _SPANS_PER_PARAGRAPH
+        sources = np.tile(np.arange(len(chosen)), spans)
         cosines = self._span_cosines(chosen, sources, random)
         return functional.cross_entropy(_COSINE_SCALE * cosines, self.tensor(sources))
 
@@ -288,6 +313,6 @@ class SentenceObjective(DenseObjective):
         rule = self.rule.cpu()
         learned = {name: array.copy() for name, array in self._model.text_rule().items()}
         learned["text_weights"][rule.subword_ids] *= rule.gains.detach().exp().numpy()
-        learned["text_offsets"][rule.offset_ids] = rule.offsets.detach().numpy()
+        learned["text_offsets"][rule.offset_ids] = (rule.offsets.detach() * rule.mobility).numpy()
         learned["text_projection"] = rule.projection.detach().numpy()
         return replace(self._model, tensors=self._model.tensors | learned)

@@ -10,7 +10,7 @@ import xxhash
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
-from glyph_hf.legacy.checkpoints import conventions_of
+from glyph_hf.legacy.checkpoints import conventions_of, flags_naming_bundled_model
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.storage import FORMAT_VERSION, check_version, map_tensors
 from glyph_hf.support.options import flag
@@ -113,15 +113,26 @@ class Checkpoint:
             raise self.damaged() from None
         if self._header is None or self._header.checksum != _checksum(state):
             raise self.damaged()
-        # Only the checkpoint's own keys are compared, since a later release may add an option.
-        for name, was in self._header.identity.items():
+        self._check_is_same_run(self._header.identity, identity)
+        return SavedRun({**self.conventions.missing_state, **state}, self._header.progress)
+
+    def _check_is_same_run(self, begun: Identity, identity: Identity) -> None:
+        """Only the checkpoint's own keys are compared, since a later release may add an option."""
+        renamed = []
+        if self.conventions.had_earlier_bundled_model:
+            renamed = flags_naming_bundled_model(begun)
+        for name, was in begun.items():
             now = identity.get(name)
-            if now != was:
+            if now != was and name not in renamed:
+                fix = "restore it"
+                if renamed and not name.startswith("--"):
+                    fix = (
+                        f"pass the earlier bundled model as {renamed[0]} (the changelog shows how)"
+                    )
                 raise GlyphError(
                     f"cannot resume {self.path}: {_difference(name, was, now)}; "
-                    "restore it, or start again with `overwrite=True`"
+                    f"{fix}, or start again with `overwrite=True`"
                 )
-        return SavedRun({**self.conventions.missing_state, **state}, self._header.progress)
 
     def damaged(self) -> GlyphError:
         return GlyphError(

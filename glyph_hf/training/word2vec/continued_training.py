@@ -2,20 +2,16 @@
 
 import numpy as np
 
-from glyph_hf.hanzi.character_table import CharacterTable
 from glyph_hf.hanzi.characters import character_counts
-from glyph_hf.models.lexicon import Vocabulary
 from glyph_hf.support.linear_algebra import ridge, row_blocks
 from glyph_hf.training.corpus.encoding import Corpus
 from glyph_hf.training.finishing.characters import (
-    GlyphVectors,
     PositionVectors,
-    assemble,
     every_vector,
 )
-from glyph_hf.training.finishing.extending import with_text_rule_of
+from glyph_hf.training.finishing.merging import merged_model
 from glyph_hf.training.inputs import TrainingInputs
-from glyph_hf.vectors.stored import StoredModel, word_table
+from glyph_hf.vectors.stored import StoredModel
 
 from .composition import Layout, Network
 
@@ -24,15 +20,10 @@ _OUTPUTS_ALONE_UNTIL = 0.2
 _MOST_ANCHORS = 30_000  # the commonest words of both texts, on which the drift is measured
 
 
-def _word_counts(model: StoredModel) -> dict[str, int]:
-    vocabulary = model.lexicon.vocabulary
-    return dict(zip(vocabulary.words, vocabulary.counts, strict=True))
-
-
 def _mobility(corpus: Corpus, earlier: StoredModel, layout: Layout) -> np.ndarray:
     """What each row's steps are multiplied by: the new text's share of all the evidence for it."""
     mobility = np.ones(layout.row_count, np.float32)
-    earlier_counts = _word_counts(earlier)
+    earlier_counts = earlier.lexicon.word_counts()
     counts_before = [earlier_counts.get(word, 0) for word in corpus.words]
     mobility[: layout.word_count] = corpus.counts / (corpus.counts + counts_before)
 
@@ -68,14 +59,6 @@ def _start_from(earlier: StoredModel, corpus: Corpus, layout: Layout, network: N
                 table[row, : earlier.dim] += (vector - composed) / word_row_weights[row]
 
 
-def _stored_characters(model: StoredModel) -> dict[str, PositionVectors]:
-    vocabulary = model.lexicon.vocabulary
-    return {
-        character: list(model.tensors["characters"][rows])
-        for character, rows in zip(vocabulary.characters, vocabulary.character_rows, strict=True)
-    }
-
-
 class Continuation:
     """Starts a new network from an earlier model, and merges the two when it is trained."""
 
@@ -98,41 +81,7 @@ class Continuation:
     def merged(self, words: np.ndarray, characters: dict[str, PositionVectors]) -> StoredModel:
         """The new vectors, with every word and character that only the earlier model has."""
         self._undo_drift(words, characters)
-        earlier = self._earlier
-        earlier_vocabulary = earlier.lexicon.vocabulary
-        vocabulary = self._merged_vocabulary()
-
-        vectors = dict(zip(earlier_vocabulary.words, earlier.words, strict=True))
-        vectors.update(zip(self._data.corpus.words, words, strict=True))
-        glyph_codes = CharacterTable(earlier_vocabulary.glyphs, earlier.tensors["glyph_codes"])
-        hashed = None
-        if earlier_vocabulary.hashed_rows:
-            hashed = earlier.tensors["characters"][-earlier_vocabulary.hashed_rows :]
-        model = assemble(
-            arch=self._data.options.arch,
-            vocabulary=vocabulary,
-            segmenter=self._data.segmenter,
-            words=word_table(np.array([vectors[word] for word in vocabulary.words])),
-            characters=_stored_characters(earlier) | characters,
-            glyphs=GlyphVectors(glyph_codes, earlier.tensors["glyph_basis"]),
-            hashed=hashed,
-        )
-        return with_text_rule_of(earlier, model)
-
-    def _merged_vocabulary(self) -> Vocabulary:
-        """The words of both texts, the commonest first."""
-        corpus = self._data.corpus
-        counts = _word_counts(self._earlier)
-        for word, count in zip(corpus.words, corpus.counts.tolist(), strict=True):
-            counts[word] = counts.get(word, 0) + count
-        words = sorted(counts, key=lambda word: -counts[word])
-        earlier_vocabulary = self._earlier.lexicon.vocabulary
-        return Vocabulary(
-            words,
-            [counts[word] for word in words],
-            composition=earlier_vocabulary.composition,
-            both_scripts=earlier_vocabulary.both_scripts,
-        )
+        return merged_model(self._data, self._earlier, words, characters)
 
     def _undo_drift(self, words: np.ndarray, characters: dict[str, PositionVectors]) -> None:
         """Take back, in place, the affine part of how the words of both texts moved.

@@ -32,7 +32,12 @@ _FEWEST_WORDS_FOR_LONG_BLOCKS = 5000
 _LONG_BLOCK_STEP = 8.0
 # The fewest steps in a run. Several ranks need more, since they exchange their rows between steps.
 _FEWEST_STEPS_ALONE = 50
-_FEWEST_STEPS_PER_RANK = 200
+_FEWEST_STEPS_TOGETHER = 200
+_STEPS_PER_RANK = 50
+# Many ranks train a short run worse. Beyond the first few, a rank trains only if it gets so many
+# words. Such a run takes seconds, so the ranks that wait are not missed.
+_RANKS_THAT_ALWAYS_TRAIN = 8
+_FEWEST_WORDS_PER_RANK = 2_000_000
 _LOSS_MARGIN = 1.05  # a run has diverged if its loss is this many times that of knowing nothing
 
 
@@ -72,7 +77,7 @@ class Word2VecObjective:
             corpus.words, corpus.counts, self.layout, options, data.non_compositional
         )
         self._continuation = None
-        if data.earlier:
+        if data.earlier and not data.fuses:
             self._continuation = Continuation(data, data.earlier, self.layout, self.network)
 
         sampler = _sampler(data)
@@ -96,8 +101,10 @@ class Word2VecObjective:
         # Vectors of zeros score log(2) on the target and on each negative.
         self.worst_loss = _LOSS_MARGIN * (1 + options.negatives) * math.log(2)
 
+        most_ranks = max(_RANKS_THAT_ALWAYS_TRAIN, self.items // _FEWEST_WORDS_PER_RANK)
+        self._training_ranks = min(ranks.count, most_ranks)
         spans_per_rank = self._spans_per_rank(spans)
-        self._spans_per_step = spans_per_rank * ranks.count
+        self._spans_per_step = spans_per_rank * self._training_ranks
         kept_per_step = kept_counts.sum() * spans_per_rank / spans.per_epoch
         uses_per_step = self.task.uses * kept_per_step / (options.window + 1)
         self._shared = SharedTable(self._backend.table, ranks, uses_per_step)
@@ -108,8 +115,9 @@ class Word2VecObjective:
         ranks = self._data.ranks
         fewest_steps = _FEWEST_STEPS_ALONE
         if ranks.count > 1:
-            fewest_steps = _FEWEST_STEPS_PER_RANK * ranks.count
-        count = min(self._backend.words_per_step // spans.size, spans.total // fewest_steps)
+            fewest_steps = max(_FEWEST_STEPS_TOGETHER, _STEPS_PER_RANK * self._training_ranks)
+        most_spans = spans.total // (fewest_steps * self._training_ranks)
+        count = min(self._backend.words_per_step // spans.size, most_spans)
         return ranks.broadcast(max(count, self._data.options.threads))
 
     def _expected_uses(self, kept_counts: np.ndarray) -> np.ndarray:
@@ -142,7 +150,11 @@ class Word2VecObjective:
             self._backend.set_input_updates(self._continuation.updates(position / self.length))
         self._senses.update_centre()
         stop = min(position + self._spans_per_step, self.length)
-        loss, predictions = self._backend.train(range(position + ranks.index, stop, ranks.count))
+        positions = range(position + ranks.index, stop, self._training_ranks)
+        loss = 0.0
+        predictions = 0.0
+        if positions and ranks.index < self._training_ranks:
+            loss, predictions = self._backend.train(positions)
         self._shared.exchange()
         return Step(stop, loss, predictions)
 
