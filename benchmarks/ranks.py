@@ -120,8 +120,7 @@ def hardware() -> None:
     rhos = {"1 process": on_hardware(alone)}
     for count in (8, 16):
         rhos[f"{count} ranks"] = on_hardware(partial(trained_by_ranks, count=count))
-    as_triton = {"_TORCH_BLOCK": TRITON_BLOCK, "_BLOCKS_ON_A_CPU": BLOCKS_ON_AN_H100}
-    with mock.patch.multiple(device, **as_triton):
+    with mock.patch.multiple(device, _TORCH_BLOCK=TRITON_BLOCK, _BLOCKS_ON_A_CPU=BLOCKS_ON_AN_H100):
         rhos["Triton's settings"] = on_hardware(alone, backend="torch")
     rows = [
         [name, *seeds, mean(seeds), mean(seeds) - mean(rhos["1 process"])]

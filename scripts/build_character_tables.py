@@ -36,9 +36,9 @@ SIGNS = """
 ナ十 ヰ井 キ丰 へ入 ㄧ一 ㄚ丫 ㄦ儿 ㄏ厂 ㄒ丁 ㄌ力 ㄉ刀 ㄖ日 ㄘ七 ㄋ乃 ㄓ出 ㅁ口 ㅡ一 ㅅ人 囗口 丅下
 """
 # A rare character is taken for the few everyday ones that look most like it, and the other way
-# round. Chosen on the tuning lines of FASPell, and on how many real words are then misread.
-LOOK_ALIKES = 4
-LEAST_COSINE = 0.65
+# round. Chosen with benchmarks/sight.py.
+LOOK_ALIKES = 8
+LEAST_COSINE = 0.6
 
 
 def from_code(code: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +36,7 @@ def spelling_tables() -> dict[str, list[str]]:
     return json.loads((DATA_FOLDER / "spellings.json").read_text(encoding="utf-8"))
 
 
-def chinese_tables() -> dict[str, list[str]]:
+def chinese_tables() -> dict[str, Any]:
     """The fields of `TextRules` that make it read no Japanese form or rare variant."""
     return {name: spelling_tables()[name] for name in ("simplified", "variants")}
 

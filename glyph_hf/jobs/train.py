@@ -196,7 +196,7 @@ def _is_better_fused(earlier: StoredModel, corpus: Corpus, options: TrainOptions
 
 def _fusing_options(given: TrainOptions, continuing: TrainOptions) -> TrainOptions:
     """Those of a new model that is as wide as the earlier one, and reads text as it does."""
-    alone = replace(given, init_from=None, dim=continuing.dim, keep=continuing.keep).resolved()
+    alone = replace(given, init_from="", dim=continuing.dim, keep=continuing.keep).resolved()
     return replace(alone, init_from=given.init_from, segmenter=continuing.segmenter)
 
 

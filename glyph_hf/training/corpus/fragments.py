@@ -56,7 +56,8 @@ def _wholes(new_words: Collection[str], counts: Counts) -> dict[str, str]:
 
 def _held_character(pair: str, counts: Counts) -> str | None:
     """The character beside a particle, or one that is doubled by chance."""
-    first, second = pair
+    first = pair[0]
+    second = pair[1]
     if first in _PARTICLES:
         return second
     if second in _PARTICLES:

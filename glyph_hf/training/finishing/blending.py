@@ -22,6 +22,8 @@ _SURE_SHARE = 0.5
 _HALF_SURE_AT_COUNT = 300
 _RARE_SHARE = 1.0
 _HALF_RARE_AT_FREQUENCY = 1e-6
+# A character that seldom stands alone stays, or it would be the nearest word to all that hold it.
+_STANDS_ALONE_AT_COUNT = 500
 _LEAST_SQUARED_LENGTH = 1e-3  # of a character's other words, below which it has none
 # Idioms and compounds say little about each of their characters.
 _LONGEST_SHORT_WORD = 2
@@ -133,6 +135,8 @@ def blend(
 
     character_vectors = mean_vectors(characters, words.shape[1]).values
     explained = explained_shares(words, shares, evidence)
+    is_one_character = np.array([len(word) == 1 for word in spellings])
+    explained *= np.where(is_one_character, counts / (counts + _STANDS_ALONE_AT_COUNT), 1)
     borrowed = weight * compositionality * _borrowed_shares(explained, counts)
     for rows in row_blocks(len(words)):
         words[rows] += borrowed[rows, None] * (shares[rows] @ character_vectors)

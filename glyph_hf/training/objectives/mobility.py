@@ -25,7 +25,7 @@ _FEWEST_WORDS = 20_000_000  # a smaller text counts as this long, or all its wor
 def mobility_by_rarity(model: StoredModel) -> np.ndarray:
     """For each offset, from 0 for an everyday word or character to `_RAREST_MOBILITY`."""
     lexicon = model.lexicon
-    is_learned = model.tensors["text_offsets"].any(axis=1)
+    is_learned = np.count_nonzero(model.tensors["text_offsets"], axis=1) > 0
     own = _frequencies(lexicon, lexicon.word_counts())
     general = _frequencies(lexicon, general_dictionary())
     mobility = []

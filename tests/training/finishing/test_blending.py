@@ -52,6 +52,7 @@ def test_blending_equals_its_formula():
     explained = explained_by_brute_force(before[:3], spellings[:3], evidence)
     assert explained.any()
     counts = counts[:3]
+    explained[1:] *= counts[1:] / (counts[1:] + 500)  # the words of one character
     borrowed = 2 * explained * (0.4 + 0.5 * counts / (counts + 300) + 1 / (1 + counts))
     expected = before[:3] + borrowed[:, None] * [(river + sea) / 2, sea, river]
     np.testing.assert_allclose(words[:3], expected, 1e-4)
