@@ -28,12 +28,14 @@ _REFERENCE = rf"([^\s\[\]|(),;]*[{HAN}][^\s\[\]|(),;]*)(?:\|[^\s\[\](),;]+)?(?:\
 # A sense that only points to another word.
 _POINTER = re.compile(rf"(?:\(.*?\) )?(?:[\w ]*variant of|see(?: also)?|same as) {_REFERENCE}$")
 _NO_MEANING = re.compile(r"CL:|(?:\w+ )?pr\. |also written|used in |surname \w+$")
+# What an idiom says, as against what it means: 畫蛇添足 has nothing to do with snakes.
+_LITERAL = re.compile(r"^\(?lit\.\)? .*?(?:; (?=\(?fig\.)|\(idiom\); |$)")
 _LABELS = (
     "Tw|PRC|HK|coll\\.|idiom|bound form|literary|loanword|slang|dialect|old|archaic|fig\\.|lit\\."
 )
 _REMARKS = re.compile(
     rf"\((?:{_LABELS})\)|\([^()]*(?:CL:|pr\.|variant of|abbr\.)[^()]*\)|\babbr\. (?:for|to|of)"
-    rf"|{_REFERENCE}|\[[^\]]*\]"
+    rf"|^fig\. |{_REFERENCE}|\[[^\]]*\]"
 )
 
 
@@ -110,7 +112,10 @@ def _cedict_definitions(entries: Iterable[tuple[str, list[str]]]) -> dict[str, s
 def _definition(senses: Iterable[str]) -> str:
     # The spellings are traditional, so Taiwan's plain senses come first.
     ordered = sorted(senses, key=_is_plain_in_taiwan, reverse=True)
-    distinct = dict.fromkeys(filter(None, map(_without_remarks, ordered)))
+    figurative = [_LITERAL.sub("", sense) for sense in ordered]
+    distinct = dict.fromkeys(
+        filter(None, map(_without_remarks, figurative if any(figurative) else ordered))
+    )
     return "; ".join(islice(distinct, _MOST_SENSES))
 
 

@@ -82,3 +82,14 @@ def test_cc_cedict_loses_its_readings_and_references(tmp_path):
         "輭體": soft,
         "行": "row; to walk",
     }
+
+
+def test_an_idiom_is_defined_by_what_it_means(tmp_path):
+    entries = [
+        "畫蛇添足 画蛇添足 [hua4] /lit. draw legs on a snake (idiom); fig. to overdo it/",
+        "井底之蛙 井底之蛙 [jing3] /lit. a frog in a well (idiom)/fig. a narrow mind/",
+        "魔宮 魔宫 [mo2] /lit. devils' castle/",
+    ]
+    (tmp_path / "cedict.u8").write_text("\n".join(entries), encoding="utf-8")
+    definitions = read_definitions(tmp_path / "cedict.u8")
+    assert list(definitions.values()) == ["to overdo it", "a narrow mind", "lit. devils' castle"]

@@ -30,6 +30,7 @@ from glyph_hf.support.linear_algebra import (
     whitening,
 )
 from glyph_hf.support.progress import logger
+from glyph_hf.training.architectures import DISTILLED
 from glyph_hf.training.finishing.characters import assemble, character_shares, fit_characters
 from glyph_hf.training.options import DistillOptions
 from glyph_hf.vectors.stored import StoredModel, word_table
@@ -46,7 +47,11 @@ _USES_PER_DICTIONARY_COUNT = 20
 _DICTIONARY_FLOOR = 3  # added to every count, so that the teacher has some say on any word
 # A word that the corpus has this often is half its own vector, and half what the teachers suggest.
 _HALF_TRUSTED_AT_COUNT = 20
-_CHARACTERS_WORTH_USES = 10  # the trust in a word that was composed, and never seen
+_CHARACTERS_WORTH_USES = 5  # the trust in a word that was composed, and never seen
+# A defined word with this count is half the teacher's, and half what its definition suggests.
+_TAUGHT_FROM_COUNT = 100
+_LEAST_TRUST = 0.25  # in the teacher, for the rarest of those
+_WORDS_FOR_AXES = 60_000  # the commonest, which a dictionary's rare names must not crowd out
 _DEFINITION_WEIGHT = 0.4  # the default of `definition_weight`
 _DEFINITION_DIM = 320  # the principal axes that are kept of another teacher's definitions
 _FEWEST_DEFINITIONS = 1000  # from which another teacher's space can be mapped
@@ -70,7 +75,7 @@ def distilled(
         character: [row] for character, row in zip(fitted.characters, fitted.values, strict=True)
     }
     segmenter = _segmenter(sources)
-    return assemble("distilled", vocabulary, segmenter, word_table(table), characters, glyphs)
+    return assemble(DISTILLED, vocabulary, segmenter, word_table(table), characters, glyphs)
 
 
 def evened_out(vectors: np.ndarray) -> np.ndarray:
@@ -102,6 +107,8 @@ def _fused(
     explained = None
     if other_reader:
         explained = _explained(other_reader, defined, _side_by_side(taught, trained))
+        if taught is not None:
+            taught = _with_defined_meanings(taught, explained, list(defined), vocabulary.counts)
     if trained is not None:
         trained = _with_general_meanings(trained, _side_by_side(taught, explained), corpus_counts)
 
@@ -241,6 +248,22 @@ def _with_local_meanings(
     return _blended(taught, _predicted(trained, taught[shared], shared), trust)
 
 
+def _with_defined_meanings(
+    taught: np.ndarray, explained: np.ndarray, defined_rows: list[int], counts: Sequence[int]
+) -> np.ndarray:
+    """`taught`, with a rare word moved towards what its definition predicts.
+
+    The teacher reads such a word character by character, so it takes an idiom literally.
+    """
+    is_defined = np.isin(np.arange(len(taught)), defined_rows)
+    uses = np.array(counts, np.float32)
+    shared = is_defined & (uses >= _TAUGHT_FROM_COUNT)
+    if shared.sum() < explained.shape[1]:  # too few to fit the map
+        return taught
+    trust = np.where(is_defined, np.maximum(uses / (uses + _TAUGHT_FROM_COUNT), _LEAST_TRUST), 1)
+    return _blended(taught, _predicted(explained, taught[shared], shared), trust)
+
+
 def _with_general_meanings(
     trained: np.ndarray, taught: np.ndarray, corpus_counts: np.ndarray
 ) -> np.ndarray:
@@ -264,7 +287,7 @@ def _reduced(table: np.ndarray, dim: int) -> np.ndarray:
         raise GlyphError(
             f"`dim` {dim} is more than the {table.shape[1]} dimensions that there are; lower it"
         )
-    return unit(table @ principal_axes(table, dim).T)
+    return unit(table @ principal_axes(table[:_WORDS_FOR_AXES], dim).T)
 
 
 def _without_empty_rows(vocabulary: Vocabulary, table: np.ndarray) -> tuple[Vocabulary, np.ndarray]:
