@@ -15,15 +15,17 @@ import logging
 import os
 import re
 import shutil
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 
+import numpy as np
 from huggingface_hub import metadata_load
 
 import glyph_hf
 from glyph_hf.evaluation.lists import read_categories
-from glyph_hf.hanzi.characters import radicals, text_rules
+from glyph_hf.hanzi.characters import default_segmenter, radicals, text_rules
 from glyph_hf.hanzi.confusions import SHAPES_FILE
 from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.hanzi.glyph_features import (
@@ -33,37 +35,45 @@ from glyph_hf.hanzi.glyph_features import (
     locate_encoder,
 )
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key, general_dictionary
-from glyph_hf.hanzi.scripts import SCRIPTS, TRADITIONAL, written_in
+from glyph_hf.hanzi.look_alikes import look_alikes_for
+from glyph_hf.hanzi.scripts import SCRIPTS, SIMPLIFIED, TRADITIONAL, convert, opencc, written_in
 from glyph_hf.hanzi.spellings import with_spellings
 from glyph_hf.io.definitions import read_definitions
 from glyph_hf.io.sources import FileReader
+from glyph_hf.io.text_files import numbered_lines
 from glyph_hf.jobs.train_glyphs import train_glyphs
 from glyph_hf.models.image_processing_glyph import GlyphImageProcessor
 from glyph_hf.models.lexicon import Lexicon
 from glyph_hf.models.normalization import HAN_WORD
 from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.models.storage import CONFIG_FILE, FORMAT_VERSION, read_json, write_json
+from glyph_hf.spelling.language.language_model import CORRECTOR_VERSION
 from glyph_hf.support.files import bundled_glyph_model
+from glyph_hf.support.linear_algebra import unit
 from glyph_hf.support.machine import usable_cores
-from glyph_hf.training.corpus.encoding import encode_corpus
+from glyph_hf.training.corpus.discovery import FEWEST_USES, known_words
+from glyph_hf.training.corpus.encoding import WordRules, encode_corpus
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.provenance import Credit, Provenance
-from glyph_hf.vectors.stored import AUTO_MAP
+from glyph_hf.vectors.stored import AUTO_MAP, StoredModel, word_table
 
 ROOT = Path(__file__).parent.parent
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFINITION_TEACHER = "sentence-transformers/all-mpnet-base-v2"
 MODEL_WORDS = 62_000  # of the wide model's words, the commonest so many are kept
-JIEBA_WORDS = 60_000  # of jieba's words, the commonest so many may have a definition
+TERM_USES = 20  # a word that the technical text uses so often is kept too
+BLUR = 0.45  # the length of the rarest words' random part
+BLURRED_BELOW_COUNT = 50
+DICTIONARY = "dictionary/cedict-glosses.tsv.xz"
 HELD_OUT_EVERY = 20  # the glyph encoder sees no code point that this divides
 # Model-labelled. Words that the training text or the dictionary had converted wrongly, or left
 # half converted, each with its right traditional spelling.
 MISSPELT = """
-着眼于 著眼於 着重于 著重於 靠着 靠著 着色器 著色器 附着物 附著物 扮演着 扮演著 天後 天后
+着眼于 著眼於 着重于 著重於 着色器 著色器 附着物 附著物 扮演着 扮演著 天後 天后
 防製法 防制法 易制毒 易製毒 音像制品 音像製品 生物制品 生物製品 制假 製假 鞣制 鞣製 炒制 炒製
-烤制 烤製 押后 押後 后勤保障 後勤保障 富余 富餘 余興 餘興 余弦 餘弦 隻有 只有 數千只 數千隻
-得誌 得志 韻緻 韻致 干辣椒 乾辣椒 包干 包乾 云提供商 雲提供商 關云長 關雲長 石家庄市 石家莊市
-采石 採石 采砂 採砂 超采 超採 長江采砂 長江採砂 征管法 徵管法 台風 颱風 法製 法制 機製 機制
+烤制 烤製 押后 押後 后勤保障 後勤保障 富余 富餘 余弦 餘弦 隻有 只有 數千只 數千隻
+得誌 得志 韻緻 韻致 干辣椒 乾辣椒 關云長 關雲長 石家庄市 石家莊市
+采石 採石 采砂 採砂 超采 超採 征管法 徵管法 台風 颱風 法製 法制 機製 機制
 穀歌 谷歌 麵子 面子 麵板 面板 冷面 冷麵 意大利面 意大利麵 髮包 發包 髮卡行 發卡行 歷法 曆法
 復姓 複姓 復習 複習 複刻 復刻 姦雄 奸雄 巖床 岩床 迴車 回車 陽谷 陽穀 十幾分鍾 十幾分鐘
 """
@@ -75,75 +85,111 @@ def corpus_model(data: Path, work: Path) -> str:
     return str(work / "default")
 
 
-def dictionary(data: Path) -> dict[str, str]:
-    """CC-CEDICT's Han words."""
-    definitions = read_definitions(data / "dictionary" / "cedict-glosses.tsv.xz")
-    return {word: text for word, text in definitions.items() if HAN_WORD.fullmatch(word)}
-
-
-def terms_that_jieba_lacks(data: Path, work: Path) -> Path:
-    """The dictionary's words that the wide corpus uses, such as Taiwan's own."""
-    known = general_dictionary()
-    terms = [
-        word for word in dictionary(data) if len(word) > 1 and dictionary_key(word) not in known
-    ]
-    source = FileReader().source([data / "corpus", data / "general"])
-    min_count = 5
-    corpus = encode_corpus(
-        source, Segmenter(text_rules(user_words=terms)), min_count, usable_cores()
-    )
-    used = set(map(dictionary_key, corpus.words))
-    used_terms = [term for term in terms if dictionary_key(term) in used]
-    path = work / "terms.txt"
-    path.write_text("\n".join(used_terms), encoding="utf-8")
+def write_lines(path: Path, lines: Iterable[str]) -> Path:
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     return path
+
+
+def headwords(data: Path) -> dict[str, list[str]]:
+    """CC-CEDICT's words of Han characters, each with the spellings that need a row.
+
+    Those are its spelling in Taiwan's forms, and any other that would not find it: 坐标 for 座標.
+    """
+    segmenter = default_segmenter()
+    spellings: dict[str, list[str]] = {}
+    for _, line in numbered_lines(data / DICTIONARY):
+        simplified, word = map(segmenter.normalize, line.split("\t")[:2])
+        if HAN_WORD.fullmatch(word):
+            forms = [in_taiwans_forms(word), word, convert(simplified, TRADITIONAL), simplified]
+            by_folded = {segmenter.fold(form): form for form in reversed(forms)}
+            spellings.setdefault(word, []).extend(reversed(by_folded.values()))
+    return spellings
+
+
+def in_taiwans_forms(word: str) -> str:
+    return opencc("t2tw").convert(word)
+
+
+def definitions(data: Path) -> dict[str, str]:
+    """Of 裡面 and 裏面, the entry in Taiwan's forms counts."""
+    entries = read_definitions(data / DICTIONARY)
+    defined: dict[str, str] = {}
+    for word, spellings in headwords(data).items():
+        for spelling in spellings if word in entries else ():
+            if spelling == word or spelling not in defined:
+                defined[spelling] = entries[word]
+    return defined
+
+
+def technical_terms(data: Path) -> list[str]:
+    """The common words of the technical text, with those that the segmenter lacks."""
+    source = FileReader().source([data / "technical"])
+    rules = WordRules(merge_scripts=True, discover_from=FEWEST_USES, drop_fragments=True)
+    segmenter = Segmenter(text_rules(user_words=words_that_jieba_lacks(headwords(data))))
+    corpus = encode_corpus(source, segmenter, TERM_USES, usable_cores(), rules)
+    is_known = known_words([*corpus.new_words, *segmenter.rules.user_words])
+    terms = [word for word in corpus.words if is_known(word) or not HAN_WORD.fullmatch(word)]
+    return written_in(TRADITIONAL, [term for term in terms if not term[0].isdigit()], SIMPLIFIED)
+
+
+def words_that_jieba_lacks(words: Iterable[str]) -> list[str]:
+    known = general_dictionary()
+    longer = (word for word in words if len(word) > 1 and HAN_WORD.fullmatch(word))
+    return [word for word in longer if dictionary_key(word) not in known]
 
 
 def wide_model(data: Path, work: Path) -> Path:
     if not (work / "wide").exists():
+        terms = words_that_jieba_lacks([*definitions(data), *technical_terms(data)])
         glyph_hf.train(
-            corpus=[data / "corpus", data / "general"],
-            user_dict=terms_that_jieba_lacks(data, work),
+            corpus=[data / "corpus", data / "general", data / "technical"],
+            user_dict=write_lines(work / "terms.txt", terms),
             subsample=3e-5,
             epochs=7,
-            char_blend=0.1,  # the teachers know rare words better than their characters do
+            char_blend=0.3,  # the teachers know rare words better than their characters do
             output_dir=work / "wide",
             resume=True,
         )
     return work / "wide"
 
 
-def bundled_definitions(data: Path, work: Path) -> Path:
-    """Those of the words that are common in jieba's dictionary or in the wide corpus."""
-    corpus_words = open_model(wide_model(data, work)).lexicon.vocabulary.words[:MODEL_WORDS]
-    common = {*islice(general_dictionary(), JIEBA_WORDS), *map(dictionary_key, corpus_words)}
-    rows = (
-        f"{word}\t{definition}\n"
-        for word, definition in dictionary(data).items()
-        if dictionary_key(word) in common
-    )
-    path = work / "definitions.tsv"
-    path.write_text("".join(rows), encoding="utf-8")
-    return path
+def with_rare_words_blurred(model: StoredModel) -> StoredModel:
+    """A rare word gets a random part, so that it is a little less near to every other word.
+
+    Otherwise a dictionary's many obscure synonyms would push the usual ones out of each list.
+    """
+    counts = np.array(model.lexicon.vocabulary.counts, np.float32)
+    lengths = BLUR * np.sqrt(BLURRED_BELOW_COUNT / (BLURRED_BELOW_COUNT + counts))
+    noise = unit(np.random.default_rng(0).standard_normal(model.words.shape, np.float32))
+    table = word_table(unit(model.words + lengths[:, None] * noise))
+    return replace(model, tensors=model.tensors | {"words.weight": table})
 
 
-def build_words(data: Path, work: Path) -> None:
+def distilled_model(data: Path, work: Path) -> Path:
     if not (work / "distilled").exists():
+        defined = definitions(data)
+        words = [*defined, *chain(*headwords(data).values()), *technical_terms(data)]
         glyph_hf.distill(
             teacher=TEACHER,
             model=wide_model(data, work),
-            definitions=bundled_definitions(data, work),
+            words=write_lines(work / "words.txt", words),
+            definitions=write_lines(work / "definitions.tsv", map("\t".join, defined.items())),
             definition_teacher=DEFINITION_TEACHER,
             teacher_weight=0.4,
-            definition_weight=0.5,
+            definition_weight=0.48,
             model_words=MODEL_WORDS,
             dictionary_words=40_000,
             output_dir=work / "distilled",
         )
+        with_rare_words_blurred(open_model(work / "distilled").detached()).write(work / "distilled")
+    return work / "distilled"
+
+
+def build_words(data: Path, work: Path) -> None:
     # DRCD's passages are a test set for retrieval.
     files = sorted([*(data / "corpus").iterdir(), *(data / "general").glob("*.xz")])
     glyph_hf.adapt(
-        model=work / "distilled",
+        model=distilled_model(data, work),
         corpus=[file for file in files if not file.name.startswith("drcd")],
         pairs=sorted((data / "pairs").iterdir()),
         teacher=TEACHER,
@@ -185,7 +231,7 @@ def build_features() -> None:
     features_of_fonts(FontChain(), locate_encoder(None)).save(SHIPPED_FEATURES)
 
 
-def respell(folder: Path) -> None:
+def respell(folder: Path, data: Path) -> None:
     """Work out the words' written forms again. Rows keep their order, and so their vectors."""
     old = open_model(folder).lexicon
     spellings = MISSPELT.split()
@@ -200,7 +246,15 @@ def respell(folder: Path) -> None:
         pairs = zip(words, written_in(script, shown, TRADITIONAL), strict=True)
         forms[script] = ["" if form == word else form for word, form in pairs]
     vocabulary = replace(old.vocabulary, words=words, offsets=offsets, written_forms=forms)
-    with_spellings(Lexicon(vocabulary, old.rules)).save(folder)
+    vocabulary.look_alikes = look_alikes_for(words, vocabulary.counts, old.fold)
+    lexicon = with_spellings(Lexicon(vocabulary, old.rules))
+    # 船夫 shares the row of 船伕, and folding would not find it there.
+    for spellings in headwords(data).values():
+        rows = [row for row in map(lexicon.find, spellings) if row is not None]
+        for spelling in spellings:
+            if lexicon.find(spelling) is None:
+                lexicon.vocabulary.aliases[spelling] = rows[0]
+    lexicon.save(folder)
 
 
 def card_provenance(card: Path) -> Provenance:
@@ -220,14 +274,15 @@ def card_provenance(card: Path) -> Provenance:
     )
 
 
-def refresh_copies() -> None:
+def refresh_copies(data: Path) -> None:
     """All of the bundled folders but their weights: spellings, terms and cards."""
-    respell(Path(glyph_hf.bundled_model()))
+    respell(Path(glyph_hf.bundled_model()), data)
     GlyphImageProcessor().save_pretrained(bundled_glyph_model())
     for name in ("words", "glyphs", "corrector"):
         folder = Path(glyph_hf.bundled_model()).with_name(name)
         shutil.copyfile(ROOT / "model_cards" / f"bundled-{name}.md", folder / "README.md")
-        config = read_json(folder / CONFIG_FILE) | {"format_version": FORMAT_VERSION}
+        version = CORRECTOR_VERSION if name == "corrector" else FORMAT_VERSION
+        config = read_json(folder / CONFIG_FILE) | {"format_version": version}
         if name == "words":
             config["auto_map"] = AUTO_MAP
         write_json(folder / CONFIG_FILE, config)
@@ -256,4 +311,4 @@ if __name__ == "__main__":
         build_shapes(arguments.work, arguments.font)
     elif arguments.model == "features":
         build_features()
-    refresh_copies()
+    refresh_copies(arguments.data)

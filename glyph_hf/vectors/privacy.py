@@ -2,13 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from pathlib import Path
 
 from glyph_hf.io.identifiers import is_identifier
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.models.lexicon import LEXICON_FILES, Lexicon
-from glyph_hf.models.storage import read_json
-from glyph_hf.support.files import bundled_model
+from glyph_hf.models.lexicon import Lexicon
 from glyph_hf.support.progress import logger
 
 from .stored import StoredModel
@@ -19,16 +16,11 @@ _SHORTEST_IDENTIFIER = 6  # a@b.cn
 def identifiers_of(lexicon: Lexicon) -> set[str]:
     """The words of its vocabulary and its dictionary that look like someone's identifier."""
     normalize = lexicon.segmenter.normalize
-    identifiers = {
+    return {
         word
         for word in (*lexicon.vocabulary.words, *lexicon.rules.user_words)
         if len(word) >= _SHORTEST_IDENTIFIER and is_identifier(normalize(word))
     }
-    if not identifiers:
-        return identifiers
-    # The bundled model's few office numbers are public.
-    bundled_words = read_json(Path(bundled_model(), LEXICON_FILES["vocab_file"]))["words"]
-    return identifiers.difference(bundled_words)
 
 
 def without_identifiers(

@@ -12,6 +12,8 @@ from transformers import AutoImageProcessor, AutoModel, AutoTokenizer
 import glyph_hf
 from glyph_hf.hanzi.fonts import FontChain
 from glyph_hf.hanzi.glyph_features import GlyphSource, encode_glyphs, load_encoder, locate_encoder
+from glyph_hf.io.text_files import numbered_lines
+from glyph_hf.models.normalization import HAN_WORD
 from glyph_hf.support.linear_algebra import FEWEST_WORDS_FOR_REMOVAL
 from glyph_hf.vectors.remote_code import code_for
 
@@ -89,15 +91,27 @@ def test_the_shipped_features_are_the_bundled_encoders():
 
 
 def test_it_is_small_and_knows_synonyms(bundled):
-    assert sum(path.stat().st_size for path in BUNDLED.iterdir() if path.is_file()) <= 45e6
+    assert sum(path.stat().st_size for path in BUNDLED.iterdir() if path.is_file()) < 65e6
     for word, other in ("腳踏車", "單車"), ("手機", "行動電話"), ("軟體", "軟件"), ("冷氣", "空調"):
         assert other in dict(bundled.most_similar(word)), word
+
+
+def test_an_idiom_is_near_what_it_means(bundled):
+    for idiom, meaning in ("畫蛇添足", "贅言"), ("炒魷魚", "解僱"), ("掩耳盜鈴", "自欺欺人"):
+        assert meaning in dict(bundled.most_similar(idiom)), idiom
+
+
+def test_it_has_every_word_of_its_dictionary(bundled):
+    if not (path := DATA / "dictionary" / "cedict-glosses.tsv.xz").is_file():
+        pytest.skip("CC-CEDICT is not in ../shared/data")
+    words = {word for _, line in numbered_lines(path) for word in line.split("\t")[:2]}
+    assert [word for word in filter(HAN_WORD.fullmatch, words) if word not in bundled] == []
 
 
 @pytest.mark.slow
 def test_the_default_recipe_has_a_floor_on_real_text(upstream, tmp_path):
     corpus = DATA / "speed.segmented.txt.gz"
-    options = {"segmenter": "whitespace", "dim": 100, "epochs": 3, "no_evaluation": True}
+    options = {"segmenter": "whitespace", "no_evaluation": True}
     vectors = glyph_hf.train(corpus=corpus, output_dir=tmp_path, **options)
     scores = glyph_hf.evaluate(vectors, ["wordsim240", "cos960"], oov="compose")
     assert len(vectors) > FEWEST_WORDS_FOR_REMOVAL
