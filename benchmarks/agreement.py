@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from common import PAIRS, WIDE, print_table, run_parts, scores, trained
+from common import PAIRS, WIDE, mean_rho, print_table, run_parts, trained
 
 from glyph_hf import WordVectors
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key, tagged_as_names
@@ -88,11 +88,6 @@ def agreement(model: StoredModel, own_counts: dict[str, int]) -> Agreement:
     )
 
 
-def mean_rho(model: StoredModel) -> float:
-    found = scores(model, PAIRS, "compose")
-    return float(np.mean([found[task] for task in PAIRS]))
-
-
 def small_model(files: list[Path], label: str = "default", **options: object) -> StoredModel:
     return trained(f"{files[0].name.partition('.')[0]}-{label}", corpus=files, **options)[0]
 
@@ -108,7 +103,7 @@ def small() -> None:
         }
         counts = models["default"].lexicon.word_counts()
         for label, model in models.items():
-            rows.append([name, label, *agreement(model, counts), mean_rho(model)])
+            rows.append([name, label, *agreement(model, counts), mean_rho(model, "compose", PAIRS)])
     print_table(["Corpus", "Model", *HEADER], rows)
 
 

@@ -192,9 +192,9 @@ def scores(
     return found
 
 
-def mean_rho(model: StoredModel, oov: str = "drop") -> float:
-    found = scores(model, PAPER_PAIRS, oov)
-    return float(np.mean([found[task] for task in PAPER_PAIRS]))
+def mean_rho(model: StoredModel, oov: str = "drop", tasks: Sequence[str] = PAPER_PAIRS) -> float:
+    found = scores(model, tasks, oov)
+    return float(np.mean([found[task] for task in tasks]))
 
 
 def as_model(words: Sequence[str], vectors: np.ndarray) -> StoredModel:

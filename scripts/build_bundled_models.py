@@ -17,6 +17,7 @@ import re
 import shutil
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
@@ -90,6 +91,7 @@ def write_lines(path: Path, lines: Iterable[str]) -> Path:
     return path
 
 
+@cache
 def headwords(data: Path) -> dict[str, list[str]]:
     """CC-CEDICT's words of Han characters, each with the spellings that need a row.
 
