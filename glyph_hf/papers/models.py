@@ -26,7 +26,8 @@ class PaperModel(NamedTuple):
 class Paper(NamedTuple):
     models: dict[str, PaperModel]
     tables: dict[str, list[str]]  # each one's title and test sets
-    notes: list[str]
+    notes: tuple[str, ...] = ()
+    published_note: str = ""  # for tables that show some figure of the paper's
     segmenters: tuple[str, ...] = ()  # the models whose character vectors start a segmenter
     budget: int = 0  # the words of its corpus, times its passes
     cases: tuple[tuple[str, str], ...] = ()  # the pairs that it discusses
@@ -59,13 +60,11 @@ _SU_LEE = Paper(
         "Word similarity (Spearman's rho)": ["wordsim240", "wordsim296", "simlex999"],
         "Analogies (accuracy)": ["analogy", "job_place"],
     },
-    notes=[
-        "In brackets is Su and Lee's figure, from 317M words of news and their autoencoder.",
-        "The first two case studies are theirs. Glyphs help one, and mislead on the other. "
-        "Any others are the test pairs that ctxG raises most, and those that it lowers most.",
-    ],
+    published_note=(
+        "In brackets is Su and Lee's figure, from 317M words of news and their autoencoder."
+    ),
     budget=317_000_000 * 5,  # they do not give their passes, and five is word2vec's default
-    cases=(("聰明", "伶俐"), ("山峰", "蜂蜜")),
+    cases=(("聰明", "伶俐"), ("山峰", "蜂蜜"), ("無趣", "好笑")),
     with_glyphs=("cbow+cwe+ctxg", "skipgram+cwe+ctxg"),
 )
 
@@ -78,11 +77,11 @@ _SUN = Paper(
         "cw+radical-0.0": PaperModel({"arch": "cw+radical", "alpha": 0.0}, baseline="cw"),
     },
     tables={"Character categories (precision at 10)": ["character_categories"]},
-    notes=[
+    notes=(
         "A number after cw+radical is its alpha, which is otherwise 0.8.",
         "The categories are model-labelled.",
         "Sun et al. used other test sets, so no figure of theirs is shown.",
-    ],
+    ),
     segmenters=("cw", "cw+radical"),
 )
 

@@ -16,11 +16,12 @@ from glyph_hf.support.writing import exclusive
 from glyph_hf.vectors.records import read_record
 from glyph_hf.vectors.stored import StoredModel
 
+from .case_studies import case_studies
 from .models import PAPERS, Paper, PaperModel
 from .options import SHAPING_OPTIONS, ReproduceOptions
 from .plan import claim_folder
 from .runs import trained_models, trained_segmenters
-from .scores import RANDOM_START, ModelFolders, case_studies, segmenter_cells, word_cells
+from .scores import RANDOM_START, ModelFolders, segmenter_cells, word_cells
 from .tables import SIGNIFICANT, Cell, write_tables
 
 
@@ -52,12 +53,16 @@ def reproduce(options: ReproduceOptions) -> Path:
         }
         first_seeds = [folders[0] for folders in runs.values()]
         script = suited_script(StoredModel.load(first_seeds[0]))
+        cases = case_studies(paper, runs, script, options.oov)
         cells = [
             *word_cells(paper, runs, script, options.oov, own_categories),
-            *case_studies(paper, runs, script, options.oov),
+            *cases.cells,
             *_segmentation_table(paper, runs, options),
         ]
-        write_tables(cells, _notes(paper, first_seeds[0], options, epochs), options.folder)
+        notes = _notes(paper, first_seeds[0], options, epochs)
+        if any(cell.published is not None for cell in cells):
+            notes.append(paper.published_note)
+        write_tables(cells, notes + cases.notes, options.folder)
         _write_report(first_seeds, options)
     return options.folder
 
@@ -126,7 +131,7 @@ def _notes(paper: Paper, model: Path, options: ReproduceOptions, epochs: int | N
     if paper.segmenters:
         gold = portable(options.gold_train) or "UD Chinese GSD"
         notes.append(f"The segmenters learn from {gold}.")
-    return notes + paper.notes
+    return [*notes, *paper.notes]
 
 
 def _write_report(models: list[Path], options: ReproduceOptions) -> None:

@@ -1,19 +1,17 @@
 """The cells of a paper's tables, from the models that `reproduce` trained."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from glyph_hf.evaluation.downloads import OutOfReachError
-from glyph_hf.evaluation.lists import Member, Pair
+from glyph_hf.evaluation.lists import Member
 from glyph_hf.evaluation.metrics import TooFewItemsError, segmentation_scores, sentence_f1
 from glyph_hf.evaluation.published_scores import PUBLISHED
 from glyph_hf.evaluation.scoring import Scorer
 from glyph_hf.evaluation.sets import SETS
-from glyph_hf.hanzi.scripts import written_in
 from glyph_hf.support.progress import logger
 from glyph_hf.vectors.segmenters import open_cutter
 from glyph_hf.vectors.stored import StoredModel
@@ -25,8 +23,6 @@ from .tables import Cell
 ModelFolders = dict[str, list[Path]]  # each model's folders, a seed each
 
 RANDOM_START = "random"  # the name of the segmenter that starts from no model
-_MOVED_MOST = 2  # pairs in each direction
-_CASES_TITLE = "Case studies (cosine)"
 _SEGMENTATION_METRICS = ("f1", "precision", "recall")
 _SEGMENTATION_TITLE = (
     "Word segmentation, by the characters that it starts from (F1, precision and recall)"
@@ -118,61 +114,6 @@ def _measure_model(
         except TooFewItemsError:
             results.append(None)
     return results
-
-
-def case_studies(paper: Paper, runs: ModelFolders, script: str, oov: str) -> Iterator[Cell]:
-    """The paper's own pairs, then the test pairs whose cosine glyphs raise and lower most."""
-    if not paper.cases:
-        return
-    cases = [_case_pair(case, script) for case in paper.cases]
-    test_pairs = _test_pairs(paper, script)
-
-    def cosines_of(folder: Path) -> np.ndarray:
-        """A smaller corpus may lack a word of the paper's pairs, so those are composed."""
-        model = StoredModel.load(folder)
-        case_cosines = Scorer(model, "compose").cosines(cases)
-        return np.append(case_cosines, Scorer(model, oov).cosines(test_pairs))
-
-    # Each model has a row for each seed, and a column for each pair.
-    cosines = {name: np.array(list(map(cosines_of, folders))) for name, folders in runs.items()}
-    pairs = cases + test_pairs
-    shown = [*range(len(cases)), *_moved_by_glyphs(paper, cosines)]
-    # A pair may be in several sets, and gets one column.
-    positions = {f"{pairs[i].word1}/{pairs[i].word2}": i for i in shown}
-    for words, position in positions.items():
-        column = _Column(_CASES_TITLE, words, "pairs", [pairs[position]])
-        measured = {name: _one_pair(table[:, position]) for name, table in cosines.items()}
-        yield from _cells(column, measured, baselines={})
-
-
-def _case_pair(case: tuple[str, str], script: str) -> Pair:
-    first, second = written_in(script, case)
-    return Pair(first, second, score=0)
-
-
-def _test_pairs(paper: Paper, script: str) -> list[Pair]:
-    tasks = [task for table_tasks in paper.tables.values() for task in table_tasks]
-    pair_sets = [SETS[task] for task in tasks if SETS[task].kind == "pairs"]
-    with suppress(OutOfReachError):  # `word_cells` has said so
-        return [pair for test_set in pair_sets for pair in test_set.items(script)]
-    return []
-
-
-def _moved_by_glyphs(paper: Paper, cosines: Mapping[str, np.ndarray]) -> list[int]:
-    """The positions of the pairs that the first model with glyphs raises most, then lowers most."""
-    for name in paper.with_glyphs:
-        baseline = paper.models[name].baseline if name in cosines else None
-        if baseline and baseline in cosines:
-            change = cosines[name].mean(0) - cosines[baseline].mean(0)
-            ascending = np.argsort(change)[: _count_numbers(change)].tolist()  # NaN sorts last
-            return ascending[::-1][:_MOVED_MOST] + ascending[:_MOVED_MOST]
-    return []
-
-
-def _one_pair(cosines: np.ndarray) -> Measured | None:
-    """From its cosine in each seed's model."""
-    known = cosines[~np.isnan(cosines)]
-    return Measured(known.tolist(), items=known.mean(keepdims=True)) if len(known) else None
 
 
 def segmenter_cells(

@@ -10,6 +10,7 @@ from glyph_hf.publishing.cards import as_text
 from glyph_hf.support.writing import writing
 
 SIGNIFICANT = 0.05  # a p below this gets a star
+DECIMALS = 3
 _LATEX_SPECIAL = re.compile(r"[\\{}$&#^_%~<>|]")
 
 
@@ -67,13 +68,13 @@ def _model_row(cells: Sequence[Cell], notation: _Notation) -> list[str]:
 
 
 def _cell_text(cell: Cell, notation: _Notation) -> str:
-    text = "n/a" if cell.mean is None else f"{cell.mean:.3f}"
+    text = "n/a" if cell.mean is None else f"{cell.mean:.{DECIMALS}f}"
     if cell.deviation is not None:
-        text += f" {notation.plus_minus} {cell.deviation:.3f}"
+        text += f" {notation.plus_minus} {cell.deviation:.{DECIMALS}f}"
     if cell.p is not None and cell.p < SIGNIFICANT:
         text += notation.star
     if cell.published is not None:
-        text += f" ({cell.published:.3f})"
+        text += f" ({cell.published:.{DECIMALS}f})"
     return text
 
 

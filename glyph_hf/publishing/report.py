@@ -58,7 +58,7 @@ def write_report(
         models=models,
         scores=scores,
         tasks=tasks,
-        published=PUBLISHED,
+        published=_published(models, tasks),
         oov=oov,
         differences=dict(zip(models, differences(records), strict=True)),
         command_line=command_line,
@@ -89,6 +89,12 @@ def _scores(model: StoredModel, selection: Selection, oov: str) -> dict[str, Any
         if task == "analogy":
             scores |= {name: part for name, part in result["sections"].items() if part["used"]}
     return scores
+
+
+def _published(models: Mapping[str, StoredModel], tasks: Sequence[str]) -> dict[str, Any]:
+    """The paper's rows that have a figure to set beside one of these models'."""
+    rows = {model.arch: PUBLISHED.get(model.arch, {}) for model in models.values()}
+    return {arch: row for arch, row in rows.items() if row.keys() & tasks}
 
 
 def _comparisons(

@@ -1,10 +1,13 @@
 import base64
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from glyph_hf import WordVectors
+from glyph_hf.evaluation.tasks import Selection
+from glyph_hf.publishing import report
 from glyph_hf.publishing.report_figures import map_layout, search_data
 from glyph_hf.vectors.loading import open_model
 
@@ -57,3 +60,18 @@ def test_the_report_works_offline_and_words_stay_text(cli, refused, model, font,
         nearest = dict(WordVectors.from_pretrained(model).most_similar("鯉魚", topn=6))
         assert page.locator("#neighbours td").first.inner_text() in nearest
         assert not events
+
+
+@pytest.mark.parametrize(("arch", "is_shown"), [("skipgram", True), ("glove", False)])
+def test_su_and_lee_are_named_only_beside_their_rows(
+    bundled, upstream, tmp_path, monkeypatch, arch, is_shown
+):
+    monkeypatch.setattr(report, "glyph_figures", lambda *_: {})
+    model = replace(open_model(bundled).pruned(8000), arch=arch)
+    monkeypatch.setattr(report, "open_model", lambda *_, **__: model)
+    page = tmp_path / "report.html"
+    options = {"fonts": [], "glyph_model": None, "oov": "drop"}
+    report.write_report(["a"], page, selection=Selection(tasks=["wordsim240"]), **options)
+    text = page.read_text(encoding="utf-8")
+    assert "wordsim240" in text
+    assert ("Su and Lee's skipgram" in text, "Su and Lee" in text) == (is_shown, is_shown)
