@@ -16,13 +16,20 @@ class UserFilesConfig(BuilderConfig):
 
 
 class UserFiles(Builder):
-    """Your own files at `data_dir`, read as `--corpus` reads them, a paragraph in each row."""
+    """Your own files at `data_dir` or `data_files`, read as `--corpus` reads them.
+
+    Each row is a paragraph.
+    """
 
     BUILDER_CONFIG_CLASS = UserFilesConfig
     features = dict.fromkeys(("text",), TEXT)
 
+    def split_names(self) -> list[str]:
+        return list(self.config.data_files or self.splits)
+
     def rows(self, split: str) -> Iterator[dict[str, str]]:
-        if not self.config.data_dir:
+        if not (self.config.data_dir or self.config.data_files):
             raise GlyphError("user_files needs data_dir: a file, a folder or a glob")
         reader = FileReader([self.config.text_column], self.config.encoding)
-        return ({"text": text} for text in paragraphs(reader.source([self.config.data_dir])))
+        paths = [self.config.data_dir] if self.config.data_dir else self.config.data_files[split]
+        return ({"text": text} for text in paragraphs(reader.source(paths)))

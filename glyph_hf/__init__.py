@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from .jobs.train_segmenter import train_segmenter
     from .matching.matcher import Match, NameMatcher
     from .papers.reproduce import reproduce
-    from .publishing.dataset_repositories import load_dataset, metric_path
+    from .publishing.dataset_loading import load_dataset, metric_path
     from .search.entries import Hit
     from .search.index import SearchIndex
     from .spelling.correction.corrector import Corrector
@@ -72,8 +72,8 @@ _HOMES = {
     "evaluate": "jobs.evaluate",
     "find_duplicates": "duplicates.groups",
     "glyph_features": "hanzi.glyph_features",
-    "load_dataset": "publishing.dataset_repositories",
-    "metric_path": "publishing.dataset_repositories",
+    "load_dataset": "publishing.dataset_loading",
+    "metric_path": "publishing.dataset_loading",
     "reproduce": "papers.reproduce",
     "train": "jobs.train",
     "train_corrector": "jobs.train_corrector",

@@ -10,13 +10,21 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlparse
 
 
+class UnknownRevisionError(Exception):
+    pass
+
+
 class Repository:
     def __init__(self, private):
         self.private = private
         self.commits = {"0" * 40: {}}
+        self.tags = {}
 
     def at(self, revision):
         sha = list(self.commits)[-1] if revision in (None, "main") else revision
+        sha = self.tags.get(sha, sha)
+        if sha not in self.commits:
+            raise UnknownRevisionError
         return sha, self.commits[sha]
 
 
@@ -45,8 +53,15 @@ class Handler(BaseHTTPRequestHandler):
     def route(self):
         url = urlparse(self.path)
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.requests.append(url.path)
+        for part, failures in self.server.failures.items():
+            if part in url.path and failures:
+                status, headers = failures.pop(0)
+                return self.answer({"error": "not now"}, status, **headers)
         try:
             self.dispatch(unquote(url.path), body)
+        except UnknownRevisionError:
+            self.answer({"error": "no such revision"}, 404, X_Error_Code="RevisionNotFound")
         except KeyError:
             self.answer({"error": "not found"}, 404, X_Error_Code="RepoNotFound")
 
@@ -117,6 +132,8 @@ class Handler(BaseHTTPRequestHandler):
                     files[value["path"]] = base64.b64decode(value["content"])
                 elif line["key"] == "lfsFile":
                     files[value["path"]] = hub.blobs[value["oid"]]
+                elif line["key"] == "deletedFile":
+                    del files[value["path"]]
             sha = hashlib.sha1(sha.encode() + body).hexdigest()
             repository.commits[sha] = files
             prefix = "datasets/" * (kind == "dataset")
@@ -156,6 +173,9 @@ def serve_hub(home):
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.repositories, server.blobs, server.refuses_commits = {}, {}, False
         server.private_by_default = False
+        server.requests = []
+        # For a part of a path, the status and headers of the next answers to it.
+        server.failures = {}
         server.env = {
             "HF_ENDPOINT": server.url,
             "HF_HOME": str(home),

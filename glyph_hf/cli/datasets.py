@@ -16,7 +16,7 @@ class DatasetsOptions(Options):
     output_dir: Path = option("gets a folder for each set", Path, required=True)
     overwrite: bool = option("replace earlier copies", bool, False)
     push_to_hub: str | None = option(
-        "for one set, REPO; for several, REPO-NAME each", metavar="REPO"
+        "an account, which gets ACCOUNT/NAME for each set; or OWNER/REPO", metavar="ACCOUNT"
     )
     public: bool = option("some sets state no licence, so the default is private", bool, False)
 
@@ -27,13 +27,21 @@ def run(options: DatasetsOptions) -> None:
     from glyph_hf.publishing.hub import check_can_push, push_folder
 
     names = list(dict.fromkeys(name.lower() for name in options.names or SETS))
-    if options.push_to_hub:
-        check_can_push(options.push_to_hub)
+    target = options.push_to_hub
+    if target:
+        check_can_push(_repository(target, names[0], len(names)))
     write_repositories(names, options.output_dir, options.overwrite)
     for name in names:
         folder = options.output_dir / name
-        if options.push_to_hub:
-            repository = options.push_to_hub if len(names) == 1 else f"{options.push_to_hub}-{name}"
+        if target:
+            repository = _repository(target, name, len(names))
             print(one_line(push_folder(folder, repository, private=not options.public)))
         else:
             print(one_line(folder))
+
+
+def _repository(target: str, name: str, set_count: int) -> str:
+    owner, _, repository = target.partition("/")
+    if not repository:
+        return f"{owner}/{name}"
+    return target if set_count == 1 else f"{target}-{name}"

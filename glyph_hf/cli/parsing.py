@@ -96,6 +96,11 @@ def _with_dashes(argument: str) -> str:
     return name.replace("_", "-") + equals + value
 
 
+def whole_number(text: str) -> int:
+    """transformers' scripts write 3.0 epochs. argparse shows this name to one who types 3.5."""
+    return int(text.removesuffix(".0"))
+
+
 def _add_argument(parser: argparse.ArgumentParser, item: Field[Any]) -> None:
     rules = item.metadata
     settings: dict[str, Any] = {
@@ -103,7 +108,7 @@ def _add_argument(parser: argparse.ArgumentParser, item: Field[Any]) -> None:
         "default": argparse.SUPPRESS,  # the options class has the default
     }
     if rules["kind"] in (int, float):
-        settings["type"] = rules["kind"]
+        settings["type"] = whole_number if rules["kind"] is int else float
     if "metavar" in rules:
         settings["metavar"] = rules["metavar"]
 
@@ -115,6 +120,8 @@ def _add_argument(parser: argparse.ArgumentParser, item: Field[Any]) -> None:
 
     if rules["kind"] is bool:
         settings["action"] = "store_true"
+    elif rules.get("value_optional"):
+        settings |= {"nargs": "?", "const": True}
     elif rules.get("repeated"):
         settings["action"] = "append"
     elif rules.get("many"):

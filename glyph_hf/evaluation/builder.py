@@ -39,6 +39,9 @@ class Builder(datasets.GeneratorBasedBuilder):
     def rows(self, split: str) -> Iterable[Mapping[str, Any]]:
         raise NotImplementedError
 
+    def split_names(self) -> list[str]:
+        return list(self.splits)
+
     def _info(self) -> datasets.DatasetInfo:
         return datasets.DatasetInfo(
             description=self.__doc__ or "",
@@ -49,7 +52,7 @@ class Builder(datasets.GeneratorBasedBuilder):
         )
 
     def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
-        return [datasets.SplitGenerator(split, {"split": split}) for split in self.splits]
+        return [datasets.SplitGenerator(split, {"split": split}) for split in self.split_names()]
 
     def _generate_examples(self, split: str) -> Iterator[tuple[int, Mapping[str, Any]]]:
         yield from enumerate(self.rows(split))

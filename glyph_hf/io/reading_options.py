@@ -26,8 +26,13 @@ class ReadingOptions(Options):
         free=True,
         python_only=True,
     )
-    dataset: Any = option("a datasets id or folder, or wikipedia or gigaword", object, free=True)
-    dataset_config: str = option("the dataset's config", free=True)
+    dataset: Any = option(
+        "a datasets id or folder, or wikipedia or gigaword",
+        object,
+        free=True,
+        aliases=["dataset_name"],
+    )
+    dataset_config: str = option("the dataset's config", free=True, aliases=["dataset_config_name"])
     dataset_split: str = option("the dataset's split", default="train", free=True)
     data_dir: PathName = option("where wikipedia or gigaword has its files", Path, free=True)
     text_column: str | Sequence[str] = option(

@@ -49,9 +49,9 @@ def _check_can_save(options: OutputOptions) -> None:
     check_output(options.folder, overwrite=True)
     if options.license:
         check_license(options.license)
-    if options.push_to_hub:
+    if options.repository:
         private_setting(options.private, options.public)  # refuses the two together
-        check_can_push(options.push_to_hub)
+        check_can_push(options.repository)
 
 
 def _check_no_unfinished_run(options: RunOptions) -> None:
@@ -76,7 +76,7 @@ def made_from(
 def with_given_terms(provenance: Provenance, options: OutputOptions) -> Provenance:
     """With the licence and the Hub repository that the user gave."""
     license = options.license.lower() if options.license else provenance.license
-    return replace(provenance, license=license, repository=options.push_to_hub)
+    return replace(provenance, license=license, repository=options.repository)
 
 
 def save(options: OutputOptions, record: Record, provenance: Provenance, write: Writer) -> None:
@@ -99,9 +99,9 @@ def save(options: OutputOptions, record: Record, provenance: Provenance, write: 
 
 
 def push(options: OutputOptions) -> None:
-    if options.push_to_hub:
+    if options.repository:
         push_folder(
-            options.folder, options.push_to_hub, private_setting(options.private, options.public)
+            options.folder, options.repository, private_setting(options.private, options.public)
         )
 
 

@@ -13,7 +13,7 @@ from glyph_hf.training.options import TrainOptions
 
 from .models import PAPERS
 
-_SET_FOR_EACH_RUN = {"output_dir", "arch", "seed", "resume", "push_to_hub"}
+_SET_FOR_EACH_RUN = {"output_dir", "arch", "seed", "resume", "push_to_hub", "hub_model_id"}
 _PASSED_ON = [item for item in fields(TrainOptions) if item.name not in _SET_FOR_EACH_RUN]
 # The options of `train` that shape a model, and so must stay the same in one folder.
 SHAPING_OPTIONS = [item.name for item in _PASSED_ON if not item.metadata.get("free")]
@@ -41,7 +41,12 @@ class ReproduceOptions(TrainOptions):
     gold_train: PathName = option("for sun, your own segmented text to train on, in UTF-8", Path)
     gold_test: PathName = option("and to score the segmenters on (default: UD GSD)", Path)
     overwrite: bool = option("train the models again, even if they are there", bool, False)
-    push_to_hub: str = option("upload each model that is trained, with its name added to this")
+    push_to_hub: str | bool = option(
+        "upload each model that is trained, with its name added to this",
+        object,
+        value_optional=True,
+        metavar="REPO",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

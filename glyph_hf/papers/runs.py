@@ -58,8 +58,8 @@ def _finished(
     logger.info("training %s", run_name)
     was_stopped = TrainOptions(output_dir=folder).checkpoint_path.exists()
     repository = None
-    if options.push_to_hub:
-        repository = f"{options.push_to_hub}-{run_name.replace('+', '-')}"  # the Hub takes no +
+    if options.repository:
+        repository = f"{options.repository}-{run_name.replace('+', '-')}"  # the Hub takes no +
     job(
         output_dir=folder,
         seed=seed,

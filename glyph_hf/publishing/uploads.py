@@ -1,16 +1,19 @@
 """Which files of a folder are the model or the dataset, and so may be uploaded."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from glyph_hf.hanzi.scripts import SCRIPTS
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import LEXICON_FILES, Lexicon
-from glyph_hf.models.storage import damaged
+from glyph_hf.models.sentence_modules import SENTENCE_MODULES
+from glyph_hf.models.storage import CONFIG_FILE, WEIGHTS_FILE, damaged
 from glyph_hf.support.folders import held_files, is_among
 from glyph_hf.vectors.exports import EXPORTED_FILES
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.privacy import identifiers_of
+from glyph_hf.vectors.records import RECORD_FILE
 from glyph_hf.vectors.remote_code import code_for, has_its_code
 
 from .model_folder import MODEL_FILES, is_model
@@ -22,6 +25,15 @@ _TRANSFORMERS_FILES = (
     "model.safetensors.index.json",
     "model-?????-of-?????.safetensors",
 )
+# What a loader would find beside a later model, and take for a part of it.
+_LOADED_FILES = (
+    CONFIG_FILE,
+    WEIGHTS_FILE,
+    RECORD_FILE,
+    *_TRANSFORMERS_FILES,
+    *SENTENCE_MODULES,
+    *EXPORTED_FILES["sentence-transformers"],
+)
 _SPLITS = ("train", "validation", "test")
 _PARQUET_FILES = [f"{script}/{split}.parquet" for script in SCRIPTS for split in _SPLITS]
 DATASET_FILES = ["README.md", *_PARQUET_FILES]
@@ -31,6 +43,13 @@ class Upload(NamedTuple):
     kind: str  # model or dataset, as the Hub calls them
     files: dict[str, Path]  # by their names in the repository
     left_out: list[str]
+
+    def outdates(self, names: Iterable[str]) -> list[str]:
+        """Which of a repository's files are an earlier model's, and would be read with this one."""
+        if self.kind != "model":
+            return []
+        unreplaced = set(names).difference(self.files)
+        return sorted(name for name in unreplaced if is_among(name, _LOADED_FILES))
 
 
 def upload_of(folder: Path) -> Upload:

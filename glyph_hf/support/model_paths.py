@@ -11,6 +11,7 @@ from .writing import current_place
 
 _HUB_ID = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(@(?P<revision>.+))?", re.ASCII)
 _VECTOR_FILE_SUFFIXES = (".txt", ".vec", ".bin", ".gz")
+_DATA_FILES = ["*.json", "*.safetensors", "README.md"]
 
 
 def hub_repository(name: object) -> str | None:
@@ -37,17 +38,33 @@ def locate(name: str | Path | None, revision: str | None = None) -> Path:
     if not hub_id or is_missing_file:
         raise GlyphError(f"no model is at {path}; give a model folder, a vector file or a Hub id")
 
-    from huggingface_hub import snapshot_download
+    if revision and hub_id["revision"] not in (None, revision):
+        raise GlyphError(f"{name} names one revision and `revision` another; name one")
+    return _download(hub_id["repo"], revision or hub_id["revision"])
+
+
+def _download(repository: str, revision: str | None) -> Path:
+    """From the cache alone if the Hub is out of reach, or HF_HUB_OFFLINE is set."""
+    from huggingface_hub import is_offline_mode, snapshot_download
+    from huggingface_hub.errors import LocalEntryNotFoundError, RevisionNotFoundError
 
     try:
-        folder = snapshot_download(
-            hub_id["repo"],
-            revision=revision or hub_id["revision"],
-            allow_patterns=["*.json", "*.safetensors", "README.md"],
-        )
+        return Path(snapshot_download(repository, revision=revision, allow_patterns=_DATA_FILES))
+    except RevisionNotFoundError:
+        raise GlyphError(
+            f"{repository} has no revision {revision}; give a branch, a tag or a commit's hash"
+        ) from None
     except Exception as error:  # the client raises its transport's errors as well as its own
+        name = f"{repository}@{revision}" if revision else repository
+        if is_offline_mode():
+            raise GlyphError(
+                f"{name} is not a folder here and is not in the cache; "
+                "unset HF_HUB_OFFLINE to download it"
+            ) from None
+        advice = "check the name, or log in with `hf auth login`"
+        if isinstance(error, LocalEntryNotFoundError):
+            advice = "check the name and the connection"
         raise GlyphError(
             f"{name} is not a folder here, and the Hub did not give it ({first_line(error)}); "
-            "check the name, or log in with `hf auth login`"
+            + advice
         ) from None
-    return Path(folder)

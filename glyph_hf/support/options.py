@@ -38,6 +38,7 @@ class Rules(TypedDict, total=False):
     python_only: bool  # not at all
     positional: bool  # without a flag
     repeated: bool  # with `many`: the flag takes one value, and is typed again for the next
+    value_optional: bool  # the flag alone means True
     aliases: Sequence[str]  # other names for the flag
     metavar: str  # what `--help` calls the value
 

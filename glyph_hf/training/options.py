@@ -53,6 +53,11 @@ _PAPER = {
 }
 
 
+# How transformers' scripts let a switch be spelled out.
+_ON = ("true", "t", "yes", "y", "1")
+_OFF = ("false", "f", "no", "n", "0")
+
+
 def ranks_on_this_machine() -> int:
     return int(os.environ.get("LOCAL_WORLD_SIZE", 1))
 
@@ -65,7 +70,14 @@ class OutputOptions(Options):
     overwrite: bool = option(
         "replace the model in the output folder", bool, default=False, free=True
     )
-    push_to_hub: str = option("upload the model to this Hub repository", free=True)
+    push_to_hub: str | bool = option(
+        "upload the model to this Hub repository; with no name, to `hub_model_id`",
+        object,
+        free=True,
+        value_optional=True,
+        metavar="REPO",
+    )
+    hub_model_id: str = option("for `push_to_hub` (default: the folder's name)", free=True)
     public: bool = option(
         "make a new Hub repository public, not private", bool, default=False, free=True
     )
@@ -75,6 +87,20 @@ class OutputOptions(Options):
     @property
     def folder(self) -> Path:
         return Path(self.output_dir).expanduser()
+
+    @property
+    def repository(self) -> str | None:
+        """Where to push. As in transformers' scripts, `push_to_hub` may be only a switch."""
+        if self.push_to_hub is None and self.hub_model_id:
+            raise GlyphError("`hub_model_id` alone uploads nothing; pass `push_to_hub=True` too")
+        switch = str(self.push_to_hub).lower()
+        if not self.push_to_hub or switch in _OFF:
+            return None
+        if switch in _ON:
+            return self.hub_model_id or self.folder.resolve().name
+        if self.hub_model_id not in (None, self.push_to_hub):
+            raise GlyphError("`push_to_hub` and `hub_model_id` name two repositories; name one")
+        return str(self.push_to_hub)
 
     def settings(self, unset: bool = False) -> dict[str, Any]:
         """The options that shape the result, without local paths.
@@ -96,7 +122,9 @@ class OutputOptions(Options):
 class RunOptions(OutputOptions):
     """The options of every command that goes through the run loop."""
 
-    epochs: int = option("passes over the data", int, range=(1, 100_000))
+    epochs: int = option(
+        "passes over the data", int, range=(1, 100_000), aliases=["num_train_epochs"]
+    )
     learning_rate: float = option("the starting rate", float, range=(1e-12, 1e6))
     seed: int = option(
         "with one thread, a seed always gives the same bytes", int, default=0, range=(0, 2**32 - 1)

@@ -83,19 +83,22 @@ def test_a_missing_token_is_found_before_training(hub, corpus, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("public", [False, True])
-def test_datasets_round_trip(hub, tmp_path, public):
+@pytest.mark.parametrize(
+    ("public", "target", "name"),
+    [(False, "me", "me/character_categories"), (True, "me/set", "me/set")],
+)
+def test_datasets_round_trip(hub, tmp_path, public, target, name):
     command(
         hub,
-        "datasets character_categories --push-to-hub me/set --output-dir",
+        f"datasets character_categories --push-to-hub {target} --output-dir",
         tmp_path,
         "--public" if public else "",
     )
-    assert hub.repositories["dataset", "me/set"].private != public
-    code = """
+    assert hub.repositories["dataset", name].private != public
+    code = f"""
 import datasets
 datasets.config.USE_PARQUET_EXPORT = False
-print(len(datasets.load_dataset("me/set")["test"]))
+print(len(datasets.load_dataset("{name}")["test"]))
 """
     assert python("-c", WITHOUT_PACKAGE + code, env=hub.env).stdout == "953\n"
 
