@@ -18,7 +18,6 @@ from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.text_scoring import Encode, by_cosine, query_scores, sentence_cosines
 from glyph_hf.evaluation.text_sets import sentence_pairs
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
-from glyph_hf.support.linear_algebra import unit
 
 RETRIEVAL = ("cmrc2018", "drcd", "odsqa", "capretrieval")
 NAMES = ("CMRC dev", "DRCD dev", "ODSQA", "CapRetrieval*", "STS-B")
@@ -147,12 +146,9 @@ def encoding() -> None:
     """model2vec runs this model's own export, with no truncation. The two take turns."""
     from model2vec import StaticModel
 
-    texts, vectors = corpus_lines("drcd"), WordVectors.from_pretrained()
+    vectors = WordVectors.from_pretrained()
     vectors.export(WORK / "static", "sentence-transformers", overwrite=True)
     static = partial(StaticModel.from_pretrained(WORK / "static").encode, max_length=None)
-    agreement = (unit(vectors.encode(texts)) * unit(static(texts).astype(np.float32))).sum(1).mean()
-    size = sum(file.stat().st_size for file in (WORK / "static").iterdir()) / 1e6
-    print_table(["Export's mean cosine", "Its MB"], [[float(agreement), size]])
     rows = []
     for name in ("drcd", "president-press"):
         texts = corpus_lines(name)[:30_000]

@@ -123,9 +123,10 @@ RUNNABLE = [
 
 
 @pytest.mark.parametrize("page", RUNNABLE)
-def test_a_pages_examples_run(page, files, model, bundled, request):
-    if page.stem == "evaluation":
+def test_a_pages_examples_run(page, files, model, bundled, request, monkeypatch):
+    if page.stem in ("README", "evaluation"):
         request.getfixturevalue("upstream")
+    monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", Path("datasets-cache").resolve())
     prepare(page, model, bundled)
     for line in commands(page):
         if re.search("[|<>]|--help", line):
@@ -140,9 +141,18 @@ def test_the_hubs_examples_run(files, hub):
     page = ROOT / "docs" / "hub.md"
     for line in commands(page):
         python("-m", "glyph_hf", *shlex.split(line)[1:], env=hub.env)
-    check = "print(type(model).__name__, tokenizer.tokenize('醫生在醫院')[0])"
-    code = "\n".join([*examples(page, "python"), check])
-    assert python("-c", code, env=hub.env).stdout == "GlyphModel 醫生\n"
+    there_and_back, without_package = examples(page, "python")
+    assert python("-c", there_and_back, env=hub.env).stdout.endswith("True\n" * 3)
+    check = """
+expected = model(**tokenizer(["醫生在醫院工作"], return_tensors="pt")).pooler_output.detach()
+print(type(model).__name__, abs(encoder.encode(["醫生在醫院工作"]) - expected.numpy()).max() < 1e-5)
+try:
+    SentenceTransformer("NAME/my-model")
+except ValueError as error:
+    print("trust_remote_code=True" in str(error))
+"""
+    code = "import sys; sys.modules['glyph_hf'] = None\n" + without_package + check
+    assert python("-c", code, env=hub.env).stdout == "GlyphModel True\nTrue\n"
 
 
 def help_of(capsys, *command):

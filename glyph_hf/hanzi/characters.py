@@ -64,6 +64,7 @@ def text_rules(
         simplified=_with_foreign_forms(tables["simplified"]),
         variants=_with_foreign_forms(tables["variants"]),
         open_vocabulary=open_vocabulary and keep == "words",
+        spells_out=True,
     )
     if not isinstance(user_words, Mapping):
         user_words = dict.fromkeys(user_words, 0)

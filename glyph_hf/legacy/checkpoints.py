@@ -69,7 +69,7 @@ def conventions_of(format_version: int) -> Conventions:
         return Conventions()
     format_3 = Conventions(
         options_from_checkpoint=["whiten"],
-        text_rules=chinese_tables(),
+        text_rules={**chinese_tables(), "spells_out": False},
         word_rules={"drop_fragments": False},
         fusing=False,
         had_earlier_bundled_model=True,
@@ -91,7 +91,7 @@ def conventions_of(format_version: int) -> Conventions:
     return replace(
         format_3,
         options_from_checkpoint=_CHANGED_DEFAULTS,
-        text_rules={**chinese_tables(), "dictionary_overrules": True, "open_vocabulary": False},
+        text_rules={**format_3.text_rules, "dictionary_overrules": True, "open_vocabulary": False},
         word_rules={**format_3.word_rules, "merge_scripts": False, "discover_from": 0, "known": ()},
         quick_learning=False,
     )

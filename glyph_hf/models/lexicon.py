@@ -1,6 +1,7 @@
 """A model's vocabulary, and the row that a word has in any of its spellings."""
 
 import hashlib
+import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from itertools import combinations, product
@@ -129,9 +130,11 @@ class Lexicon:
         save_file(self.crf.tensors, crf_file)
         return vocab_file, text_file, crf_file
 
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        # Without the lazy indexes, so that `datasets` fingerprints do not change with use.
-        return Lexicon, (self.vocabulary, self.rules, self.crf)
+    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
+        # `datasets.map` pickles its tokenizer for a fingerprint. That must not change with use,
+        # so the lazy indexes stay out, and its pickler would take a second over the long lists.
+        vocabulary = json.dumps(vars(self.vocabulary), ensure_ascii=False)
+        return _unpickled, (vocabulary, self.rules, self.crf)
 
     def __contains__(self, word: str) -> bool:
         """Whether the word has a row of its own, and does not only borrow another spelling's."""
@@ -174,9 +177,9 @@ class Lexicon:
 
         One of its Han characters must stay, and a word of jieba's dictionary is taken as meant.
         """
-        places = [place for place, character in enumerate(word) if character in self._meant_by]
-        if not places:
+        if self._meant_by.keys().isdisjoint(word):
             return None
+        places = [place for place, character in enumerate(word) if character in self._meant_by]
         rows = []
         for spelling in self._respellings(word, places[:_MOST_LOOK_ALIKES_TRIED]):
             row = self.folded_index.get(self.fold(spelling))
@@ -243,3 +246,7 @@ class Lexicon:
     @lazy
     def _glyph_rows(self) -> dict[str, int]:
         return {character: row for row, character in enumerate(self.vocabulary.glyphs)}
+
+
+def _unpickled(vocabulary: str, rules: TextRules, crf: CrfCutter | None) -> Lexicon:
+    return Lexicon(Vocabulary(**json.loads(vocabulary)), rules, crf)

@@ -53,7 +53,8 @@ class GlyphAutoencoder(GlyphPreTrainedModel):
 
     def encode(self, pixel_values: Tensor, depth: int | None = None) -> Tensor:
         """The activations after `depth` levels, of pixels from 0 (paper) to 1 (ink)."""
-        hidden = pixel_values.reshape(-1, 1, *pixel_values.shape[-2:]).to(self.dtype)
+        dtype = self.levels[0].weight.dtype  # `self.dtype` fails in a DataParallel replica
+        hidden = pixel_values.reshape(-1, 1, *pixel_values.shape[-2:]).to(dtype)
         for level, convolution in enumerate(self.levels[:depth]):
             hidden = self.norms[level](convolution(hidden))
             is_code = level == len(self.levels) - 1

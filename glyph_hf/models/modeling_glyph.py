@@ -1,7 +1,8 @@
 """Word vectors as a transformers model: a table for known words, composition for the rest."""
 
 import warnings
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -10,10 +11,15 @@ from transformers.modeling_outputs import (
     SequenceClassifierOutput,
     TokenClassifierOutput,
 )
+from transformers.utils import ModelOutput
 
 from .configuration_glyph import GlyphConfig
+from .errors import GlyphError
+from .glyph_reader import GlyphReader
+from .lexicon import SPECIAL_ROWS
 from .modeling_base import GlyphPreTrainedModel
-from .subwords import NO_SUBWORD
+from .unpacking import WordIds, counts, sums, unpacked
+from .word_inputs import NO_IDS
 
 _CHARACTER_TABLES = ("characters", "glyph_codes", "glyph_basis")
 _SMALLEST_WEIGHT = 1e-30  # so that a text with no word has something to divide by
@@ -22,13 +28,6 @@ _SMALLEST_WEIGHT = 1e-30  # so that a text with no word has something to divide 
 def _standardized(vectors: Tensor) -> Tensor:
     """Scaled so that the mean square of each vector's numbers is one."""
     return nn.functional.normalize(vectors, dim=-1, eps=1e-6) * vectors.shape[-1] ** 0.5
-
-
-def _add_rows(totals: Tensor, chosen: Tensor, rows: Tensor, weights: Tensor) -> Tensor:
-    """`rows` has a row for each place that `chosen` marks. Each is added to its line's total."""
-    weighted = rows * weights[chosen][:, None]
-    lines = chosen.nonzero()[:, 0]
-    return totals.index_add(0, lines, weighted.to(totals.dtype))
 
 
 def _windows(vectors: Tensor, size: int) -> Tensor:
@@ -43,30 +42,21 @@ def _warn_of_missing(name: str, effect: str) -> None:
     warnings.warn(message, stacklevel=2)
 
 
-class GlyphReader(nn.Module):
-    """Reads a word's glyph features with a 2-layer GRU. Each head is two dense ELU layers."""
+class EmbeddedWords(NamedTuple):
+    vectors: Tensor
+    mask: Tensor
+    is_word: Tensor  # false for padding, and true even for a masked word
 
-    centre: Tensor  # the vocabulary's mean vector, which would swamp every cosine
-    projection: Tensor  # evens out the principal axes of the centred vectors
 
-    def __init__(self, features: int, size: int, dim: int, heads: int) -> None:
-        super().__init__()
-        self.register_buffer("centre", torch.zeros(dim))
-        self.register_buffer("projection", torch.eye(dim))
-        self.gru = nn.GRU(features, size, num_layers=2, batch_first=True)
-        self.heads = nn.ModuleList(
-            nn.Sequential(nn.Linear(size, size), nn.ELU(), nn.Linear(size, dim), nn.ELU())
-            for _ in range(heads)
-        )
+@dataclass
+class TextVectorOutput(ModelOutput):
+    """A text's vector, which is no plain mean of its words' vectors.
 
-    def forward(self, glyphs: Tensor, lengths: Tensor | None = None) -> Tensor:
-        """(words, characters, features) to (heads, words, dim). `lengths` excludes padding."""
-        states, _ = self.gru(glyphs)
-        if lengths is None:
-            last_states = states[:, -1]
-        else:
-            last_states = states[torch.arange(len(states)), lengths - 1]
-        return torch.stack([head(last_states) for head in self.heads])
+    In a folder without `modules.json`, sentence-transformers reads `forward`'s annotation. Finding
+    this class there, it asks `get_text_features` and does not take that mean.
+    """
+
+    pooler_output: Tensor | None = None
 
 
 class GlyphModel(GlyphPreTrainedModel):
@@ -85,6 +75,10 @@ class GlyphModel(GlyphPreTrainedModel):
     def __init__(self, config: GlyphConfig) -> None:
         super().__init__(config)
         dim = config.hidden_size
+        self._pad_id = config.pad_token_id
+        if self._pad_id is None:
+            self._pad_id = config.vocab_size - SPECIAL_ROWS
+        self._unknown_id = self._pad_id + 1
         self.words = nn.Embedding(config.vocab_size, dim)
         self.register_buffer("characters", torch.zeros(config.character_count, dim))
         self.register_buffer("glyph_codes", torch.zeros(config.glyph_count, config.glyph_size))
@@ -134,60 +128,65 @@ class GlyphModel(GlyphPreTrainedModel):
     def set_input_embeddings(self, value: Any) -> None:
         self.words = value
 
-    def compose(self, subwords: Tensor) -> Tensor:
-        """The vectors of unknown words, from rows of subwords that are padded with `NO_SUBWORD`.
+    def _composed(self, subwords: WordIds, lengths: Tensor) -> Tensor:
+        """A row for each place, made from its `lengths` subwords."""
+        if self.config.rnn_size:
+            return self.reader.word_vectors(self.glyph_codes[subwords.ids], lengths[:, 0].long())
+        weights = 1 / lengths[subwords.words]
+        return self._weighted_sums(subwords.ids, weights, subwords.words, lengths.shape[0])
+
+    def _weighted_sums(
+        self, subwords: Tensor, weights: Tensor, targets: Tensor, count: int
+    ) -> Tensor:
+        """`count` totals. Each subword's row, times its weight, goes to its target.
 
         The subwords' ids number the glyphs, then the characters, then the words, so that adding
-        tokens moves none of them.
+        tokens moves none of them. Negative ids are left out.
         """
-        lengths = (subwords != NO_SUBWORD).sum(1)
-        if self.config.rnn_size:
-            heads = self.reader(self.glyph_codes[subwords.clamp(min=0)], lengths)
-            return (heads.sum(0) - self.reader.centre) @ self.reader.projection
-        ones = self.characters.new_ones(subwords.shape)
-        return self._weighted_sums(subwords, ones) / lengths[:, None]
-
-    def _weighted_sums(self, subwords: Tensor, weights: Tensor) -> Tensor:
-        """One vector for each row of subwords. Negative ids are left out."""
         first_character = len(self.glyph_codes)
         first_word = first_character + len(self.characters)
-        totals = self.characters.new_zeros(len(subwords), self.config.hidden_size)
-        if not self.config.rnn_size:
-            is_glyph = (subwords >= 0) & (subwords < first_character)
-            glyphs = self.glyph_codes[subwords[is_glyph]] @ self.glyph_basis
-            totals = _add_rows(totals, is_glyph, glyphs, weights)
-        is_character = (subwords >= first_character) & (subwords < first_word)
-        characters = self.characters[subwords[is_character] - first_character]
-        totals = _add_rows(totals, is_character, characters, weights)
-        is_word = subwords >= first_word
-        words = self.words(subwords[is_word] - first_word)
-        return _add_rows(totals, is_word, words, weights)
+        (chosen,) = (subwords >= first_word).nonzero(as_tuple=True)
+        words = self.words(subwords[chosen] - first_word)
+        totals = sums(words * weights[chosen], targets[chosen], count)
+        if len(self.characters):
+            is_character = (subwords >= first_character) & (subwords < first_word)
+            (chosen,) = is_character.nonzero(as_tuple=True)
+            characters = self.characters[subwords[chosen] - first_character]
+            totals = totals + sums(characters * weights[chosen], targets[chosen], count)
+        if len(self.glyph_codes) and not self.config.rnn_size:
+            (chosen,) = ((subwords >= 0) & (subwords < first_character)).nonzero(as_tuple=True)
+            glyphs = self.glyph_codes[subwords[chosen]] @ self.glyph_basis
+            totals = totals + sums(glyphs * weights[chosen], targets[chosen], count)
+        return totals
 
-    def pool(self, hidden: Tensor, mask: Tensor, text_ids: Tensor | None) -> Tensor:
-        """The texts' vectors, by the rule in `pooling.py`. `text_ids` has each word's features."""
+    def pool(self, words: EmbeddedWords, text_ids: Tensor | None) -> Tensor:
+        """The texts' vectors, by the rule in `pooling.py`."""
+        hidden, mask, is_word = words
         if not self.config.text_feature_count:
             shares = mask / mask.sum(1, keepdim=True).clamp(min=1)
             return (hidden * shares[..., None].to(hidden.dtype)).sum(1)
-        if text_ids is None or not text_ids.numel():
-            text_ids = torch.full((*mask.shape, 1), NO_SUBWORD, device=mask.device)
-        text_ids = text_ids.masked_fill(mask[..., None] == 0, NO_SUBWORD)
+        if text_ids is None:
+            text_ids = NO_IDS * is_word
+        features = unpacked(text_ids, mask, is_word)
+        batch_size = mask.shape[0]
 
         # A word that has a vector but no features counts as that vector, with weight one.
-        is_featureless = (mask > 0) & (text_ids[..., 0] == NO_SUBWORD) & hidden.any(-1)
-        features = text_ids.flatten(1)
-        is_feature = features != NO_SUBWORD
-        weights = (self.text_weights[features] * is_feature).float()
-        total_weights = weights.sum(1) + is_featureless.sum(1)
-        total_weights = total_weights.clamp(min=_SMALLEST_WEIGHT)[:, None]
-        word_shares = (is_featureless / total_weights).to(hidden.dtype)
-        feature_shares = (weights / total_weights).to(hidden.dtype)
+        feature_counts = counts(features.words, mask.numel()).view_as(mask)
+        is_featureless = (mask > 0) & (feature_counts == 0) & (hidden != 0).any(-1)
+        totals = (hidden * is_featureless[..., None]).sum(1, dtype=torch.float32)
+        total_weights = is_featureless.sum(1, keepdim=True)
 
+        weights = self.text_weights[features.ids, None].float()
+        total_weights = total_weights + sums(weights, features.texts, batch_size)
         first_subword = len(self.text_offsets)
-        pooled = (hidden * word_shares[..., None]).sum(1)
-        pooled = pooled + self._weighted_sums(features - first_subword, feature_shares)
-        is_offset = is_feature & (features < first_subword)
-        offsets = self.text_offsets[features[is_offset]]
-        return _add_rows(pooled, is_offset, offsets, feature_shares) @ self.text_projection
+        subwords = features.ids - first_subword
+        totals = totals + self._weighted_sums(subwords, weights, features.texts, batch_size)
+        if first_subword:
+            (chosen,) = (subwords < 0).nonzero(as_tuple=True)
+            offsets = self.text_offsets[features.ids[chosen]]
+            totals = totals + sums(offsets * weights[chosen], features.texts[chosen], batch_size)
+        means = totals / total_weights.clamp(min=_SMALLEST_WEIGHT)
+        return means.to(hidden.dtype) @ self.text_projection
 
     def embed(
         self,
@@ -196,33 +195,39 @@ class GlyphModel(GlyphPreTrainedModel):
         *,
         char_ids: Tensor | None,
         inputs_embeds: Tensor | None,
-    ) -> tuple[Tensor, Tensor]:
-        """Each word's vector, and the mask."""
-        if attention_mask is not None and attention_mask.ndim > 2:
-            raise ValueError("the second argument is `attention_mask`; pass `char_ids` by name")
+    ) -> EmbeddedWords:
         if inputs_embeds is not None:
             hidden = inputs_embeds
         elif input_ids is not None:
             hidden = self.words(input_ids.long())  # an empty batch arrives as floats
         else:
             raise ValueError("pass input_ids or inputs_embeds")
-        mask = hidden.new_ones(hidden.shape[:2]) if attention_mask is None else attention_mask
-        if char_ids is not None and char_ids.numel():
-            is_unknown = (char_ids[..., 0] != NO_SUBWORD) & (mask > 0)
-            if is_unknown.any():
-                composed = self.compose(char_ids[is_unknown]).to(hidden.dtype)
-                hidden = hidden.index_put((is_unknown,), composed)
-        elif char_ids is None and input_ids is not None and self._needs_char_ids(input_ids):
+        if attention_mask is not None and attention_mask.shape != hidden.shape[:2]:
+            raise ValueError("the second argument is `attention_mask`; pass `char_ids` by name")
+        mask = attention_mask
+        if mask is None:
+            mask = torch.ones_like(hidden[..., 0], dtype=torch.long)
+            if input_ids is not None:
+                mask = mask * (input_ids != self._pad_id)
+        is_word = mask > 0
+        if input_ids is not None:  # the caller may have masked some words too
+            is_word = is_word | (input_ids < self._pad_id) | (input_ids == self._unknown_id)
+
+        if char_ids is not None:
+            subwords = unpacked(char_ids, mask, is_word)
+            lengths = counts(subwords.words, mask.numel())
+            composed = self._composed(subwords, lengths).view_as(hidden).to(hidden.dtype)
+            hidden = torch.where(lengths.view_as(mask)[..., None] > 0, composed, hidden)
+        elif input_ids is not None and self._needs_char_ids(input_ids):
             _warn_of_missing("char_ids", "a word outside the vocabulary has no vector")
-        return hidden, mask
+        return EmbeddedWords(hidden, mask, is_word)
 
     def _needs_char_ids(self, input_ids: Tensor) -> bool:
-        """Whether there is an unknown word here, and the model could have composed it."""
+        """Whether there may be an unknown word here, which the model could have composed."""
         can_compose = len(self.characters) or len(self.glyph_codes)
-        if not can_compose or self.config.pad_token_id is None:
+        if not can_compose:
             return False
-        unknown_token_id = self.config.pad_token_id + 1
-        return bool((input_ids == unknown_token_id).any())
+        return torch.compiler.is_compiling() or bool((input_ids == self._unknown_id).any())
 
     def forward(
         self,
@@ -235,18 +240,34 @@ class GlyphModel(GlyphPreTrainedModel):
         return_dict: bool | None = None,
         text_ids: Tensor | None = None,
         **kwargs: Any,
-    ) -> Any:
-        hidden, mask = self.embed(
+    ) -> TextVectorOutput | Any:
+        words = self.embed(
             input_ids, attention_mask, char_ids=char_ids, inputs_embeds=inputs_embeds
         )
         if text_ids is None and inputs_embeds is None and self.config.text_feature_count:
             _warn_of_missing("text_ids", "`pooler_output` is a plain mean, not the text's vector")
         output: Any = BaseModelOutputWithPooling(
-            last_hidden_state=hidden,
-            pooler_output=self.pool(hidden, mask, text_ids),
-            hidden_states=(hidden,) if output_hidden_states else None,
+            last_hidden_state=words.vectors,
+            pooler_output=self.pool(words, text_ids),
+            hidden_states=(words.vectors,) if output_hidden_states else None,
         )
         return output.to_tuple() if return_dict is False else output
+
+    def get_text_features(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        char_ids: Tensor | None = None,
+        text_ids: Tensor | None = None,
+    ) -> TextVectorOutput:
+        """What sentence-transformers calls. `pooler_output` has the vectors that `encode` gives."""
+        if not self.config.text_feature_count:
+            raise GlyphError(
+                "a model of format 1 cannot weigh a text's words here; use `WordVectors.encode`, "
+                "or give the model to `glyph-hf adapt`"
+            )
+        output = self(input_ids, attention_mask, char_ids=char_ids, text_ids=text_ids)
+        return TextVectorOutput(pooler_output=output.pooler_output)
 
 
 class GlyphForSequenceClassification(GlyphPreTrainedModel):
@@ -324,9 +345,10 @@ class GlyphForTokenClassification(GlyphPreTrainedModel):
         inputs_embeds: Tensor | None = None,
         labels: Tensor | None = None,
         return_dict: bool | None = None,
+        text_ids: Tensor | None = None,  # unused, but `torch.export` wants each input named
         **kwargs: Any,
     ) -> Any:
-        hidden, mask = self.glyph.embed(
+        hidden, mask, _ = self.glyph.embed(
             input_ids, attention_mask, char_ids=char_ids, inputs_embeds=inputs_embeds
         )
         hidden = _standardized(hidden) * (mask > 0)[..., None]

@@ -146,7 +146,7 @@ class GlyphSegmenterModel(GlyphPreTrainedModel):
         if self.config.bigram_size:
             parts.append(self.dropout(self.bigrams(bigrams)))
         if self.config.lexicon_count:
-            parts.append(covering.to(self.dtype))
+            parts.append(covering.to(parts[0].dtype))
         inputs = torch.cat(parts, dim=-1) * (input_ids != PAD)[..., None]
         hidden = nn.functional.hardtanh(self.hidden(inputs.mT)).mT
         return self.output(hidden).float()
@@ -155,7 +155,8 @@ class GlyphSegmenterModel(GlyphPreTrainedModel):
         return [label for _, label in sorted((self.config.id2label or {}).items())]
 
     def _path_scores(self) -> _PathScores:
-        legal = _legal_scores(self._labels(), self.device)
+        # Not `self.device`, which fails in a DataParallel replica.
+        legal = _legal_scores(self._labels(), self.transitions.device)
         return legal._replace(step=legal.step + self.transitions.float())
 
     def negative_log_likelihood(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:

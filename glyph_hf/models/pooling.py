@@ -39,26 +39,30 @@ class TextFeatures:
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return TextFeatures, (self._lexicon,)
 
-    def of(self, word: str) -> list[int]:
-        """All the features of one word."""
+    def of(self, words: Sequence[str]) -> Iterator[tuple[int | None, list[int]]]:
+        """Each word's row, as `Lexicon.read` gives it, and all its features."""
         starts, offsets = self.word_offsets
-        features = []
-        for feature in self.parts([word])[0]:
-            features.append(feature)
-            if feature >= self.first_word:
-                row = feature - self.first_word
-                features += offsets[starts[row] : starts[row + 1]].tolist()
-        return features
+        for row, parts in self._rows_and_parts(words):
+            features = []
+            for feature in parts:
+                features.append(feature)
+                known = feature - self.first_word
+                if known >= 0 and self._offsets:
+                    features += offsets[starts[known] : starts[known + 1]].tolist()
+            yield row, features
 
     def parts(self, words: Sequence[str]) -> list[list[int]]:
         """Each word's features, without the offsets that `word_offsets` gives for a known word."""
+        return [parts for _, parts in self._rows_and_parts(words)]
+
+    def _rows_and_parts(self, words: Sequence[str]) -> Iterator[tuple[int | None, list[int]]]:
         rows = list(map(self._lexicon.index.get, words))
         unlisted = [word for word, row in zip(words, rows, strict=True) if row is None]
-        unlisted_parts = self._parts_of_unlisted(unlisted)
-        first_word = self.first_word
-        return [next(unlisted_parts) if row is None else [first_word + row] for row in rows]
+        of_unlisted = self._of_unlisted(unlisted)
+        for row in rows:
+            yield next(of_unlisted) if row is None else (row, [self.first_word + row])
 
-    def _parts_of_unlisted(self, words: list[str]) -> Iterator[list[int]]:
+    def _of_unlisted(self, words: list[str]) -> Iterator[tuple[int | None, list[int]]]:
         """For other spellings of known words, and for unknown words."""
         lexicon = self._lexicon
         words = self._normalized(words)
@@ -67,14 +71,14 @@ class TextFeatures:
             if row is None:
                 row = lexicon.by_sight(word)
             if row is not None:
-                yield [self.first_word + row]
+                yield row, [self.first_word + row]
                 continue
             features = []
             for subword, character in subwords_in_text(lexicon, word, folded):
                 features.append(self.first_subword + subword)
                 if character in self._offsets:
                     features.append(self._offsets[character])
-            yield features
+            yield None, features
 
     def _normalized(self, words: list[str]) -> list[str]:
         """Most often they already are, and one call for all of them shows that quickly."""

@@ -1,7 +1,7 @@
 """Text to words. The corpus reader, the tokenizer and `encode` all go through `Segmenter`."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain, pairwise
 
@@ -49,6 +49,8 @@ class TextRules:
     dictionary_overrules: bool = False
     # Numbers are words, and a word with no known part has a hashed vector.
     open_vocabulary: bool = False
+    # In a text, an unknown Latin word or number counts as its pairs of characters, not as a whole.
+    spells_out: bool = False
 
     @property
     def dictionary(self) -> dict[str, int]:
@@ -123,6 +125,20 @@ class Segmenter:
     def words(self, text: str) -> list[str]:
         tokens = self.tokens(self.closed_up(self.normalize(text)))
         return list(filter(self.keeps, tokens))
+
+    def words_of_each(self, texts: Sequence[str]) -> list[list[str]]:
+        """Each text's `words`. Cutting them all in one call is twice as quick."""
+        if not texts:
+            return []
+        tokens = self.tokens(self.closed_up(self.normalize(as_lines(texts))))
+        kept = set(filter(self.keeps, set(tokens)))
+        word_lists: list[list[str]] = [[]]
+        for token in tokens:
+            if token in kept:
+                word_lists[-1].append(token)
+            elif "\n" in token:
+                word_lists += [[] for _ in range(token.count("\n"))]
+        return word_lists
 
     def words_with_offsets(self, text: str) -> list[tuple[str, tuple[int, int]]]:
         """Each of `words`, with its start and its end in the raw text."""
@@ -251,6 +267,11 @@ class Segmenter:
                     yield start, end
                     done = end
                     break
+
+
+def as_lines(texts: Iterable[str]) -> str:
+    """One text on each line. A text's own line breaks become other white space."""
+    return "\n".join(text.replace("\n", "\r") for text in texts)
 
 
 def _without_spaces_inside_han(

@@ -12,8 +12,11 @@ from .lexicon import HASH_BANKS, SINGLE, Lexicon, positions
 from .normalization import HAN, HAN_CHARACTER, HAN_WORD
 from .segmentation import MAX_WORD_LENGTH
 
-NO_SUBWORD = -1  # pads a word's list of subwords
 _HAN_OR_LETTERS = re.compile(rf"[{HAN}]+|[^\W\d_{HAN}]{{3,}}")
+CONNECTORS = "._-"  # rjieba keeps these inside a word, between letters or digits
+_ASCII_WORD = re.compile(f"[a-z0-9]+(?:[{CONNECTORS}][a-z0-9]+)*%?")
+_PART = re.compile("(?P<letters>[a-z]{3,})|(?:(?![a-z]{3}).)+")
+_ROWS_OF_A_PAIR = 2
 _LONGEST_PIECE = 8  # characters, of a known word that is looked for inside an unknown one
 _SHORTEST_WORD_AROUND = 2  # a character on its own already has a subword
 # A subword, and the folded character whose offset goes with it, or "". It is a plain tuple because
@@ -55,10 +58,39 @@ def subwords_in_text(lexicon: Lexicon, word: str, folded: str) -> list[Piece]:
         return _by_longest_word(lexicon, word, folded)
     if not _has_letter_or_digit(word):
         return []
+    if lexicon.rules.spells_out and _ASCII_WORD.fullmatch(folded):
+        return [(subword, "") for subword in _spelled_out(lexicon, folded)]
     pieces = []
     for run in _runs(lexicon, word):
         pieces += _by_longest_word(lexicon, run, lexicon.fold(run))
     return pieces + [(subword, "") for subword in lexicon.hashed_ids(word)]
+
+
+def subwords_of_pair(lexicon: Lexicon, pair: str, is_first: bool) -> list[int]:
+    """For one or two characters of a word that is spelled out."""
+    return lexicon.hashed_ids(" " + pair if is_first else pair)[:_ROWS_OF_A_PAIR]
+
+
+def _spelled_out(lexicon: Lexicon, word: str) -> list[int]:
+    """Each part of a folded word is a known word, or else counts as its characters, two at a time.
+
+    A stock tokenizer can do that, and cannot hash a whole word.
+    """
+    known = lexicon.folded_index
+    joined = word.replace("-", "")  # Wi-Fi is WiFi
+    if joined.isalpha() and joined in known:
+        return [lexicon.first_word + known[joined]]
+    subwords = []
+    for match in _PART.finditer(word):
+        part = match[0].strip(CONNECTORS)
+        # What follows a name tells it from its kin, as in GPT-4, so it is not read as a word.
+        may_be_word = match.start() == 0 or match["letters"]
+        if may_be_word and part in known:
+            subwords.append(lexicon.first_word + known[part])
+            continue
+        for start in range(0, len(part), 2):
+            subwords += subwords_of_pair(lexicon, part[start : start + 2], is_first=start == 0)
+    return subwords
 
 
 def _has_letter_or_digit(word: str) -> bool:
@@ -103,8 +135,10 @@ def _words_around(lexicon: Lexicon, run: str, characters: list[int | None]) -> l
     """For each character, the longest known word that covers it, or else its own subword."""
     around = list(characters)
     longest = [_SHORTEST_WORD_AROUND] * len(run)
-    folded = "".join(lexicon.fold(character)[0] for character in run)
-    for start in range(len(run)):
+    folded = lexicon.fold(run)
+    if len(folded) != len(run):  # ß folds to ss
+        folded = "".join(lexicon.fold(character)[0] for character in run)
+    for start in range(len(run) - _SHORTEST_WORD_AROUND + 1):
         length, subword = _longest_word(lexicon, folded[start:])
         for position in range(start, start + length):
             # A letter has no subword of its own, and half a Latin word means nothing.

@@ -1,22 +1,50 @@
 """Which word and characters each token came from, for `BatchEncoding`'s `word_ids` and its kin."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from .lazy import lazy
 
 Span = tuple[int, int]
 
 
-@dataclass
+class Origin(NamedTuple):
+    token: str
+    sequence: int | None = None  # 0, 1 in the second text of a pair, or None for padding
+    word: int | None = None  # its number within that text
+    span: Span = (0, 0)
+
+
 class TokenOrigins:
-    """Stands in for a `tokenizers.Encoding`, which Python cannot make, and so has its names.
+    """Stands in for a `tokenizers.Encoding`, which Python cannot make, and so has its names."""
 
-    The sequence and the word of a padding token are None.
-    """
+    def __init__(self, trace: Callable[[int], list[Origin]], row: int) -> None:
+        """`trace(row)` takes longer than tokenizing does, so it waits until somebody asks."""
+        self._trace = trace
+        self._row = row
 
-    tokens: list[str]
-    sequence_ids: list[int | None]
-    word_ids: list[int | None]
-    offsets: list[Span]
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_origins": self._origins}  # without `trace`, which holds the whole tokenizer
+
+    @lazy
+    def _origins(self) -> list[Origin]:
+        return self._trace(self._row)
+
+    @lazy
+    def tokens(self) -> list[str]:
+        return [origin.token for origin in self._origins]
+
+    @lazy
+    def sequence_ids(self) -> list[int | None]:
+        return [origin.sequence for origin in self._origins]
+
+    @lazy
+    def word_ids(self) -> list[int | None]:
+        return [origin.word for origin in self._origins]
+
+    @lazy
+    def offsets(self) -> list[Span]:
+        return [origin.span for origin in self._origins]
 
     @property
     def n_sequences(self) -> int:

@@ -1,44 +1,43 @@
 """The word models' tokenizer, which makes one token of each word.
 
 Beside `input_ids` it gives `char_ids`, from which the unknown words are composed, and `text_ids`,
-from which the text's vector is.
+from which the text's vector is. `word_inputs.py` says how those two are laid out.
 """
 
-import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import chain
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from transformers import BatchEncoding, PreTrainedTokenizer
 from transformers.utils import PaddingStrategy
 
 from .lexicon import LEXICON_FILES, Lexicon
-from .pooling import TextFeatures
 from .pushing import PrivateByDefault
-from .subwords import NO_SUBWORD, subwords_of_word
-from .token_origins import Span, TokenOrigins
+from .sentence_modules import write_sentence_modules
+from .token_origins import Origin, Span, TokenOrigins
+from .truncation import Truncation
+from .word_inputs import PADDING, WordInputs, without_parts
 
 # Full-width brackets never survive normalisation, so no word of a corpus is spelled like these.
 _PAD_TOKEN = "［PAD］"
 _UNKNOWN_TOKEN = "［UNK］"
 _SPECIAL_TOKENS = (_PAD_TOKEN, _UNKNOWN_TOKEN)  # their ids follow the words', in this order
-_NO_SPAN = (0, 0)
-# What a padding token has in the outputs that the base class does not pad.
-_PADDING = {"char_ids": (), "text_ids": (), "offset_mapping": _NO_SPAN}
-# A word's list of ids is padded to a multiple of this. Nearly every batch then has the same width,
-# so that batches made apart can be stacked.
-_SUBWORDS_WIDTH = 16
+_PACKED = ("char_ids", "text_ids")
+# With `padding="max_length"`, batches that are made apart must have one shape. So each word gets
+# room for this many ids, which is five times what a text needs on average.
+_IDS_PER_WORD = 16
 
 
-class _Token(int):
-    """An id that carries its subwords and offsets through the base class's truncation."""
+class _Row(NamedTuple):
+    """One row of the output. It holds a text or a pair, or as much of them as fits."""
 
-    subwords: list[int]
-    features: list[int]
-    offsets: Span
-    sequence: int  # 0, or 1 in the second text of a pair
-    word: int  # its number within that text
+    sample: int  # its place in the batch that was given
+    texts: Sequence[Any]  # each is a string or a list of words
+    kept: Sequence[range]  # the numbers of each text's words that are in the row
+    words: list[str]
 
 
 def _as_lists(values: Any) -> Any:
@@ -55,15 +54,32 @@ def _is_batch(text: Any, is_split_into_words: bool) -> bool:
     return is_nested or not is_split_into_words
 
 
-def _with_equal_widths(texts: list[list[Any]]) -> list[list[list[int]]]:
-    """Each word's list of ids, padded to the same length throughout the texts."""
-    longest = max((len(ids) for text in texts for ids in text), default=0)
-    width = _SUBWORDS_WIDTH * max(1, math.ceil(longest / _SUBWORDS_WIDTH))
+def _sequences(text: Any, pair: Any, is_split_into_words: bool) -> Sequence[Any]:
+    """The text alone, or both of a pair, which may have come as one tuple."""
+    if not isinstance(text, str) and not is_split_into_words:
+        if not hasattr(text, "__len__"):
+            raise ValueError(f"a text must be a string, not {text!r}")
+        if len(text) != 2:
+            raise ValueError("pass is_split_into_words=True with lists of words")
+        return text
+    return (text,) if pair is None else (text, pair)
 
-    def padded(ids: Any) -> list[int]:
-        return list(ids) + [NO_SUBWORD] * (width - len(ids))
 
-    return [list(map(padded, text)) for text in texts]
+def _kept_of(lists: Sequence[list[Any]], kept: Sequence[range]) -> list[Any]:
+    """`lists` has an entry for each word of each text. Those of the kept words, end to end."""
+    entries = []
+    for whole, numbers in zip(lists, kept, strict=True):
+        entries += whole[numbers.start : numbers.stop]
+    return entries
+
+
+def _sequence_ids(row: _Row) -> list[int]:
+    return [sequence for sequence, numbers in enumerate(row.kept) for _ in numbers]
+
+
+def _equally_long(rows: list[list[int]], least: int) -> list[list[int]]:
+    length = max(least, *map(len, rows))
+    return [row + [PADDING] * (length - len(row)) for row in rows]
 
 
 class GlyphTokenizer(PrivateByDefault, PreTrainedTokenizer):
@@ -85,9 +101,9 @@ class GlyphTokenizer(PrivateByDefault, PreTrainedTokenizer):
             text_file or LEXICON_FILES["text_file"],
             crf_file,
         )
-        self._features = None
+        self._unknown_id = len(self.lexicon.index) + _SPECIAL_TOKENS.index(_UNKNOWN_TOKEN)
+        self._word_inputs = WordInputs(self.lexicon, self._unknown_id)
         if not self.lexicon.vocabulary.plain_mean:
-            self._features = TextFeatures(self.lexicon)
             self.model_input_names = [*self.model_input_names, "text_ids"]
         kwargs.setdefault("pad_token", _PAD_TOKEN)
         kwargs.setdefault("unk_token", _UNKNOWN_TOKEN)
@@ -111,147 +127,152 @@ class GlyphTokenizer(PrivateByDefault, PreTrainedTokenizer):
     def save_vocabulary(
         self, save_directory: str, filename_prefix: str | None = None
     ) -> tuple[str, ...]:
-        return self.lexicon.save(save_directory)
+        return *self.lexicon.save(save_directory), *write_sentence_modules(save_directory)
 
     def tokenize(self, text: str, **kwargs: Any) -> list[str]:  # type: ignore[override]
-        return [word for word, _ in self._words(text, with_offsets=False)]
-
-    def _words(self, text: str, with_offsets: bool) -> list[tuple[str, Span]]:
-        """The text's words and added tokens. Finding the words' offsets takes time."""
-        segmenter = self.lexicon.segmenter
         words = []
-        part_start = 0
-        for part in self.tokens_trie.split(text):
-            if part in self._added_tokens_encoder:
-                words.append((part, (part_start, part_start + len(part))))
-            elif with_offsets:
-                for word, (start, end) in segmenter.words_with_offsets(part):
-                    words.append((word, (part_start + start, part_start + end)))
-            else:
-                words += [(word, _NO_SPAN) for word in segmenter.words(part)]
-            part_start += len(part)
+        for part in self._parts(text):
+            is_added = part in self._added_tokens_encoder
+            words += [part] if is_added else self.lexicon.segmenter.words(part)
         return words
+
+    def _words_of_each(self, texts: list[Any]) -> list[list[str]]:
+        """The tokens of each string. A list of words stays as it is."""
+        if all(isinstance(text, str) for text in texts) and not self._has_added("\0".join(texts)):
+            return self.lexicon.segmenter.words_of_each(texts)
+        return [self.tokenize(text) if isinstance(text, str) else list(text) for text in texts]
+
+    def _spans(self, text: Any) -> list[Span]:
+        """Where each of the text's tokens starts and ends."""
+        if not isinstance(text, str):
+            return [(0, len(word)) for word in text]
+        spans = []
+        part_start = 0
+        for part in self._parts(text):
+            if part in self._added_tokens_encoder:
+                spans.append((part_start, part_start + len(part)))
+            else:
+                for _, (start, end) in self.lexicon.segmenter.words_with_offsets(part):
+                    spans.append((part_start + start, part_start + end))
+            part_start += len(part)
+        return spans
+
+    def _has_added(self, text: str) -> bool:
+        return any(token in text for token in self._added_tokens_encoder)
+
+    def _parts(self, text: str) -> list[str]:
+        """The added tokens and the text between them. The trie is slow, so it is asked last."""
+        return self.tokens_trie.split(text) if self._has_added(text) else [text]
 
     def _convert_token_to_id(self, token: str) -> int:
         row = self.lexicon.read(token)
-        if row is None:
-            return len(self.lexicon.index) + _SPECIAL_TOKENS.index(_UNKNOWN_TOKEN)
-        return row
+        return self._unknown_id if row is None else row
 
     def _convert_id_to_token(self, index: int) -> str:
         words = self.lexicon.vocabulary.words
         return words[index] if index < len(words) else _SPECIAL_TOKENS[index - len(words)]
 
-    def _tokens(self, text: Any, sequence: int) -> list[_Token]:
-        """`text` is a string or a list of words."""
-        if isinstance(text, str):
-            words = self._words(text, with_offsets=True)
-        else:
-            words = [(word, (0, len(word))) for word in text]
-        unknown_id = self.unk_token_id
-        tokens = []
-        for number, (word, span) in enumerate(words):
-            token = _Token(self._convert_token_to_id_with_added_voc(word))
-            is_composed = token == unknown_id and word not in self._added_tokens_encoder
-            token.subwords = subwords_of_word(self.lexicon, word) if is_composed else []
-            token.features = self._features_of(word)
-            token.offsets = span
-            token.sequence = sequence
-            token.word = number
-            tokens.append(token)
-        if all(token == unknown_id and not token.subwords for token in tokens):
-            warnings.warn("a text has no word with a vector, so its output is zero", stacklevel=2)
-        return tokens
-
-    def _features_of(self, word: str) -> list[int]:
-        is_added = word in self._added_tokens_encoder and word not in self.lexicon.index
-        if self._features is None or is_added:
-            return []
-        return self._features.of(word)
-
     def _encode_plus(  # type: ignore[override]
-        self, text: Any, text_pair: Any = None, is_split_into_words: bool = False, **kwargs: Any
+        self, text: Any, text_pair: Any = None, is_split_into_words: bool = False, **options: Any
     ) -> BatchEncoding:
-        if kwargs.get("return_overflowing_tokens"):
-            raise NotImplementedError("this model has no length limit: leave truncation off")
         is_batch = _is_batch(text, is_split_into_words)
         if is_batch:
-            pairs = list(zip(text, text_pair or [None] * len(text), strict=True))
+            pairs = [None] * len(text) if text_pair is None else text_pair
+            samples = list(zip(text, pairs, strict=True))
         else:
-            pairs = [(text, text_pair)]
+            samples = [(text, text_pair)]
+        rows = self._rows([_sequences(*sample, is_split_into_words) for sample in samples], options)
+        columns = self._padded(self._columns(rows, options), options)
 
-        columns: dict[str, list[Any]] = {"input_ids": [], "char_ids": []}
-        token_rows: list[list[_Token]] = []
-        for first, second in pairs:
-            if not isinstance(first, str) and not is_split_into_words:
-                if len(first) != 2:
-                    raise ValueError("pass is_split_into_words=True with lists of words")
-                first, second = first
-            row = self._truncated_row(first, second, kwargs)
-            tokens = row["input_ids"]
-            token_rows.append(tokens)
-            row.update(self._outputs_of(tokens, bool(kwargs.get("return_offsets_mapping"))))
-            for key, value in row.items():
-                columns.setdefault(key, []).append(value)
+        trace = partial(self._origins, rows, columns["input_ids"], options.get("padding_side"))
+        origins: Any = [TokenOrigins(trace, number) for number in range(len(rows))]
+        tensor_type = options.get("return_tensors")
+        if not (is_batch or tensor_type or options.get("return_overflowing_tokens")):
+            columns = {key: column[0] for key, column in columns.items()}
+        n_sequences = len(rows[0].texts) if rows else 1
+        return BatchEncoding(columns, origins, tensor_type, n_sequences=n_sequences)
 
-        padded = self.pad(
-            columns,
-            padding=kwargs.get("padding_strategy", PaddingStrategy.DO_NOT_PAD).value,
-            max_length=kwargs.get("max_length"),
-            pad_to_multiple_of=kwargs.get("pad_to_multiple_of"),
-            padding_side=kwargs.get("padding_side"),
-            return_attention_mask=kwargs.get("return_attention_mask"),
-            verbose=False,
-        )
-        origins: Any = [
-            self._origins(tokens, ids, kwargs.get("padding_side"))
-            for tokens, ids in zip(token_rows, padded["input_ids"], strict=True)
-        ]
-        if is_batch or kwargs.get("return_tensors"):
-            return BatchEncoding(padded.data, origins, kwargs.get("return_tensors"))
-        return BatchEncoding({key: column[0] for key, column in padded.items()}, origins)
-
-    def _truncated_row(self, first: Any, second: Any, options: dict[str, Any]) -> BatchEncoding:
-        """What the base class makes of a text or a pair. Its `input_ids` are still `_Token`s."""
-        first_tokens: list[int] = [*self._tokens(first, sequence=0)]
-        second_tokens: list[int] | None = None
-        if second is not None:
-            second_tokens = [*self._tokens(second, sequence=1)]
-        truncation = options.get("truncation_strategy")
-        return self.prepare_for_model(
-            first_tokens,
-            second_tokens,
-            add_special_tokens=False,
-            truncation=truncation.value if truncation else False,
+    def _rows(self, samples: list[Sequence[Any]], options: dict[str, Any]) -> list[_Row]:
+        truncation = Truncation(
+            strategy=options["truncation_strategy"].value,
             max_length=options.get("max_length"),
-            return_attention_mask=False,
-            return_token_type_ids=options.get("return_token_type_ids"),
-            return_special_tokens_mask=options.get("return_special_tokens_mask", False),
-            return_length=options.get("return_length", False),
-            verbose=False,
+            side=self.truncation_side,
+            overflows=bool(options.get("return_overflowing_tokens")),
+            stride=options.get("stride") or 0,
         )
+        word_lists = iter(self._words_of_each(list(chain.from_iterable(samples))))
+        rows = []
+        for number, texts in enumerate(samples):
+            sample_words = [next(word_lists) for _ in texts]
+            for kept in truncation.rows(list(map(len, sample_words))):
+                rows.append(_Row(number, texts, kept, _kept_of(sample_words, kept)))
+        return rows
 
-    def _outputs_of(self, tokens: list[_Token], with_offsets: bool) -> dict[str, list[Any]]:
-        outputs: dict[str, list[Any]] = {
-            "input_ids": [int(token) for token in tokens],
-            "char_ids": [token.subwords for token in tokens],
-        }
-        if self._features is not None:
-            outputs["text_ids"] = [token.features for token in tokens]
-        if with_offsets:
-            outputs["offset_mapping"] = [token.offsets for token in tokens]
-        return outputs
+    def _columns(self, rows: list[_Row], options: dict[str, Any]) -> dict[str, list[Any]]:
+        """The outputs that were asked for, before any padding."""
+        columns = self._model_inputs([row.words for row in rows])
+        lengths = list(map(len, columns["input_ids"]))
+        if options.get("return_attention_mask") is not False:
+            columns["attention_mask"] = [[1] * length for length in lengths]
+        if options.get("return_token_type_ids"):
+            columns["token_type_ids"] = [_sequence_ids(row) for row in rows]
+        if options.get("return_special_tokens_mask"):
+            columns["special_tokens_mask"] = [[0] * length for length in lengths]
+        if options.get("return_offsets_mapping"):
+            columns["offset_mapping"] = [self._offsets(row) for row in rows]
+        if options.get("return_length"):
+            columns["length"] = lengths
+        if options.get("return_overflowing_tokens"):
+            columns["overflow_to_sample_mapping"] = [row.sample for row in rows]
+        return columns
+
+    def _model_inputs(self, word_lists: list[list[str]]) -> dict[str, list[Any]]:
+        distinct_words = set(chain.from_iterable(word_lists))
+        inputs = self._word_inputs.of(distinct_words)
+        for token in distinct_words.intersection(self._added_tokens_encoder):
+            if token not in self.lexicon.index:
+                inputs[token] = without_parts(self._added_tokens_encoder[token])
+
+        without_vector = without_parts(self._unknown_id)
+        columns: dict[str, list[Any]] = {"input_ids": [], "char_ids": [], "text_ids": []}
+        for words in word_lists:
+            row = [inputs[word] for word in words]
+            if row.count(without_vector) == len(row):
+                warnings.warn(
+                    "a text has no word with a vector, so its output is zero", stacklevel=2
+                )
+            columns["input_ids"].append([input_id for input_id, _, _ in row])
+            columns["char_ids"].append([entry for _, entries, _ in row for entry in entries])
+            columns["text_ids"].append([entry for _, _, entries in row for entry in entries])
+        if "text_ids" not in self.model_input_names:
+            del columns["text_ids"]
+        return columns
+
+    def _padded(self, columns: dict[str, list[Any]], options: dict[str, Any]) -> dict[str, Any]:
+        strategy = options["padding_strategy"]
+        if strategy == PaddingStrategy.DO_NOT_PAD and not options.get("return_tensors"):
+            return columns
+        return self.pad(
+            columns,
+            padding=strategy.value,
+            max_length=options.get("max_length"),
+            pad_to_multiple_of=options.get("pad_to_multiple_of"),
+            padding_side=options.get("padding_side"),
+            return_attention_mask=options.get("return_attention_mask"),
+            verbose=False,
+        ).data
+
+    def _offsets(self, row: _Row) -> list[Span]:
+        return _kept_of(list(map(self._spans, row.texts)), row.kept)
 
     def _origins(
-        self, tokens: list[_Token], padded_ids: list[int], side: str | None
-    ) -> TokenOrigins:
-        places = self._filled(tokens, None, len(padded_ids) - len(tokens), side)
-        return TokenOrigins(
-            tokens=self.convert_ids_to_tokens(padded_ids),
-            sequence_ids=[None if token is None else token.sequence for token in places],
-            word_ids=[None if token is None else token.word for token in places],
-            offsets=[_NO_SPAN if token is None else token.offsets for token in places],
-        )
+        self, rows: list[_Row], padded_ids: list[list[int]], side: str | None, number: int
+    ) -> list[Origin]:
+        row = rows[number]
+        places = zip(_sequence_ids(row), chain(*row.kept), self._offsets(row), strict=True)
+        tokens = self.convert_ids_to_tokens(padded_ids[number])
+        filled = self._filled(list(places), (), len(tokens) - len(row.words), side)
+        return [Origin(token, *place) for token, place in zip(tokens, filled, strict=True)]
 
     def _filled(self, values: list[Any], blank: Any, count: int, side: str | None) -> list[Any]:
         """The values, with `count` blanks on the side where padding goes."""
@@ -261,29 +282,29 @@ class GlyphTokenizer(PrivateByDefault, PreTrainedTokenizer):
         return [*values, *blanks]
 
     def pad(
-        self, encoded_inputs: Any, *args: Any, return_tensors: Any = None, **kwargs: Any
+        self, encoded_inputs: Any, padding: Any = True, *args: Any, **kwargs: Any
     ) -> BatchEncoding:
-        """As in transformers, and gives every word's lists of ids the same width."""
+        """As in transformers, and gives a batch's `char_ids` and `text_ids` one length each."""
+        tensor_type = kwargs.pop("return_tensors", None)
         if not isinstance(encoded_inputs, Mapping):
             rows = encoded_inputs
             encoded_inputs = {key: [row[key] for row in rows] for key in rows[0]}
         columns = {key: _as_lists(values) for key, values in encoded_inputs.items()}
-        padded = super().pad(columns, *args, **kwargs).data
-        for key in ("char_ids", "text_ids"):
-            if not padded.get(key):
-                continue
-            is_batch = isinstance(padded["input_ids"][0], list)
-            if is_batch:
-                padded[key] = _with_equal_widths(padded[key])
-            else:
-                padded[key] = _with_equal_widths([padded[key]])[0]
-        return BatchEncoding(padded, tensor_type=return_tensors)
+        padded = dict(super().pad(columns, padding, *args, **kwargs))
+        input_ids = padded["input_ids"]
+        if input_ids and isinstance(input_ids[0], list):
+            length = len(input_ids[0])
+            # Never the words' own length, or sentence-transformers would trim them with the words.
+            least = _IDS_PER_WORD * length if padding == "max_length" else length + 1
+            for key in padded.keys() & _PACKED:
+                padded[key] = _equally_long(padded[key], least)
+        return BatchEncoding(padded, tensor_type=tensor_type)
 
     def _pad(self, encoded_inputs: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
         length = len(encoded_inputs["input_ids"])
         padded = super()._pad(encoded_inputs, *args, **kwargs)
-        added = len(padded["input_ids"]) - length
-        for key, blank in _PADDING.items():
-            if key in padded:
-                padded[key] = self._filled(padded[key], blank, added, kwargs.get("padding_side"))
+        if "offset_mapping" in padded:
+            added = len(padded["input_ids"]) - length
+            side = kwargs.get("padding_side")
+            padded["offset_mapping"] = self._filled(padded["offset_mapping"], (0, 0), added, side)
         return padded

@@ -13,6 +13,7 @@ from glyph_hf.hanzi.spellings import Spellings
 from glyph_hf.models.crf import CrfCutter
 from glyph_hf.models.lazy import lazy
 from glyph_hf.models.lexicon import HASH_BANKS, LEXICON_FILES, SPECIAL_ROWS, Lexicon
+from glyph_hf.models.sentence_modules import SENTENCE_MODULES, write_sentence_modules
 from glyph_hf.models.storage import (
     CONFIG_FILE,
     FORMAT_VERSION,
@@ -38,6 +39,7 @@ WRITTEN_FILES = (
     RECORD_FILE,
     *LEXICON_FILES.values(),
     _TOKENIZER_CONFIG_FILE,
+    *SENTENCE_MODULES,
     *CODE_FILES,
 )
 # A word with this share of the corpus counts half in a text.
@@ -214,6 +216,7 @@ class StoredModel:
         self.lexicon.save(folder, self.spellings.completed())
         write_json(folder / CONFIG_FILE, self._config(tensors), indent=2)
         write_json(folder / _TOKENIZER_CONFIG_FILE, _TOKENIZER_CONFIG, indent=2)
+        write_sentence_modules(folder)
         write_record(folder, self.record)
         copy_code(folder)
 

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from glyph_hf.models.lazy import lazy
 from glyph_hf.models.pooling import TextFeatures
+from glyph_hf.models.segmentation import as_lines
 from glyph_hf.support.linear_algebra import row_blocks
 
 from .numbering import NumberedTokens, numbered_tokens
@@ -116,6 +117,14 @@ class TextEncoder:
     def word_rows(self, words: Sequence[str]) -> WordRows:
         return self._word_rows(words, self.feature_counts(words))
 
+    def subword_rows(self, subword_lists: Sequence[Sequence[int]]) -> np.ndarray:
+        """What each list of subwords adds to a text's sum before the projection."""
+        subwords = np.fromiter(chain.from_iterable(subword_lists), np.int64)
+        starts = np.cumsum([0, *map(len, subword_lists)])
+        weights = self._feature_matrix(self.features.first_subword + subwords, starts)
+        weights.data *= self.rule["text_weights"][weights.indices]
+        return self.sums(weights)
+
     def _feature_matrix(self, columns: np.ndarray, starts: np.ndarray) -> Any:
         """Row r has a one for each of the features `columns[starts[r]:starts[r + 1]]`."""
         shape = (len(starts) - 1, len(self.rule["text_weights"]))
@@ -211,8 +220,7 @@ class TextEncoder:
 
     def _tokens(self, texts: Sequence[Text], close_up: bool = True) -> NumberedTokens:
         """The texts are joined by line breaks, so that one call cuts them."""
-        lines = "\n".join(str(text).replace("\n", "\r") for text in texts)
-        return numbered_tokens(self._lexicon.segmenter, lines, close_up)
+        return numbered_tokens(self._lexicon.segmenter, as_lines(map(str, texts)), close_up)
 
     def _kinds(self, tokens: Iterable[str]) -> np.ndarray:
         """`_WORD` for a word, and for any other token the number of line breaks in it."""

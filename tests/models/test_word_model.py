@@ -11,6 +11,7 @@ from transformers import (
     pipeline,
 )
 
+import glyph_hf
 from glyph_hf import WordVectors
 
 TEXTS = ["醫生，在醫院工作", "鱧"]
@@ -93,3 +94,29 @@ def test_a_mask_by_position_and_what_is_missing(encoder, tokenizer):
     assert torch.equal(by_position.pooler_output, by_name.pooler_output)
     with pytest.raises(ValueError, match="`char_ids` by name"):
         encoder(ids, inputs["char_ids"])
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+def test_a_batched_pipeline_takes_a_long_unknown_word(bundled, side):
+    extract = pipeline("feature-extraction", glyph_hf.bundled_model())
+    extract.tokenizer.padding_side = side
+    texts = ["你好", "國務院台灣事務辦公室", "他們的鯖鱷很大"]
+    for text, (rows,) in zip(texts, extract(texts, batch_size=3), strict=True):
+        words = extract.tokenizer.tokenize(text)
+        found = rows[: len(words)] if side == "right" else rows[-len(words) :]
+        np.testing.assert_allclose(found, bundled[words], atol=1e-5)
+
+
+def test_a_masked_word_is_left_out(encoder, tokenizer, small):
+    inputs = tokenizer(
+        [["鱧鉻", "醫生", "鯖", "藥"]], is_split_into_words=True, return_tensors="pt"
+    )
+    inputs["attention_mask"][0, :2] = 0
+    found = encoder(**inputs).pooler_output
+    np.testing.assert_allclose(found, small.encode([["鯖", "藥"]]), atol=1e-6)
+
+
+def test_inputs_that_were_cut_by_hand_are_refused(encoder, tokenizer):
+    inputs = tokenizer(["鱧鉻", "醫生", "藥"], is_split_into_words=True, return_tensors="pt")
+    with pytest.raises(ValueError, match="`truncation`"):
+        encoder(**{name: ids[:, :2] for name, ids in inputs.items()})

@@ -6,8 +6,10 @@ from helpers import TOPICS, plant_corpus, python
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from safetensors.numpy import save_file
 
 from glyph_hf import WordVectors
+from glyph_hf.models.storage import write_json
 from glyph_hf.support.linear_algebra import unit
 from glyph_hf.vectors.exports import WRITERS
 
@@ -127,10 +129,14 @@ sys.exit(main(sys.argv[1:]))
 
 
 def test_an_earlier_releases_static_embedding_is_read_from_its_tokenizer(tmp_path):
-    (tmp_path / "vectors.txt").write_text("醫生 1 0\nwifi 0 1\n", encoding="utf-8")
-    folder = tmp_path / "export"
-    WordVectors.from_pretrained(tmp_path / "vectors.txt").export(folder, "sentence-transformers")
-    (folder / "words.json").unlink()
-    vectors = WordVectors.from_pretrained(folder)
+    tokens = [["[UNK]", 0], ["醫生", -1], ["_wifi_", -1]]
+    write_json(tmp_path / "modules.json", [])
+    write_json(
+        tmp_path / "tokenizer.json",
+        {"normalizer": {"type": "Sequence"}, "model": {"vocab": tokens}},
+    )
+    table = np.eye(3, 2, -1, dtype=np.float32)
+    save_file({"embedding.weight": table}, tmp_path / "model.safetensors")
+    vectors = WordVectors.from_pretrained(tmp_path)
     assert len(vectors) == 2
     np.testing.assert_allclose(unit(vectors[["醫生", "wifi"]]), np.eye(2), atol=1e-6)

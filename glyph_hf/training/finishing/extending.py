@@ -21,7 +21,9 @@ def with_open_vocabulary(model: StoredModel) -> StoredModel:
     if not lexicon.vocabulary.plain_mean:
         return model
     can_open = bool(lexicon.vocabulary.characters) and lexicon.rules.keep == "words"
-    rules = replace(lexicon.rules, dictionary_overrules=False, open_vocabulary=can_open)
+    rules = replace(
+        lexicon.rules, dictionary_overrules=False, open_vocabulary=can_open, spells_out=True
+    )
     text_rule = model.text_rule()
     tensors = {name: tensor for name, tensor in model.tensors.items() if name not in text_rule}
     hashed_count = 0

@@ -11,8 +11,8 @@ from torch.nn import functional
 
 from glyph_hf.hanzi.glyph_features import reduced
 from glyph_hf.models.errors import GlyphError
+from glyph_hf.models.glyph_reader import GlyphReader
 from glyph_hf.models.lexicon import Lexicon
-from glyph_hf.models.modeling_glyph import GlyphReader
 from glyph_hf.support.linear_algebra import row_blocks, unit
 from glyph_hf.training.corpus.cooccurrence import cooccurrences
 from glyph_hf.training.finishing.whitening import evening_map

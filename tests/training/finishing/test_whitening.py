@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-import torch
-from transformers import AutoModel
+from transformers import AutoModel, AutoTokenizer
 
 from glyph_hf.training.finishing.whitening import even_out
 from glyph_hf.training.options import TrainOptions
@@ -29,5 +28,8 @@ def test_an_rnn_reads_unknown_words_into_the_evened_out_space(train, monkeypatch
     assert np.linalg.matrix_rank(stored.words, tol=1e-3 * np.abs(stored.words).max()) == 5
     rows = [stored.lexicon.vocabulary.glyphs.index(c) for c in "醫生"]
     read = read_glyphs(stored.tensors["glyph_codes"][rows], stored.tensors)
-    composed = AutoModel.from_pretrained(folder).compose(torch.tensor([rows]))[0].detach()
-    np.testing.assert_allclose([read, composed], [stored.vector("醫生")] * 2, atol=1e-4)
+    np.testing.assert_allclose(read, stored.vector("醫生"), atol=1e-4)
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    inputs = tokenizer(["醫鱧"], is_split_into_words=True, return_tensors="pt")
+    composed = AutoModel.from_pretrained(folder)(**inputs).last_hidden_state[0, 0].detach()
+    np.testing.assert_allclose(composed, stored.vector("醫鱧"), atol=1e-4)
