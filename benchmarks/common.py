@@ -24,9 +24,9 @@ from glyph_hf.io.sources import FileReader
 from glyph_hf.models.lexicon import Lexicon, Vocabulary
 from glyph_hf.support.machine import usable_cores
 from glyph_hf.support.writing import writing
-from glyph_hf.training.corpus.cutting import BREAK
 from glyph_hf.training.corpus.discovery import FEWEST_USES
 from glyph_hf.training.corpus.encoding import Corpus, WordRules, encode_corpus
+from glyph_hf.training.corpus.numbering import BREAK
 from glyph_hf.training.run import loop
 from glyph_hf.vectors.stored import StoredModel, word_table
 
@@ -114,7 +114,9 @@ def segmented_corpus(corpus: Sequence[Path] = CORPUS) -> Path:
         lines = np.split(encoded.ids, np.flatnonzero(encoded.ids == BREAK))
         with writing(path) as draft, draft.open("w", encoding="utf-8") as file:
             for number in np.random.default_rng(0).permutation(len(lines)):
-                file.write(" ".join(words[lines[number][lines[number] != BREAK]]) + "\n")
+                ids = lines[number]
+                is_word = (ids != BREAK) & (ids < len(words))  # a fragment may have no word
+                file.write(" ".join(words[ids[is_word]]) + "\n")
     return path
 
 

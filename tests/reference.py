@@ -10,7 +10,7 @@ from torch.nn.functional import logsigmoid
 from glyph_hf.hanzi.character_table import CharacterTable
 from glyph_hf.support.linear_algebra import aligned_rows
 from glyph_hf.training.architectures import ARCHITECTURES, taking
-from glyph_hf.training.corpus.cutting import BREAK
+from glyph_hf.training.corpus.numbering import BREAK
 from glyph_hf.training.options import TrainOptions
 from glyph_hf.training.word2vec.composition import Layout, Network, compose, make_senses
 from glyph_hf.training.word2vec.sampling import Draws, Sampler, draw, make_sampler

@@ -1,9 +1,9 @@
 """A general dictionary of Chinese words: the one that comes with jieba (MIT licence)."""
 
 from functools import cache
-from importlib.metadata import distribution
+from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .characters import spelling_tables
 
@@ -17,9 +17,14 @@ class DictionaryColumns(NamedTuple):
     tags: list[str]  # parts of speech
 
 
+def jieba_file(name: str) -> Path:
+    """One of jieba's data files. Importing jieba would take a tenth of a second."""
+    spec: Any = find_spec("jieba")
+    return Path(spec.origin).parent / name
+
+
 def dictionary_columns() -> DictionaryColumns:
-    path = Path(str(distribution("jieba").locate_file("jieba/dict.txt")))
-    cells = path.read_text(encoding="utf-8").split()
+    cells = jieba_file("dict.txt").read_text(encoding="utf-8").split()
     return DictionaryColumns(cells[0::3], list(map(int, cells[1::3])), cells[2::3])
 
 

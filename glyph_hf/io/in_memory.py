@@ -32,10 +32,10 @@ def each_text(texts: Any, name: str = "texts") -> Iterator[str | Sequence[str]]:
     if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
         raise GlyphError(f"`{name}` takes a list of texts, not one {type(texts).__name__}")
     for text in texts:
-        if isinstance(text, Mapping):
-            raise GlyphError(f"`{name}` holds rows, not texts; pass their column of text")
         if isinstance(text, str):
             yield text
+        elif isinstance(text, Mapping):
+            raise GlyphError(f"`{name}` holds rows, not texts; pass their column of text")
         elif is_null(text):
             yield ""
         elif isinstance(text, Iterable):

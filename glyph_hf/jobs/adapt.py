@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_128_hexdigest
 
+from glyph_hf.compiled.cutter import CompiledCutter
 from glyph_hf.evaluation.rewording import how_well_found, reworded
 from glyph_hf.hanzi.characters import character_counts
 from glyph_hf.hanzi.scripts import SIMPLIFIED, convert_mixed
@@ -25,6 +26,7 @@ from glyph_hf.support.progress import logger
 from glyph_hf.training.corpus.discovery import FEWEST_USES, known_words
 from glyph_hf.training.corpus.encoding import Corpus, WordRules, dictionary_counts, encode_corpus
 from glyph_hf.training.corpus.fragments import find_fragments
+from glyph_hf.training.corpus.numbering import CutTexts, Numbering
 from glyph_hf.training.finishing.extending import with_offsets, with_open_vocabulary, with_words
 from glyph_hf.training.objectives.spans import (
     SHORTEST_PARAGRAPH,
@@ -35,15 +37,13 @@ from glyph_hf.training.objectives.spans import (
 )
 from glyph_hf.training.options import AdaptOptions
 from glyph_hf.training.run.checkpoints import Checkpoint
-from glyph_hf.training.run.kept_corpus import CutCorpus, CutTexts, KeptCorpus
+from glyph_hf.training.run.kept_corpus import CutCorpus, KeptCorpus
 from glyph_hf.training.run.loop import run
 from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.vectors.loading import open_model
-from glyph_hf.vectors.numbering import Numbering
 from glyph_hf.vectors.privacy import without_identifiers
 from glyph_hf.vectors.provenance import Credit, Provenance
 from glyph_hf.vectors.stored import StoredModel
-from glyph_hf.vectors.text_encoder import TextEncoder
 from glyph_hf.word_vectors import WordVectors
 
 from .saving import claiming_output, finish_run, made_from
@@ -231,10 +231,7 @@ def _training_texts(
     held_out = int(np.clip(_HELD_OUT_SHARE * len(paragraphs), _FEWEST_HELD_OUT, _MOST_HELD_OUT))
     numbering = Numbering()
     numbering.of(corpus.words)  # first, so that they keep their ids
-    encoder = TextEncoder(model)
-
-    def cut(texts: list[str]) -> CutTexts:
-        return CutTexts(*encoder.cut(texts))
+    cut = partial(CutTexts.of, CompiledCutter(model.lexicon.segmenter))
 
     def numbered(texts: Iterable[str]) -> TokenRanges:
         words, numbers, starts = kept.other_texts(list(texts), cut)

@@ -153,7 +153,7 @@ class EntryRanker:
         row = self._model.lexicon.find(name)
         if row is None:
             return [0.0] * len(listed)
-        cosines = self._cosines(listed, unit(self._model.words[row]))
+        cosines = self._cosines(listed, unit(self._model.word_vectors(row)))
         return (_MEANING_SCALE * (cosines - cosines.max())).tolist()
 
     def _cosines(self, listed: list[str], direction: np.ndarray) -> np.ndarray:

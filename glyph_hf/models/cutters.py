@@ -4,32 +4,21 @@ import logging
 import math
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
 
-import numpy as np
-
 from .errors import GlyphError
-from .normalization import HAN, HAN_CHARACTER, LazyTable, code_points
+from .normalization import HAN, HAN_CHARACTER, LazyTable
 
 Cutter = Callable[[str], Iterable[str]]
 _SPACES_AND_WORDS = re.compile(r"\s+|\S+")
-_LAST_SPACE = 0x3000
-# One longer than it need be, so that its last entry can stand for every later code point.
-_IS_SPACE = np.array([chr(point).isspace() for point in range(_LAST_SPACE + 2)])
 # What no cut goes through: a run of letters and digits outside Han, or else one character.
 _ATOM = re.compile(rf"[^\W_{HAN}]+|.", re.DOTALL)
 
 
 def split_spaces(text: str) -> list[str]:
     return _SPACES_AND_WORDS.findall(text)
-
-
-def lengths_between_spaces(text: str) -> np.ndarray:
-    """The lengths of the tokens of `split_spaces`, many times faster on a long text."""
-    spaces = _IS_SPACE.take(code_points(text), mode="clip")
-    starts = np.flatnonzero(np.diff(spaces, prepend=~spaces[:1]))
-    return np.diff(starts, append=len(text))
 
 
 def joining(cutter: Cutter, words: Collection[str]) -> Cutter:
@@ -62,30 +51,26 @@ def _add_words(jieba: Any, counts: Iterable[tuple[str, int]]) -> None:
         jieba.add_word(word, max(count, jieba.suggest_freq(word)), None)
 
 
-class RjiebaCutter:
+def as_jieba_knows_it(character: str, simplified: Mapping[str, str]) -> str:
     """jieba's dictionary is in simplified characters, so a text is cut through that spelling."""
+    if HAN_CHARACTER.match(character):
+        return simplified.get(character, character)
+    # jieba would cut café, Bopomofo and kana letter by letter.
+    return "a" if character.isalpha() and not character.isascii() else character
 
-    def __init__(self, simplified: Mapping[str, str], words: Mapping[str, int]) -> None:
-        import rjieba
 
-        def as_jieba_knows_it(character: str) -> str:
-            if HAN_CHARACTER.match(character):
-                return simplified.get(character, character)
-            # jieba would cut café, Bopomofo and kana letter by letter.
-            return "a" if character.isalpha() and not character.isascii() else character
+def rjieba_cutter(simplified: Mapping[str, str], words: Mapping[str, int]) -> Cutter:
+    import rjieba
 
-        self._table = LazyTable(as_jieba_knows_it)
-        self._jieba = rjieba.Jieba() if words else rjieba
-        counts = [(self._table.translate(word), count) for word, count in words.items()]
-        _add_words(self._jieba, counts)
+    table = LazyTable(partial(as_jieba_knows_it, simplified=simplified))
+    jieba = rjieba.Jieba() if words else rjieba
+    _add_words(jieba, [(table.translate(word), count) for word, count in words.items()])
 
-    def as_keys(self, text: str) -> list[str]:
-        """The tokens as jieba's dictionary spells them, which is enough to tell their lengths."""
-        return self._jieba.cut(self._table.translate(text))
-
-    def __call__(self, text: str) -> list[str]:
-        ends = accumulate(map(len, self.as_keys(text)), initial=0)
+    def cut(text: str) -> list[str]:
+        ends = accumulate(map(len, jieba.cut(table.translate(text))), initial=0)
         return [text[start:end] for start, end in pairwise(ends)]
+
+    return cut
 
 
 def jieba_cutter(words: Mapping[str, int]) -> Cutter:

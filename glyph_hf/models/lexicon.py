@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from itertools import combinations, product
 from pathlib import Path
@@ -11,7 +11,7 @@ from safetensors.numpy import save_file
 
 from .crf import CrfCutter
 from .lazy import lazy
-from .normalization import HAN_CHARACTER
+from .normalization import HAN_CHARACTER, LazyTable, code_points, from_code_points
 from .segmentation import Segmenter, TextRules
 from .storage import damaged, map_tensors, read_json, write_json
 from .upgrade import upgraded_text_rules, upgraded_vocabulary
@@ -172,20 +172,21 @@ class Lexicon:
             row = self.by_sight(self.segmenter.normalize(word))
         return row
 
-    def by_sight(self, word: str) -> int | None:
+    def by_sight(self, word: str, in_dictionary: Callable[[str], bool] | None = None) -> int | None:
         """The commonest word that a normalised one spells if its look-alikes are put right.
 
         One of its Han characters must stay, and a word of jieba's dictionary is taken as meant.
+        `in_dictionary` is a quicker way to tell that than the segmenter's, if the caller has one.
         """
-        if self._meant_by.keys().isdisjoint(word):
+        if self._look_alikes.isdisjoint(word):
             return None
-        places = [place for place, character in enumerate(word) if character in self._meant_by]
+        places = [place for place, character in enumerate(word) if character in self._look_alikes]
         rows = []
         for spelling in self._respellings(word, places[:_MOST_LOOK_ALIKES_TRIED]):
             row = self.folded_index.get(self.fold(spelling))
             if row is not None:
                 rows.append(row)
-        if not rows or self.segmenter.in_dictionary(word):
+        if not rows or (in_dictionary or self.segmenter.in_dictionary)(word):
             return None
         return min(rows)
 
@@ -195,7 +196,7 @@ class Lexicon:
                 kept = (c for place, c in enumerate(word) if place not in changed)
                 if any(map(HAN_CHARACTER.match, kept)):
                     choices = [
-                        self._meant_by[character] if place in changed else [character]
+                        self._meant_by[ord(character)] if place in changed else [character]
                         for place, character in enumerate(word)
                     ]
                     yield from map("".join, product(*choices))
@@ -217,22 +218,32 @@ class Lexicon:
         return dict(zip(self.vocabulary.words, self.vocabulary.counts, strict=True))
 
     @lazy
-    def folded_index(self) -> dict[str, int]:
-        """The commonest row for each folded spelling. Imported words need normalising too."""
+    def folded_words(self) -> list[str]:
+        """Imported words need normalising too."""
         words = self.vocabulary.words
         folded = self.segmenter.plain("\n".join(words)).split("\n")
         if len(folded) != len(words):  # a word holds a line break
-            folded = list(map(self.segmenter.plain, words))
-        # Backwards, so that of the words that fold alike the first is the one that stays.
-        return dict(zip(reversed(folded), reversed(range(len(words))), strict=True))
+            return list(map(self.segmenter.plain, words))
+        return folded
 
     @lazy
-    def _meant_by(self) -> dict[str, list[str]]:
-        meant_by: dict[str, list[str]] = {}
-        for meant, look_alikes in self.vocabulary.look_alikes.items():
-            for written in look_alikes:
-                meant_by.setdefault(written, []).append(meant)
-        return meant_by
+    def folded_index(self) -> dict[str, int]:
+        """The commonest row for each folded spelling."""
+        folded = self.folded_words
+        # Backwards, so that of the words that fold alike the first is the one that stays.
+        return dict(zip(reversed(folded), reversed(range(len(folded))), strict=True))
+
+    @lazy
+    def _look_alikes(self) -> frozenset[str]:
+        return frozenset("".join(self.vocabulary.look_alikes.values()))
+
+    @lazy
+    def _meant_by(self) -> LazyTable:
+        """For a look-alike, the characters that it may stand for."""
+        look_alikes = self.vocabulary.look_alikes
+        written = code_points("".join(look_alikes.values()))
+        meant = code_points("".join(key * len(value) for key, value in look_alikes.items()))
+        return LazyTable(lambda character: from_code_points(meant[written == ord(character)]))
 
     @lazy
     def _character_rows(self) -> dict[str, list[int]]:
@@ -240,8 +251,10 @@ class Lexicon:
 
     @lazy
     def _folded_rows(self) -> dict[str, list[int]]:
-        last_first = reversed(self._character_rows.items())
-        return {self.fold(character): rows for character, rows in last_first}
+        folded = self.fold("\0".join(self._character_rows)).split("\0")
+        if len(folded) != len(self._character_rows):  # there is none, or one is the separator
+            folded = list(map(self.fold, self._character_rows))
+        return dict(zip(reversed(folded), reversed(self._character_rows.values()), strict=True))
 
     @lazy
     def _glyph_rows(self) -> dict[str, int]:

@@ -3,7 +3,7 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +12,14 @@ HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 HAN_CHARACTER = re.compile(f"[{HAN}]")
 HAN_WORD = re.compile(f"[{HAN}]+")
 
+# The common Han characters, which Unicode's normalisation and case folding leave as they are.
+UNIFIED_IDEOGRAPHS = np.r_[0x3400:0x4DC0, 0x4E00:0xA000]
+
 VECTORIZED_FROM = 1000  # characters; NumPy is slower on a shorter text
 
 _INVISIBLE = re.compile("[\u034f\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
-_MARK = "[\u0300-\u036f\u3099\u309a]"
+_MARK_RANGES = ((0x0300, 0x036F), (0x3099, 0x309A))
+_MARK = "[{}]".format("".join(f"{chr(first)}-{chr(last)}" for first, last in _MARK_RANGES))
 # Not written with +, since `re` skips ahead quickly only if a pattern starts with a plain class.
 _MARKS = re.compile(f"{_MARK}{_MARK}*")
 _MOST_MARKS = 8  # composing a long run of them takes quadratic time
@@ -41,6 +45,13 @@ def code_points(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
+def _has_marks(text: str) -> bool:
+    if len(text) < VECTORIZED_FROM:
+        return _MARKS.search(text) is not None
+    points = code_points(text)  # unsigned, so that a lower one wraps around
+    return any((points - first <= last - first).any() for first, last in _MARK_RANGES)
+
+
 def from_code_points(points: np.ndarray) -> str:
     return points.astype("<u4", copy=False).tobytes().decode("utf-32-le", "surrogatepass")
 
@@ -48,10 +59,19 @@ def from_code_points(points: np.ndarray) -> str:
 class LazyTable(dict[int, str]):
     """A translation table that works out each character when it first meets it."""
 
-    def __init__(self, rule: Callable[[str], str]) -> None:
+    def __init__(
+        self, rule: Callable[[str], str], ideographs: Mapping[str, str] | None = None
+    ) -> None:
+        """Give `ideographs` if the rule changes no other of the `UNIFIED_IDEOGRAPHS` than its keys.
+
+        That spares a long text from working out thousands of them.
+        """
         self.rule = rule
         # What each code point becomes. Zero if that is not yet known, or is not one character.
         self._points = np.zeros(sys.maxunicode + 1, np.uint32)
+        if ideographs is not None:
+            self._points[UNIFIED_IDEOGRAPHS] = UNIFIED_IDEOGRAPHS
+            self._points[code_points("".join(ideographs))] = 0
 
     def __missing__(self, point: int) -> str:
         self[point] = self.rule(chr(point))
@@ -63,15 +83,16 @@ class LazyTable(dict[int, str]):
             return text.translate(self)
         points = code_points(text)
         mapped = self._points.take(points)
-        for point in np.unique(points[mapped == 0]).tolist():
+        unknown = np.flatnonzero(mapped == 0)
+        for point in set(points[unknown].tolist()):
             if len(self[point]) == 1:
                 self._points[point] = ord(self[point])
-        mapped = self._points.take(points)
+        mapped[unknown] = self._points.take(points[unknown])
         translated = from_code_points(mapped)
         # What is still zero is a character that becomes none, or several.
         parts = []
         done = 0
-        for position in np.flatnonzero(mapped == 0).tolist():
+        for position in unknown[mapped[unknown] == 0].tolist():
             parts += [translated[done:position], self[ord(text[position])]]
             done = position + 1
         return "".join([*parts, translated[done:]])
@@ -82,7 +103,7 @@ class Normalizer:
 
     def __init__(self, equivalents: dict[str, str]) -> None:
         self._equivalents = equivalents
-        self._table = LazyTable(self._plain)
+        self._table = LazyTable(self._plain, ideographs=equivalents)
 
     def _plain(self, character: str) -> str:
         category = unicodedata.category(character)
@@ -94,7 +115,7 @@ class Normalizer:
 
     def __call__(self, text: str) -> str:
         text = self._table.translate(text)
-        if not _MARKS.search(text):
+        if not _has_marks(text):
             return text
         parts = []
         done = 0

@@ -9,7 +9,7 @@ subwords. This module says which features a word has. NumPy and torch only add t
 """
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,8 +30,12 @@ class WordOffsets(NamedTuple):
 
 
 class TextFeatures:
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(
+        self, lexicon: Lexicon, in_dictionary: Callable[[str], bool] | None = None
+    ) -> None:
+        """`in_dictionary` is as for `Lexicon.by_sight`."""
         self._lexicon = lexicon
+        self._in_dictionary = in_dictionary
         self._offsets = {key: row for row, key in enumerate(lexicon.vocabulary.offsets)}
         self.first_subword = len(self._offsets)
         self.first_word = self.first_subword + lexicon.first_word
@@ -69,7 +73,7 @@ class TextFeatures:
         for word, folded in zip(words, self._folded(words), strict=True):
             row = lexicon.find_normalized(word, folded)
             if row is None:
-                row = lexicon.by_sight(word)
+                row = lexicon.by_sight(word, self._in_dictionary)
             if row is not None:
                 yield row, [self.first_word + row]
                 continue

@@ -5,16 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain, pairwise
 
-import numpy as np
-
 from .crf import CrfCutter
 from .cutters import (
     Cutter,
-    RjiebaCutter,
     UnigramCutter,
     jieba_cutter,
     joining,
-    lengths_between_spaces,
+    rjieba_cutter,
     split_spaces,
 )
 from .errors import GlyphError
@@ -24,11 +21,12 @@ from .normalization import HAN, HAN_CHARACTER, HAN_WORD, LazyTable, Normalizer
 MAX_WORD_LENGTH = 64
 
 # jieba takes quadratic time in a run without punctuation, so no cutter sees a longer one.
-_MAX_RUN = 512
-_HALF_RUN_LENGTH = _MAX_RUN // 2
-_RUN_CHARACTER = rf"[\w{HAN}+#&.%-]"
-_LONG_RUN = re.compile(rf"(?<!{_RUN_CHARACTER}){_RUN_CHARACTER}{{{_MAX_RUN + 1},}}")
-_HALF_RUN = re.compile(f"{_RUN_CHARACTER}{{{_HALF_RUN_LENGTH}}}")
+MAX_RUN = 512
+_HALF_RUN_LENGTH = MAX_RUN // 2
+_IN_RUN = rf"[\w{HAN}+#&.%-]"
+RUN_CHARACTER = re.compile(_IN_RUN)
+_LONG_RUN = re.compile(rf"(?<!{_IN_RUN}){_IN_RUN}{{{MAX_RUN + 1},}}")
+_HALF_RUN = re.compile(f"{_IN_RUN}{{{_HALF_RUN_LENGTH}}}")
 # The space comes before the look behind it, since `re` finds a literal quickly.
 _SPACES_INSIDE_HAN = re.compile(f" (?<=[{HAN}] ) *+(?=[{HAN}])")
 
@@ -85,7 +83,9 @@ class Segmenter:
         self.counts = counts
         self._user_words = frozenset(rules.user_words)
         variants = dict(zip(*rules.variants, strict=True))
-        self._folding = LazyTable(lambda character: variants.get(character, character).casefold())
+        self._folding = LazyTable(
+            lambda character: variants.get(character, character).casefold(), ideographs=variants
+        )
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         # Neither jieba pickles, and `datasets.map` pickles its tokenizer.
@@ -168,10 +168,14 @@ class Segmenter:
         """Whether the token counts as a word."""
         if HAN_WORD.fullmatch(token) or token in self._user_words:
             return True
+        return any(map(self.makes_a_word, token))
+
+    def makes_a_word(self, character: str) -> bool:
+        """Whether any token that has this character counts as a word."""
         if self.rules.keep != "words":
             return False
-        makes_a_word = str.isalnum if self.rules.open_vocabulary else str.isalpha
-        return any(map(makes_a_word, token)) or HAN_CHARACTER.search(token) is not None
+        is_word_like = character.isalnum() if self.rules.open_vocabulary else character.isalpha()
+        return is_word_like or HAN_CHARACTER.match(character) is not None
 
     def tokens(self, normalized: str) -> list[str]:
         """Cut normalised text. Nothing is dropped: the tokens join to the text."""
@@ -179,20 +183,6 @@ class Segmenter:
         if max(map(len, tokens), default=0) > MAX_WORD_LENGTH:
             return [part for token in tokens for part in _slices(token, MAX_WORD_LENGTH)]
         return tokens
-
-    def token_lengths(self, normalized: str) -> np.ndarray:
-        """The lengths of `tokens`, without the work of spelling each token."""
-        cutter = self._cutter
-        if isinstance(cutter, RjiebaCutter):
-            cutter = cutter.as_keys
-        if cutter is split_spaces:
-            lengths = lengths_between_spaces(normalized)
-        else:
-            tokens = chain.from_iterable(self._stretches(normalized, cutter))
-            lengths = np.fromiter(map(len, tokens), np.intp)
-        if lengths.max(initial=0) > MAX_WORD_LENGTH:
-            return _slice_lengths(lengths, MAX_WORD_LENGTH)
-        return lengths
 
     def _stretches(self, text: str, cutter: Cutter) -> Iterator[Iterable[str]]:
         """The tokens of each stretch of the text. The user's whole words are stretches too."""
@@ -204,16 +194,16 @@ class Segmenter:
         yield from map(cutter, self._short_runs(text[done:]))
 
     def _short_runs(self, text: str) -> list[str]:
-        """The text in parts, so that no part has a run longer than `_MAX_RUN`."""
+        """The text in parts, so that no part has a run longer than `MAX_RUN`."""
         if self._cutter is split_spaces or not _may_have_long_run(text):
             return [text]
         edges = [0]
         for run in _LONG_RUN.finditer(text):
-            edges += range(run.start() + _MAX_RUN, run.end(), _MAX_RUN)
+            edges += range(run.start() + MAX_RUN, run.end(), MAX_RUN)
         return [text[start:end] for start, end in pairwise([*edges, len(text)])]
 
     @lazy
-    def _competing_words(self) -> dict[str, int]:
+    def competing_words(self) -> dict[str, int]:
         """The dictionary's Han words, which the cutter weighs against its own."""
         if self.rules.dictionary_overrules:
             return {}
@@ -223,37 +213,37 @@ class Segmenter:
     @lazy
     def _cutter(self) -> Cutter:
         if self.crf is not None:
-            return joining(self.crf.cut, self._competing_words)
+            return joining(self.crf.cut, self.competing_words)
         match self.rules.segmenter:
             case "rjieba":
                 simplified = dict(zip(*self.rules.simplified, strict=True))
-                return RjiebaCutter(simplified, self._competing_words)
+                return rjieba_cutter(simplified, self.competing_words)
             case "jieba":
-                return jieba_cutter(self._competing_words)
+                return jieba_cutter(self.competing_words)
             case "characters":
                 return list
             case "whitespace" if self.counts:
-                return joining(UnigramCutter(self.counts()), self._competing_words)
+                return joining(UnigramCutter(self.counts()), self.competing_words)
             case "whitespace":
                 return split_spaces
         raise GlyphError(f"unknown segmenter {self.rules.segmenter!r}; upgrade glyph-hf")
 
     @lazy
-    def _whole_words(self) -> frozenset[str]:
+    def whole_words(self) -> frozenset[str]:
         """User words that are cut out before the cutter runs, such as C++, which it would split."""
-        return self._user_words.difference(self._competing_words)
+        return self._user_words.difference(self.competing_words)
 
     @lazy
     def _whole_word_lengths(self) -> dict[str, list[int]]:
         """For each first character, the lengths of the whole words, longest first."""
         by_initial: dict[str, set[int]] = {}
-        for word in self._whole_words:
+        for word in self.whole_words:
             by_initial.setdefault(word[0], set()).add(len(word))
         return {initial: sorted(lengths, reverse=True) for initial, lengths in by_initial.items()}
 
     def _whole_word_spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Leftmost, longest whole words that do not split a run of letters or digits."""
-        if not self._whole_words or self._cutter is split_spaces:
+        if not self.whole_words or self._cutter is split_spaces:
             return
         lengths = self._whole_word_lengths
         done = 0
@@ -263,7 +253,7 @@ class Segmenter:
             for length in lengths[character]:
                 end = start + length
                 may_end_here = end <= len(text) and not _splits_latin(text, end)
-                if may_end_here and text[start:end] in self._whole_words:
+                if may_end_here and text[start:end] in self.whole_words:
                     yield start, end
                     done = end
                     break
@@ -292,15 +282,6 @@ def _may_have_long_run(text: str) -> bool:
 
 def _slices(text: str, size: int) -> list[str]:
     return [text[start : start + size] for start in range(0, len(text), size)]
-
-
-def _slice_lengths(lengths: np.ndarray, size: int) -> np.ndarray:
-    """The lengths of the `_slices` of tokens that have these lengths."""
-    slice_counts = (lengths + size - 1) // size
-    sliced = np.full(slice_counts.sum(), size)
-    last_slices = slice_counts.cumsum() - 1
-    sliced[last_slices] = (lengths - 1) % size + 1
-    return sliced
 
 
 def _splits_latin(text: str, position: int) -> bool:

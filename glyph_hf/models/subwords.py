@@ -6,6 +6,7 @@ differ in what they take from a run of Han, and stored models were trained on ea
 """
 
 import re
+import string
 
 from .errors import GlyphError
 from .lexicon import HASH_BANKS, SINGLE, Lexicon, positions
@@ -15,9 +16,12 @@ from .segmentation import MAX_WORD_LENGTH
 _HAN_OR_LETTERS = re.compile(rf"[{HAN}]+|[^\W\d_{HAN}]{{3,}}")
 CONNECTORS = "._-"  # rjieba keeps these inside a word, between letters or digits
 _ASCII_WORD = re.compile(f"[a-z0-9]+(?:[{CONNECTORS}][a-z0-9]+)*%?")
-_PART = re.compile("(?P<letters>[a-z]{3,})|(?:(?![a-z]{3}).)+")
-_ROWS_OF_A_PAIR = 2
-_LONGEST_PIECE = 8  # characters, of a known word that is looked for inside an unknown one
+SPELLING_ALPHABET = f"{string.ascii_lowercase}{string.digits}{CONNECTORS}%"
+FEWEST_LETTERS = 3  # in a run that makes a part by itself
+_LETTERS = f"[a-z]{{{FEWEST_LETTERS},}}"
+_PART = re.compile(f"(?P<letters>{_LETTERS})|(?:(?!{_LETTERS}).)+")
+ROWS_OF_A_PAIR = 2
+LONGEST_PIECE = 8  # characters, of a known word that is looked for inside an unknown one
 _SHORTEST_WORD_AROUND = 2  # a character on its own already has a subword
 # A subword, and the folded character whose offset goes with it, or "". It is a plain tuple because
 # `encode` makes one for every part of every unknown word.
@@ -68,7 +72,7 @@ def subwords_in_text(lexicon: Lexicon, word: str, folded: str) -> list[Piece]:
 
 def subwords_of_pair(lexicon: Lexicon, pair: str, is_first: bool) -> list[int]:
     """For one or two characters of a word that is spelled out."""
-    return lexicon.hashed_ids(" " + pair if is_first else pair)[:_ROWS_OF_A_PAIR]
+    return lexicon.hashed_ids(" " + pair if is_first else pair)[:ROWS_OF_A_PAIR]
 
 
 def _spelled_out(lexicon: Lexicon, word: str) -> list[int]:
@@ -149,12 +153,12 @@ def _words_around(lexicon: Lexicon, run: str, characters: list[int | None]) -> l
 
 
 def _by_longest_word(lexicon: Lexicon, run: str, folded: str) -> list[Piece]:
-    if len(folded) > _LONGEST_PIECE and folded in lexicon.folded_index:
+    if len(folded) > LONGEST_PIECE and folded in lexicon.folded_index:
         return [(lexicon.first_word + lexicon.folded_index[folded], "")]
     pieces = []
     start = 0
     while start < len(run):
-        length, subword = _longest_word(lexicon, folded[start : start + _LONGEST_PIECE])
+        length, subword = _longest_word(lexicon, folded[start : start + LONGEST_PIECE])
         if subword is None:
             pieces += _lone_character(lexicon, run[start], folded[start])
         else:

@@ -108,7 +108,7 @@ class _SavedIndex:
             with self._reading(storage.TENSORS_FILE):
                 self._verify(storage.TENSORS_FILE, storage.tensors_checksum(tensors))
             with self._reading(storage.MANIFEST_FILE):
-                word_count = len(encoders.model.words)
+                word_count = len(encoders.model.lexicon.vocabulary.words)
                 segments = _segments(documents, self.segment_sizes, tensors, word_count)
         return Contents(encoders, segments, next_position=self._next_position, sources=sources)
 

@@ -97,7 +97,7 @@ class WordMatcher:
         with_words = np.flatnonzero(word_counts)
 
         word_ids, inverse = np.unique(passage_words.indices, return_inverse=True)
-        cosines = query.vectors @ unit(self._model.words[word_ids]).T
+        cosines = query.vectors @ unit(self._model.word_vectors(word_ids)).T
         first_words = passage_words.indptr[with_words]
         best_cosines = np.maximum.reduceat(cosines[:, inverse], first_words, axis=1)
 
@@ -123,7 +123,7 @@ class WordMatcher:
     def _contributions(self, words: list[str]) -> np.ndarray:
         """What each word adds to a text's vector. It is short for filler, such as 的 and 可以."""
         rows = self._text_encoder.word_rows(words)[0]
-        return rows @ self._text_encoder.rule["text_projection"]
+        return rows @ self._model.tensors["text_projection"]
 
     def _meaning(self, contributions: np.ndarray) -> np.ndarray:
         """How much each word means, at most 1. A word that the model lacks gets the whole 1."""

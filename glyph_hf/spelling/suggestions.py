@@ -49,7 +49,7 @@ class Suggester:
         rows = [row for row in map(self._lexicon.find, other_words) if row is not None]
         if not rows:
             return None
-        return unit(self._topic_weights[rows] @ unit(self._model.words[rows]))
+        return unit(self._topic_weights[rows] @ unit(self._model.word_vectors(rows)))
 
     def normalized(self, word: str, name: str = "word") -> str:
         """Refuses a word that is empty or too long. `name` is what the caller calls it."""
@@ -98,7 +98,7 @@ class Suggester:
         rows, costs = closest(self.vocabulary, self.rarities, written, errors, count)
         costs += errors.frequency * self.rarities[rows]
         if topic is not None:
-            cosines = unit(self._model.words[rows]) @ topic
+            cosines = unit(self._model.word_vectors(rows)) @ topic
             costs += errors.context * (cosines.max(initial=0) - cosines)
         return rows, costs
 

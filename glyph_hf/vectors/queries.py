@@ -341,7 +341,7 @@ class Vectors(OpenVectors):
 
     @lazy
     def _encoder(self) -> "TextEncoder":
-        from .text_encoder import TextEncoder  # SciPy takes a while to import
+        from .text_encoder import TextEncoder  # llvmlite takes a while to import
 
         return TextEncoder(self._stored)
 

@@ -86,7 +86,9 @@ def _tokens(model: StoredModel, normalizer: Any) -> _Tokens:
 
 
 def _tokens_that_fit(model: StoredModel, tokens: _Tokens) -> list[str]:
-    model_bytes = _BYTES_PER_FLOAT * sum(tensor.size for tensor in model.tensors.values())
+    model_bytes = _BYTES_PER_FLOAT * sum(
+        math.prod(model.tensors.shape(name)) for name in model.tensors
+    )
     token_bytes = _BYTES_PER_FLOAT * model.dim + _BYTES_PER_TOKEN
     room = max(tokens.needed, _LARGEST_SIZE_RATIO * model_bytes // token_bytes)
     left_out = len(tokens.words) - room
@@ -97,10 +99,10 @@ def _tokens_that_fit(model: StoredModel, tokens: _Tokens) -> list[str]:
 
 def _table(model: StoredModel, words: list[str], spelling: Iterable[list[int]]) -> np.ndarray:
     """Rows for the unknown token, for the words, and for these lists of subwords."""
-    from .text_encoder import TextEncoder  # SciPy takes a while to import
+    from .text_encoder import TextEncoder  # llvmlite takes a while to import
 
     encoder = TextEncoder(model)
-    projection = encoder.rule["text_projection"]
+    projection = model.tensors["text_projection"]
     spelling_rows = encoder.subword_rows(list(spelling)) @ projection
     # Not float16, in which sentence-transformers normalises an empty text to NaN.
     table = np.zeros((1 + len(words) + len(spelling_rows), model.dim), np.float32)

@@ -4,7 +4,6 @@ It is a Unigram model, which like jieba takes the likeliest way through a dictio
 """
 
 import math
-import string
 from collections.abc import Mapping
 from itertools import product
 from typing import Any
@@ -12,7 +11,7 @@ from typing import Any
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key, general_dictionary
 from glyph_hf.models.lexicon import Lexicon
 from glyph_hf.models.normalization import HAN, HAN_WORD
-from glyph_hf.models.subwords import CONNECTORS, subwords_of_pair
+from glyph_hf.models.subwords import CONNECTORS, FEWEST_LETTERS, SPELLING_ALPHABET, subwords_of_pair
 
 _UNKNOWN = "[UNK]"  # has the table's first row
 # The normaliser marks off the parts of a Latin word or number, as `subwords.py` finds them.
@@ -22,7 +21,7 @@ _MAY_BE_WORD = "@"  # before the start. A known word's token has all three, so i
 _ALPHANUMERIC = "[a-z0-9]"
 _CONNECTOR = f"[{CONNECTORS}]"
 _IN_WORD = f"[a-z0-9%{CONNECTORS}]"
-_LETTERS = "[a-z]{3}"
+_LETTERS = f"[a-z]{{{FEWEST_LETTERS}}}"
 _REPLACEMENTS = [
     # A space at the start, and in place of whatever is no part of a word.
     (rf"\A|[^\p{{L}}\p{{N}}+#&%{CONNECTORS}]+", " "),
@@ -64,10 +63,9 @@ def spelling_tokens(lexicon: Lexicon) -> dict[str, list[int]]:
     """The tokens that spell out an unknown Latin word or number, each with its subwords."""
     if not (lexicon.rules.spells_out and lexicon.hashed_subwords):
         return {}
-    alphabet = string.ascii_lowercase + string.digits + CONNECTORS + "%"
-    pairs = map("".join, product(alphabet, repeat=2))
+    pairs = map("".join, product(SPELLING_ALPHABET, repeat=2))
     # A character is alone only at the end, so there is one way to spell each part.
-    pieces = {pair: pair for pair in pairs} | {last + _END: last for last in alphabet}
+    pieces = {pair: pair for pair in pairs} | {last + _END: last for last in SPELLING_ALPHABET}
     tokens: dict[str, list[int]] = {_MAY_BE_WORD: [], _END: []}
     for token, pair in pieces.items():
         tokens[_START + token] = subwords_of_pair(lexicon, pair, is_first=True)

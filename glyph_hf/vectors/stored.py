@@ -1,6 +1,6 @@
 """A word model as arrays, and its folder. Nothing here imports torch or runs a folder's code."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
@@ -30,6 +30,7 @@ from .provenance import Provenance
 from .records import RECORD_FILE, read_record, without_file_names, write_record
 from .remote_code import CODE_FILES, copy_code
 from .tensor_files import in_dtype, read_tensors
+from .tensors import Tensors
 
 _TOKENIZER_CONFIG_FILE = "tokenizer_config.json"
 # All that `StoredModel.write` may write, or wrote in an earlier release.
@@ -67,7 +68,7 @@ def rarity_weights(counts: Sequence[int]) -> np.ndarray:
     return (_HALF_WEIGHT_SHARE / (_HALF_WEIGHT_SHARE + shares)).astype(np.float32)
 
 
-def _unmapped(tensors: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+def _unmapped(tensors: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     """A mapped tensor is known by being read-only."""
     return {
         name: tensor if tensor.flags.writeable else tensor.copy()
@@ -80,7 +81,8 @@ class StoredModel:
     lexicon: Lexicon
     # Named as in `GlyphModel`: words.weight, characters, glyph_codes, glyph_basis or reader.*, and
     # text_weights, text_offsets and text_projection. Only the first has to be given.
-    tensors: dict[str, np.ndarray]
+    # Any mapping will do, and becomes `Tensors`.
+    tensors: Any
     arch: str
     # How it was trained and how it scored: settings, corpus, loss and results.
     record: dict[str, Any] = field(default_factory=dict)
@@ -88,17 +90,21 @@ class StoredModel:
     provenance: Provenance = field(default_factory=Provenance)
 
     def __post_init__(self) -> None:
-        self.dim = self.tensors["words.weight"].shape[1]
-        self.tensors.setdefault("characters", np.zeros((0, self.dim), np.float32))
-        self.tensors.setdefault("glyph_codes", np.zeros((0, 0), np.float32))
+        given = self.tensors.data if isinstance(self.tensors, Tensors) else self.tensors
+        self.dim: int = given["words.weight"].shape[1]
+        defaults = {
+            "characters": np.zeros((0, self.dim), np.float32),
+            "glyph_codes": np.zeros((0, 0), np.float32),
+        }
         if self.lexicon.vocabulary.composition != "rnn":
-            self.tensors.setdefault("glyph_basis", np.zeros((0, self.dim), np.float32))
-        if "text_weights" not in self.tensors:
-            self.tensors |= self._untrained_text_rule()
+            defaults["glyph_basis"] = np.zeros((0, self.dim), np.float32)
+        if "text_weights" not in given:
+            defaults |= self._untrained_text_rule()
+        self.tensors = Tensors(defaults | given)
 
     def text_rule(self) -> dict[str, np.ndarray]:
         """The tensors of the rule for a text's vector."""
-        return {name: tensor for name, tensor in self.tensors.items() if name.startswith("text_")}
+        return {name: self.tensors[name] for name in self.tensors if name.startswith("text_")}
 
     def _untrained_text_rule(self) -> dict[str, np.ndarray]:
         """A word counts by its rarity. A character counts as one, as do a word's hashed rows."""
@@ -115,6 +121,10 @@ class StoredModel:
     def words(self) -> np.ndarray:
         return self.tensors["words.weight"][:-SPECIAL_ROWS]
 
+    def word_vectors(self, rows: Any) -> np.ndarray:
+        """`words[rows]`, which spares an int8 model the work of turning every word to floats."""
+        return self.tensors.rows("words.weight", rows)
+
     @lazy
     def spellings(self) -> Spellings:
         return Spellings(self.lexicon)
@@ -130,7 +140,7 @@ class StoredModel:
         """
         row = self.lexicon.read(word)
         if row is not None:
-            return self.words[row].copy()
+            return self.word_vectors(row).copy()
         subwords = subwords_of_word(self.lexicon, word)
         if not hashed:
             hashed_subwords = self.lexicon.hashed_subwords
@@ -139,15 +149,15 @@ class StoredModel:
 
     def compose(self, subwords: Sequence[int]) -> np.ndarray:
         if self.lexicon.vocabulary.composition == "rnn":
-            return read_glyphs(self.tensors["glyph_codes"][list(subwords)], self.tensors)
+            return read_glyphs(self.tensors.rows("glyph_codes", list(subwords)), self.tensors)
         return np.sum(list(map(self.subword_vector, subwords)), axis=0) / len(subwords)
 
     def subword_vector(self, subword: int) -> np.ndarray:
         if subword >= self.lexicon.first_word:
-            return self.words[subword - self.lexicon.first_word]
+            return self.word_vectors(subword - self.lexicon.first_word)
         if subword >= self.lexicon.first_character:
-            return self.tensors["characters"][subword - self.lexicon.first_character]
-        return self.tensors["glyph_codes"][subword] @ self.tensors["glyph_basis"]
+            return self.tensors.rows("characters", subword - self.lexicon.first_character)
+        return self.tensors.rows("glyph_codes", subword) @ self.tensors["glyph_basis"]
 
     def detached(self) -> "StoredModel":
         """A copy with no mapped file, since Windows cannot replace a folder that has one open."""
@@ -207,11 +217,9 @@ class StoredModel:
 
     def write(self, folder: Path, dtype: str = "float32") -> None:
         """Everything but the card, into a folder that exists."""
-        tensors = dict(self.tensors)
+        tensors = in_dtype(self.tensors, dtype)
         if self.lexicon.vocabulary.plain_mean:
-            for name in self.text_rule():
-                del tensors[name]
-        tensors = in_dtype(tensors, dtype)
+            tensors = {name: tensors[name] for name in tensors if not name.startswith("text_")}
         save_file(tensors, folder / WEIGHTS_FILE, {"format": "pt"})
         self.lexicon.save(folder, self.spellings.completed())
         write_json(folder / CONFIG_FILE, self._config(tensors), indent=2)
@@ -233,12 +241,12 @@ class StoredModel:
             "auto_map": AUTO_MAP,
             "dtype": "float32",
             "arch": self.arch,
-            "vocab_size": len(self.tensors["words.weight"]),
-            "pad_token_id": len(self.words),
+            "vocab_size": len(written["words.weight"]),
+            "pad_token_id": len(self.lexicon.vocabulary.words),
             "hidden_size": self.dim,
-            "character_count": len(self.tensors["characters"]),
-            "glyph_count": len(self.tensors["glyph_codes"]),
-            "glyph_size": self.tensors["glyph_codes"].shape[1],
+            "character_count": len(written["characters"]),
+            "glyph_count": len(written["glyph_codes"]),
+            "glyph_size": written["glyph_codes"].shape[1],
             "rnn_size": 0 if recurrent is None else recurrent.shape[1],
             "rnn_heads": head_count,
             "text_feature_count": len(written.get("text_weights", ())),

@@ -8,9 +8,11 @@ import numpy as np
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.models.lexicon import SPECIAL_ROWS, Lexicon
 from glyph_hf.models.storage import check_finite, damaged, map_tensors
-from glyph_hf.support.quantizing import quantize
+from glyph_hf.support.quantizing import Quantized, quantize
 
-Tensors = dict[str, np.ndarray]
+from .tensors import Int8Table, Tensors
+
+Arrays = dict[str, np.ndarray]
 DTYPES = ("float32", "float16", "int8")
 # The tables that may be stored in a smaller type, and the name of each one's scales in int8.
 _SCALES_OF = {
@@ -23,42 +25,42 @@ _BASE_MODEL_PREFIX = "glyph."  # before the tensors' names in a fine-tuned class
 
 
 def read_tensors(path: Path, lexicon: Lexicon, config: dict[str, Any]) -> tuple[Tensors, str]:
-    """The word model's tensors in float32, and the name of the type that they were stored in."""
+    """The word model's tensors, and the name of the type that they were stored in."""
     stored = {
         name.removeprefix(_BASE_MODEL_PREFIX): tensor for name, tensor in map_tensors(path).items()
     }
-    tensors = {
-        name: np.asarray(tensor, np.float32)
-        for name, tensor in stored.items()
-        if name.startswith("reader.")
-    }
+    tensors = Tensors()
+    for name, tensor in stored.items():
+        if name.startswith("reader."):
+            tensors[name] = np.asarray(tensor, np.float32)
     for name, shape in _shapes(lexicon, config).items():
         # Rows past the vocabulary belong to tokens that were added in transformers.
         stored_rows = config.get("vocab_size") if name == "words.weight" else shape[0]
         table = stored.get(name)
         if table is None or table.shape != (stored_rows, *shape[1:]) or len(table) < shape[0]:
             raise damaged(path, f"{name} does not match the config and vocabulary")
-        tensors[name] = _as_floats(stored, name, path)[: shape[0]]
+        tensors[name] = _first_rows(stored, name, shape[0], path)
     check_finite(stored, path)
     return tensors, stored["words.weight"].dtype.name
 
 
-def in_dtype(tensors: Tensors, dtype: str) -> Tensors:
+def in_dtype(tensors: Tensors, dtype: str) -> Arrays:
     """The tensors as they are stored, with the large tables in `dtype`."""
     if dtype not in DTYPES:
         raise GlyphError(f"unknown `dtype` {dtype!r}; choose from {', '.join(DTYPES)}")
-    stored = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
-    for name, scales_name in _SCALES_OF.items():
-        if name not in stored:
-            continue
-        table = stored[name]
-        if dtype == "float16" and np.abs(table).max(initial=0) > np.finfo(np.float16).max:
+    stored = {}
+    for name in tensors:
+        if name not in _SCALES_OF:
+            stored[name] = tensors[name]
+        elif dtype == "int8":
+            stored[name], stored[_SCALES_OF[name]] = tensors.quantized(name) or quantize(
+                tensors[name]
+            )
+        elif dtype == "float16" and np.abs(tensors[name]).max(initial=0) > np.finfo(np.float16).max:
             raise GlyphError("the vectors are too large for float16; use float32 or int8")
-        if dtype == "int8":
-            stored[name], stored[scales_name] = quantize(table)
         else:
-            stored[name] = table.astype(dtype, copy=False)
-    return stored
+            stored[name] = tensors[name].astype(dtype, copy=False)
+    return {name: np.ascontiguousarray(tensor) for name, tensor in stored.items()}
 
 
 def _shapes(lexicon: Lexicon, config: dict[str, Any]) -> dict[str, tuple[int, ...]]:
@@ -81,9 +83,11 @@ def _shapes(lexicon: Lexicon, config: dict[str, Any]) -> dict[str, tuple[int, ..
     return shapes
 
 
-def _as_floats(stored: Tensors, name: str, path: Path) -> np.ndarray:
+def _first_rows(stored: Arrays, name: str, count: int, path: Path) -> np.ndarray | Int8Table:
     table = stored[name]
     scales = stored.get(_SCALES_OF[name]) if name in _SCALES_OF else None
     if table.dtype == np.int8 and (scales is None or scales.shape != (len(table), 1)):
         raise damaged(path, f"{name} has no scales")
-    return np.asarray(table, np.float32) if scales is None else table * scales
+    if scales is None:
+        return np.asarray(table[:count], np.float32)
+    return Int8Table(Quantized(table[:count], np.asarray(scales[:count], np.float32)))

@@ -14,6 +14,7 @@ assert glyph_hf.cli.main(["similar", "鱧魚", "--model", {str(model)!r}]) == 0
 glyph_hf.WordVectors.from_pretrained({str(model)!r}).encode(["醫生在醫院"])
 assert not {{"torch", "transformers", "numba", "datasets"}} & set(sys.modules)
 """
+    WordVectors.from_pretrained(model).encode(["醫生在醫院"])  # Numba is needed to compile, once
     assert len(python("-c", code).stdout.splitlines()) == 10
 
 

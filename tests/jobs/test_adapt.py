@@ -23,7 +23,7 @@ from glyph_hf.evaluation.text_scoring import by_cosine, query_scores
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.support.linear_algebra import unit
 from glyph_hf.training.distill.teacher import PROBE_WORDS
-from glyph_hf.training.objectives.sentences import TextRule
+from glyph_hf.training.objectives.sentences import TextRule, feature_counts
 from glyph_hf.vectors.loading import open_model
 from glyph_hf.vectors.text_encoder import TextEncoder
 
@@ -56,8 +56,11 @@ def adapted(model, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def three_routes(adapted):
-    encoder = TextEncoder(open_model(adapted))
-    return encoder, AutoTokenizer.from_pretrained(adapted), AutoModel.from_pretrained(adapted)
+    return (
+        open_model(adapted),
+        AutoTokenizer.from_pretrained(adapted),
+        AutoModel.from_pretrained(adapted),
+    )
 
 
 def test_it_learns_texts_and_leaves_words(adapted, model):
@@ -89,13 +92,13 @@ def test_every_route_gives_one_vector(adapted, tmp_path):
     st.lists(st.sampled_from([*TOPICS[0], *"鱧鉻醫鐵，𠮷 ", "Wi-Fi", "COVID", "307"]), max_size=8)
 )
 def test_numpy_transformers_and_training_apply_one_rule(three_routes, parts):
-    encoder, tokenizer, model = three_routes
+    stored, tokenizer, model = three_routes
     text = "".join(["醫生", *parts])
     pooled = model(**tokenizer([text], return_tensors="pt")).pooler_output.detach()
-    np.testing.assert_allclose(pooled, encoder.encode([text]), atol=1e-5)
-    features = encoder.feature_counts(tokenizer.tokenize(text))
-    mobility = np.linspace(0.1, 2, len(encoder.rule["text_offsets"]), dtype=np.float32)
-    rule = TextRule(encoder, np.unique(features.indices), mobility)
+    np.testing.assert_allclose(pooled, TextEncoder(stored).encode([text]), atol=1e-5)
+    features = feature_counts(stored, tokenizer.tokenize(text))
+    mobility = np.linspace(0.1, 2, len(stored.tensors["text_offsets"]), dtype=np.float32)
+    rule = TextRule(stored, np.unique(features.indices), mobility)
     counts = sparse.csr_array([features.sum(0)])
     trained = rule(counts[:, rule.offset_ids], counts[:, rule.subword_ids]).detach().numpy()
     np.testing.assert_allclose(unit(trained), unit(pooled.numpy()), atol=1e-4)

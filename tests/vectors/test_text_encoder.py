@@ -32,14 +32,12 @@ def test_a_text_with_no_usable_word_warns(small):
 
 
 @pytest.mark.slow
-def test_a_text_has_one_vector_whatever_was_encoded_before_or_beside_it(bundled, monkeypatch):
+def test_a_text_has_one_vector_whatever_was_encoded_before_or_beside_it(bundled):
     chance, words = random.Random(0), [*bundled.index_to_key[:3000], "鯖鱷", "H5N2", "，", "\n"]
-    texts = ["醫生" + "".join(chance.choices(words, k=30)) for _ in range(2500)]
+    texts = ["醫生" + "".join(chance.choices(words, k=30)) for _ in range(5000)]
     alone = np.vstack(
         [text_encoder.TextEncoder(open_model(bundled)).encode([t]) for t in texts[::500]]
     )
-    monkeypatch.setattr(text_encoder, "_MOST_CACHED_TOKENS", 1000)
-    monkeypatch.setattr(text_encoder, "_CHARACTERS_AT_ONCE", 10_000)
     with pytest.raises(GlyphError, match="at most"):
         bundled.encode([["鱷鯖", "!" * 100]])
     assert len(text_encoder.batches(texts)) > 2

@@ -23,10 +23,11 @@ from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.models.storage import write_json
 from glyph_hf.support.progress import Progress
 
-from .cutting import BREAK, GAP, WordIds, cut_texts
+from .cutting import cut_texts
 from .discovery import NewWord, find_new_words, known_words, sample_of
 from .fragments import find_fragments
 from .joining import Joiner
+from .numbering import BREAK, GAP, WordIds
 from .word_rules import MergedWords, WordRules, merge_words
 
 IDS_FILE = "ids.bin"  # int32, with `BREAK` between paragraphs
@@ -95,19 +96,18 @@ def _write_tokens(source: Source, segmenter: Segmenter, threads: int, stream: Pa
     texts = source.texts()
     first_text = next(texts, "")
     with stream.open("wb") as file, Progress("reading", None, "words") as progress:
-        for cut, private in cut_texts(chain([first_text], texts), segmenter, threads):
-            ids = word_ids.of(cut)
+        for chunk in cut_texts(chain([first_text], texts), segmenter, threads):
+            ids = word_ids.of(chunk.text, chunk.tokens, chunk.keys)
             word_count = len(word_ids.words)
             if word_count > _MOST_WORD_TYPES:
                 raise GlyphError(f"over {_MOST_WORD_TYPES:,} different words; is the text cut?")
             if word_count > len(counts):
                 counts = np.pad(counts, (0, word_count))
-            is_word = ids >= 0
-            uses = np.bincount(cut.numbers)[is_word]
-            counts[ids[is_word]] += uses
-            private_uses.update(ids[private].tolist())
-            file.write(ids[cut.numbers].tobytes())
-            progress.advance(int(uses.sum()))
+            words = ids[ids >= 0]
+            np.add.at(counts, words, 1)
+            private_uses.update(ids[chunk.private].tolist())
+            file.write(ids.data)
+            progress.advance(len(words))
     return _Tokens(
         words=word_ids.words,
         counts=counts[: len(word_ids.words)],

@@ -18,7 +18,7 @@ import numpy as np
 from glyph_hf.hanzi.characters import character_counts
 from glyph_hf.models.normalization import HAN_WORD
 
-from .cutting import GAP
+from .numbering import GAP
 
 ID_BITS = 19  # so at most half a million different tokens may be parts of words
 _LEAST_COHESION = 0.12

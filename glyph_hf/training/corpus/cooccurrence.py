@@ -12,8 +12,8 @@ from glyph_hf.support.files import cached
 from glyph_hf.support.jit import GOLDEN_GAMMA, kernel, mix
 from glyph_hf.support.progress import Progress
 
-from .cutting import BREAK
 from .encoding import Corpus
+from .numbering import BREAK
 
 ENTRY = np.dtype([("word", "<i4"), ("context", "<i4"), ("count", "<f4")])
 # A key is a pair of ids: the lower in its upper half, and the higher in its lower half.

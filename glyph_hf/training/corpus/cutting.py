@@ -1,4 +1,7 @@
-"""Cutting a stream of text into numbered words, on every core."""
+"""Cutting a stream of text into tokens, on every core.
+
+The compiled cutters run on threads. The others hold the interpreter's lock, so they get processes.
+"""
 
 import os
 import re
@@ -6,21 +9,21 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from itertools import chain, islice, repeat
+from functools import partial
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
 
+from glyph_hf.compiled.cutter import CompiledCutter
+from glyph_hf.compiled.keys import Tokens
 from glyph_hf.io.identifiers import identifier_spans
 from glyph_hf.models.segmentation import Segmenter
-from glyph_hf.vectors.numbering import Cut, cut_text
 
-BREAK = -1  # between paragraphs
-GAP = -2  # where punctuation or a blank was dropped
-_UNMET = -3  # a token that has no id yet
 _CHUNK = 1 << 20  # characters that a worker cuts at once
 _CHUNKS_PER_WORKER = 2  # in flight, so that none waits and memory is bounded
 _SECONDS_BETWEEN_CHECKS = 0.2  # of whether the parent is alive
@@ -52,50 +55,24 @@ def _last_boundary(text: str) -> int:
     return boundary.end() if boundary else len(text)
 
 
-class WordIds:
-    """Numbers the words of a stream of cut texts as they first appear."""
-
-    def __init__(self, segmenter: Segmenter) -> None:
-        self.words: list[str] = []
-        self._keeps = segmenter.keeps
-        self._by_key: dict[int, int] = {}
-
-    def of(self, cut: Cut) -> np.ndarray:
-        """The id of each distinct token. One that is no word gets `GAP` or `BREAK`."""
-        ids = np.fromiter(map(self._by_key.get, cut.keys.tolist(), repeat(_UNMET)), np.int32)
-        unmet = np.flatnonzero(ids == _UNMET)
-        new_ids = list(map(self._new_id, cut.spelled(unmet)))
-        ids[unmet] = new_ids
-        self._by_key.update(zip(cut.keys[unmet].tolist(), new_ids, strict=True))
-        return ids
-
-    def _new_id(self, token: str) -> int:
-        if not self._keeps(token):
-            return BREAK if "\n" in token else GAP
-        self.words.append(token)
-        return len(self.words) - 1
-
-
 class Chunk(NamedTuple):
-    cut: Cut
-    private: np.ndarray  # the tokens that lie in an identifier, as numbers among the distinct ones
+    text: str  # normalised
+    tokens: Tokens
+    keys: np.ndarray  # of each token
+    private: np.ndarray  # the numbers of the tokens that lie in an identifier
 
 
-def _cut_chunk(segmenter: Segmenter, text: str) -> Chunk:
-    cut = cut_text(segmenter, text)
-    spans = np.array(list(identifier_spans(cut.text)), np.intp).reshape(-1, 2)
-    if not len(spans):
-        return Chunk(cut, cut.numbers[:0])
-    distinct_lengths = cut.ends - cut.starts
-    token_ends = distinct_lengths[cut.numbers].cumsum()
-    first_tokens = np.searchsorted(token_ends, spans[:, 0], "right")
-    last_tokens = np.searchsorted(token_ends, spans[:, 1], "left")
-    tokens_of_spans = list(map(np.arange, first_tokens, last_tokens + 1))
-    inside = np.unique(np.concatenate(tokens_of_spans))
-    return Chunk(cut, cut.numbers[inside])
+def _cut_chunk(cutter: CompiledCutter, raw_text: str) -> Chunk:
+    text = cutter.segmenter.normalize(raw_text)
+    tokens = cutter.tokens(text)
+    spans = np.array(list(identifier_spans(text)), np.intp).reshape(-1, 2)
+    first_tokens = np.searchsorted(tokens.edges, spans[:, 0], "right") - 1
+    token_stops = np.searchsorted(tokens.edges, spans[:, 1], "left")
+    inside = np.concatenate([first_tokens[:0], *map(np.arange, first_tokens, token_stops)])
+    return Chunk(text, tokens, tokens.keys(), private=np.unique(inside))
 
 
-_worker: dict[str, Segmenter] = {}  # in a worker process, the segmenter that it was started with
+_worker: dict[str, CompiledCutter] = {}  # in a worker process, the cutter that it was started with
 
 
 def _exit_with(parent: int) -> None:
@@ -107,10 +84,10 @@ def _exit_with(parent: int) -> None:
     os._exit(1)
 
 
-def _start_worker(segmenter: Segmenter, parent: int) -> None:
+def _start_worker(cutter: CompiledCutter, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
-    _worker["segmenter"] = segmenter
+    _worker["cutter"] = cutter
 
 
 @contextmanager
@@ -127,36 +104,44 @@ def _interrupts_held() -> Iterator[None]:
 
 
 def _cut_in_worker(text: str) -> Chunk:
-    return _cut_chunk(_worker["segmenter"], text)
+    return _cut_chunk(_worker["cutter"], text)
 
 
 def cut_texts(texts: Iterable[str], segmenter: Segmenter, threads: int) -> Iterator[Chunk]:
     """A chunk at a time, in order."""
+    cutter = CompiledCutter(segmenter)
     later_chunks = chunks(texts, _CHUNK)
     first_chunks = list(islice(later_chunks, 2))
     all_chunks = chain(first_chunks, later_chunks)
     if threads == 1 or len(first_chunks) == 1:
-        yield from (_cut_chunk(segmenter, chunk) for chunk in all_chunks)
+        yield from map(partial(_cut_chunk, cutter), all_chunks)
+    elif cutter.frees_the_interpreter:
+        cutter.prepare()
+        with ThreadPoolExecutor(threads) as pool:
+            yield from _in_order(pool, partial(_cut_chunk, cutter), all_chunks, threads)
     else:
-        yield from _cut_in_workers(all_chunks, segmenter, threads)
+        with _process_pool(cutter, threads) as pool:
+            yield from _in_order(pool, _cut_in_worker, all_chunks, threads)
 
 
-def _cut_in_workers(texts: Iterable[str], segmenter: Segmenter, threads: int) -> Iterator[Chunk]:
+def _process_pool(cutter: CompiledCutter, workers: int) -> Any:
     # Unlike multiprocessing, loky neither forks threads nor runs the caller's script again.
     from loky import ProcessPoolExecutor
 
     one_thread = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
-    pool = ProcessPoolExecutor(
-        threads, initializer=_start_worker, initargs=(segmenter, os.getpid()), env=one_thread
+    return ProcessPoolExecutor(
+        workers, initializer=_start_worker, initargs=(cutter, os.getpid()), env=one_thread
     )
-    pending: deque[Any] = deque()
-    try:
-        for text in texts:
-            with _interrupts_held():  # workers start here, and keep the mask
-                pending.append(pool.submit(_cut_in_worker, text))
-            if len(pending) > _CHUNKS_PER_WORKER * threads:
-                yield pending.popleft().result()
-        while pending:
+
+
+def _in_order(
+    pool: Executor, cut: Callable[[str], Chunk], texts: Iterable[str], workers: int
+) -> Iterator[Chunk]:
+    pending: deque[Future[Chunk]] = deque()
+    for text in texts:
+        with _interrupts_held():  # workers start here, and keep the mask
+            pending.append(pool.submit(cut, text))
+        if len(pending) > _CHUNKS_PER_WORKER * workers:
             yield pending.popleft().result()
-    finally:
-        pool.shutdown()
+    while pending:
+        yield pending.popleft().result()

@@ -15,7 +15,7 @@ import numpy as np
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 
 from .cohesion import ID_BITS, Run, Tokens, is_sure, word_cohesion
-from .cutting import BREAK
+from .numbering import BREAK
 
 FEWEST_USES = 5
 MOST_TOKENS = 4  # in one new word

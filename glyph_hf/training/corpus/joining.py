@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .cutting import GAP
 from .discovery import MOST_TOKENS, NewWord
+from .numbering import GAP
 
 _HASH_BASE = np.int64(0x9E3779B97F4A7C1)  # any large odd number would do
 

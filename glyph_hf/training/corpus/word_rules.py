@@ -10,7 +10,7 @@ import numpy as np
 from glyph_hf.hanzi.scripts import written_in
 from glyph_hf.hanzi.spellings import Conversion, merged_spellings, usual_script
 
-from .cutting import BREAK, GAP
+from .numbering import BREAK, GAP
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from glyph_hf.hanzi.character_table import CharacterTable
 from glyph_hf.hanzi.characters import RADICAL_COUNT, character_counts, radicals
-from glyph_hf.training.corpus.cutting import BREAK
+from glyph_hf.training.corpus.numbering import BREAK
 from glyph_hf.training.finishing.characters import assemble, fit_glyph_vectors
 from glyph_hf.training.inputs import TrainingInputs
 from glyph_hf.training.run.dense import DenseObjective

@@ -5,8 +5,9 @@ weight, the offsets and the projection.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from glyph_hf.evaluation.metrics import ndcg_of_one_answer
+from glyph_hf.models.pooling import TextFeatures
 from glyph_hf.support.linear_algebra import unit, whitening
 from glyph_hf.training.options import AdaptOptions
 from glyph_hf.training.run.dense import DenseObjective
 from glyph_hf.training.run.loop import Step
 from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.vectors.stored import StoredModel
-from glyph_hf.vectors.text_encoder import TextEncoder
 
 from .mobility import mobility_by_rarity
 from .spans import HeldOutScores, TokenRanges, TrainingTexts
@@ -55,6 +56,17 @@ def _sample(count: int, most: int, random: np.random.Generator) -> np.ndarray:
     return random.choice(count, min(count, most), replace=False)
 
 
+def feature_counts(model: StoredModel, words: Sequence[str]) -> Any:
+    """A sparse matrix: how often each word has each feature."""
+    lists = [features for _, features in TextFeatures(model.lexicon).of(words)]
+    columns = np.fromiter(chain.from_iterable(lists), np.int64)
+    starts = np.cumsum([0, *map(len, lists)])
+    shape = (len(words), len(model.tensors["text_weights"]))
+    counts = sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), shape)
+    counts.sum_duplicates()
+    return counts
+
+
 class TextRule(nn.Module):
     """The rule of `models/pooling.py`, with gradients for the features that the texts have."""
 
@@ -63,20 +75,21 @@ class TextRule(nn.Module):
     offset_weights: Tensor
     mobility: Tensor
 
-    def __init__(self, encoder: TextEncoder, used: np.ndarray, mobility: np.ndarray) -> None:
+    def __init__(self, model: StoredModel, used: np.ndarray, mobility: np.ndarray) -> None:
         """`used` are the features that the texts have, in order.
 
         `mobility` has, for each of the model's offsets, what its steps are multiplied by.
         """
         super().__init__()
-        rule = encoder.rule
-        is_subword = used >= encoder.features.first_subword
+        rule = model.text_rule()
+        first_subword = len(rule["text_offsets"])
+        is_subword = used >= first_subword
         self.offset_ids = used[~is_subword]
         self.subword_ids = used[is_subword]
 
         weights = rule["text_weights"]
-        one_of_each = sparse.eye_array(len(weights), dtype=np.float32, format="csr")
-        self._freeze("rows", encoder.sums(one_of_each[self.subword_ids]))
+        rows = list(map(model.subword_vector, (self.subword_ids - first_subword).tolist()))
+        self._freeze("rows", np.array(rows, np.float32).reshape(-1, model.dim))
         self._freeze("weights", weights[self.subword_ids])
         # Adam's steps are all of one size, so an offset is slowed by being held in larger units.
         mobility = mobility[self.offset_ids]
@@ -122,12 +135,11 @@ class SentenceObjective(DenseObjective):
         self._keeps_everyday_words = keeps_everyday_words
         self._model = model
         self._texts = texts
-        encoder = TextEncoder(model)
-        features = encoder.feature_counts(texts.words)
+        features = feature_counts(model, texts.words)
         mobility = np.ones(len(model.lexicon.vocabulary.offsets), np.float32)
         if keeps_everyday_words:
             mobility = mobility_by_rarity(model)
-        self.rule = TextRule(encoder, np.unique(features.indices), mobility)
+        self.rule = TextRule(model, np.unique(features.indices), mobility)
         self._offsets_of_words = features[:, self.rule.offset_ids]
         self._subwords_of_words = features[:, self.rule.subword_ids]
 

@@ -8,8 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from glyph_hf.io.pairs import TrainingPairs
-from glyph_hf.training.corpus.cutting import BREAK
-from glyph_hf.vectors.numbering import Numbering
+from glyph_hf.training.corpus.numbering import BREAK, Numbering
 
 SHORTEST_PARAGRAPH = 8  # words, so that a span is only a part of it
 _LONGEST_WINDOW = 512  # words; of a longer text, a batch takes a random part

@@ -25,6 +25,7 @@ from glyph_hf.models.storage import map_tensors, read_json
 from glyph_hf.support.progress import logger
 from glyph_hf.support.writing import remove_drafts, writing
 from glyph_hf.training.corpus.encoding import Corpus, WordRules, open_corpus
+from glyph_hf.training.corpus.numbering import CutTexts
 
 # These two lie beside the files of the encoded corpus.
 _NOTES_FILE = "kept.json"
@@ -34,14 +35,6 @@ _OTHER_TEXTS_FILE = "other-texts.safetensors"
 class CutCorpus(NamedTuple):
     corpus: Corpus
     rules: TextRules  # with the new words that were found in the corpus
-
-
-class CutTexts(NamedTuple):
-    """Texts that are not part of the corpus, such as questions and their answers."""
-
-    words: list[str]  # each once
-    numbers: np.ndarray  # the words of all the texts, as positions in `words`
-    starts: np.ndarray  # where each text starts in `numbers`, and then where the last one ends
 
 
 def _folder_beside(checkpoint_path: Path) -> Path:

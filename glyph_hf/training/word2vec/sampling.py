@@ -7,7 +7,7 @@ import numpy as np
 from numba import uint64
 
 from glyph_hf.support.jit import kernel, mix
-from glyph_hf.training.corpus.cutting import BREAK
+from glyph_hf.training.corpus.numbering import BREAK
 
 # word2vec updates a row after each pair, so the next pair sees a smaller error. Here many pairs'
 # steps are added up first, which could overshoot, so together they may move a score only this far.

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from glyph_hf.training.corpus.cutting import BREAK
+from glyph_hf.training.corpus.numbering import BREAK
 from glyph_hf.training.word2vec.backends import torch_kernel
 from glyph_hf.training.word2vec.sampling import Draws, Spans, draw, make_sampler
 

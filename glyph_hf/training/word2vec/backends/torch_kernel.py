@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from glyph_hf.training.corpus.cutting import BREAK
+from glyph_hf.training.corpus.numbering import BREAK
 from glyph_hf.training.word2vec.composition import Composition, Network
 from glyph_hf.training.word2vec.sampling import Draws, Sampler
 
