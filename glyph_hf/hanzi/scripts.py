@@ -79,6 +79,14 @@ def convert(text: str, script: str) -> str:
     return opencc(_OPENCC_CONFIGS[script]).convert(text)
 
 
+def convert_each(words: Sequence[str], script: str) -> list[str]:
+    """One call for all the words is several times quicker than a call for each."""
+    converted = convert("\n".join(words), script).split("\n")
+    if len(converted) != len(words):  # there is none, or one has a line break or a NUL
+        return [convert(word, script) for word in words]
+    return converted
+
+
 def convert_mixed(text: str, script: str) -> str:
     """Converts only the sentences that need it, since OpenCC would turn a right 干擾 into 幹擾."""
     other = other_script(script)
@@ -104,7 +112,7 @@ def written_in(script: str, words: Sequence[str], usual: str | None = None) -> l
     other = other_script(script)
     native = _only_in()[script]
     foreign = _only_in()[other]
-    conversion = _to_traditional if script == TRADITIONAL else _to_simplified
+    refined = _to_traditional if script == TRADITIONAL else _to_simplified
 
     def needs_converting(word: str) -> bool:
         if not foreign.isdisjoint(word):
@@ -115,7 +123,10 @@ def written_in(script: str, words: Sequence[str], usual: str | None = None) -> l
             return usual == other
         return len(word) > 1
 
-    return [conversion(word) if needs_converting(word) else word for word in words]
+    foreign_words = list(filter(needs_converting, words))
+    by_opencc = convert_each(foreign_words, script)
+    forms = dict(zip(foreign_words, map(refined, foreign_words, by_opencc), strict=True))
+    return [forms.get(word, word) for word in words]
 
 
 def variant_spellings(word: str) -> list[str]:
@@ -140,21 +151,22 @@ def _variants() -> _Variants:
     return _Variants(pairs, re.compile("|".join(spelling for spelling, _ in pairs)))
 
 
-def _to_traditional(word: str) -> str:
+def _to_traditional(word: str, converted: str) -> str:
     """A lone character has no phrase to be converted by, so it takes its commonest form."""
     characters, forms = spelling_tables()["lone_forms"]
     if len(word) == 1 and word in characters:
         return forms[characters.index(word)]
-    return convert(word, TRADITIONAL)
+    return converted
 
 
-def _to_simplified(word: str) -> str:
+def _to_simplified(word: str, converted: str) -> str:
     """Where there is a choice, the spelling that jieba's dictionary has seen most often wins.
 
     OpenCC alone would write 着 for the 著 of 原著, and keep Taiwan's 分 in 身分證.
     """
-    converted = convert(word, SIMPLIFIED)
     choices = [converted, dictionary_key(word), *variant_spellings(converted)]
+    if len(set(choices)) == 1:
+        return converted
     choices = [choice for choice in choices if not count_exclusive(TRADITIONAL, choice)]
     if len(word) == 1 or len(set(choices)) < 2:
         return converted

@@ -22,7 +22,7 @@ from .scripts import (
     TRADITIONAL,
     VARIANT_WORDS,
     checked_script,
-    convert,
+    convert_each,
     count_exclusive,
     opencc,
     other_script,
@@ -236,17 +236,18 @@ def _aliases(lexicon: Lexicon) -> dict[str, int]:
     """The right row for each spelling that a lexicon without aliases would not find there."""
     spellings = Spellings(lexicon)
     rows_of_spelling: dict[str, list[int]] = {}
-    for row in range(len(lexicon.vocabulary.words)):
-        # Other people's text has often been through OpenCC, so its spellings must find the row too.
-        simplified = convert(spellings.written(row, TRADITIONAL), SIMPLIFIED)
-        by_opencc = [simplified, convert(simplified, TRADITIONAL)]
-        for spelling in dict.fromkeys(spellings.of_row(row) + by_opencc):
+    # Other people's text has often been through OpenCC, so its spellings must find the row too.
+    rows = range(len(lexicon.vocabulary.words))
+    simplified = convert_each([spellings.written(row, TRADITIONAL) for row in rows], SIMPLIFIED)
+    traditional = convert_each(simplified, TRADITIONAL)
+    for row in rows:
+        for spelling in dict.fromkeys([*spellings.of_row(row), simplified[row], traditional[row]]):
             if spelling not in lexicon.index:
                 rows_of_spelling.setdefault(spelling, []).append(row)
 
     aliases = {}
-    for spelling, rows in rows_of_spelling.items():
-        row = _row_meant(spelling, rows, spellings)
+    for spelling, its_rows in rows_of_spelling.items():
+        row = _row_meant(spelling, its_rows, spellings)
         if lexicon.find(spelling) != row:
             aliases[spelling] = row
     return aliases

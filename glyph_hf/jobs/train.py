@@ -48,6 +48,9 @@ _SAMPLE_SETTINGS = {"min_count": 2, "epochs": 60, "subsample": 3e-3, "dim": 100}
 _SMALL_CORPUS = 3_000_000
 _EPOCHS_IF_SMALL = 5
 _WHITENING_IF_SMALL = 0.25
+# A default below word2vec's usual subsampling still spares the words that are seen so few times.
+_USUAL_SUBSAMPLE = 1e-4
+_SPARED_COUNT = 300
 _BUNDLED_IS_BETTER_BELOW = 10_000_000  # words
 _FEWEST_SHARED_WORDS = 5000  # from which one space can be turned into another
 # These would move the vector space of the model that `init_from` names.
@@ -126,6 +129,9 @@ def training_inputs(given: TrainOptions, checkpoint: Checkpoint) -> TrainingInpu
         glyphs = GlyphSource()
     if (fuses or options.learns_quickly) and corpus.size < _SMALL_CORPUS:
         options = _for_small_corpus(options, given)
+    if (fuses or options.learns_quickly) and given.subsample is None:
+        sparing = min(round(_SPARED_COUNT / corpus.size, 5), _USUAL_SUBSAMPLE)
+        options = replace(options, subsample=max(options.subsample, sparing))
 
     inputs = TrainingInputs(
         options=options,
@@ -328,7 +334,7 @@ def _digest(text: str) -> str:
 def _fit_to_save(model: StoredModel, inputs: TrainingInputs) -> StoredModel:
     """The model without people's identifiers. One with a vector of zeros is refused."""
     private_words = inputs.corpus.private_words(inputs.options.min_count)
-    model = without_identifiers(model, private_words, inputs.earlier)
+    model = without_identifiers(model, private_words, inputs.earlier, reuse_table=True)
     if not model.words.any(axis=1).all():
         raise GlyphError(
             "training ended with vectors of zeros and no model was saved; add text, or raise `dim`"

@@ -24,6 +24,7 @@ _CHANGED_DEFAULTS = (
     "epochs",
     "learning_rate",
     "negatives",
+    "subsample",
     "char_damping",
     "output_weight",
     "whiten",
@@ -68,7 +69,7 @@ def conventions_of(format_version: int) -> Conventions:
     if format_version > 3:
         return Conventions()
     format_3 = Conventions(
-        options_from_checkpoint=["whiten"],
+        options_from_checkpoint=["whiten", "subsample"],
         text_rules={**chinese_tables(), "spells_out": False},
         word_rules={"drop_fragments": False},
         fusing=False,

@@ -93,8 +93,12 @@ def whitening(centred: np.ndarray, strength: float) -> np.ndarray:
     """The matrix that evens out the principal axes: 0 leaves them, and 1 makes them equal."""
     if len(centred) < FEWEST_WORDS_FOR_REMOVAL:
         return np.eye(centred.shape[1], dtype=np.float32)
-    sample = unit(_spread_sample(centred, _ROWS_FOR_WHITENING))
-    variances, axes = np.linalg.eigh((sample.T @ sample).astype(np.float64))
+    sample = _spread_sample(centred, _ROWS_FOR_WHITENING)
+    scatter = np.zeros((sample.shape[1], sample.shape[1]))
+    for rows in row_blocks(len(sample)):
+        directions = unit(sample[rows])
+        scatter += directions.T @ directions
+    variances, axes = np.linalg.eigh(scatter)
     relative_variances = variances / max(variances.mean(), _TINY)
     scales = np.maximum(relative_variances, _LEAST_VARIANCE) ** (-strength / 2)
     return (axes * scales @ axes.T).astype(np.float32)

@@ -27,6 +27,7 @@ class Architecture:
     # The defaults for a new model outside the preset. An architecture that has some trains such
     # a model as `word2vec/quick_learning.py` describes.
     quick_defaults: Mapping[str, Any] = field(default_factory=dict)
+    quick_spread: float = 1.0  # such a model's `negative_spread` on a CPU, in a large vocabulary
 
     @property
     def composes(self) -> bool:
@@ -92,15 +93,24 @@ ARCHITECTURES = {
             "whiten": 0.4,
             "char_blend": 1.0,
         },
-        quick_defaults={"epochs": 3, "learning_rate": 0.045, "negatives": 7},
+        quick_defaults={"epochs": 3, "learning_rate": 0.045, "negatives": 7, "subsample": 5e-5},
+        quick_spread=2.0,
     ),
-    "cbow": _CBOW.plus(quick_defaults={"epochs": 3, "learning_rate": 0.08, "output_weight": 1.0}),
+    "cbow": _CBOW.plus(
+        quick_defaults={
+            "epochs": 3,
+            "learning_rate": 0.08,
+            "output_weight": 1.0,
+            "subsample": 4e-5,
+        },
+        quick_spread=1.2,
+    ),
     "cbow+cwe": _CBOW_CWE,
     "cbow+cwe+mge": _CBOW_CWE.plus(target_terms=(radical_term,)),
     "cbow+cwe+ctxg": _CBOW_CWE.plus(options=["glyph_scale"], input_terms=(glyph_term,)),
     "cbow+cwe+targ": _CBOW_CWE.plus(options=["glyph_scale"], target_terms=(glyph_term,)),
     "skipgram": _SKIPGRAM.plus(
-        quick_defaults={"epochs": 2, "learning_rate": 0.04, "output_weight": 0.5}
+        quick_defaults={"epochs": 2, "learning_rate": 0.04, "output_weight": 0.5}, quick_spread=1.6
     ),
     "skipgram+cwe": _SKIPGRAM_CWE,
     "skipgram+cwe+ctxg": _SKIPGRAM_CWE.plus(options=["glyph_scale"], input_terms=(glyph_term,)),

@@ -179,7 +179,11 @@ class TrainOptions(RunOptions, ReadingOptions):
     dim: int = option("dimensions (default 300)", int, range=(1, MAX_DIM))
     window: int = option("words on each side (default 5)", int, range=(1, 100))
     negatives: int = option("negative samples (default 10, or 7 in glyphvec)", int, range=(1, 200))
-    subsample: float = option("0 keeps every word (default 1e-4)", float, range=(0, 1))
+    subsample: float = option(
+        "0 keeps every word (default 1e-4, or about half that for glyphvec or cbow on much text)",
+        float,
+        range=(0, 1),
+    )
     min_count: int = option("rarer words are left out (default 5)", int, range=(1, 2**62))
     alpha: float = option(
         "the share of the loss that is not radicals (default 0.8)", float, range=(0, 1)

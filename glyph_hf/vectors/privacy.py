@@ -24,9 +24,15 @@ def identifiers_of(lexicon: Lexicon) -> set[str]:
 
 
 def without_identifiers(
-    model: StoredModel, private: Collection[str] = (), earlier: StoredModel | None = None
+    model: StoredModel,
+    private: Collection[str] = (),
+    earlier: StoredModel | None = None,
+    reuse_table: bool = False,
 ) -> StoredModel:
-    """Also without the words that the corpus showed to be `private`, unless `earlier` had them."""
+    """Also without the words that the corpus showed to be `private`, unless `earlier` had them.
+
+    `reuse_table` is as for `StoredModel.without_words`.
+    """
     lexicon = model.lexicon
     if earlier is not None:
         private = [word for word in private if earlier.lexicon.find(word) is None]
@@ -39,7 +45,7 @@ def without_identifiers(
         "left out %s words that look like ID, phone or card numbers, or e-mail names",
         f"{len(gone):,}",
     )
-    model = model.without_words(gone)
+    model = model.without_words(gone, reuse_table)
     entries = lexicon.rules.dictionary.items()
     dictionary = {word: count for word, count in entries if word not in gone}
     rules = replace(lexicon.rules, user_words=[], user_counts=[]).with_words(dictionary)

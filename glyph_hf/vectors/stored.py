@@ -24,6 +24,7 @@ from glyph_hf.models.storage import (
 from glyph_hf.models.subwords import subwords_of_word
 from glyph_hf.models.upgrade import upgraded_provenance
 from glyph_hf.support.checks import checked_count
+from glyph_hf.support.linear_algebra import row_blocks
 
 from .glyph_rnn import read_glyphs
 from .provenance import Provenance
@@ -178,17 +179,23 @@ class StoredModel:
         count = checked_count(max_words, "max_words", least=1)
         return self.without_words(set(self.lexicon.vocabulary.words[count:]))
 
-    def without_words(self, gone: Collection[str]) -> "StoredModel":
-        """A copy in which these words have no row."""
+    def without_words(self, gone: Collection[str], reuse_table: bool = False) -> "StoredModel":
+        """A copy in which these words have no row. `reuse_table` saves memory, and spoils this."""
         old = self.lexicon.vocabulary
         kept_words = np.array([word not in gone for word in old.words], bool)
         # A character's offset stays, since other words have that character too.
         kept_offsets = np.array([len(key) == 1 or key not in gone for key in old.offsets], bool)
         kept_subwords = np.ones(self.lexicon.first_word, bool)
         kept_features = np.concatenate([kept_offsets, kept_subwords, kept_words])
-        kept_rows = np.append(kept_words, np.ones(SPECIAL_ROWS, bool))
+        kept_rows = np.flatnonzero(np.append(kept_words, np.ones(SPECIAL_ROWS, bool)))
+        table = self.tensors["words.weight"]
+        kept_table = (
+            table[: len(kept_rows)] if reuse_table else np.empty_like(table[: len(kept_rows)])
+        )
+        for rows in row_blocks(len(kept_rows)):
+            kept_table[rows] = table[kept_rows[rows]]
         tensors = {
-            "words.weight": self.tensors["words.weight"][kept_rows],
+            "words.weight": kept_table,
             "text_weights": self.tensors["text_weights"][kept_features],
             "text_offsets": self.tensors["text_offsets"][kept_offsets],
         }

@@ -24,7 +24,7 @@ from glyph_hf.compiled.keys import Tokens
 from glyph_hf.io.identifiers import identifier_spans
 from glyph_hf.models.segmentation import Segmenter
 
-_CHUNK = 1 << 20  # characters that a worker cuts at once
+_CHUNK = 1 << 18  # characters that a worker cuts at once
 _CHUNKS_PER_WORKER = 2  # in flight, so that none waits and memory is bounded
 _SECONDS_BETWEEN_CHECKS = 0.2  # of whether the parent is alive
 _LAST_BOUNDARY = re.compile(r".*[\s。，！？；、]", re.DOTALL)

@@ -25,7 +25,7 @@ from .trained_vectors import trained_vectors
 # How many consecutive words share their negatives in CBOW. Skip-gram shares them among fewer,
 # because it has six pairs for each word where CBOW has one.
 _CBOW_BLOCK = 16
-_QUICK_CBOW_BLOCK = 8
+_QUICK_BLOCK = 8  # for a model that learns quickly
 # In a smaller vocabulary the same few rows would be in every block, and take all those steps.
 _FEWEST_WORDS_FOR_LONG_BLOCKS = 5000
 # In a larger one a row seldom repeats, so a step may be as long as the logistic loss can bear.
@@ -44,17 +44,22 @@ _LOSS_MARGIN = 1.05  # a run has diverged if its loss is this many times that of
 def _sampler(data: TrainingInputs) -> Sampler:
     options = data.options
     architecture = options.architecture
-    long_blocks = architecture.cbow and len(data.corpus.words) >= _FEWEST_WORDS_FOR_LONG_BLOCKS
+    is_large = len(data.corpus.words) >= _FEWEST_WORDS_FOR_LONG_BLOCKS
+    long_blocks = architecture.cbow and is_large
     block = TILE
+    spread: float = architecture.negative_spread
     if long_blocks:
-        block = _QUICK_CBOW_BLOCK if data.learns_quickly else _CBOW_BLOCK
+        block = _QUICK_BLOCK if data.learns_quickly else _CBOW_BLOCK
+    if is_large and data.learns_quickly and data.backend in (None, "cpu"):
+        block = _QUICK_BLOCK
+        spread = architecture.quick_spread
     sampler = make_sampler(
         data.corpus.counts,
         subsample=options.subsample,
         window=options.window,
         negatives=options.negatives,
         block=block,
-        spread=architecture.negative_spread,
+        spread=spread,
     )
     return sampler._replace(largest_step=_LONG_BLOCK_STEP) if long_blocks else sampler
 

@@ -91,18 +91,19 @@ def _alias_table(chances: np.ndarray) -> AliasTable:
 
 
 def make_sampler(
-    counts: np.ndarray, subsample: float, window: int, negatives: int, block: int, spread: int = 1
+    counts: np.ndarray, subsample: float, window: int, negatives: int, block: int, spread: float = 1
 ) -> Sampler:
     """With a `spread` of 2, twice the negatives are drawn and each counts for half."""
     noise = _alias_table(noise_chances(counts))
+    drawn = round(negatives * spread)
     return Sampler(
         keep=keep_chances(counts, subsample),
         accept=noise.accept,
         alias=noise.alias,
         window=window,
-        negatives=negatives * spread,
+        negatives=drawn,
         block=block,
-        negative_share=1 / spread,
+        negative_share=negatives / drawn,
     )
 
 
