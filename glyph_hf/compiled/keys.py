@@ -15,6 +15,12 @@ from .native import Kernel
 MISSING = -1
 KEY, VALUE = range(2)  # the columns of a table's slots. A key is never 0, which marks a free slot
 _FEWEST_SLOT_BITS = 4
+NUMBER_MULTIPLIER = 0x61C8864680B583EB  # any large odd number would do
+
+
+def keys_of_numbers(numbers: np.ndarray) -> np.ndarray:
+    """A key for each number but 0. No two numbers share one."""
+    return numbers * np.int64(NUMBER_MULTIPLIER)
 
 
 class Tokens(NamedTuple):

@@ -23,12 +23,14 @@ from glyph_hf.support.files import cache_dir
 from glyph_hf.support.writing import writing
 
 _HERE = Path(__file__).parent
+# The kernels take constants from these.
+_OTHER_SOURCES = ("hanzi/text_terms.py", "models/segmentation.py", "models/subwords.py")
 _ENTRY_NAME = "entry"
 _ENTRY_TYPE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
 _CHECKSUM_BYTES = 8
 _loading = threading.Lock()
 _loaded: dict[tuple[str, tuple[object, ...]], Callable[[Any], int]] = {}
-_engines: list[Any] = []  # they own the machine code, so they must live as long as the process
+_code_owners: list[Any] = []  # the machine code lasts only as long as these do
 if hasattr(os, "register_at_fork"):  # or a child could inherit the lock while it is held
     os.register_at_fork(
         before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release
@@ -64,7 +66,7 @@ class Kernel:
 
 
 def _flatten(values: Iterable[Any], words: list[int], types: list[object]) -> None:
-    """As `kernels/entry.py` reads them: an array is its address and its shape."""
+    """As `entry.py` reads them: an array is its address and its shape."""
     for value in values:
         if isinstance(value, np.ndarray):
             if not value.flags.c_contiguous:
@@ -84,14 +86,19 @@ def _load(name: str, arguments: tuple[Any, ...], types: list[object]) -> Callabl
     file_name = f"{name}.{xxh3_64(f'{_build()} {types}'.encode()).hexdigest()}.o"
     code = _read_code(file_name)
     if code is None:
-        from .kernels.entry import compiled_module
+        from .entry import compiled_entry, standalone_module
 
-        code = _target_machine().emit_object(compiled_module(name, arguments, _ENTRY_NAME))
+        entry = compiled_entry(name, arguments)
+        module = standalone_module(entry, _ENTRY_NAME)
+        if module is None:
+            _code_owners.append(entry)
+            return _ENTRY_TYPE(entry.address)
+        code = _target_machine().emit_object(module)
         _write_code(file_name, code)
     engine = binding.create_mcjit_compiler(binding.parse_assembly(""), _target_machine())
     engine.add_object_file(binding.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    _engines.append(engine)
+    _code_owners.append(engine)
     return _ENTRY_TYPE(engine.get_function_address(_ENTRY_NAME))
 
 
@@ -107,7 +114,7 @@ def _processor() -> tuple[str, str]:
 def _build() -> str:
     """All that the machine code depends on, beside a kernel's name and types."""
     sources = xxh3_64()
-    for path in sorted(_HERE.rglob("*.py")):
+    for path in [*sorted(_HERE.rglob("*.py")), *(_HERE.parent / name for name in _OTHER_SOURCES)]:
         sources.update(path.read_bytes())
     platform = (llvmlite.__version__, binding.get_process_triple(), *_processor())
     return " ".join([sources.hexdigest(), *platform])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from glyph_hf.models.pooling import WordOffsets
+from glyph_hf.support.linear_algebra import aligned_zeros
 from glyph_hf.support.quantizing import Quantized
 
 from .features import FeatureLists
@@ -60,7 +61,7 @@ class Pooler:
         """`tables` are the first four of `FeatureRows`. Their codes may be int8 or floats."""
         self._offset_count = len(tables[0].codes)
         self._dim = tables[-1].codes.shape[1]
-        offsets, glyph_codes, characters, words = (np.ascontiguousarray(t.codes) for t in tables)
+        offsets, glyph_codes, characters, words = (table.codes for table in tables)
         scales = np.concatenate([table.scales[:, 0] for table in tables])
         rows = FeatureRows(
             offsets=offsets,
@@ -76,7 +77,7 @@ class Pooler:
         self._add = Kernel("pooling.add_features", rows)
 
     def zeros(self, text_count: int) -> Sums:
-        return Sums(np.zeros((text_count, self._dim), np.float32), np.zeros(text_count, np.float32))
+        return Sums(aligned_zeros(text_count, self._dim), np.zeros(text_count, np.float32))
 
     def add(self, lists: FeatureLists, sums: Sums) -> None:
         """A known word brings its offsets with it."""

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from glyph_hf.hanzi.text_terms import terms
-from glyph_hf.vectors.text_encoder import batches
+from glyph_hf.compiled.batches import batches
+from glyph_hf.compiled.terms import terms
 
 NO_NEIGHBOUR = -1
 _HASHES = 32  # in a signature

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from glyph_hf.compiled.batches import batches
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.hanzi.numerals import NUMBER, NUMERALS, THOUSANDS_COMMA, in_digits
 from glyph_hf.hanzi.scripts import VARIANT_WORDS
 from glyph_hf.models.normalization import LazyTable
-from glyph_hf.vectors.text_encoder import batches
 
 from .punctuation import with_breaks, without_breaks
 

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_128_hexdigest
 
-from glyph_hf.compiled.cutter import CompiledCutter
 from glyph_hf.evaluation.rewording import how_well_found, reworded
 from glyph_hf.hanzi.characters import character_counts
 from glyph_hf.hanzi.scripts import SIMPLIFIED, convert_mixed
@@ -231,7 +230,7 @@ def _training_texts(
     held_out = int(np.clip(_HELD_OUT_SHARE * len(paragraphs), _FEWEST_HELD_OUT, _MOST_HELD_OUT))
     numbering = Numbering()
     numbering.of(corpus.words)  # first, so that they keep their ids
-    cut = partial(CutTexts.of, CompiledCutter(model.lexicon.segmenter))
+    cut = partial(CutTexts.of, model.segmenter)
 
     def numbered(texts: Iterable[str]) -> TokenRanges:
         words, numbers, starts = kept.other_texts(list(texts), cut)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import combinations, product
 from pathlib import Path
 
@@ -124,7 +124,7 @@ class Lexicon:
             str(Path(folder, name)) for name in LEXICON_FILES.values()
         )
         write_json(vocab_file, vars(vocabulary or self.vocabulary))
-        write_json(text_file, asdict(self.rules))
+        write_json(text_file, vars(self.rules))
         if self.crf is None:
             return vocab_file, text_file
         save_file(self.crf.tensors, crf_file)

@@ -11,10 +11,13 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
+from glyph_hf.compiled.keys import KeyNumbering, keys_of_numbers
+from glyph_hf.compiled.terms import weighted_columns
 from glyph_hf.hanzi.text_terms import TermLists
 
 K1 = 0.7  # the higher, the more it counts that a passage repeats a term
 B = 0.6  # the higher, the more a long passage is held back
+_TERMS_AT_ONCE = 1 << 17  # the hash table needs room in case all of them are new
 
 
 def idf(frequencies: np.ndarray, passage_count: int) -> np.ndarray:
@@ -28,6 +31,22 @@ def _saturated_frequencies(counts: sparse.csc_array, lengths: np.ndarray) -> np.
     mean_length = lengths.mean() or 1
     length_norms = K1 * (1 - B + B * lengths / mean_length)
     return counts.data / (counts.data + length_norms.astype(np.float32)[counts.indices])
+
+
+def _sorted_and_numbered(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`np.unique` with its inverse. Hashing first leaves a tenth as much to sort."""
+    numbering = KeyNumbering()
+    numbers = np.empty(len(values), np.int32)
+    distinct = [values[:0]]
+    for start in range(0, len(values), _TERMS_AT_ONCE):
+        part = values[start : start + _TERMS_AT_ONCE]
+        numbers[start : start + len(part)], new = numbering.of(keys_of_numbers(part))
+        distinct.append(part[new])
+    terms = np.concatenate(distinct)
+    order = np.argsort(terms)
+    columns = np.empty(len(terms), np.int32)
+    columns[order] = np.arange(len(terms))
+    return terms[order], columns[numbers]
 
 
 class TermColumns(NamedTuple):
@@ -48,11 +67,11 @@ class Shard:
 
     @classmethod
     def of(cls, passages: TermLists) -> Self:
-        terms, columns = np.unique(passages.values, return_inverse=True)
+        terms, columns = _sorted_and_numbered(passages.values)
         lengths = np.diff(passages.starts)
         ones = np.ones(len(columns), np.float32)
         matrix = sparse.csr_array(
-            (ones, columns.astype(np.int32), passages.starts.astype(np.int32)),
+            (ones, columns, passages.starts.astype(np.int32)),
             shape=(len(lengths), len(terms)),
         ).tocsc()
         matrix.sum_duplicates()
@@ -92,5 +111,5 @@ def bm25_scores(shards: Sequence[Shard], terms: np.ndarray, weights: np.ndarray)
     scores = []
     for shard in shards:
         positions, columns = shard.find(terms)
-        scores.append(shard.matrix[:, columns] @ weights[positions].astype(np.float32))
+        scores.append(weighted_columns(shard.matrix, columns, weights[positions]))
     return np.concatenate(scores)

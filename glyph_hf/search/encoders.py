@@ -20,7 +20,7 @@ class Encoders:
         self.model = model
         self.sentence_encoder = sentence_encoder
         self.text_encoder = TextEncoder(model)
-        self.fold = model.lexicon.segmenter.plain
+        self.fold = model.segmenter.plain
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Encoders, (self.model, self.sentence_encoder)
@@ -32,7 +32,7 @@ class Encoders:
 
     def closed_up(self, text: str) -> str:
         """A text for the sentence encoder: normalised, and without the spaces that OCR leaves."""
-        segmenter = self.model.lexicon.segmenter
+        segmenter = self.model.segmenter
         return segmenter.closed_up(segmenter.normalize(text))
 
     def segments(self, documents: list[IndexedDocument]) -> list[Segment]:

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from glyph_hf.compiled.terms import units
 from glyph_hf.hanzi.pinyin import PinyinRun, misreadings, pinyin_runs
 from glyph_hf.hanzi.readings import readings
-from glyph_hf.hanzi.text_terms import Fold, paired, units
+from glyph_hf.hanzi.text_terms import Fold, paired
 from glyph_hf.models.normalization import code_points
 from glyph_hf.support.linear_algebra import best_first
 

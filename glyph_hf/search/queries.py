@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glyph_hf.hanzi.text_terms import units
+from glyph_hf.compiled.terms import units
 
 from .bm25 import document_frequencies, idf
 from .encoders import Encoders

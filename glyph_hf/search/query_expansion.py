@@ -54,41 +54,35 @@ class QueryExpander:
     def expand(self, query_units: np.ndarray) -> Expansion:
         written_frequencies = document_frequencies(self._shards, neighbour_pairs(query_units))
         rarest_places = np.argsort(written_frequencies, kind="stable")[:_MOST_PAIRS]
-        pairs: list[int] = []
-        chances: list[float] = []
-        places: list[int] = []  # of the written pair that each stands for
-        for place in rarest_places.tolist():
-            alternatives = self._other_pairs(
-                first_unit=int(query_units[place]),
-                second_unit=int(query_units[place + 1]),
-                both_may_be_wrong=written_frequencies[place] == 0,
-            )
-            pairs += alternatives.terms.tolist()
-            chances += alternatives.chances.tolist()
-            places += [place] * len(alternatives.terms)
+        firsts = self._alternatives_of_each(query_units[rarest_places])
+        seconds = self._alternatives_of_each(query_units[rarest_places + 1])
+        # For each written pair, a row for each first character and a column for each second.
+        pairs = paired(firsts.terms[:, :, None], seconds.terms[:, None, :])
+        chances = firsts.chances[:, :, None] * seconds.chances[:, None, :]
+        is_tried = chances > 0
+        both_may_be_wrong = written_frequencies[rarest_places] == 0
+        is_tried[~both_may_be_wrong, 1:, 1:] = False
+        is_tried[:, 0, 0] = False  # the pair as it is written
 
-        terms = np.array(pairs, np.int64)
+        terms = pairs[is_tried]
         frequencies = document_frequencies(self._shards, terms)
         shares = _posterior_shares(
-            odds=np.array(chances) * frequencies,
-            places=np.array(places, int),
+            odds=chances[is_tried] * frequencies,
+            places=rarest_places[is_tried.nonzero()[0]],
             written_frequencies=written_frequencies,
         )
         is_likely = shares > _LEAST_SHARE
         return Expansion(terms[is_likely], frequencies[is_likely], _STRENGTH * shares[is_likely])
 
-    def _other_pairs(
-        self, first_unit: int, second_unit: int, both_may_be_wrong: bool
-    ) -> _Alternatives:
-        firsts = self._alternatives(first_unit)
-        seconds = self._alternatives(second_unit)
-        is_tried = np.full((len(firsts.terms), len(seconds.terms)), both_may_be_wrong)
-        is_tried[0, :] = True  # only the second is wrong
-        is_tried[:, 0] = True  # only the first is wrong
-        is_tried[0, 0] = False  # the pair as it is written
-        pairs = paired(firsts.terms[:, None], seconds.terms)
-        chances = np.outer(firsts.chances, seconds.chances)
-        return _Alternatives(pairs[is_tried], chances[is_tried])
+    def _alternatives_of_each(self, some_units: np.ndarray) -> _Alternatives:
+        """A row for each unit, filled up with chances of zero."""
+        shape = (len(some_units), 1 + _MOST_CONFUSABLES)
+        table = _Alternatives(np.zeros(shape, np.int64), np.zeros(shape))
+        for row, unit in enumerate(some_units.tolist()):
+            terms, chances = self._alternatives(unit)
+            table.terms[row, : len(terms)] = terms
+            table.chances[row, : len(terms)] = chances
+        return table
 
     def _alternatives(self, unit: int) -> _Alternatives:
         """The unit itself, and then the index's characters that it may be a slip for."""

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from glyph_hf.models.lazy import lazy
 
@@ -91,13 +90,13 @@ class PassageRanker:
             texts += searched_texts(segment.documents, segment.passages[rows])
             document_numbers = segment.document_of_passage[rows].tolist()
             contexts += [segment.documents[number].context for number in document_numbers]
-            words.append(segment.words[rows])
+            words += segment.words_of(rows)
 
         terms = PassageTerms(texts, self._encoders.fold)
         return Evidence(
             bm25=candidates.bm25,
             cosine=candidates.cosines,
-            by_word=self._matcher.scores(query.words, sparse.vstack(words, format="csr"), terms),
+            by_word=self._matcher.scores(query.words, words, terms),
             window=terms.best_windows(query.units, query.weights),
             heading=self._heading_windows(query, contexts),
         )

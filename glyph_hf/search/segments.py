@@ -10,7 +10,8 @@ from itertools import chain, compress, groupby
 import numpy as np
 from scipy import sparse
 
-from glyph_hf.hanzi.text_terms import Fold, terms
+from glyph_hf.compiled.terms import terms
+from glyph_hf.hanzi.text_terms import Fold
 from glyph_hf.models.lazy import lazy
 
 from .bm25 import Shard
@@ -61,6 +62,13 @@ class Segment:
     @lazy
     def metadata(self) -> MetadataIndex:
         return MetadataIndex(self.documents)
+
+    def words_of(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Each of these passages' words, as rows of the model's table."""
+        spans = zip(
+            self.words.indptr[rows].tolist(), self.words.indptr[rows + 1].tolist(), strict=True
+        )
+        return [self.words.indices[start:end] for start, end in spans]
 
     def with_shard(self, fold: Fold) -> "Segment":
         if self.shard is not None:

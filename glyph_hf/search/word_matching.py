@@ -6,10 +6,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
+from glyph_hf.compiled.cosines import best_cosines
+from glyph_hf.compiled.terms import units
 from glyph_hf.hanzi.filler import PLEASANTRIES, QUESTION_WORDS
-from glyph_hf.hanzi.text_terms import TermLists, units
+from glyph_hf.hanzi.text_terms import TermLists
 from glyph_hf.models.lazy import lazy
 from glyph_hf.support.linear_algebra import best_first, unit
 
@@ -53,7 +54,7 @@ class WordMatcher:
 
     def query_words(self, query: str, shards: Sequence[Shard]) -> QueryWords:
         """A word counts by how rare it is in the index, and by how much it means."""
-        counts = Counter(self._model.lexicon.segmenter.words(query))
+        counts = Counter(self._model.segmenter.words(query))
         words = list(counts)
         contributions = self._contributions(words)
         meaning = self._meaning(contributions)
@@ -84,7 +85,7 @@ class WordMatcher:
         )
 
     def scores(
-        self, query: QueryWords, passage_words: sparse.csr_array, passage_terms: PassageTerms
+        self, query: QueryWords, passage_words: Sequence[np.ndarray], passage_terms: PassageTerms
     ) -> np.ndarray:
         """For each passage, the weighted mean of the query's words' best cosines with its words.
 
@@ -92,24 +93,17 @@ class WordMatcher:
         passage has something near to any word, so what it would get by chance is taken off.
         """
         if not len(query.weights):
-            return np.zeros(passage_words.shape[0])
-        word_counts = np.diff(passage_words.indptr)
-        with_words = np.flatnonzero(word_counts)
-
-        word_ids, inverse = np.unique(passage_words.indices, return_inverse=True)
-        cosines = query.vectors @ unit(self._model.word_vectors(word_ids)).T
-        first_words = passage_words.indptr[with_words]
-        best_cosines = np.maximum.reduceat(cosines[:, inverse], first_words, axis=1)
-
+            return np.zeros(len(passage_words))
+        word_counts = list(map(len, passage_words))
+        cosines = best_cosines(query.vectors, self._word_table, passage_words)
         # A row for each word of the query, and a column for each passage.
-        credits = _literal_credits(query, passage_terms)
-        credits[:, with_words] = np.maximum(credits[:, with_words], best_cosines)
+        credits = np.maximum(_literal_credits(query, passage_terms), cosines)
         by_chance = _CHANCE_COSINE * np.log1p(word_counts)
         return (query.weights @ credits - by_chance) / (1 - by_chance)
 
     def matched_spans(self, query: QueryWords, passage: str) -> list[tuple[int, int]]:
         """Where the passage has the query's main words, or words of much the same meaning."""
-        words_and_spans = self._model.lexicon.segmenter.words_with_offsets(passage)
+        words_and_spans = self._model.segmenter.words_with_offsets(passage)
         if not words_and_spans or not len(query.weights):
             return []
         words = [word for word, _ in words_and_spans]
@@ -129,6 +123,10 @@ class WordMatcher:
         """How much each word means, at most 1. A word that the model lacks gets the whole 1."""
         lengths = np.linalg.norm(contributions, axis=1) / self._usual_length
         return np.where(lengths > 0, lengths.clip(max=1), 1)
+
+    @lazy
+    def _word_table(self) -> np.ndarray:
+        return self._model.tensors.with_scales("words.weight").codes
 
     @lazy
     def _usual_length(self) -> float:

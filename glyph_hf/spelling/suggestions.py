@@ -45,7 +45,9 @@ class Suggester:
 
     def topic(self, context: str, word: str) -> np.ndarray | None:
         """The direction of the sentence's other known words, or None if it has none."""
-        other_words = self._lexicon.segmenter.words(context.replace(word, "\n"))
+        if not context:
+            return None
+        other_words = self._model.segmenter.words(context.replace(word, "\n"))
         rows = [row for row in map(self._lexicon.find, other_words) if row is not None]
         if not rows:
             return None

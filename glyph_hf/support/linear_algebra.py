@@ -46,7 +46,11 @@ def row_blocks(count: int) -> Iterator[slice]:
 
 def aligned_rows(count: int, dim: int) -> np.ndarray:
     """Zeroed rows that each start on a cache line, padded past `dim`."""
-    width = math.ceil(dim / ROW_ALIGN) * ROW_ALIGN
+    return aligned_zeros(count, width=math.ceil(dim / ROW_ALIGN) * ROW_ALIGN)
+
+
+def aligned_zeros(count: int, width: int) -> np.ndarray:
+    """Rows with no padding, of which the first starts on a cache line."""
     buffer = np.zeros(count * width + 2 * ROW_ALIGN, np.float32)
     address_in_floats = buffer.ctypes.data // buffer.itemsize
     start = -address_in_floats % ROW_ALIGN

@@ -1,13 +1,10 @@
 """What this process may use of the machine, which in a container is less than the machine has."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 _OWN_GROUPS = Path("/proc/self/cgroup")
 _CONTROL_GROUPS = Path("/sys/fs/cgroup")
 
@@ -40,17 +37,6 @@ def usable_cores() -> int:
     from loky import cpu_count  # which, unlike Python's own, reads a container's quota
 
     return cpu_count()
-
-
-def on_every_core(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
-    """`map` on threads, for work that mostly runs without the interpreter's lock."""
-    if len(items) < 2:
-        return list(map(work, items))
-    pool = ThreadPoolExecutor(usable_cores())
-    try:
-        return list(pool.map(work, items))
-    finally:
-        pool.shutdown(cancel_futures=True)  # so that an error or Ctrl-C does not wait for the rest
 
 
 def available_memory() -> int:

@@ -1,10 +1,10 @@
 """A word model as arrays, and its folder. Nothing here imports torch or runs a folder's code."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from safetensors.numpy import save_file
@@ -31,7 +31,10 @@ from .provenance import Provenance
 from .records import RECORD_FILE, read_record, without_file_names, write_record
 from .remote_code import CODE_FILES, copy_code
 from .tensor_files import in_dtype, read_tensors
-from .tensors import Tensors
+from .tensors import Tensors, unmapped
+
+if TYPE_CHECKING:
+    from glyph_hf.compiled.segmenter import CompiledSegmenter
 
 _TOKENIZER_CONFIG_FILE = "tokenizer_config.json"
 # All that `StoredModel.write` may write, or wrote in an earlier release.
@@ -67,14 +70,6 @@ def rarity_weights(counts: Sequence[int]) -> np.ndarray:
     """How much each word counts in a text: smooth inverse frequency, a / (a + its share)."""
     shares = np.array(counts, np.float64) / max(sum(counts), 1)
     return (_HALF_WEIGHT_SHARE / (_HALF_WEIGHT_SHARE + shares)).astype(np.float32)
-
-
-def _unmapped(tensors: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """A mapped tensor is known by being read-only."""
-    return {
-        name: tensor if tensor.flags.writeable else tensor.copy()
-        for name, tensor in tensors.items()
-    }
 
 
 @dataclass
@@ -130,9 +125,19 @@ class StoredModel:
     def spellings(self) -> Spellings:
         return Spellings(self.lexicon)
 
+    @lazy
+    def segmenter(self) -> "CompiledSegmenter":
+        """The lexicon's, in compiled code."""
+        from glyph_hf.compiled.segmenter import (
+            CompiledSegmenter,
+        )  # llvmlite takes a while to import
+
+        return CompiledSegmenter(self.lexicon.segmenter)
+
     def __getstate__(self) -> dict[str, Any]:
         # Without what is worked out on use, so that `datasets` fingerprints do not change.
-        return {name: value for name, value in vars(self).items() if name != "spellings"}
+        worked_out = ("spellings", "segmenter")
+        return {name: value for name, value in vars(self).items() if name not in worked_out}
 
     def vector(self, word: str, hashed: bool = True) -> np.ndarray | None:
         """Looked up under any spelling or by sight, else composed; None if nothing is known of it.
@@ -164,9 +169,9 @@ class StoredModel:
         """A copy with no mapped file, since Windows cannot replace a folder that has one open."""
         crf = self.lexicon.crf
         if crf is not None:
-            crf = CrfCutter(_unmapped(crf.tensors))
+            crf = CrfCutter({name: unmapped(tensor) for name, tensor in crf.tensors.items()})
         lexicon = Lexicon(self.lexicon.vocabulary, self.lexicon.rules, crf)
-        return replace(self, lexicon=lexicon, tensors=_unmapped(self.tensors))
+        return replace(self, lexicon=lexicon, tensors=self.tensors.detached())
 
     def with_vocabulary(self, tensors: dict[str, np.ndarray], **changes: Any) -> "StoredModel":
         """A copy with other values for these tensors, and for these fields of its vocabulary."""

@@ -1,12 +1,12 @@
 """Texts to vectors, by the rule of `models/pooling.py`, in compiled code and on every core."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from glyph_hf.compiled.cutter import CompiledCutter
+from glyph_hf.compiled.batches import batches, on_every_core
 from glyph_hf.compiled.features import FeatureFinder, FeatureLists
 from glyph_hf.compiled.keys import Tokens
 from glyph_hf.compiled.pooling import Pooler, Sums
@@ -14,12 +14,9 @@ from glyph_hf.models.lazy import lazy
 from glyph_hf.models.pooling import TextFeatures
 from glyph_hf.models.segmentation import as_lines
 from glyph_hf.support.linear_algebra import row_blocks
-from glyph_hf.support.machine import on_every_core
-from glyph_hf.support.quantizing import Quantized
 
 from .stored import StoredModel
 
-_CHARACTERS_AT_ONCE = 1 << 17
 _SMALLEST_WEIGHT = np.float32(1e-30)  # so that a text with no word has something to divide by
 _FEATURE_TABLES = ("text_offsets", "glyph_codes", "characters", "words.weight")
 Text = str | Sequence[str]
@@ -35,21 +32,9 @@ class _Batch(NamedTuple):
     all_are_words: bool  # as when they were given, and not cut
 
 
-def batches(texts: Sequence[Text], size: int = _CHARACTERS_AT_ONCE) -> list[slice]:
-    """Runs of texts with about so many characters."""
-    batch_numbers = (np.fromiter(map(len, texts), np.int64, len(texts)) + 1).cumsum() // size
-    changes = np.flatnonzero(np.diff(batch_numbers)) + 1
-    edges = [0, *changes.tolist(), len(texts)]
-    return [slice(start, end) for start, end in pairwise(edges) if start < end]
-
-
 def _as_lists(feature_lists: Sequence[Sequence[int]]) -> FeatureLists:
     features = np.fromiter(chain.from_iterable(feature_lists), np.int32)
     return FeatureLists(features, np.cumsum([0, *map(len, feature_lists)], dtype=np.int64))
-
-
-def _unscaled(table: np.ndarray) -> Quantized:
-    return Quantized(np.asarray(table, np.float32), np.ones((len(table), 1), np.float32))
 
 
 class TextEncoder:
@@ -57,27 +42,21 @@ class TextEncoder:
 
     def __init__(self, model: StoredModel) -> None:
         self._model = model
-        self._segmenter = model.lexicon.segmenter
-        self._features = TextFeatures(model.lexicon, self._in_dictionary)
+        self._segmenter = model.segmenter
+        self._features = TextFeatures(model.lexicon, model.segmenter.in_dictionary)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return TextEncoder, (self._model,)
 
     @lazy
-    def cutter(self) -> CompiledCutter:
-        return CompiledCutter(self._segmenter)
-
-    @lazy
     def _finder(self) -> FeatureFinder:
-        return FeatureFinder(self._model.lexicon, self._features, self.cutter.facts)
+        return FeatureFinder(self._model.lexicon, self._features, self._segmenter.facts)
 
     @lazy
     def _pooler(self) -> Pooler:
         tensors = self._model.tensors
         return Pooler(
-            tables=[
-                tensors.quantized(name) or _unscaled(tensors[name]) for name in _FEATURE_TABLES
-            ],
+            tables=list(map(tensors.with_scales, _FEATURE_TABLES)),
             # An RNN model has none, and its glyphs are never features.
             glyph_basis=tensors.get("glyph_basis", np.zeros((0, 0))),
             weights=tensors["text_weights"],
@@ -87,9 +66,6 @@ class TextEncoder:
     @lazy
     def _projects(self) -> bool:
         return not np.array_equal(self._model.tensors["text_projection"], np.eye(self._model.dim))
-
-    def _in_dictionary(self, word: str) -> bool:
-        return self.cutter.in_dictionary(word)
 
     def encode(self, texts: Sequence[Text]) -> np.ndarray:
         return self._encoded(texts, lambda _: None)[0]
@@ -160,7 +136,7 @@ class TextEncoder:
 
     def _cut(self, texts: Sequence[str]) -> _Batch:
         lines = self._segmenter.closed_up(self._segmenter.normalize(as_lines(texts)))
-        tokens = self.cutter.tokens(lines)
+        tokens = self._segmenter.cut(lines)
         return _Batch(lines, tokens, tokens.line_starts(), all_are_words=False)
 
     def _given(self, words: Sequence[str], first_words: np.ndarray) -> _Batch:
@@ -170,7 +146,7 @@ class TextEncoder:
             index = self._model.lexicon.index
             words = [word if word in index else normalize(word) for word in words]
             spelled = "".join(words)
-        return _Batch(spelled, self.cutter.given(words), first_words, all_are_words=True)
+        return _Batch(spelled, self._segmenter.given(words), first_words, all_are_words=True)
 
     def _add_up(self, batch: _Batch, sums: Sums) -> list[FeatureLists]:
         """Returns the features: those that the kernel found, and those of any deferred words."""

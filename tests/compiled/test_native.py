@@ -1,6 +1,8 @@
 """Machine code that is kept in a file, and loaded without Numba."""
 
 import copy
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -62,3 +64,10 @@ print(sorted({"numba", "rjieba", "torch"} & set(sys.modules)))
 """
     python("-c", code)  # which may compile
     assert python("-c", code).stdout == "[]\n[]\n"
+
+
+def test_the_code_is_compiled_again_when_any_of_its_sources_changes():
+    kernels = Path(native.__file__).with_name("kernels").glob("*.py")
+    source = "".join(path.read_text(encoding="utf-8") for path in kernels)
+    modules = re.findall(r"^from glyph_hf\.(?!compiled)(\S+) import", source, re.MULTILINE)
+    assert {f"{name.replace('.', '/')}.py" for name in modules} == set(native._OTHER_SOURCES)

@@ -8,8 +8,8 @@ import bm25s
 import numpy as np
 import pytest
 
+from glyph_hf.compiled.terms import terms
 from glyph_hf.hanzi.readings import readings
-from glyph_hf.hanzi.text_terms import terms
 from glyph_hf.models.normalization import HAN_WORD
 from glyph_hf.search import bm25
 from glyph_hf.search.open_index import OpenIndex

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from glyph_hf import GlyphError
+from glyph_hf.compiled.batches import batches
 from glyph_hf.vectors import text_encoder
 from glyph_hf.vectors.loading import open_model
 
@@ -40,7 +41,7 @@ def test_a_text_has_one_vector_whatever_was_encoded_before_or_beside_it(bundled)
     )
     with pytest.raises(GlyphError, match="at most"):
         bundled.encode([["鱷鯖", "!" * 100]])
-    assert len(text_encoder.batches(texts)) > 2
+    assert len(batches(texts)) > 2
     with ThreadPoolExecutor(2) as pool:
         for together in pool.map(bundled.encode, [texts] * 3):
             np.testing.assert_allclose(together[::500], alone, atol=1e-5)

@@ -4,12 +4,12 @@ import numpy as np
 from numba import uint64
 
 from glyph_hf.compiled.characters import IN_RUN, SPACE, STARTS_WHOLE_WORD, Characters
-from glyph_hf.compiled.cutter import JiebaRules
 from glyph_hf.compiled.jieba_tables import Paths
 from glyph_hf.compiled.keys import MISSING
+from glyph_hf.compiled.segmenter import JiebaRules
 from glyph_hf.models.segmentation import MAX_RUN
 
-from .entry import kernel
+from .basics import kernel
 from .jieba import add_token, cut_run, is_alphanumeric
 from .keys import EMPTY_KEY, extended, look_up
 

@@ -7,7 +7,7 @@ from numba import int64, uint64
 
 from glyph_hf.compiled.jieba_tables import LOG_TOTAL, NO_WORD, TOTAL, Dictionary
 
-from .entry import kernel, prefetch
+from .basics import kernel, prefetch
 from .keys import EMPTY_KEY, extended, first_slot, key_of
 
 _KEY = 0

@@ -14,7 +14,7 @@ from glyph_hf.compiled.keys import MISSING, Tokens
 from glyph_hf.models.segmentation import MAX_WORD_LENGTH
 from glyph_hf.models.subwords import FEWEST_LETTERS, LONGEST_PIECE, ROWS_OF_A_PAIR
 
-from .entry import kernel
+from .basics import kernel
 from .jieba import is_connector, latin_word_end
 from .keys import EMPTY_KEY, extended, look_up, prefetch_key
 
@@ -96,6 +96,11 @@ def _is_letter(point: int) -> bool:
 
 
 @kernel
+def _lower_case(point: int) -> int:
+    return point | 0x20 if _is_letter(point) else point
+
+
+@kernel
 def _letters_end(points: np.ndarray, start: int, stop: int) -> int:
     """Of a run of letters that is long enough to be a part by itself. With none, it is `start`."""
     end = start
@@ -153,8 +158,8 @@ def _add_spelled_out(
             count += 1
             continue
         for position in range(first, last, 2):
-            one = _folded(vocabulary, points, position)
-            other = _folded(vocabulary, points, position + 1) if position + 1 < last else 0
+            one = _lower_case(points[position])
+            other = _lower_case(points[position + 1]) if position + 1 < last else 0
             for bank in range(ROWS_OF_A_PAIR):
                 features[count] = vocabulary.pairs[int(position == first), one, other, bank]
                 count += 1

@@ -28,6 +28,7 @@ from glyph_hf.compiled.jieba_tables import (
 from glyph_hf.compiled.keys import Tokens
 from glyph_hf.models.segmentation import MAX_WORD_LENGTH
 
+from .basics import choose, kernel
 from .dictionary import (
     add_word,
     count_at,
@@ -37,7 +38,6 @@ from .dictionary import (
     node_of,
     prefetch_node,
 )
-from .entry import choose, kernel
 from .keys import EMPTY_KEY, extended, key_of
 
 _CHARACTERS_AHEAD = 32  # how early the node of a pair of characters is prefetched

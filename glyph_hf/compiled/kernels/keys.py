@@ -10,7 +10,7 @@ from numba import int64, uint64
 
 from glyph_hf.compiled.keys import KEY, MISSING, VALUE, KeyTable, Tokens
 
-from .entry import kernel, prefetch
+from .basics import kernel, prefetch
 
 EMPTY_KEY = 1  # that of no characters
 _MULTIPLIER = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio

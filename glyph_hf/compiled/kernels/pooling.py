@@ -6,10 +6,9 @@ from numba import uint64
 from glyph_hf.compiled.features import FeatureLists
 from glyph_hf.compiled.pooling import ROWS_AT_ONCE, FeatureRows, Gathered, Sums
 
-from .entry import kernel, prefetch
+from .basics import kernel, prefetch, prefetch_row
 
 _FEATURES_AHEAD = 8  # how early what is known of a word is prefetched
-_CACHE_LINE = 64  # bytes
 
 
 @kernel
@@ -28,8 +27,7 @@ def _add_rows(total: np.ndarray, table: np.ndarray, gathered: Gathered, count: i
     width = len(total)
     for first in range(0, count, ROWS_AT_ONCE):
         for later in range(first + ROWS_AT_ONCE, min(first + 2 * ROWS_AT_ONCE, count)):
-            for column in range(0, width, _CACHE_LINE // table.itemsize):
-                prefetch(table, rows[uint64(later)] * width + column)
+            prefetch_row(table, rows[uint64(later)])
         a = table[uint64(rows[first])]
         b = table[uint64(rows[first + 1])]
         c = table[uint64(rows[first + 2])]

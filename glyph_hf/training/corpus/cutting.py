@@ -19,8 +19,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import psutil
 
-from glyph_hf.compiled.cutter import CompiledCutter
 from glyph_hf.compiled.keys import Tokens
+from glyph_hf.compiled.segmenter import CompiledSegmenter
 from glyph_hf.io.identifiers import identifier_spans
 from glyph_hf.models.segmentation import Segmenter
 
@@ -62,9 +62,9 @@ class Chunk(NamedTuple):
     private: np.ndarray  # the numbers of the tokens that lie in an identifier
 
 
-def _cut_chunk(cutter: CompiledCutter, raw_text: str) -> Chunk:
-    text = cutter.segmenter.normalize(raw_text)
-    tokens = cutter.tokens(text)
+def _cut_chunk(segmenter: CompiledSegmenter, raw_text: str) -> Chunk:
+    text = segmenter.normalize(raw_text)
+    tokens = segmenter.cut(text)
     spans = np.array(list(identifier_spans(text)), np.intp).reshape(-1, 2)
     first_tokens = np.searchsorted(tokens.edges, spans[:, 0], "right") - 1
     token_stops = np.searchsorted(tokens.edges, spans[:, 1], "left")
@@ -72,7 +72,9 @@ def _cut_chunk(cutter: CompiledCutter, raw_text: str) -> Chunk:
     return Chunk(text, tokens, tokens.keys(), private=np.unique(inside))
 
 
-_worker: dict[str, CompiledCutter] = {}  # in a worker process, the cutter that it was started with
+_worker: dict[
+    str, CompiledSegmenter
+] = {}  # in a worker process, the segmenter that it was started with
 
 
 def _exit_with(parent: int) -> None:
@@ -84,10 +86,10 @@ def _exit_with(parent: int) -> None:
     os._exit(1)
 
 
-def _start_worker(cutter: CompiledCutter, parent: int) -> None:
+def _start_worker(segmenter: CompiledSegmenter, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
-    _worker["cutter"] = cutter
+    _worker["segmenter"] = segmenter
 
 
 @contextmanager
@@ -104,33 +106,33 @@ def _interrupts_held() -> Iterator[None]:
 
 
 def _cut_in_worker(text: str) -> Chunk:
-    return _cut_chunk(_worker["cutter"], text)
+    return _cut_chunk(_worker["segmenter"], text)
 
 
-def cut_texts(texts: Iterable[str], segmenter: Segmenter, threads: int) -> Iterator[Chunk]:
+def cut_texts(texts: Iterable[str], plain: Segmenter, threads: int) -> Iterator[Chunk]:
     """A chunk at a time, in order."""
-    cutter = CompiledCutter(segmenter)
+    segmenter = CompiledSegmenter(plain)
     later_chunks = chunks(texts, _CHUNK)
     first_chunks = list(islice(later_chunks, 2))
     all_chunks = chain(first_chunks, later_chunks)
     if threads == 1 or len(first_chunks) == 1:
-        yield from map(partial(_cut_chunk, cutter), all_chunks)
-    elif cutter.frees_the_interpreter:
-        cutter.prepare()
+        yield from map(partial(_cut_chunk, segmenter), all_chunks)
+    elif segmenter.frees_the_interpreter:
+        segmenter.cut("")  # makes its tables, once for all the threads
         with ThreadPoolExecutor(threads) as pool:
-            yield from _in_order(pool, partial(_cut_chunk, cutter), all_chunks, threads)
+            yield from _in_order(pool, partial(_cut_chunk, segmenter), all_chunks, threads)
     else:
-        with _process_pool(cutter, threads) as pool:
+        with _process_pool(segmenter, threads) as pool:
             yield from _in_order(pool, _cut_in_worker, all_chunks, threads)
 
 
-def _process_pool(cutter: CompiledCutter, workers: int) -> Any:
+def _process_pool(segmenter: CompiledSegmenter, workers: int) -> Any:
     # Unlike multiprocessing, loky neither forks threads nor runs the caller's script again.
     from loky import ProcessPoolExecutor
 
     one_thread = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
     return ProcessPoolExecutor(
-        workers, initializer=_start_worker, initargs=(cutter, os.getpid()), env=one_thread
+        workers, initializer=_start_worker, initargs=(segmenter, os.getpid()), env=one_thread
     )
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glyph_hf.compiled.cutter import CompiledCutter
 from glyph_hf.compiled.keys import KeyNumbering, Tokens
+from glyph_hf.compiled.segmenter import CompiledSegmenter
 from glyph_hf.models.segmentation import Segmenter, as_lines
 from glyph_hf.support.growing_array import GrowingArray
 
@@ -55,11 +55,11 @@ class CutTexts(NamedTuple):
     starts: np.ndarray  # where each text starts in `numbers`, and then where the last one ends
 
     @classmethod
-    def of(cls, cutter: CompiledCutter, texts: Sequence[str]) -> "CutTexts":
+    def of(cls, segmenter: CompiledSegmenter, texts: Sequence[str]) -> "CutTexts":
         """They are cut as a corpus is, so every space ends a word."""
-        lines = cutter.segmenter.normalize(as_lines(texts))
-        tokens = cutter.tokens(lines)
-        word_ids = WordIds(cutter.segmenter)
+        lines = segmenter.normalize(as_lines(texts))
+        tokens = segmenter.cut(lines)
+        word_ids = WordIds(segmenter)
         ids = word_ids.of(lines, tokens, tokens.keys())
         places = np.flatnonzero(ids >= 0)
         starts = np.searchsorted(places, tokens.line_starts()[: len(texts) + 1])

@@ -10,7 +10,7 @@ import pytest
 from helpers import FIXTURES, weights
 from stopping import stopping_at
 
-from glyph_hf.compiled.cutter import CompiledCutter
+from glyph_hf.compiled.segmenter import CompiledSegmenter
 from glyph_hf.jobs import train as train_job
 from glyph_hf.models.segmentation import Segmenter
 from glyph_hf.training import options as training_options
@@ -60,7 +60,7 @@ def names_in(folder):
 
 def cut_into_characters(monkeypatch):
     """Stands for a later release, which cuts text in another way."""
-    monkeypatch.setattr(CompiledCutter, "frees_the_interpreter", False)
+    monkeypatch.setattr(CompiledSegmenter, "frees_the_interpreter", False)
     monkeypatch.setattr(Segmenter, "tokens", lambda _, text: list(text))
 
 

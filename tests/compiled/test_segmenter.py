@@ -1,10 +1,9 @@
-"""The compiled cutter against rjieba itself, which `Segmenter.tokens` calls."""
+"""The compiled segmenter against rjieba itself, which `Segmenter.tokens` calls."""
 
 import gzip
 import lzma
 import random
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -13,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from models.sample_texts import SEGMENTERS, texts
 
-from glyph_hf.compiled.cutter import CompiledCutter
+from glyph_hf.compiled.segmenter import CompiledSegmenter
 from glyph_hf.hanzi.characters import text_rules
 from glyph_hf.hanzi.jieba_dictionary import dictionary_columns
 from glyph_hf.models.segmentation import Segmenter
@@ -27,13 +26,14 @@ PIECES = [
 ]
 mixed_texts = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 user_words = st.lists(st.sampled_from(PIECES[:-7]), min_size=1, max_size=3).map("".join)
-cutter_of = cache(CompiledCutter)
+cutter_of = cache(CompiledSegmenter)
 
 
 def assert_cuts_alike(cutter, text):
-    text = cutter.segmenter.normalize(text)
-    found = [text[start:end] for start, end in pairwise(cutter.tokens(text).edges.tolist())]
-    assert found == cutter.segmenter.tokens(text)
+    text = cutter.normalize(text)
+    expected = Segmenter.tokens(cutter, text)
+    assert cutter.tokens(text) == expected
+    assert np.diff(cutter.cut(text).edges).tolist() == list(map(len, expected))
 
 
 @given(texts | mixed_texts, st.sampled_from(SEGMENTERS))
@@ -53,7 +53,7 @@ def test_long_runs(first, second, times):
 )
 @settings(max_examples=20)
 def test_user_dictionaries(counts, chance):
-    cutter = CompiledCutter(Segmenter(text_rules(user_words=counts)))
+    cutter = CompiledSegmenter(Segmenter(text_rules(user_words=counts)))
     parts = random.Random(chance.getrandbits(32)).choices([*PIECES, *counts], k=3000)
     assert_cuts_alike(cutter, "".join(parts))
 
@@ -64,7 +64,7 @@ def test_characters_at_random_go_through_the_hmm_alike():
 
 
 def test_it_knows_jiebas_words_from_the_users():
-    cutter = CompiledCutter(Segmenter(text_rules(user_words=["醫生鯉魚", "醫院"])))
+    cutter = CompiledSegmenter(Segmenter(text_rules(user_words=["醫生鯉魚", "醫院"])))
     for word in [
         "醫生鯉魚",
         "醫院",
@@ -74,7 +74,7 @@ def test_it_knows_jiebas_words_from_the_users():
         "龘龘",
         *dictionary_columns().words[::500],
     ]:
-        assert cutter.in_dictionary(word) == cutter.segmenter.in_dictionary(word), word
+        assert cutter.in_dictionary(word) == Segmenter.in_dictionary(cutter, word), word
 
 
 @pytest.mark.slow
@@ -83,7 +83,7 @@ def test_real_text_with_the_bundled_models_dictionary():
     paths = [*DATA.glob("corpus/*.txt.gz"), *DATA.glob("general/*.txt.xz")]
     if not paths:
         pytest.skip("the wide corpus is not in ../shared/data")
-    cutter = CompiledCutter(open_model(None).lexicon.segmenter)
+    cutter = CompiledSegmenter(open_model(None).lexicon.segmenter)
     for path in paths:
         with (gzip if path.suffix == ".gz" else lzma).open(path, "rt", encoding="utf-8") as file:
             assert_cuts_alike(cutter, file.read(100_000))

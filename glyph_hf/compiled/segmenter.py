@@ -1,6 +1,7 @@
-"""`Segmenter.tokens`, with the tokens as positions in an array."""
+"""A `Segmenter` that cuts in compiled code, and can give its tokens as positions in an array."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -22,30 +23,33 @@ class JiebaRules(NamedTuple):
     whole_word_prefixes: KeyTable  # 1 for a whole word, and 0 for only the start of one
 
 
-class CompiledCutter:
+class CompiledSegmenter(Segmenter):
     """Threads may share it. Python's jieba, a CRF and a model's own counts still cut in Python."""
 
-    def __init__(self, segmenter: Segmenter) -> None:
-        self.segmenter = segmenter
-        self.facts = CharacterFacts(segmenter)
-        name = segmenter.rules.segmenter
-        self._follows_jieba = name == "rjieba" and segmenter.crf is None
-        self._splits_spaces = name == "whitespace" and not (segmenter.counts or segmenter.crf)
+    def __init__(self, plain: Segmenter) -> None:
+        super().__init__(plain.rules, plain.crf, plain.counts)
+        self.facts = CharacterFacts(self)
+        name = self.rules.segmenter
+        self._follows_jieba = name == "rjieba" and self.crf is None
+        self._splits_spaces = name == "whitespace" and not (self.counts or self.crf)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return CompiledCutter, (self.segmenter,)
+        return CompiledSegmenter, (Segmenter(self.rules, self.crf, self.counts),)
 
     @property
     def frees_the_interpreter(self) -> bool:
         return self._follows_jieba or self._splits_spaces
 
-    def prepare(self) -> None:
-        """Make the tables now, so that several threads do not each make them."""
-        self.tokens("")
-
-    def tokens(self, normalized: str) -> Tokens:
+    def tokens(self, normalized: str) -> list[str]:
         if not self.frees_the_interpreter:
-            return self.given(self.segmenter.tokens(normalized))
+            return super().tokens(normalized)
+        edges = self.cut(normalized).edges.tolist()
+        return [normalized[start:end] for start, end in pairwise(edges)]
+
+    def cut(self, normalized: str) -> Tokens:
+        """`tokens`, without a string for each. The first call makes the tables."""
+        if not self.frees_the_interpreter:
+            return self.given(self.tokens(normalized))
         points = code_points(normalized)
         self.facts.meet(points)
         edges = np.empty(len(points) + 1, np.int64)
@@ -62,11 +66,11 @@ class CompiledCutter:
         return tokens
 
     def in_dictionary(self, normalized: str) -> bool:
-        """`Segmenter.in_dictionary`, mostly without rjieba, which takes a while to load."""
+        """Mostly without rjieba, which takes a while to load."""
         if self._follows_jieba and HAN_WORD.fullmatch(normalized):
             forms = self._jieba_forms(code_points(normalized))
             return bool(Kernel("dictionary.is_jiebas_own")(self._rules.dictionary, forms))
-        return self.segmenter.in_dictionary(normalized)
+        return super().in_dictionary(normalized)
 
     @lazy
     def _cut_as_jieba(self) -> Kernel:
@@ -74,12 +78,12 @@ class CompiledCutter:
 
     @lazy
     def _rules(self) -> JiebaRules:
-        whole_words = sorted(self.segmenter.whole_words)
+        whole_words = sorted(self.whole_words)
         prefixes = [word[:length] for word in whole_words for length in range(1, len(word))]
         is_whole = np.repeat([1, 0], [len(whole_words), len(prefixes)])
         return JiebaRules(
             characters=self.facts.tables,
-            dictionary=dictionary_with(self.segmenter.competing_words, self._jieba_forms),
+            dictionary=dictionary_with(self.competing_words, self._jieba_forms),
             hmm=hmm(),
             whole_word_prefixes=KeyTable.of(Tokens.of(whole_words + prefixes).keys(), is_whole),
         )
