@@ -20,6 +20,7 @@ from glyph_hf.training.options import TrainOptions
 from glyph_hf.training.run.ranks import Ranks
 from glyph_hf.training.word2vec.backends import cpu_kernel
 from glyph_hf.training.word2vec.backends.base import Task
+from glyph_hf.training.word2vec.backends.cpu import MOST_SPANS_PER_CALL, CpuBackend
 from glyph_hf.training.word2vec.backends.cpu_scratch import make_scratch
 from glyph_hf.training.word2vec.backends.emitter import address
 from glyph_hf.training.word2vec.backends.simd import add_row, prefetch_row
@@ -88,6 +89,14 @@ def peak_rate() -> float:
         return len(matrix) ** 3 / seconds(lambda: matrix @ matrix, repeats=5)
 
 
+def locked_share(task: Task) -> float:
+    """Of a thread's call. One with no spans does only the part that needs the interpreter."""
+    backend = CpuBackend(task, threads=2)
+    call = partial(backend._train_spans, scratch=backend._scratches[0])
+    empty, full = (seconds(partial(call, range(spans)), 100) for spans in (0, MOST_SPANS_PER_CALL))
+    return empty / full
+
+
 def measure(task: Task, peak: float) -> list[object]:
     network = task.network
     draws = draw(task.spans.joined(range(SPANS)), task.sampler, seed=0)
@@ -105,7 +114,7 @@ def measure(task: Task, peak: float) -> list[object]:
     times = [as_it_runs, in_the_cache, narrow, loads_alone, arithmetic_alone]
     nanoseconds = [round(1e9 * time / len(draws.words)) for time in times]
     share_of_limit = max(loads_alone, arithmetic_alone) / as_it_runs
-    return [*nanoseconds, f"{share_of_limit:.0%}"]
+    return [*nanoseconds, f"{share_of_limit:.0%}", f"{locked_share(task):.1%}"]
 
 
 def limits() -> None:
@@ -119,6 +128,7 @@ def limits() -> None:
         "Loads alone",
         "Arithmetic alone",
         "Share of the limit",
+        "Under the interpreter's lock",
     ]
     architectures = ("skipgram", "glyphvec", "cbow")
     print_table(header, [[arch, *measure(task_of(arch, text), peak)] for arch in architectures])

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from unittest import mock
@@ -15,7 +16,6 @@ import psutil
 from common import (
     CORPUS,
     DATA,
-    PAIR_NAMES,
     PAIRS,
     ROOT,
     WORK,
@@ -45,13 +45,13 @@ def corpus_words() -> int:
     return len(speed_corpus().read_text(encoding="utf-8").split())
 
 
-def whole_run(seed: int, *flags: object) -> tuple[float, float, StoredModel]:
+def whole_run(seed: int, *flags: object, root: Path = ROOT) -> tuple[float, float, StoredModel]:
     """The command, with nothing cached but code: its seconds, its peak MB and its model."""
     with tempfile.TemporaryDirectory() as empty:
         if not seed:  # compiles
-            watched_run(flags[0], GLYPH_HF_CACHE=empty)
-        wall, peak = watched_run(*flags, f"--seed={seed}", GLYPH_HF_CACHE=empty)
-    return wall, peak, StoredModel.load(WORK / "timed")
+            watched_run(flags[0], root=root, GLYPH_HF_CACHE=empty)
+        wall, peak = watched_run(*flags, f"--seed={seed}", root=root, GLYPH_HF_CACHE=empty)
+    return wall, peak, StoredModel.load(WORK / f"timed-{root.name}")
 
 
 def print_means(header: list[str], runs: dict[str, list[list[float]]]) -> None:
@@ -61,16 +61,6 @@ def print_means(header: list[str], runs: dict[str, list[list[float]]]) -> None:
         for name, seeds in runs.items()
     ]
     print_table([f"Mean of {len(SEEDS)} seeds", "Each, s", "Seconds", *header], rows)
-
-
-def command() -> None:
-    """From the raw benchmark corpus to a saved default model."""
-    runs, tasks = [], [*PAIRS, "analogy"]
-    for seed in SEEDS:
-        wall, peak, model = whole_run(seed, "--arch=glyphvec", "--corpus", *CORPUS)
-        found = scores(model, tasks, "compose")
-        runs.append([wall, peak, *(found[task] for task in tasks)])
-    print_means(["Peak MB", *PAIR_NAMES, "Analogy"], {"The default recipe": runs})
 
 
 def general_text(words: int = 8_500_000) -> Path:
@@ -83,14 +73,18 @@ def general_text(words: int = 8_500_000) -> Path:
     return path
 
 
+def plain_scores(model: StoredModel) -> list[float]:
+    """On the general text: the paper's analogies, CA8 and the mean rho."""
+    found = scores(model, ["analogy", "ca8", *PAIRS], "drop", "simplified")
+    return [found["analogy"], found["ca8"], float(np.mean([found[task] for task in PAIRS]))]
+
+
 def beside_gensim(arch: str) -> None:
     """Whole runs in turn, with their scores. gensim is also given our finish, which helps it."""
     text, runs = general_text(), dict[str, list[list[float]]]()
 
     def record(name: str, wall: float, model: StoredModel) -> None:
-        found = scores(model, ["analogy", "ca8", *PAIRS], "drop", "simplified")
-        rho = float(np.mean([found[task] for task in PAIRS]))
-        runs.setdefault(name, []).append([wall, found["analogy"], found["ca8"], rho])
+        runs.setdefault(name, []).append([wall, *plain_scores(model)])
 
     flags = f"--arch={arch}", "--segmenter=whitespace", f"--corpus={text}"
     for seed in SEEDS:
@@ -128,21 +122,27 @@ def text() -> None:
     print_table(["", "Characters/s", "jieba.cut", "Ratio"], [row])
 
 
-def watched_run(*options: object, **environment: str) -> tuple[float, float]:
-    """A fresh process's wall seconds, and its peak megabytes outside mapped files."""
-    command = [sys.executable, "-m", "glyph_hf", "train", "--no-evaluation", "--overwrite"]
-    command += map(str, ["--output-dir", WORK / "timed", *options])
+def watched(arguments: Sequence[object], root: Path, **environment: str) -> tuple[float, float]:
+    """Python run in the checkout `root`: its wall seconds, and its peak MB outside mapped files."""
+    command = [sys.executable, *map(str, arguments)]
     started, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as log:
-        process = psutil.Popen(command, stderr=log, cwd=ROOT, env=os.environ | environment)
+        variables = os.environ | environment
+        process = psutil.Popen(command, stdout=log, stderr=log, cwd=root, env=variables)
         while process.poll() is None:
             memory = process.memory_info()
             peak = max(peak, memory.rss - memory.shared)
-            time.sleep(0.05)
+            time.sleep(0.02)
         log.seek(0)
         if process.returncode:
             raise subprocess.SubprocessError(log.read())
         return time.perf_counter() - started, peak / 1e6
+
+
+def watched_run(*flags: object, root: Path = ROOT, **environment: str) -> tuple[float, float]:
+    command = ["-m", "glyph_hf", "train", "--no-evaluation", "--overwrite"]
+    output = WORK / f"timed-{root.name}"  # a release does not write over a later one's model
+    return watched([*command, "--output-dir", output, *flags], root, **environment)
 
 
 def scaling() -> None:
@@ -164,5 +164,5 @@ def first_run() -> None:
 
 
 if __name__ == "__main__":
-    parts = (command, cbow, skipgram, scaling, first_run, text)
+    parts = (cbow, skipgram, scaling, first_run, text)
     run_parts(__doc__, {part.__name__: part for part in parts})

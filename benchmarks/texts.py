@@ -8,16 +8,20 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from common import DATA, TEACHER, WORK, corpus_lines, print_table, run_parts, seconds
+from common import DATA, TEACHER, WIDE, WORK, corpus_lines, print_table, run_parts, seconds
 
 import glyph_hf
 from glyph_hf import WordVectors
+from glyph_hf.compiled.segmenter import CompiledSegmenter
 from glyph_hf.evaluation.metrics import spearman
 from glyph_hf.evaluation.scoring import ratings
 from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.text_scoring import Encode, by_cosine, query_scores, sentence_cosines
 from glyph_hf.evaluation.text_sets import sentence_pairs
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
+from glyph_hf.io.sources import FileReader
+from glyph_hf.models.segmentation import Segmenter
+from glyph_hf.vectors.loading import open_model
 
 RETRIEVAL = ("cmrc2018", "drcd", "odsqa", "capretrieval")
 NAMES = ("CMRC dev", "DRCD dev", "ODSQA", "CapRetrieval*", "STS-B")
@@ -124,41 +128,44 @@ def adapting() -> None:
     print_table(["Passages", "Whole command, s"], [[len(passages_of("drcd")), spent]])
 
 
-# Run afresh, since `encode` remembers the words that it has met.
-_TIMING = """
-import sys, time, glyph_hf
-texts = sys.stdin.read().splitlines()
-vectors = glyph_hf.WordVectors.from_pretrained()
-vectors.encode(texts[:20])
-for _ in range(2):
-    started = time.perf_counter()
-    vectors.encode(texts)
-    print(time.perf_counter() - started)
-"""
-
-
-def two_passes(texts: list[str]) -> list[float]:
-    command, given = [sys.executable, "-W", "ignore", "-c", _TIMING], "\n".join(texts).encode()
-    return list(map(float, subprocess.check_output(command, input=given).split()))
-
-
 def encoding() -> None:
-    """model2vec runs this model's own export, with no truncation. The two take turns."""
+    """model2vec runs this model's own export, with no truncation. Both first read another text."""
     from model2vec import StaticModel
 
-    vectors = WordVectors.from_pretrained()
-    vectors.export(WORK / "static", "sentence-transformers", overwrite=True)
+    WordVectors.from_pretrained().export(WORK / "static", "sentence-transformers", overwrite=True)
     static = partial(StaticModel.from_pretrained(WORK / "static").encode, max_length=None)
+    another_text = corpus_lines("taiwan-md")[:5000]
+    static(another_text)
+
+    def one_turn(texts: list[str]) -> list[float]:
+        encode = WordVectors.from_pretrained().encode  # afresh, so that it has not met them
+        encode(another_text)
+        return [seconds(partial(encode, texts)), seconds(partial(static, texts))]
+
     rows = []
     for name in ("drcd", "president-press"):
         texts = corpus_lines(name)[:30_000]
-        turns = [[two_passes(texts), [seconds(partial(static, texts))] * 2] for _ in range(3)]
-        for label, (own, other) in zip(("new", "again"), np.median(turns, axis=0).T, strict=True):
-            count, ratio = sum(map(len, texts)), f"{other / own:.1f}x"
-            rows.append([f"{name}, {label}", f"{count:,}", f"{count / own:,.0f}", ratio])
+        ours, theirs = np.median([one_turn(texts) for _ in range(5)], axis=0)
+        count = sum(map(len, texts))
+        rows.append([name, f"{count:,}", f"{count / ours:,.0f}", f"{theirs / ours:.1f}x"])
     print_table(["", "Characters", "A second", "Times model2vec"], rows)
 
 
+def cutting() -> None:
+    """The compiled segmenter beside rjieba, on every line of the wide corpus."""
+    compiled = CompiledSegmenter(open_model(None).lexicon.segmenter)
+    characters = 0
+    differences = 0
+    for block in FileReader().source(WIDE).texts():
+        text = compiled.normalize(block)
+        expected = np.cumsum([0, *map(len, Segmenter.tokens(compiled, text))])
+        characters += len(text)
+        differences += len(np.setxor1d(compiled.cut(text).edges, expected))
+    print_table(
+        ["Characters", "Cuts that differ from rjieba's"], [[f"{characters:,}", differences]]
+    )
+
+
 if __name__ == "__main__":
-    parts = (quality, teacher, added_later, short_texts, adapting, encoding)
+    parts = (quality, teacher, added_later, short_texts, adapting, encoding, cutting)
     run_parts(__doc__, {part.__name__: part for part in parts})

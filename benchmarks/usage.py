@@ -2,15 +2,14 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-import jieba
 import numpy as np
 from common import (
     PAIR_NAMES,
     PAIRS,
     WORK,
     as_model,
-    corpus_lines,
     print_table,
     run_parts,
     scores,
@@ -38,25 +37,15 @@ def large_model() -> Path:
 
 def queries() -> None:
     ours = WordVectors.from_pretrained(large_model())
-    theirs, words, texts = ours.to_gensim(), ours.index_to_key[1000:1100], corpus_lines("drcd")
+    words = ours.index_to_key[1000:1100]
 
-    def averaging_loop() -> None:
-        for text in texts:
-            theirs.get_mean_vector(jieba.lcut(text) or [""], pre_normalize=False)
+    def ask(vectors: Any) -> float:
+        return seconds(lambda: [vectors.most_similar(word) for word in words], 3)
 
-    jieba.initialize()
-    times = {
-        "most_similar, 100 words": [
-            seconds(lambda v=vectors: [v.most_similar(word) for word in words], 3)  # type: ignore[misc]
-            for vectors in (ours, theirs)
-        ],
-        f"encode, {len(texts):,} paragraphs": [
-            seconds(lambda: ours.encode(texts), 3),
-            seconds(averaging_loop),
-        ],
-    }
-    rows = [[name, f"{a:.2f}", f"{b:.2f}", f"{b / a:.1f}x"] for name, (a, b) in times.items()]
-    print_table(["", "Seconds", "gensim and jieba", "Ratio"], rows)
+    our_time = ask(ours)
+    their_time = ask(ours.to_gensim())
+    row = [f"{our_time:.2f}", f"{their_time:.2f}", f"{their_time / our_time:.1f}x"]
+    print_table(["`most_similar` for 100 words, s", "gensim", "Ratio"], [row])
 
 
 def analogies() -> None:

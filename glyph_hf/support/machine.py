@@ -1,9 +1,15 @@
 """What this process may use of the machine, which in a container is less than the machine has."""
 
+import ctypes
+import mmap
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    import numpy as np
 
 _OWN_GROUPS = Path("/proc/self/cgroup")
 _CONTROL_GROUPS = Path("/sys/fs/cgroup")
@@ -65,3 +71,12 @@ def _room(group: Path, files: _MemoryFiles) -> int:
     statistics = dict(map(str.split, (group / "memory.stat").read_text().splitlines()))
     cached = sum(int(statistics.get(name, 0)) for name in files.cache)
     return limit - usage + cached
+
+
+def release_memory(unused: "np.ndarray") -> None:
+    """On Linux, give back the pages under a flat part of an array whose other parts live on."""
+    start = unused.ctypes.data + -unused.ctypes.data % mmap.PAGESIZE
+    length = (unused.ctypes.data + unused.nbytes - start) // mmap.PAGESIZE * mmap.PAGESIZE
+    if sys.platform == "linux" and length > 0:
+        madvise = ctypes.CDLL(None).madvise
+        madvise(ctypes.c_void_p(start), ctypes.c_size_t(length), mmap.MADV_DONTNEED)

@@ -110,7 +110,7 @@ ARCHITECTURES = {
     "cbow+cwe+ctxg": _CBOW_CWE.plus(options=["glyph_scale"], input_terms=(glyph_term,)),
     "cbow+cwe+targ": _CBOW_CWE.plus(options=["glyph_scale"], target_terms=(glyph_term,)),
     "skipgram": _SKIPGRAM.plus(
-        quick_defaults={"epochs": 2, "learning_rate": 0.04, "output_weight": 0.5}, quick_spread=1.6
+        quick_defaults={"epochs": 2, "learning_rate": 0.04, "output_weight": 0.5}, quick_spread=1.7
     ),
     "skipgram+cwe": _SKIPGRAM_CWE,
     "skipgram+cwe+ctxg": _SKIPGRAM_CWE.plus(options=["glyph_scale"], input_terms=(glyph_term,)),

@@ -1,5 +1,8 @@
 """A container's limits, and a GPU that torch cannot use."""
 
+import sys
+
+import numpy as np
 import pytest
 import torch
 from helpers import topic_gap
@@ -86,3 +89,13 @@ def test_each_rank_tries_its_own_gpu(old_gpu, monkeypatch):
     monkeypatch.setenv("LOCAL_RANK", "3")
     devices.choose_device()
     assert old_gpu == [torch.device("cuda:1")]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux is asked to take pages back")
+@pytest.mark.parametrize("start", [0, 1, 1023, 5000])
+def test_releasing_a_part_of_an_array_keeps_the_rest(start):
+    values = np.ones(100_000, np.float32)
+    machine.release_memory(values[start:90_001])
+    assert values[:start].all()
+    assert values[90_001:].all()
+    assert not values[30_000:60_000].any()

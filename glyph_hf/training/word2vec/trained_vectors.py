@@ -6,6 +6,7 @@ import numpy as np
 
 from glyph_hf.models.lexicon import SPECIAL_ROWS
 from glyph_hf.support.linear_algebra import row_blocks
+from glyph_hf.support.machine import release_memory
 from glyph_hf.training.finishing.characters import PositionVectors
 from glyph_hf.training.options import TrainOptions
 
@@ -87,4 +88,5 @@ def _word_vectors(network: Network, word_count: int, options: TrainOptions) -> n
         composed = matrix[rows] @ table + options.output_weight * outputs[rows]
         words[rows] = composed[:, : options.dim]
     words[word_count:] = 0
+    release_memory(table.reshape(-1)[words.size :])
     return words

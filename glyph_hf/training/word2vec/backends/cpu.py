@@ -17,14 +17,14 @@ from .base import Task
 from .cpu_scratch import Scratch, hot_rows, make_scratch
 
 _WORDS_PER_THREAD_AND_STEP = 2**18
-_MOST_SPANS_PER_CALL = 64  # a thread merges its copies of the hot rows after each call
+MOST_SPANS_PER_CALL = 64  # a thread merges its copies of the hot rows after each call
 
 
 def _split_into_calls(positions: range, threads: int) -> list[range]:
     """Parts of like size, as many for each thread."""
     if not positions:
         return []
-    calls_per_thread = math.ceil(len(positions) / (threads * _MOST_SPANS_PER_CALL))
+    calls_per_thread = math.ceil(len(positions) / (threads * MOST_SPANS_PER_CALL))
     size = math.ceil(len(positions) / (threads * calls_per_thread))
     return [positions[start : start + size] for start in range(0, len(positions), size)]
 
