@@ -72,9 +72,8 @@ def _cut_chunk(segmenter: CompiledSegmenter, raw_text: str) -> Chunk:
     return Chunk(text, tokens, tokens.keys(), private=np.unique(inside))
 
 
-_worker: dict[
-    str, CompiledSegmenter
-] = {}  # in a worker process, the segmenter that it was started with
+# In a worker process, the segmenter that it was started with.
+_worker: dict[str, CompiledSegmenter] = {}
 
 
 def _exit_with(parent: int) -> None:

@@ -1,4 +1,4 @@
-"""The processes that cut a corpus."""
+"""The processes that cut a corpus, where the segmenter is not a compiled one."""
 
 import os
 import signal
@@ -17,6 +17,7 @@ TRAIN = "train --arch skipgram --dim 16 --epochs 1 --min-count 1 --subsample 0 -
 def test_reading_workers_end_with_their_parent(tmp_path, number):
     (tmp_path / "a.txt").write_text("醫生在醫院工作，護士也是。\n" * 3_000_000, encoding="utf-8")
     command = [sys.executable, "-m", "glyph_hf", *TRAIN.split(), "--threads=2", "--corpus=a.txt"]
+    command.append("--segmenter=jieba")
     streams = {"stderr": subprocess.PIPE, "start_new_session": True, "cwd": tmp_path}
     with psutil.Popen([*command, "--output-dir=out"], **streams) as parent:
         while sum(child.cpu_times().user > 1 for child in parent.children()) < 2:
