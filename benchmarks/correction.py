@@ -20,13 +20,21 @@ from glyph_hf.evaluation.sets import SETS
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.io.text_files import numbered_lines
 from glyph_hf.models.normalization import HAN_WORD
+from glyph_hf.spelling.correction.corrector import THRESHOLD
 from glyph_hf.spelling.correction.edits import Correction, Edit, apply_edits
+from glyph_hf.support.inert_text import one_line
 
 BERT = "google-bert/bert-base-chinese"
 BUNDLED = "Bundled"
 WITH_BERT = "With BERT"
 MASKED_LMS = {BUNDLED: None, WITH_BERT: BERT}  # by a table's label
-KINDS = {"sighan2015": "typing", "ecspell": "typing", "faspell_ocr": "ocr", "lemon_car": "typing"}
+KINDS = {
+    "sighan2015": "typing",
+    "ecspell": "typing",
+    "faspell_ocr": "ocr",
+    "lemon_car": "typing",
+    "cscd_ns": "typing",
+}
 CLEAN = {"traditional": ["drcd"], "simplified": ["cmrc2018", "capretrieval"]}
 PARAGRAPHS = 1000  # of clean text in each script
 LOWEST_THRESHOLD = 0.1
@@ -40,7 +48,7 @@ FIGURES = {
 }
 # A word is medical if its gloss has one of these.
 MEDICAL_GLOSS = re.compile("medicine|medical|anatomy|TCM|pharm|disease|itis|drug|syndrome")
-SHOWN_AROUND = 8  # characters on either side of an edit
+SHOWN_AROUND = 10  # characters on either side of an edit
 TIMED_TASKS = ["sighan2015", "ecspell", "faspell_ocr"]
 TIMED_WITH_BERT = 300  # sentences
 TIMED_ONE_BY_ONE = 100
@@ -55,7 +63,7 @@ def corrector(masked_lm: str | None) -> Corrector:
 
 
 def corrected(
-    masked_lm: str | None, errors: str, texts: list[str], threshold: float = 0.5
+    masked_lm: str | None, errors: str, texts: list[str], threshold: float = THRESHOLD
 ) -> list[Correction]:
     """Worked out once, at the lowest threshold, since a higher one only leaves edits out."""
 
@@ -92,7 +100,7 @@ def quality(label: str) -> None:
 
 
 def confidence(label: str) -> None:
-    """Over the four sets: how often edits are right, and what a threshold trades."""
+    """Over the five sets: how often edits are right, and what a threshold trades."""
     masked_lm = MASKED_LMS[label]
     confidences, right = judged_edits(masked_lm)
     rows: list[list[Any]] = []
@@ -110,7 +118,7 @@ def confidence(label: str) -> None:
 
 
 def judged_edits(masked_lm: str | None) -> tuple[np.ndarray, np.ndarray]:
-    """The confidence of each edit to the four sets, and whether it is right."""
+    """The confidence of each edit to the five sets, and whether it is right."""
     confidences = []
     right = []
     for task, kind in KINDS.items():
@@ -119,7 +127,8 @@ def judged_edits(masked_lm: str | None) -> tuple[np.ndarray, np.ndarray]:
         for typo, result in zip(typos, results, strict=True):
             for edit in result.edits:
                 confidences.append(edit.confidence)
-                right.append(typo.right[edit.start : edit.end] == edit.replacement)
+                is_in_place = len(edit.replacement) == len(edit.original)  # as all their errors are
+                right.append(is_in_place and typo.right.startswith(edit.replacement, edit.start))
     return np.array(confidences), np.array(right)
 
 
@@ -132,7 +141,8 @@ def clean_paragraphs(script: str) -> list[str]:
 def in_context(text: str, edit: Edit) -> str:
     before = text[: edit.start][-SHOWN_AROUND:]
     after = text[edit.end :][:SHOWN_AROUND]
-    return f"{edit.confidence:.2f} {before}[{edit.original}>{edit.replacement}]{after}\n"
+    phrase = one_line(f"{before}[{edit.original}>{edit.replacement}]{after}")
+    return f"{edit.confidence:.2f} {phrase}\n"
 
 
 def harm(label: str) -> None:
@@ -151,10 +161,10 @@ def harm(label: str) -> None:
         (WORK / f"edits, {label}, {script}.txt").write_text("".join(lines), encoding="utf-8")
 
         edits = [edit for result in results for edit in result.edits]
-        counts = [sum(edit.confidence >= least for edit in edits) for least in (0.5, 0.7, 0.9)]
+        counts = [sum(edit.confidence >= least for edit in edits) for least in (THRESHOLD, 0.9)]
         untouched = sum(not result.edits for result in results)
         rows.append([script, len(texts), sum(map(len, texts)), *counts, untouched])
-    print_table([label, "Paragraphs", "Characters", "Edits", "At 0.7", "At 0.9", "Untouched"], rows)
+    print_table([label, "Paragraphs", "Characters", "Edits", "At 0.9", "Untouched"], rows)
 
 
 def medical_terms() -> Iterator[str]:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .search.index import SearchIndex
     from .spelling.correction.corrector import Corrector
     from .spelling.correction.edits import Correction, Edit
+    from .spelling.correction.findings import Finding
     from .word_vectors import WordVectors
 
 __version__ = "0.4.0"
@@ -32,6 +33,7 @@ __all__ = [
     "Correction",
     "Corrector",
     "Edit",
+    "Finding",
     "GlyphError",
     "Hit",
     "Match",
@@ -60,6 +62,7 @@ _HOMES = {
     "Correction": "spelling.correction.edits",
     "Corrector": "spelling.correction.corrector",
     "Edit": "spelling.correction.edits",
+    "Finding": "spelling.correction.findings",
     "Hit": "search.entries",
     "Match": "matching.matcher",
     "NameMatcher": "matching.matcher",

@@ -1,11 +1,13 @@
-"""Rebuilds the corrector that ships in the package.
+r"""Rebuilds the corrector that ships in the package.
 
-    python scripts/train_cloze_network.py --data ../shared/data --output runs/cloze.npz
+    python scripts/train_cloze_network.py --data ../shared/data --output runs/cloze.npz \
+        --init-from glyph_hf/bundled/corrector --limit 32000000
     python scripts/build_bundled_corrector.py --data ../shared/data --network runs/cloze.npz
     python scripts/fit_corrector.py --data ../shared/data
     python scripts/build_bundled_models.py copies
 
-The first takes an hour and a half on one core that has bfloat16, and the others ten minutes each.
+The first goes on from the bundled network. Without its last two options, it starts afresh. It takes
+over an hour on one core that has bfloat16, the fit takes half an hour, and the others are quick.
 """
 
 import argparse
@@ -29,7 +31,7 @@ from glyph_hf.spelling.language.symbols import read_symbols, symbol_by_symbol
 from glyph_hf.support.files import bundled_corrector
 from glyph_hf.training.kneser_ney import learn_ngrams
 
-MOST_NGRAMS = 5_400_000
+MOST_NGRAMS = 8_000_000
 MOST_FORM_NGRAMS = 450_000
 DICTIONARY_READINGS = 3  # how many times the model of forms reads the dictionary's headwords
 SHORTEST_IDIOM = 4  # characters

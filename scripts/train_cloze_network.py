@@ -21,7 +21,14 @@ from torch.optim.lr_scheduler import LambdaLR
 
 from glyph_hf.hanzi.confusions import ERROR_MODELS, Alphabet
 from glyph_hf.models.normalization import code_points
-from glyph_hf.spelling.language.cloze import FIRST_STEPS, MIXING_LAYERS, NORM_EPSILON, STEPS_BACK
+from glyph_hf.spelling.language.cloze import (
+    FIRST_STEPS,
+    MIXING_LAYERS,
+    NORM_EPSILON,
+    STEPS_BACK,
+    ClozeNetwork,
+)
+from glyph_hf.spelling.language.language_model import open_language_model
 from glyph_hf.spelling.language.symbols import read_symbols
 
 FIRST_TABLE = "google-bert/bert-base-chinese"
@@ -179,13 +186,25 @@ def optimizers_for(network: Network) -> list[torch.optim.Optimizer]:
     ]
 
 
-def train(data: Path, output: Path, limit: int | None) -> None:
+def stored_weights(earlier: ClozeNetwork) -> dict[str, torch.Tensor]:
+    tensors = earlier.tensors
+    scaled = [name for name in tensors if f"{name}.scales" in tensors]
+    weights = {name: tensors[name] * tensors[f"{name}.scales"] for name in scaled}
+    weights["bias"] = tensors["bias"]
+    return {name: torch.tensor(values) for name, values in weights.items()}
+
+
+def train(data: Path, output: Path, limit: int | None, init_from: str | None) -> None:
     torch.manual_seed(0)
     random = np.random.default_rng(0)
     text = shuffled_text(data, random)
-    symbols = "\0" + "".join(symbol for symbol, _ in Counter(text).most_common(SYMBOLS - 1))
+    earlier = open_language_model(init_from).network if init_from else None
+    if earlier:
+        symbols = earlier.symbols
+    else:
+        symbols = "\0" + "".join(symbol for symbol, _ in Counter(text).most_common(SYMBOLS - 1))
     numbers = numbered(text, symbols)
-    frequencies = np.bincount(numbers) / len(numbers)
+    frequencies = (np.bincount(numbers, minlength=len(symbols)) + 1) / len(numbers)
     slips = likely_slips(symbols, frequencies, random)
     batches = in_batches(numbers, limit, random)
     steps = len(batches)
@@ -194,6 +213,8 @@ def train(data: Path, output: Path, limit: int | None) -> None:
         return min((step + 1) / WARMUP_STEPS, 1, DECAY_SLOPE * (1 - step / steps))
 
     network = Network(first_table(symbols), torch.tensor(frequencies).float())
+    if earlier:
+        network.load_state_dict(stored_weights(earlier))
     optimizers = optimizers_for(network)
     schedules = [LambdaLR(optimizer, share_of_rate) for optimizer in optimizers]
 
@@ -235,4 +256,5 @@ if __name__ == "__main__":
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--output", type=Path, required=True)
     parser.add_argument("--limit", type=int, help="the most symbols to learn from")
+    parser.add_argument("--init-from", help="a corrector whose network goes on learning")
     train(**vars(parser.parse_args()))

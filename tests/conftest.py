@@ -1,6 +1,8 @@
 import os
 import socket
+from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from helpers import DATA, plant_corpus, words_of, write_font
@@ -95,6 +97,14 @@ def small(model):
 @pytest.fixture(scope="session")
 def bundled():
     return glyph_hf.WordVectors.from_pretrained()
+
+
+@pytest.fixture(scope="module")
+def corrector_opened_once():
+    """Opening the bundled corrector would be most of each test's time."""
+    opened = cache(glyph_hf.Corrector.from_pretrained)
+    with mock.patch.object(glyph_hf.Corrector, "from_pretrained", opened):
+        yield
 
 
 @pytest.fixture(scope="session")

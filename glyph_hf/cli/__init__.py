@@ -35,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         command, values = parse(sys.argv[1:] if arguments is None else arguments)
         formatter.flags = command.flags
-        command.run(command.options_class(**values))
+        status = command.run(command.options_class(**values))
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has what it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -48,7 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _INTERRUPTED
     finally:
         logger.removeHandler(handler)
-    return 0
+    return status or 0
 
 
 def _set_up_streams() -> None:

@@ -23,7 +23,8 @@ COMMANDS = {
     "similar": "words' nearest neighbours, or a list of synonyms",
     "analogy": "A is to B as C is to what?",
     "suggest": "the word that a writer meant, or the entry of your list that a name is",
-    "correct": "find and fix the wrong characters in running text",
+    "correct": "find and fix the typos in running text",
+    "proofread": "list the likely typos in files and folders",
     "index": "make documents searchable",
     "search": "find the documents of an index that match a query",
     "duplicates": "group the texts that are copies",
@@ -43,7 +44,7 @@ _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")  # how Python keeps a byte that 
 
 
 class Command(NamedTuple):
-    run: Callable[[Any], None]
+    run: Callable[[Any], int | None]  # it may give an exit status
     options_class: type[Options]
 
     @property

@@ -100,6 +100,10 @@ class KeyNumbering:
         self._count += new_count
         return Numbered(numbers, new[:new_count])
 
+    def find(self, keys: np.ndarray) -> np.ndarray:
+        """Each key's number, or `MISSING`."""
+        return self._table.find(keys)
+
     def _make_room(self, count: int) -> None:
         slots = self._table.slots
         if count + count // 4 >= len(slots):

@@ -89,7 +89,7 @@ class EvaluateOptions(TaskOptions, _ModelOption):
         "for a corrector, terms that are right, as strings or a file. It implies `correct`", object
     )
     threshold: float | None = option(
-        "for a corrector, the least confidence that an edit needs (default 0.5). "
+        "for a corrector, the least confidence that an edit needs (default 0.65). "
         "It implies `correct`",
         float,
         range=(0, 1),

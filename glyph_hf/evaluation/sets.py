@@ -16,6 +16,7 @@ from .lists import Analogy, Member, Pair, read_analogies, read_pairs, word_rows
 from .text_sets import (
     captions,
     counted_typos,
+    native_typos,
     ocr_typos,
     parallel_typos,
     questions,
@@ -37,6 +38,7 @@ _CMRC = "ymcui/cmrc2018/squad-style-data/cmrc2018_{}.json"
 _STSB = "zejunwang1/CSTS/Chinese-STS-B/sts-b-{}.txt"
 _SIGHAN = "onebula/sighan_raw/pair_data/traditional/{}15_{}.txt"
 _ECSPELL = "aopolin-lv/ECSpell/Data/domains_data/{}.test"
+_CSCD = "ktlKTL/C-LLM/dataset/train_data/cscd_dev.json"
 _OCR = "iqiyi/FASPell/data/ocr_train_3575.txt"
 
 _SHORT_SECTION_NAMES = {"capital-common-countries": "capital", "city-in-state": "city"}
@@ -179,6 +181,7 @@ SETS = {
     "lemon_car": EvaluationSet(
         "typos", spaced_typos, simplified=["gingasan/lemon/lemon_v2/car.txt"]
     ),
+    "cscd_ns": EvaluationSet("typos", native_typos, simplified=[_CSCD]),
 }
 # The parts of those sets that constants are chosen on.
 TUNING_SPLITS = {
@@ -190,6 +193,7 @@ TUNING_SPLITS = {
     "sighan2015": EvaluationSet("typos", parallel_typos, traditional=_sighan_files("train")),
     "ecspell": EvaluationSet("typos", counted_typos, simplified=[_ECSPELL.format("law")]),
     "faspell_ocr": EvaluationSet("typos", partial(ocr_typos, tuning=True), simplified=[_OCR]),
+    "cscd_ns": EvaluationSet("typos", partial(native_typos, tuning=True), simplified=[_CSCD]),
 }
 WORD_TASKS = [
     name for name, test_set in SETS.items() if test_set.kind not in ("sentences", *TEXT_KINDS)

@@ -81,6 +81,13 @@ def spaced_typos(path: Path) -> list[Typo]:
     return [Typo(*line.replace(" ", "").split("\t")) for line in _lines(path)]
 
 
+def native_typos(path: Path, tuning: bool = False) -> list[Typo]:
+    """CSCD-NS. Its first half is for tuning."""
+    typos = [Typo(row["src"], row["tgt"]) for row in json.loads(path.read_bytes())]
+    half = len(typos) // 2
+    return typos[:half] if tuning else typos[half:]
+
+
 def ocr_typos(path: Path, tuning: bool = False) -> list[Typo]:
     typos = counted_typos(path)
     return typos[:_OCR_TUNING_LINES] if tuning else typos[_OCR_TUNING_LINES:]

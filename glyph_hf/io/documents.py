@@ -16,8 +16,8 @@ from .pdf_text import page_starts, pdf_blocks
 from .text_files import check_not_misread, plain_suffix, text_blocks
 
 MAX_DOCUMENT = 50_000_000  # characters
-_TEXT_SUFFIXES = (".txt", ".text")
-_MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
+TEXT_SUFFIXES = (".txt", ".text")
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 _CONVERTED_SUFFIXES = (".html", ".htm", ".pdf", ".docx")
 _LONGEST_HEADING = 200  # a longer one is a paragraph that happens to stand above a rule
 
@@ -44,7 +44,7 @@ class _Section(NamedTuple):
 
 
 def is_document(name: Path) -> bool:
-    is_text = plain_suffix(name) in _TEXT_SUFFIXES + _MARKDOWN_SUFFIXES
+    is_text = plain_suffix(name) in TEXT_SUFFIXES + MARKDOWN_SUFFIXES
     return is_text or name.suffix.lower() in _CONVERTED_SUFFIXES
 
 
@@ -68,9 +68,9 @@ def read_document(
 
 def _content(path: Path, encoding: str, skip_bad_bytes: bool) -> _Content:
     suffix = plain_suffix(path)
-    if suffix in _TEXT_SUFFIXES + _MARKDOWN_SUFFIXES:
+    if suffix in TEXT_SUFFIXES + MARKDOWN_SUFFIXES:
         text = _whole_text(path, encoding, skip_bad_bytes)
-        outline = markdown_outline(text) if suffix in _MARKDOWN_SUFFIXES else text_outline(text)
+        outline = markdown_outline(text) if suffix in MARKDOWN_SUFFIXES else text_outline(text)
         return _Content(outline.title, outline.blocks)
     title, text = _converted(path)
     if suffix == ".pdf":

@@ -11,7 +11,7 @@ from glyph_hf.hanzi.numerals import EVERYDAY_NUMERALS
 from glyph_hf.models.normalization import HAN_CHARACTER
 
 # YAML between lines of ---, or TOML between lines of +++.
-_FRONT_MATTER = re.compile(
+FRONT_MATTER = re.compile(
     r"\s*(?:---[ \t]*\n(?=(?:#.*\n)*[\w\"'-]+ *:)(?s:.*?)\n(?:---|\.\.\.)"
     r"|\+\+\+[ \t]*\n(?s:.*?)\n\+\+\+)[ \t]*$",
     re.MULTILINE,
@@ -73,8 +73,8 @@ def _plain_line(number: int, line: str) -> Block:
     return Block(number, line)
 
 
-@cache
-def _parser() -> Any:
+def markdown_parser() -> Any:
+    """A new one, which the caller may add rules to."""
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
@@ -82,10 +82,13 @@ def _parser() -> Any:
     return parser
 
 
+_parser = cache(markdown_parser)
+
+
 def markdown_outline(text: str) -> Outline:
     """Of any front matter only the title is kept."""
     title = ""
-    if front_matter := _FRONT_MATTER.match(text):
+    if front_matter := FRONT_MATTER.match(text):
         if title_line := _TITLE.search(front_matter[0]):
             title = title_line[1]
         blank_lines = "\n" * front_matter[0].count("\n")  # so that line numbers hold

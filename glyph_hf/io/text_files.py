@@ -207,7 +207,9 @@ def looks_like_utf_16(text: str) -> bool:
     return "\0" in text and not HAN_CHARACTER.search(text) and bool(_EVERY_OTHER_ZERO.search(text))
 
 
-def available_lines(stream: Any, encoding: str, verbatim: bool = False) -> Iterator[str]:
+def available_lines(
+    stream: Any, encoding: str, verbatim: bool = False, name: Path | str = "standard input"
+) -> Iterator[str]:
     """Whole lines from a pipe, as many as have arrived, each with a newline.
 
     With `verbatim`, line ends and a UTF-8 BOM stay as they are, and the last line may have no end.
@@ -218,7 +220,7 @@ def available_lines(stream: Any, encoding: str, verbatim: bool = False) -> Itera
         good, bad, _ = text.partition(_BAD_BYTES)
         if bad:
             line = lines_given + good.count("\n") + 1
-            raise wrong_encoding("standard input", encoding, f" at line {line}")
+            raise wrong_encoding(name, encoding, f" at line {line}")
         lines, newline, rest = text.rpartition("\n")
         if newline:
             yield "".join(unfinished) + lines + newline

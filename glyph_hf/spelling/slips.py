@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from glyph_hf.hanzi.confusions import ERROR_MODELS, Alphabet
+from glyph_hf.hanzi.names import SURNAMES
 from glyph_hf.hanzi.numerals import NUMERALS
 from glyph_hf.hanzi.scripts import TRADITIONAL, convert
 from glyph_hf.models.normalization import HAN_WORD, code_points
@@ -13,7 +14,7 @@ from .language.channel import FACTS
 from .language.language_model import LanguageModel, open_language_model
 from .language.ngrams import CONTEXT
 from .language.symbols import symbol_by_symbol
-from .language.word_paths import WordPath, WordPaths
+from .language.word_paths import WordPath, best_path
 
 _MOST_COST = 6.5  # of a look-alike or a sound-alike
 # The log of how much likelier the right text must be, by the dictionary and by the n-grams.
@@ -24,11 +25,6 @@ _LONGEST_NAME = 3  # characters, with the surname
 # Within one of these groups, another character makes another statement.
 _NEVER_SLIPS = (*FACTS, "买卖", "上下", "左右", "日月", "受授")
 # Model-written: the commonest surnames.
-_SURNAMES = (
-    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁"
-    "任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦付方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵钱严覃武戴莫"
-    "孔汤洪赖萧庄游詹简施柯翁颜温傅纪欧康连古"
-)
 
 
 @lru_cache(1 << 16)
@@ -67,12 +63,11 @@ def _can_be_confused(first: str, second: str) -> bool:
 
 
 def _is_slip_for(symbols: str, place: int, meant: str) -> bool:
-    paths = WordPaths(symbols)
-    mended = paths.through(place, meant)
-    if len(mended.word) < 2 or mended.gain < _LEAST_WORD_GAIN:
+    as_written = best_path(symbols, place, guesses_names=False)
+    mended = best_path(symbols[:place] + meant + symbols[place + 1 :], place, guesses_names=False)
+    if len(mended.word) < 2 or mended.log_chance - as_written.log_chance < _LEAST_WORD_GAIN:
         return False
-    as_written = paths.through(place, symbols[place])
-    if len(as_written.word) > 1 or _is_name(symbols, mended):
+    if len(as_written.word) > 1 or _is_name(symbols, place, mended):
         return False
     return _ngram_gain(symbols, place, meant) >= _LEAST_NGRAM_GAIN
 
@@ -86,14 +81,15 @@ def _ngram_gain(symbols: str, place: int, meant: str) -> float:
     return float(after - before)
 
 
-def _is_name(symbols: str, path: WordPath) -> bool:
+def _is_name(symbols: str, place: int, path: WordPath) -> bool:
     """A word of two characters after a surname, or a short one that starts with a surname."""
     import rjieba
 
-    follows_surname = path.start > 0 and symbols[path.start - 1] in _SURNAMES
+    start = place - path.offset
+    follows_surname = start > 0 and symbols[start - 1] in SURNAMES
     if len(path.word) == 2 and follows_surname:
         return True
-    if len(path.word) > _LONGEST_NAME or path.word[0] not in _SURNAMES:
+    if len(path.word) > _LONGEST_NAME or path.word[0] not in SURNAMES:
         return False
     _, tag = rjieba.tag(path.word)[0]
     return tag.startswith("nr")  # jieba's tags for people

@@ -1,7 +1,7 @@
 """What a folder holds: the files to read, and those that writing it again would remove."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -20,12 +20,14 @@ def is_clutter(path: Path) -> bool:
     return name in _VIEW_SETTINGS or name in _SYSTEM_FOLDERS or name.startswith(_OFFICE_LOCK)
 
 
-def files_under(path: Path) -> Iterator[Path]:
+def files_under(
+    path: Path, is_excluded: Callable[[Path], bool] = lambda _: False
+) -> Iterator[Path]:
     """The file itself, or a folder's files in order: no clutter, hidden file or search index."""
     walked: set[str] = set()  # so that a link to a parent is not followed for ever
 
     def walk(place: Path) -> Iterator[Path]:
-        if is_clutter(place):
+        if is_clutter(place) or is_excluded(place):
             return
         if not place.is_dir():
             yield place

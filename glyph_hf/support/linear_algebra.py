@@ -44,6 +44,12 @@ def row_blocks(count: int) -> Iterator[slice]:
     return (slice(start, min(start + _BLOCK, count)) for start in range(0, count, _BLOCK))
 
 
+def runs(lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
+    """Every `range(low, high)`, end to end."""
+    counts = highs - lows
+    return np.arange(counts.sum()) + np.repeat(highs - counts.cumsum(), counts)
+
+
 def aligned_rows(count: int, dim: int) -> np.ndarray:
     """Zeroed rows that each start on a cache line, padded past `dim`."""
     return aligned_zeros(count, width=math.ceil(dim / ROW_ALIGN) * ROW_ALIGN)

@@ -9,13 +9,17 @@ from tqdm import tqdm
 
 logger = logging.getLogger("glyph_hf")
 _SECONDS_BETWEEN_LINES = 10
+_QUICK_SECONDS = 2
 
 
 class Progress:
     """Shown only while the `glyph_hf` logger lets INFO through."""
 
-    def __init__(self, name: str, total: int | None, unit: str, done: int = 0) -> None:
-        """`done` is how much an earlier run did."""
+    def __init__(
+        self, name: str, total: int | None, unit: str, done: int = 0, only_if_long: bool = False
+    ) -> None:
+        """`done` is how much an earlier run did. With `only_if_long`, a quick job shows nothing."""
+        self._only_if_long = only_if_long
         self._name = name
         self._total = total
         self._unit = unit
@@ -26,7 +30,14 @@ class Progress:
         self._note = ""
         self._bar = None
         if logger.isEnabledFor(logging.INFO) and sys.stderr.isatty():
-            self._bar = tqdm(desc=name, total=total, initial=done, unit=f" {unit}", unit_scale=True)
+            self._bar = tqdm(
+                desc=name,
+                total=total,
+                initial=done,
+                unit=f" {unit}",
+                unit_scale=True,
+                delay=_QUICK_SECONDS if only_if_long else 0,
+            )
 
     def __enter__(self) -> Self:
         return self
@@ -35,7 +46,9 @@ class Progress:
         if self._bar is not None:
             self._bar.close()
         elif error is None:
-            self._log_line()
+            is_quick = time.monotonic() - self._start_time < _QUICK_SECONDS
+            if not (self._only_if_long and is_quick):
+                self._log_line()
 
     def advance(self, amount: int, note: str = "") -> None:
         self._done += amount

@@ -2,23 +2,16 @@
 
 import io
 import json
+import subprocess
 import sys
-from functools import cache
-from unittest import mock
 
 import pytest
 from helpers import ROOT
 from spelling.sentences import RIGHT, WRONG
 
-from glyph_hf import Corrector
 from glyph_hf.cli import main
 
-
-@pytest.fixture(scope="module", autouse=True)
-def opened_once():
-    """Opening the bundled corrector would be most of each test's time."""
-    with mock.patch.object(Corrector, "from_pretrained", cache(Corrector.from_pretrained)):
-        yield
+pytestmark = pytest.mark.usefixtures("corrector_opened_once")
 
 
 @pytest.fixture
@@ -63,3 +56,13 @@ def test_the_command_refuses_what_cannot_work(refused, monkeypatch, model):
     assert "--masked-lm" in refused("correct 好 --masked-lm", ROOT / "docs")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(WRONG.encode("cp950"))))
     assert "--encoding" in refused("correct")
+
+
+@pytest.mark.slow
+def test_each_line_is_answered_before_the_next_is_read():
+    command = [sys.executable, "-m", "glyph_hf", "correct"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        for written, expected in [(WRONG, RIGHT), ("```", "```"), (WRONG, WRONG)]:
+            process.stdin.write(f"{written}\n".encode())
+            process.stdin.flush()
+            assert process.stdout.readline().decode() == f"{expected}\n"

@@ -7,7 +7,7 @@ import numpy as np
 from helpers import ROOT
 
 from glyph_hf.models.normalization import code_points
-from glyph_hf.spelling.language.cloze import ClozeNetwork, quantized
+from glyph_hf.spelling.language.cloze import REACH, ClozeNetwork, quantized
 from glyph_hf.spelling.language.language_model import LanguageModel
 
 
@@ -30,11 +30,16 @@ def small_network(symbols):
     return network, ClozeNetwork(tensors)
 
 
+def contexts_of(points):
+    return np.lib.stride_tricks.sliding_window_view(np.pad(points, REACH), 2 * REACH + 1)
+
+
 def stored_outputs(folder):
     """Some numbers from each part of a stored corrector."""
     model = LanguageModel.load(folder)
     points = code_points(",我们明天到澜汐阁开会,她的头髮")
-    gains = model.network.gains(points, np.arange(3), len(model.alphabet))
+    log_chances = model.network.log_chances(contexts_of(points))[:3]
+    gains = log_chances - log_chances[range(3), model.numbers(points[:3]), None]
     numbers = [
         *model.log_chances(points).mixture,
         *model.forms.chances(points),

@@ -4,13 +4,16 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from glyph_hf.models.lazy import lazy
 from glyph_hf.models.normalization import code_points
-from glyph_hf.spelling.language.language_model import LanguageModel
-from glyph_hf.spelling.language.ngrams import CONTEXT, ORDER
+from glyph_hf.spelling.language.language_model import LanguageModel, LogChances
+from glyph_hf.spelling.language.ngrams import CONTEXT
 from glyph_hf.spelling.language.symbols import is_han, read_symbols
-from glyph_hf.spelling.language.word_paths import WordPaths
+from glyph_hf.spelling.language.word_paths import WordPath, best_path
 
 from .prose import Piece
+
+_WORD_REACH = 5  # symbols on either side of an edit, that are read as words with it
 
 
 class Batch:
@@ -21,14 +24,11 @@ class Batch:
     Attributes:
         symbols: The row.
         points: Its code points.
-        padded: The same with `CONTEXT` zeros before and `ORDER` after, to cut windows from.
+        written_points: The same for the characters as they are written, or 0 where none is.
         bounds: The place where each piece starts, and then the row's length.
         piece_numbers: For each place, the piece that holds it.
         offsets: For each place, where its character is in that piece; -1 if it is in none.
         editable: For each place, whether it holds a Han character that is not locked.
-        surprises: For each place, the negative log chance that the n-grams give its symbol.
-        base_surprises: The same without the n-grams of a user's text.
-        paths: The ways to read the row as words.
     """
 
     def __init__(self, pieces: Sequence[Piece], model: LanguageModel, errors: str) -> None:
@@ -39,31 +39,45 @@ class Batch:
         readings = [read_symbols(piece.text, piece.whole) for piece in pieces]
         self.symbols = "".join(reading.text + "\0" for reading in readings)
         self.points = code_points(self.symbols)
-        self.padded = np.pad(self.points, (CONTEXT, ORDER))
 
         sizes = np.array([len(reading.text) + 1 for reading in readings])
         self.bounds = np.append(0, sizes.cumsum())
-        self.piece_numbers = np.repeat(np.arange(len(pieces)), sizes)
+        self.piece_numbers = np.repeat(np.arange(len(pieces), dtype=np.int32), sizes)
+        self.offsets = np.full(len(self.points), -1, np.int32)
+        self.offsets[self.points > 0] = np.concatenate([reading.offsets for reading in readings])
 
-        offsets = [np.append(reading.offsets, -1) for reading in readings]
-        self.offsets = np.concatenate(offsets)
-        locked = np.concatenate(list(map(_locked_places, pieces, offsets)))
-        self.editable = is_han(self.points) & ~locked
+        # What stands between the texts answers for the offsets just outside one.
+        text_starts = np.cumsum([1, *(len(piece.text) + 1 for piece in pieces)])
+        positions = text_starts[self.piece_numbers] + self.offsets
+        texts = "\0".join(["", *(piece.text for piece in pieces), ""])
+        locked = b"\1".join([b"", *(piece.locked for piece in pieces), b""])
+        self.written_points = code_points(texts)[positions]
+        self.editable = is_han(self.points) & ~np.frombuffer(locked, bool)[positions]
         self.editable.flags.writeable = False
 
-        log_chances = model.log_chances(self.padded[:-ORDER])
-        in_a_piece = self.points > 0
-        self.surprises = -log_chances.mixture * in_a_piece
-        self.base_surprises = -log_chances.base * in_a_piece
-        self.paths = WordPaths(self.symbols)
+    @lazy
+    def _log_chances(self) -> LogChances:
+        return self.model.log_chances(np.pad(self.points, (CONTEXT, 0)))
+
+    @lazy
+    def surprises(self) -> np.ndarray:
+        """For each place, the negative log chance that the n-grams give its symbol."""
+        return -self._log_chances.mixture * (self.points > 0)
+
+    @property
+    def base_surprises(self) -> np.ndarray:
+        """The same without the n-grams of a user's training text."""
+        return -self._log_chances.base * (self.points > 0)
+
+    def text_numbers(self, places: np.ndarray) -> np.ndarray:
+        return np.array([piece.text_number for piece in self.pieces])[self.piece_numbers[places]]
 
     def piece_at(self, place: int) -> Piece:
         return self.pieces[self.piece_numbers[place]]
 
     def written(self, place: int) -> str:
         """The character at a place, or "" if its symbol stands for none."""
-        offset = self.offsets[place]
-        return self.piece_at(place).text[offset : offset + 1]
+        return chr(self.written_points[place]).strip("\0")
 
     def text(self, start: int, end: int) -> str:
         """What some places of one piece stand for."""
@@ -72,9 +86,15 @@ class Batch:
         stop = self.offsets[end]
         return text[first:] if stop < 0 else text[first:stop]
 
+    def words_with(self, start: int, end: int, symbols: str) -> WordPath:
+        """The likeliest words around some places, if these symbols stood there."""
+        before = self.symbols[max(start - _WORD_REACH, 0) : start].rpartition("\0")[2]
+        after = self.symbols[end : end + _WORD_REACH].partition("\0")[0]
+        return best_path(before + symbols + after, len(before))
+
     def word_as_written(self, place: int) -> str:
         """The likeliest word that holds a place, if nothing is changed."""
-        return self.paths.through(place, self.symbols[place]).word
+        return self.words_with(place, place, "").word
 
     def span_of_piece(self, place: int) -> range:
         """The places of the piece that holds a place, without its zero."""
@@ -83,8 +103,3 @@ class Batch:
 
     def spans_of_pieces(self) -> Iterator[range]:
         return map(self.span_of_piece, self.bounds[:-1])
-
-
-def _locked_places(piece: Piece, offsets: np.ndarray) -> np.ndarray:
-    # The extra byte answers for the offsets just outside the text: its length, and -1.
-    return np.frombuffer(piece.locked + b"\1", bool)[offsets]

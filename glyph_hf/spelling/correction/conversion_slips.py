@@ -4,6 +4,7 @@
 n-gram model of text that was written in traditional characters does.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -11,16 +12,25 @@ from typing import NamedTuple
 
 import numpy as np
 
+from glyph_hf.hanzi.names import SURNAMES
 from glyph_hf.hanzi.scripts import SIMPLIFIED, TRADITIONAL, convert, count_exclusive
 from glyph_hf.hanzi.spellings import NOT_INTERCHANGEABLE
 from glyph_hf.models.normalization import code_points
 from glyph_hf.spelling.language.ngrams import CONTEXT, NgramModel
-from glyph_hf.spelling.language.symbols import PAUSE, read_symbols, symbol_by_symbol
+from glyph_hf.spelling.language.symbols import PAUSE, as_characters, read_symbols, symbol_by_symbol
+from glyph_hf.spelling.language.word_paths import NAME_TAGS
 
 from .batch import Batch
 from .edits import Case
 
 USUAL_FORMS = str.maketrans("臺裏", "台裡")  # either is right, so the model knows only the second
+_SURE_GAIN = 10.0  # what a rule counts as
+# Converters write these where they match a word across two, as in 臉色髮白. The n-grams know that
+# match too, so the word that the dictionary finds there adds to the gain.
+_OVERCONVERTED = "髮麵鬆鬚隻瞭"
+_WORD_GAIN = 2.0
+_NEARBY = 3  # symbols on either side, whose surprise says how strange the text is
+_LEAST_GAIN = -1.0
 _LEAST_FREQUENCY = 2e-5  # of a form that may be proposed
 # A piece with simplified characters is checked only if it has over this many traditional for each.
 _TRADITIONAL_PER_SIMPLIFIED = 4
@@ -56,6 +66,39 @@ class _Swap(NamedTuple):
     form: str
 
 
+def _case(batch: Batch, place: int, form: str, gain: float) -> Case:
+    """OpenCC is given the place's word alone, since in running text it may match across two."""
+    path = batch.words_with(place, place, "")
+    converted = convert(as_characters(path.word), TRADITIONAL).translate(USUAL_FORMS)
+    is_usual = converted.startswith(form, path.offset)
+    in_word = is_usual and len(path.word) > 1
+    if in_word and batch.written(place) in _OVERCONVERTED:
+        gain += _WORD_GAIN
+    written = batch.written(place).translate(USUAL_FORMS)
+    span = batch.span_of_piece(place)
+    nearby = slice(max(place - _NEARBY, span.start), min(place + _NEARBY + 1, span.stop))
+    evidence = {
+        "always": 1.0,
+        "ngrams": math.asinh(gain),  # past a few nats, more says little
+        "opencc": is_usual,
+        "opencc_in_word": in_word,
+        "opencc_keeps_word": len(path.word) > 1 and converted.startswith(written, path.offset),
+        "alone": len(path.word) == 1,
+        "in_name": path.tag in NAME_TAGS,
+        "surname": written in SURNAMES,
+        "strangeness": float(batch.surprises[nearby].mean()),
+    }
+    return Case(place, batch.symbols[place], form, evidence)
+
+
+def _lone_liao(batch: Batch, editable: np.ndarray) -> Iterator[Case]:
+    """瞭 is right inside a word, as in 瞭解. After a verb it is the particle 了."""
+    for place in np.flatnonzero(editable & (batch.written_points == ord("瞭"))).tolist():
+        before = batch.words_with(place - 1, place - 1, "")
+        if len(batch.word_as_written(place)) == 1 and before.tag.startswith("v"):
+            yield _case(batch, place, "了", _SURE_GAIN)
+
+
 class Forms:
     """Proposes another form for a character, by an n-gram model of `training_text`."""
 
@@ -70,6 +113,7 @@ class Forms:
 
     def cases(self, batch: Batch, editable: np.ndarray) -> Iterator[Case]:
         """A case for each other form that an `editable` place could have."""
+        yield from _lone_liao(batch, editable)
         for span in batch.spans_of_pieces():
             yield from self._cases_in_piece(batch, span, editable)
 
@@ -95,10 +139,10 @@ class Forms:
             return
 
         gains = self._gains(forms, swaps).tolist()
-        by_opencc = convert(symbols, TRADITIONAL).translate(USUAL_FORMS)
         for (position, form), gain in zip(swaps, gains, strict=True):
-            evidence = {"always": 1, "ngrams": gain, "opencc": by_opencc.startswith(form, position)}
-            yield Case(span.start + position, symbols[position], form, evidence)
+            if gain > _LEAST_GAIN:
+                place = span.start + position
+                yield _case(batch, place, form, gain)
 
     def _other_forms(self, symbol: str, written: str) -> list[str]:
         if count_exclusive(SIMPLIFIED, written):  # a writer may mix the scripts on purpose

@@ -10,8 +10,8 @@ class Edit(NamedTuple):
     Attributes:
         start: Where it starts in the text as given, in characters from 0.
         end: Where it ends, so that `text[start:end]` is `original`.
-        original: What was written.
-        replacement: What was meant. It is as long as `original`.
+        original: What was written. It is empty where a character is missing.
+        replacement: What was meant. It is empty where one is too many.
         confidence: The chance that this change is right, from 0 to 1.
     """
 
@@ -20,6 +20,11 @@ class Edit(NamedTuple):
     original: str
     replacement: str
     confidence: float
+
+    @property
+    def change(self) -> tuple[int, int, str]:
+        """Its start, its end and its replacement."""
+        return self.start, self.end, self.replacement
 
 
 @dataclass(frozen=True)
@@ -55,11 +60,16 @@ class Case(NamedTuple):
     spelling: str  # as in a `Proposal`
     evidence: dict[str, float]
 
+    @property
+    def end(self) -> int:
+        return self.start + len(self.symbols)
+
 
 class Proposal(NamedTuple):
     """An edit at a place of a batch, which has yet to compete with the others."""
 
     start: int
+    end: int
     symbols: str
     log_odds: float
     spelling: str = ""  # the characters for the symbols, if its source knows them

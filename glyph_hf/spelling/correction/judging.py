@@ -1,91 +1,118 @@
-"""The models' verdict on a batch: the likely edits, each with its log odds."""
+"""The judges of a batch's edits. Each is slower than the one before, and sees only what that left.
 
-from typing import TYPE_CHECKING
+| Judge | Its evidence |
+|---|---|
+| `screening` | The n-grams, and how readily such a slip is made |
+| `network` | That, the dictionary and the network. Without a network it is `ngrams` |
+| `masked_lm` | The last judge's odds, and a masked language model |
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
+from glyph_hf.spelling.language.cloze import REACH
+
 from .batch import Batch
-from .candidates import Candidates, guessed, propose
+from .candidates import Candidates, Kind, best_of_each
+from .cloze_evidence import Guesser, cloze_evidence, guesses
 from .edits import Proposal
-from .evidence import Shortlist, gather
+from .error_rates import Contest
+from .evidence import Evidence, first_evidence, slip_costs
 from .odds import log_odds
-from .suspects import Suspects
+from .proposing import cost_rows, propose, wrong_characters
+from .reading import Reading
+from .word_evidence import word_evidence
 
-if TYPE_CHECKING:
-    from .masked_lm import MaskedLanguageModel
+SCREENING = "screening"
+MASKED_LM = "masked_lm"
+# The chance that an edit needs to come before a judge.
+LEAST_CHANCES = {"ngrams": 0.002, "network": 0.002, MASKED_LM: 0.01}
 
-# The log odds above which an edit is worth asking a masked language model about.
-_DOUBTFUL_SYMBOL = -5.5
-_DOUBTFUL_PAIR = -3.0
+# An edit's support is its gain by the n-grams, less its cost times this.
+_COST_WEIGHT = 1.5
+_LEAST_SUPPORT = dict.fromkeys(Kind, 1.0) | {
+    Kind.WRONG: -7.0,
+    Kind.HOMOPHONE: -7.0,
+    Kind.PARTICLE: -4.0,
+    Kind.DOUBLED: -1.0,
+}
+_GUESSES_TRIED = 2  # of a masked language model's own, at a place
+_LEAST_GUESS_SUPPORT = -4.0
+# Each key changes what some other evidence is worth, so their products are weighed too.
+_DEPENDS_ON = {
+    "written_in_word": "guess meant_fit ngrams dictionary written_frequency strangeness same_keys",
+    "same_keys": "meant_frequency strangeness word_for_word",
+    "strangeness": "guess dictionary",
+    "missing": "meant_fit dictionary written_in_word",
+    "word_length": "guess",
+    "confused": "guess",
+    "unlike_sound": "dictionary",
+}
+# What a masked language model is weighed with, beside the last judge's odds.
+_WEIGHED_AGAIN = (
+    "always", "particle", "homophone", "swapped", "missing", "extra", "doubled",
+    "cost", "ngrams", "dictionary", "strangeness", "grammar",
+)  # fmt: skip
 
 
-def judged(
-    batch: Batch, editable: np.ndarray, masked_lm: "MaskedLanguageModel | None" = None
-) -> list[Proposal]:
-    """The edits that the models propose at the `editable` places."""
-    edits, evidence = shortlist(batch, editable, masked_lm)
-    odds = log_odds(evidence, "masked_lm" if masked_lm else _built_in_judge(batch))
-    replacements = edits.replacements(batch.model.alphabet)
-    return list(map(Proposal, edits.starts.tolist(), replacements, odds.tolist()))
+class Shortlist(NamedTuple):
+    edits: Candidates
+    evidence: Evidence
+
+    def take(self, chosen: np.ndarray) -> "Shortlist":
+        evidence = {name: values[chosen] for name, values in self.evidence.items()}
+        return Shortlist(self.edits.take(chosen), evidence)
+
+    def contest(self, judge: str) -> Contest:
+        return Contest(self.edits.starts, self.edits.ends, log_odds(self.evidence, judge))
+
+    def proposals(self, logs: np.ndarray) -> list[Proposal]:
+        starts = self.edits.starts.tolist()
+        ends = self.edits.ends.tolist()
+        return list(map(Proposal, starts, ends, self.edits.replacements(), logs.tolist()))
 
 
-def shortlist(
-    batch: Batch, editable: np.ndarray, masked_lm: "MaskedLanguageModel | None" = None
-) -> Shortlist:
-    """The same edits, with their evidence not yet weighed."""
-    if masked_lm:
-        return _by_masked_lm(batch, editable, masked_lm)
-    return _by_built_in_models(Suspects(batch, editable))
-
-
-def _built_in_judge(batch: Batch) -> str:
-    """The name of the weights for what `_by_built_in_models` gives."""
+def built_in_judge(batch: Batch) -> str:
     return "network" if batch.model.network else "ngrams"
 
 
-def _by_built_in_models(suspects: Suspects) -> Shortlist:
-    edits = propose(suspects)
-    if suspects.network_gains is None:
-        return gather(suspects, edits)
-    edits, evidence = gather(suspects, edits, edits.total(suspects, suspects.network_gains))
-    # In a pair the network sees the other wrong half, which misleads it.
-    evidence["network"] = np.where(edits.is_pair, 0, evidence.pop("other_model"))
+def for_screening(reading: Reading, editable: np.ndarray) -> Shortlist:
+    edits = propose(reading, editable)
+    gains = reading.gains(edits)
+    costs, _ = slip_costs(reading.batch, edits)
+    support = gains.model + gains.own_part.clip(min=0) - _COST_WEIGHT * costs
+    kept = support > np.array([_LEAST_SUPPORT[kind] for kind in Kind])[edits.kinds]
+    edits = edits.take(kept)
+    return Shortlist(edits, first_evidence(reading, edits, gains.take(kept)))
+
+
+def for_built_in_judge(reading: Reading, shortlist: Shortlist) -> Shortlist:
+    batch = reading.batch
+    of_words, is_barred = word_evidence(reading, shortlist.edits)
+    edits, evidence = Shortlist(shortlist.edits, shortlist.evidence | of_words).take(~is_barred)
+    if network := batch.model.network:
+        guesser = Guesser(network.log_chances, REACH, reads_characters=False)
+        evidence |= cloze_evidence(batch, edits, guesser)
+    for condition, names in _DEPENDS_ON.items():
+        for name in filter(evidence.__contains__, names.split()):
+            evidence[f"{name}*{condition}"] = evidence[name] * evidence[condition]
     return Shortlist(edits, evidence)
 
 
-def _by_masked_lm(
-    batch: Batch, editable: np.ndarray, masked_lm: "MaskedLanguageModel"
-) -> Shortlist:
-    """It is asked about the doubtful places, and may propose other symbols for them."""
-    tokens = masked_lm.read(batch)
-    suspects = Suspects(batch, editable & (tokens >= 0))
-    first_round = _by_built_in_models(suspects)
-    gains = masked_lm.gains(batch, tokens, _doubtful_spans(batch, first_round))
+def for_masked_lm(reading: Reading, doubtful: Candidates, guesser: Guesser) -> Shortlist:
+    """Where a character is in doubt, the model may propose another."""
+    batch = reading.batch
+    places = np.unique(doubtful.starts[doubtful.kinds == Kind.WRONG])
+    log_chances = guesses(batch, places, guesser)
+    of_written = log_chances[np.arange(len(places)), batch.model.numbers(batch.points[places])]
+    support = log_chances - of_written[:, None] - _COST_WEIGHT * cost_rows(batch, places)
+    rows, numbers = np.nonzero(support > _LEAST_GUESS_SUPPORT)
+    best = best_of_each(rows, support[rows, numbers], _GUESSES_TRIED)
+    edits = Candidates.joined(doubtful, wrong_characters(batch, places[rows[best]], numbers[best]))
 
-    was_asked = np.array([span in gains for span in first_round.edits.spans], bool)
-    guesses = [guessed(suspects, span, rows) for span, rows in gains.items()]
-    edits = Candidates.joined(first_round.edits.take(was_asked), *guesses)
-
-    # The network's gains are left out, since they add nothing to the masked model's.
-    edits, evidence = gather(suspects, edits, _total_gains(edits, gains))
-    evidence["masked"] = evidence.pop("other_model")
-    evidence["masked_pair"] = edits.only_in_pairs(evidence["masked"])
-    return Shortlist(edits, evidence)
-
-
-def _doubtful_spans(batch: Batch, first_round: Shortlist) -> list[range]:
-    edits, evidence = first_round
-    least = np.where(edits.is_pair, _DOUBTFUL_PAIR, _DOUBTFUL_SYMBOL)
-    doubtful = edits.take(log_odds(evidence, _built_in_judge(batch)) > least)
-    return list(dict.fromkeys(doubtful.spans))
-
-
-def _total_gains(edits: Candidates, gains: dict[range, np.ndarray]) -> np.ndarray:
-    """The sum over each edit's symbols, from a row of gains for each place of its span."""
-    totals = []
-    for span, (_, first, second) in zip(edits.spans, edits.each(), strict=True):
-        total = gains[span][0, first]
-        if second:
-            total += gains[span][1, second]
-        totals.append(total)
-    return np.array(totals, np.float32)
+    screened = Shortlist(edits, first_evidence(reading, edits, reading.gains(edits)))
+    edits, earlier = for_built_in_judge(reading, screened)
+    evidence = {name: earlier[name] for name in _WEIGHED_AGAIN}
+    evidence["earlier_odds"] = log_odds(earlier, built_in_judge(batch))
+    return Shortlist(edits, evidence | cloze_evidence(batch, edits, guesser))

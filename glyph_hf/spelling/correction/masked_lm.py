@@ -2,40 +2,29 @@
 
 import os
 import threading
-from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 from transformers.utils import logging as library_logging
 
-from glyph_hf.hanzi.scripts import SCRIPTS, other_script, written_in
 from glyph_hf.models.errors import GlyphError, first_line
+from glyph_hf.models.normalization import from_code_points
+from glyph_hf.spelling.language.symbols import symbols_of_word
 from glyph_hf.support.devices import choose_device, has_bfloat16, keep_to_usable_cores
 
-from .batch import Batch
-from .masking import Pass, grouped, plan_passes
+from .cloze_evidence import Guesser
 
-_TOKENS_AT_ONCE_ON_GPU = 16_384
-_TOKENS_AT_ONCE_ON_CPU = 1024  # more would leave the cache
-_MOST_PADDING_ON_CPU = 0.15  # of the tokens, since a CPU spends as long on padding as on text
+REACH = 18  # characters that it reads on either side of a mask
+_ROWS_AT_ONCE_ON_GPU = 256
+_ROWS_AT_ONCE_ON_CPU = 24  # more would leave the cache
 # A model must have tokens for this share of the commonest symbols.
 _LEAST_KNOWN_SHARE = 0.8
 _COMMONEST_SYMBOLS = 500
-_NO_TOKEN = -1
-_UNKNOWN_GAIN = -30.0  # rules out a symbol that the model has no token for
-
-
-class _Inputs(NamedTuple):
-    """Some passes as rows of tokens, with nothing masked yet."""
-
-    token_ids: np.ndarray
-    attended: np.ndarray  # false in the padding
-    # Where each place to mask is.
-    rows: np.ndarray
-    columns: np.ndarray
+_LEAST_CHANCE = 1e-9  # that of a symbol that the model has no token for
+_UNKNOWN_SYMBOLS = 1000  # about how many of them share the chance of symbol 0
 
 
 def _load(name: str) -> tuple[Any, Any]:
@@ -75,7 +64,7 @@ def on_best_device(model: Any) -> Any:
 
 
 class MaskedLanguageModel:
-    """It reads a token for each symbol, whatever longer tokens its tokenizer has."""
+    """It reads a token for each character, whatever longer tokens its tokenizer has."""
 
     def __init__(self, name: str | Path, alphabet: str) -> None:
         self._arguments = (name, alphabet)
@@ -84,13 +73,11 @@ class MaskedLanguageModel:
         self._lock = threading.Lock()  # neither the tokenizer nor a hook is for two threads
         self._token_cache: dict[str, int] = {}
 
-        spellings = self._tokens_of_spellings(alphabet)
-        any_token = spellings.max(0)
-        self._has_token = any_token != _NO_TOKEN
-        if self._has_token[:_COMMONEST_SYMBOLS].mean() < _LEAST_KNOWN_SHARE:
+        numbers = self._symbols_of_tokens(alphabet)
+        if np.isin(np.arange(_COMMONEST_SYMBOLS), numbers).mean() < _LEAST_KNOWN_SHARE:
             raise _unusable(str(name), "it has no tokens for common Chinese characters")
-        spellings = np.where(spellings == _NO_TOKEN, any_token.clip(min=0), spellings)
-        self._spellings = torch.tensor(spellings, device=self._model.device)
+        self._symbol_numbers = torch.tensor(numbers, device=self._model.device)
+        self._width = len(alphabet)
 
         # The special tokens that go around a text, such as [CLS] and [SEP].
         framed = self._tokenizer(self._tokenizer.mask_token)["input_ids"]
@@ -101,92 +88,70 @@ class MaskedLanguageModel:
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return MaskedLanguageModel, self._arguments
 
-    def read(self, batch: Batch) -> np.ndarray:
-        """The token of each place, or -1 if there is none."""
-        # A pause that stands for a piece's edge has no character.
-        written = (batch.written(place) or "。" for place in range(len(batch.symbols)))
-        return np.array([self._token(character.lower()) for character in written])
+    def guesser(self) -> Guesser:
+        """It answers a context once, however often it is asked."""
+        answers: dict[str, np.ndarray] = {}
 
-    def gains(
-        self, batch: Batch, tokens: np.ndarray, spans: list[range]
-    ) -> dict[range, np.ndarray]:
-        """Masks each span of places, and gives a row for each of its places.
+        def log_chances(contexts: np.ndarray) -> np.ndarray:
+            texts = list(map(from_code_points, contexts))
+            new = sorted(set(texts) - answers.keys(), key=lambda text: (text.count("\0"), text))
+            on_cpu = self._model.device.type == "cpu"
+            size = _ROWS_AT_ONCE_ON_CPU if on_cpu else _ROWS_AT_ONCE_ON_GPU
+            for start in range(0, len(new), size):
+                group = new[start : start + size]
+                answers.update(zip(group, self._ask(group), strict=True))
+            return np.array([answers[text] for text in texts]).reshape(-1, self._width)
 
-        A row has the log of how much likelier each symbol is than the one written. A span that
-        lies across two windows is left out.
-        """
-        gains: dict[range, np.ndarray] = {}
-        for group in self._grouped(plan_passes(batch, spans)):
-            rows = self._ask(self._inputs(tokens, group))
-            rows[:, ~self._has_token] = _UNKNOWN_GAIN
-            masked = [span for one_pass in group for span in one_pass.masked]
-            ends = np.cumsum(list(map(len, masked)))
-            gains.update(zip(masked, np.split(rows, ends[:-1]), strict=True))
-        return gains
+        return Guesser(log_chances, REACH, reads_characters=True)
 
-    def _tokens_of_spellings(self, alphabet: str) -> np.ndarray:
-        """A column for each symbol: its token as it is, and as each script writes it."""
-        rows = [list(alphabet)]
-        for script in SCRIPTS:
-            rows.append(written_in(script, alphabet, usual=other_script(script)))
-        return np.array([list(map(self._token, row)) for row in rows])
+    def _symbols_of_tokens(self, alphabet: str) -> np.ndarray:
+        """For each token, the number of the one symbol that it is read as, or 0."""
+        number_of = {symbol: number for number, symbol in enumerate(alphabet)}
+        ids = [[token] for token in range(len(self._tokenizer))]
+        texts = self._tokenizer.batch_decode(ids, skip_special_tokens=True)
+        return np.array([number_of.get(symbols_of_word(text), 0) for text in texts])
 
     def _token(self, character: str) -> int:
         if character not in self._token_cache:
-            self._token_cache[character] = self._look_up_token(character)
+            encodable = character.lower().encode(errors="replace").decode()
+            tokens = self._tokenizer(encodable, add_special_tokens=False)["input_ids"]
+            unknown = self._tokenizer.unk_token_id or self._tokenizer.mask_token_id
+            self._token_cache[character] = tokens[-1] if tokens else unknown
         return self._token_cache[character]
 
-    def _look_up_token(self, character: str) -> int:
-        encodable = character.encode(errors="replace").decode()
+    @torch.inference_mode()
+    def _ask(self, contexts: list[str]) -> np.ndarray:
+        """For each, the log chance of each symbol in its middle."""
         with self._lock:
-            last = self._tokenizer(encodable, add_special_tokens=False)["input_ids"][-1:]
-            decoded = self._tokenizer.decode(last, skip_special_tokens=True).strip()
-        if not decoded or "\ufffd" in decoded:  # the unknown token, or a part of a character
-            return _NO_TOKEN
-        return last[0]
+            logits = self._masked_logits(contexts)[:, : len(self._symbol_numbers)].float()
+        chances = torch.zeros(len(contexts), self._width, device=logits.device)
+        chances.index_add_(1, self._symbol_numbers[: logits.shape[1]], logits.softmax(1))
+        chances[:, 0] /= _UNKNOWN_SYMBOLS
+        return chances.clamp(min=_LEAST_CHANCE).log().cpu().numpy()
 
-    def _grouped(self, passes: list[Pass]) -> list[list[Pass]]:
-        if self._model.device.type == "cpu":
-            return grouped(passes, _TOKENS_AT_ONCE_ON_CPU, most_padding=_MOST_PADDING_ON_CPU)
-        return grouped(passes, _TOKENS_AT_ONCE_ON_GPU)
-
-    def _inputs(self, tokens: np.ndarray, group: list[Pass]) -> _Inputs:
-        unknown = self._tokenizer.unk_token_id or self._tokenizer.mask_token_id
-        readable = np.where(tokens == _NO_TOKEN, unknown, tokens)
-        texts = []
+    def _masked_logits(self, contexts: list[str]) -> torch.Tensor:
         rows = []
-        columns = []
-        for row, (window, masked) in enumerate(group):
-            texts.append([*self._opening, *readable[window], *self._closing])
-            for place in chain.from_iterable(masked):
-                rows.append(row)
-                columns.append(len(self._opening) + place - window.start)
-
-        lengths = np.array(list(map(len, texts)))
+        mask_columns = []
+        for context in contexts:
+            left = [*self._opening, *map(self._token, context[:REACH].lstrip("\0"))]
+            right = [*map(self._token, context[REACH + 1 :].rstrip("\0")), *self._closing]
+            rows.append([*left, self._tokenizer.mask_token_id, *right])
+            mask_columns.append(len(left))
+        lengths = np.array(list(map(len, rows)))
         attended = np.arange(lengths.max()) < lengths[:, None]
         token_ids = np.full(attended.shape, self._tokenizer.pad_token_id or 0)
-        token_ids[attended] = np.concatenate(texts)
-        return _Inputs(token_ids, attended, np.array(rows), np.array(columns))
-
-    @torch.inference_mode()
-    def _ask(self, inputs: _Inputs) -> np.ndarray:
-        """A row of gains for each masked place."""
-        device = self._model.device
-        masked = (inputs.rows, inputs.columns)
-        written = torch.tensor(inputs.token_ids[masked], device=device)
-        token_ids = inputs.token_ids.copy()
-        token_ids[masked] = self._tokenizer.mask_token_id
+        token_ids[attended] = np.concatenate(rows)
 
         def keep_masked_places(module: Any, arguments: Any, output: Any) -> None:
-            output.last_hidden_state = output.last_hidden_state[masked][None]
+            output.last_hidden_state = output.last_hidden_state[range(len(rows)), mask_columns][
+                None
+            ]
 
         # The last layer is a fifth of the work, and only the masked places need it.
-        with self._lock, self._model.base_model.register_forward_hook(keep_masked_places):
+        device = self._model.device
+        with self._model.base_model.register_forward_hook(keep_masked_places):
             output = self._model(
                 input_ids=torch.tensor(token_ids, device=device),
-                attention_mask=torch.tensor(inputs.attended.astype(int), device=device),
+                attention_mask=torch.tensor(attended.astype(int), device=device),
             )
-        logits = output.logits[0].float()
-        of_likeliest_spelling = logits[:, self._spellings].amax(1)
-        of_written = logits.gather(1, written[:, None])
-        return (of_likeliest_spelling - of_written).cpu().numpy()
+        return output.logits[0]

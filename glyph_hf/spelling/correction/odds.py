@@ -1,6 +1,6 @@
 """From the evidence for each edit to the chance that it is right."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,61 +11,52 @@ from glyph_hf.support.evidence import weighted_sum
 
 from .edits import Case, Proposal
 
-# The log odds of an edit are a weighted sum of its evidence. Each judge has weights of its own:
-# the n-grams alone, with the network, and with a masked language model; a user's terms; idioms;
-# and conversion slips. `scripts/fit_corrector.py` fits them.
+# The log odds of an edit are a weighted sum of its evidence, in a text with the usual rate of
+# errors. Each judge has weights of its own, which `scripts/fit_corrector.py` fits.
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 WEIGHTS: dict[str, dict[str, float]] = read_json(WEIGHTS_FILE)
-_MOST_LOG_ODDS = 40  # so that odds cannot overflow
-_USUAL_ERROR_RATE = 0.02  # for each symbol, in the text that the weights were fitted on
-_ROUNDS = 2  # the rate of errors depends on the edits' chances, and they on it
+USUAL_RATES = {"error_rate": 0, "length": 0}  # the evidence of `error_rates.py`, for a sentence
+_MOST_LOG_ODDS = 16  # so that small odds are not lost in a running sum of large ones
 
 
 def log_odds(evidence: Mapping[str, Any], judge: str) -> np.ndarray:
-    return weighted_sum(evidence, WEIGHTS[judge])
+    """At the usual rate of errors."""
+    return weighted_sum({**evidence, **USUAL_RATES}, WEIGHTS[judge])
+
+
+def at_rates(logs: np.ndarray, rates: Mapping[str, np.ndarray], judge: str) -> np.ndarray:
+    return logs + weighted_sum(rates, {name: WEIGHTS[judge][name] for name in rates})
 
 
 def weighed(cases: Iterable[Case], judge: str) -> list[Proposal]:
     return [
-        Proposal(case.start, case.symbols, float(log_odds(case.evidence, judge)), case.spelling)
+        Proposal(
+            case.start, case.end, case.symbols, float(log_odds(case.evidence, judge)), case.spelling
+        )
         for case in cases
     ]
 
 
 def odds_from_logs(logs: np.ndarray) -> np.ndarray:
-    return np.exp(logs.clip(max=_MOST_LOG_ODDS))
+    return np.exp(logs.clip(max=_MOST_LOG_ODDS), dtype=float)
 
 
-def rivals(edits: Sequence[Case | Proposal]) -> np.ndarray:
-    """For each two edits, whether they overlap or touch. An edit is its own rival.
+class Rivals:
+    """Edits that overlap or touch explain the same oddity, so one at most is right."""
 
-    Rivals are explanations of the same oddity, so one at most is right.
-    """
-    starts = np.array([edit.start for edit in edits])
-    ends = np.array([edit.start + len(edit.symbols) for edit in edits])
-    return (starts[:, None] <= ends) & (starts <= ends[:, None])
+    def __init__(self, starts: np.ndarray, ends: np.ndarray) -> None:
+        self._by_start = np.argsort(starts, kind="stable")
+        self._by_end = np.argsort(ends, kind="stable")
+        self._begun = np.searchsorted(starts[self._by_start], ends, "right")
+        self._over = np.searchsorted(ends[self._by_end], starts, "left")
 
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """For each edit, the sum of its own value and its rivals'."""
+        begun = np.append(0, values[self._by_start].cumsum())[self._begun]
+        over = np.append(0, values[self._by_end].cumsum())[self._over]
+        return begun - over
 
-def carelessness(odds: np.ndarray, rivalry: np.ndarray, length: int) -> np.ndarray:
-    """For each edit, how many times the usual rate of errors the rest of its text seems to have.
-
-    It is the mean of a Gamma posterior whose prior is worth one error. A long paragraph with
-    nothing else wrong is thus given the benefit of the doubt. `length` is in symbols.
-    """
-    usual_errors = _USUAL_ERROR_RATE * length
-    rates = np.ones(len(odds))
-    for _ in range(_ROUNDS):
-        errors_elsewhere = ~rivalry @ _chances(odds * rates, rivalry)
-        rates = (1 + errors_elsewhere) / (1 + usual_errors)
-    return rates
-
-
-def confidences(logs: np.ndarray, rivalry: np.ndarray, length: int) -> np.ndarray:
-    """The chance that each of a piece's edits is right, from their log odds."""
-    odds = odds_from_logs(logs)
-    return _chances(odds * carelessness(odds, rivalry, length), rivalry)
-
-
-def _chances(odds: np.ndarray, rivalry: np.ndarray) -> np.ndarray:
-    """A softmax over an edit's rivals and leaving the text alone, whose odds are 1."""
-    return odds / (1 + rivalry @ odds)
+    def chances(self, logs: np.ndarray) -> np.ndarray:
+        """A softmax over an edit's rivals and leaving the text alone, whose log odds are 0."""
+        odds = odds_from_logs(logs)
+        return odds / (1 + np.maximum(self.totals(odds), odds))

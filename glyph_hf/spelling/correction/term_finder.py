@@ -7,10 +7,12 @@ import numpy as np
 
 from glyph_hf.models.normalization import code_points
 from glyph_hf.spelling.language.symbols import symbols_of_word
+from glyph_hf.support.linear_algebra import runs
 
 from .batch import Batch
 
 _SYMBOLS_PER_ERROR = 4  # a near match has one error, and one more for every four symbols
+_PIECES_AT_ONCE = 16  # more would take too much memory with a long list
 _KEYS_PER_PLACE = 1 << 32  # a term's number and the place where it starts are packed into one key
 
 
@@ -46,29 +48,24 @@ class TermFinder:
         return self.points[start : start + self._lengths[term]]
 
     def occurrences(self, batch: Batch) -> Iterator[Occurrence]:
-        for span in batch.spans_of_pieces():
-            keys, votes = np.unique(self._votes(batch, span), return_counts=True)
-            terms = keys % _KEYS_PER_PLACE
+        for first in range(0, len(batch.pieces), _PIECES_AT_ONCE):
+            bounds = batch.bounds[first : first + _PIECES_AT_ONCE + 1]
+            keys, votes = np.unique(self._votes(batch, bounds[0], bounds[-1]), return_counts=True)
+            starts, terms = np.divmod(keys, _KEYS_PER_PLACE)
             is_near = self._lengths[terms] - votes <= self._allowed_errors[terms]
-            for key in keys[is_near].tolist():
-                start, term = divmod(key, _KEYS_PER_PLACE)
+            for start, term in zip(starts[is_near].tolist(), terms[is_near].tolist(), strict=True):
                 meant = self.points_of(term)
                 end = start + len(meant)
-                wrong = start + np.flatnonzero(batch.points[start:end] != meant)
-                yield Occurrence(term, start, end, wrong)
+                if end <= batch.span_of_piece(start).stop:
+                    wrong = start + np.flatnonzero(batch.points[start:end] != meant)
+                    yield Occurrence(term, start, end, wrong)
 
-    def _votes(self, batch: Batch, span: range) -> np.ndarray:
-        """A key for each vote in one piece."""
-        points = batch.points[span.start : span.stop]
+    def _votes(self, batch: Batch, first: int, end: int) -> np.ndarray:
+        """A key for each vote of these places, for a term that starts among them."""
+        points = batch.points[first:end]
         lows = np.searchsorted(self._sorted_points, points, "left")
         highs = np.searchsorted(self._sorted_points, points, "right")
-        counts = highs - lows
-        # Every range(low, high), end to end.
-        sorted_rows = np.arange(counts.sum()) + np.repeat(highs - counts.cumsum(), counts)
-
-        rows = self._order[sorted_rows]
+        rows = self._order[runs(lows, highs)]
         terms = self._term_numbers[rows]
-        places = np.repeat(np.arange(span.start, span.stop), counts)
-        starts = places - (rows - self._starts[terms])
-        fits = (starts >= span.start) & (starts + self._lengths[terms] <= span.stop)
-        return (starts * _KEYS_PER_PLACE + terms)[fits]
+        starts = np.repeat(np.arange(first, end), highs - lows) - (rows - self._starts[terms])
+        return (starts * _KEYS_PER_PLACE + terms)[starts >= first]

@@ -187,7 +187,7 @@ def _opinion(case: Case, by_start: dict[int, list[Proposal]]) -> float:
     against = 0.0
     for start in range(case.start - 1, case.start + len(case.symbols) + 1):
         for proposal in by_start[start]:
-            if proposal.start == case.start and proposal.symbols == case.symbols:
+            if proposal[:3] == (case.start, case.end, case.symbols):
                 in_favour = max(in_favour, proposal.log_odds)
             else:
                 against = np.logaddexp(against, proposal.log_odds)

@@ -15,6 +15,7 @@ from glyph_hf.support.quantizing import quantize
 
 FIRST_STEPS = (1, 2, 3)  # how far back the symbols are that a side's first layer reads
 STEPS_BACK = (1, 2, 4)  # and the state that each later layer reads, beside that of its own place
+REACH = FIRST_STEPS[-1] + sum(STEPS_BACK)
 MIXING_LAYERS = 2
 NORM_EPSILON = 1e-6
 _UNKNOWN_SYMBOLS = 100  # about how many of them share the chance of symbol 0
@@ -48,48 +49,37 @@ class ClozeNetwork:
         self._matrices = _matrices(tensors)
         self._embeddings = self._matrices["table"].T.copy()
 
-    def gains(self, points: np.ndarray, places: np.ndarray, width: int) -> np.ndarray:
-        """For some places, the log of how much likelier each symbol is than the one written.
+    def log_chances(self, contexts: np.ndarray) -> np.ndarray:
+        """For each row of code points, the log chance of each symbol in its middle.
 
-        A zero among the code points separates texts. The rows are `width` long,
-        and symbols past the network's own count as unknown ones.
+        A row has `REACH` symbols on either side, and zeros beyond the ends of its text.
         """
-        numbers = self._number_of_point[points]
-        logits = self._logits(self._embeddings[numbers], points, places)
-        logits[:, 0] -= np.log(_UNKNOWN_SYMBOLS)
-        logits -= logits[np.arange(len(places)), numbers[places], None]
-
-        unknown_count = width - logits.shape[1]
-        if not unknown_count:
-            return logits
-        return np.hstack([logits, logits[:, :1].repeat(unknown_count, 1)])
-
-    def _logits(self, embeddings: np.ndarray, points: np.ndarray, places: np.ndarray) -> np.ndarray:
-        left = self._read_side("left", embeddings, points)
-        right = self._read_side("right", embeddings[::-1], points[::-1])[::-1]
-        states = np.hstack([left[places], right[places]])
+        embeddings = self._embeddings[self._number_of_point[contexts]] * (contexts > 0)[..., None]
+        left = self._read_side("left", embeddings[:, REACH - 1 :: -1])
+        right = self._read_side("right", embeddings[:, REACH + 1 :])
+        states = np.hstack([left, right])
         for layer in range(MIXING_LAYERS):
             states += self._swiglu(f"mixing.{layer}", _rms_norm(states))
-        guesses = _rms_norm(states) @ self._matrices["last"] * embeddings.shape[1] ** -0.5
-        return guesses @ self._matrices["table"] + self.tensors["bias"]
+        guesses = _rms_norm(states) @ self._matrices["last"] * embeddings.shape[2] ** -0.5
+        logits = guesses @ self._matrices["table"] + self.tensors["bias"]
+        logits -= logits.max(1, keepdims=True)
+        logits -= np.log(np.exp(logits).sum(1, keepdims=True))
+        logits[:, 0] -= np.log(_UNKNOWN_SYMBOLS)
+        return logits
 
-    def _read_side(self, side: str, embeddings: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """A state for each place, from the symbols before it in its own text."""
-        places = np.arange(len(points))
-        last_separator = np.maximum.accumulate(np.where(points == 0, places, -1))
-        since_separator = places - last_separator
+    def _read_side(self, side: str, embeddings: np.ndarray) -> np.ndarray:
+        """The state for a place, from its neighbours on one side, the nearest first.
 
-        def earlier(states: np.ndarray, steps: int) -> np.ndarray:
-            shifted = np.roll(states, steps, 0)
-            shifted[since_separator <= steps] = 0
-            return shifted
-
-        neighbours = np.hstack([earlier(embeddings, steps) for steps in FIRST_STEPS])
-        states = neighbours @ self._matrices[f"{side}.first"]
-        for layer, steps in enumerate(STEPS_BACK):
-            normalized = _rms_norm(states)
-            inputs = np.hstack([normalized, earlier(normalized, steps)])
-            states += self._swiglu(f"{side}.layers.{layer}", inputs)
+        Each layer reaches twice as far back as the one before, so it needs half as many states.
+        """
+        count = 2 ** len(STEPS_BACK)
+        neighbours = [embeddings[:, steps - 1 : steps - 1 + count] for steps in FIRST_STEPS]
+        first = self._matrices[f"{side}.first"]
+        states = np.concatenate(neighbours, 2).reshape(-1, len(first)) @ first
+        width = states.shape[1]
+        for layer in range(len(STEPS_BACK)):
+            pairs = _rms_norm(states).reshape(-1, 2 * width)
+            states = states[::2] + self._swiglu(f"{side}.layers.{layer}", pairs)
         return states
 
     def _swiglu(self, name: str, inputs: np.ndarray) -> np.ndarray:

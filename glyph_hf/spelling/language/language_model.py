@@ -1,6 +1,7 @@
 """What a corrector knows of correct text, and its folder."""
 
 import os
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -27,6 +28,7 @@ from glyph_hf.support.files import bundled_corrector
 from glyph_hf.support.model_paths import hub_repository, locate, model_type_of
 from glyph_hf.vectors.provenance import Provenance
 
+from .bigrams import BigramTables
 from .channel import Channel
 from .cloze import ClozeNetwork
 from .ngrams import NgramModel
@@ -76,6 +78,20 @@ class LanguageModel:
     def points(self) -> np.ndarray:
         """The alphabet's code points."""
         return code_points(self.alphabet)
+
+    def numbers(self, points: np.ndarray) -> np.ndarray:
+        """Where some code points are in the alphabet, or 0."""
+        return self._number_of_point[points]
+
+    @lazy
+    def _number_of_point(self) -> np.ndarray:
+        numbers = np.zeros(sys.maxunicode + 1, np.uint16)
+        numbers[self.points] = np.arange(len(self.points))
+        return numbers
+
+    @lazy
+    def bigrams(self) -> BigramTables:
+        return BigramTables(self.ngrams, self.points)
 
     @lazy
     def channel(self) -> Channel:

@@ -63,6 +63,15 @@ def levels_of(shares: np.ndarray) -> np.ndarray:
     return np.rint(-np.log(shares) * _LEVELS_PER_NAT).clip(0, _LEVELS - 1).astype(np.uint8)
 
 
+class Bigrams(NamedTuple):
+    """Symbols are positions in an alphabet."""
+
+    firsts: np.ndarray
+    seconds: np.ndarray
+    shares: np.ndarray
+    backoffs: np.ndarray  # for each symbol of the alphabet, as a context
+
+
 class NgramModel:
     """An interpolated model, in which each n-gram has a share of its context's chance.
 
@@ -91,10 +100,21 @@ class NgramModel:
     def frequencies(self, points: np.ndarray) -> np.ndarray:
         return self.unigrams[self._number_of_point[points]]
 
-    def has_pairs(self, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-        """Whether each two code points are one of the 2-grams."""
-        contexts = self._number_of_point[firsts].astype(np.uint64) << _THIRD_SHIFT
-        return _look_up(self.keys, contexts | self._number_of_point[seconds]).present
+    def bigrams(self, alphabet: np.ndarray) -> Bigrams:
+        """The 2-grams whose symbols are both among these code points."""
+        numbers = self._number_of_point[alphabet]
+        position_of_number = np.full(len(self.unigrams), -1)
+        position_of_number[numbers] = np.arange(len(alphabet))
+        is_bigram = self.keys & ~BIGRAM == 0
+        keys = self.keys[is_bigram]
+        firsts = position_of_number[keys >> _THIRD_SHIFT]
+        seconds = position_of_number[keys & UNIGRAM]
+        shares = _SHARE_OF_LEVEL[self._levels[is_bigram]]
+        kept = (firsts >= 0) & (seconds >= 0)
+
+        contexts = _look_up(self._contexts, contexts_of(numbers.astype(np.uint64) << _THIRD_SHIFT))
+        backoffs = np.where(contexts.present, self._backoffs.take(contexts.rows, mode="clip"), 1)
+        return Bigrams(firsts[kept], seconds[kept], shares[kept], backoffs)
 
     def chances(self, points: np.ndarray, prior: np.ndarray | None = None) -> np.ndarray:
         """The chance of each code point along the last axis, from the fourth on.

@@ -30,6 +30,8 @@ _FIRST_NON_ASCII = 128
 
 # Taiwan writes the first where the mainland writes the second, and both are right.
 _REGIONAL = {"妳": "你", "牠": "它", "祂": "他", "瞭": "了", "藉": "借"}
+# Folding gives these everyday characters a rare variant as their symbol.
+_EVERYDAY_FORMS = str.maketrans("値塡挿揺睪苿跥", "值填插摇睾茉跺")
 _MARKS = dict.fromkeys(",.;:!。\n", PAUSE) | {"?": QUESTION, "、": LIST_COMMA}
 _BY_UNICODE_CATEGORY = {"Ps": OPENING, "Pi": OPENING, "Pe": CLOSING, "Pf": CLOSING}
 # What follows the first symbol of a run, which stands for all of it.
@@ -65,6 +67,11 @@ def is_han(points: np.ndarray) -> np.ndarray:
 def symbol_by_symbol(text: str) -> str:
     """A symbol for each character, so the length stays."""
     return _SYMBOLS.translate(text)
+
+
+def as_characters(symbols: str) -> str:
+    """The simplified character that each Han symbol usually stands for."""
+    return symbols.translate(_EVERYDAY_FORMS)
 
 
 def symbols_of_word(word: str) -> str:

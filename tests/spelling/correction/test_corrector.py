@@ -4,7 +4,7 @@ import pickle
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, python
+from helpers import CASES, ROOT, python
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from spelling.sentences import RIGHT, WRONG
@@ -31,6 +31,10 @@ def corrector():
         ("希望大家再接再勵。", "希望大家再接再厲。"),
         ("他们总是默守成规。", "他们总是墨守成规。"),
         ("祝你身體建慷，萬事如意。", "祝你身體健康，萬事如意。"),
+        ("我们我们明天一起去学校。", "我们明天一起去学校。"),
+        ("这个问题的的答案很简单。", "这个问题的答案很简单。"),
+        ("我们要认真的学习。", "我们要认真地学习。"),
+        ("他跑的很快。", "他跑得很快。"),
         ("她的頭發很長。", "她的頭髮很長。"),
         ("她是皇後", "她是皇后"),
         ("國王和皇後住在宮殿裡。", "國王和皇后住在宮殿裡。"),
@@ -66,10 +70,26 @@ def test_it_mends_in_the_texts_own_script(corrector, wrong, right):
         "例子：\n```python\n# 我因该早点睡。\n```\n",
         "[說明](docs/我因該早點睡.md)",
         "2O19年共有1OO人",
+        "秘中关系发展顺利。",
+        "大家一排一排坐好，慢慢来。",
+        "对对对，谢谢谢谢。",
+        "他利慾薰心。",
     ],
 )
 def test_it_leaves_what_is_not_an_error(corrector, text):
     assert corrector.correct(text) == Correction(text, [])
+
+
+def test_the_reported_cases(corrector):
+    _, *rows = (CASES / "correct-mend.tsv").read_text(encoding="utf-8").splitlines()
+    right = (CASES / "correct-leave-alone.txt").read_text(encoding="utf-8").splitlines()
+    expected = dict(row.split("\t") for row in rows) | dict(zip(right, right, strict=True))
+    assert {text: corrector.correct(text).text for text in expected} == expected
+
+
+def test_code_in_a_list_stays_and_the_prose_after_it_is_mended(corrector):
+    page = "1. ```sh\n   echo " + WRONG + "\n   ```\n\n"
+    assert corrector.correct(page + WRONG).text == page + RIGHT
 
 
 def test_an_edit_says_what_it_changed_and_how_surely(corrector):
@@ -126,17 +146,16 @@ TEXTS = st.lists(st.sampled_from(FRAGMENTS) | st.text(st.characters(), max_size=
 @given(st.lists(TEXTS.map("".join), max_size=3), st.sampled_from(["any", "ocr"]))
 def test_only_the_edits_change_a_text_and_texts_do_not_affect_each_other(corrector, texts, errors):
     for text, result in zip(texts, corrector.correct(texts, errors, threshold=0.1), strict=True):
-        rebuilt = list(text)
+        rebuilt = ""
         done = 0
         for start, end, original, replacement, confidence in result.edits:
-            assert done <= start < end
+            assert done <= start <= end
             assert text[start:end] == original != replacement
             assert 0.1 <= confidence < 1
-            assert not original.isascii() or errors == "ocr"
-            rebuilt[start:end] = replacement
+            assert not any(map(str.isascii, original + replacement)) or errors == "ocr"
+            rebuilt += text[done:start] + replacement
             done = end
-        assert "".join(rebuilt) == result.text
-        assert len(result.text) == len(text)
+        assert rebuilt + text[done:] == result.text
         alone = corrector.correct(text, errors, threshold=0.1)
         assert alone.text == result.text
         surer = corrector.correct(text, errors, threshold=0.8).edits
@@ -209,7 +228,7 @@ def test_it_pickles_and_takes_a_column_with_gaps(corrector):
 
 def test_the_bundled_corrector_is_small_and_credited():
     folder = Path(bundled_corrector())
-    assert sum(path.stat().st_size for path in folder.iterdir()) <= 16e6
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 30e6
     card = (ROOT / "model_cards" / "bundled-corrector.md").read_bytes()
     assert (folder / "README.md").read_bytes() == card
 

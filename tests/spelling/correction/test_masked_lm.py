@@ -10,6 +10,7 @@ from transformers import BertConfig, BertForMaskedLM, BertModel, BertTokenizer
 from glyph_hf import Corrector, GlyphError
 from glyph_hf.spelling.correction import masked_lm
 from glyph_hf.spelling.correction.batch import Batch
+from glyph_hf.spelling.correction.cloze_evidence import guesses
 from glyph_hf.spelling.correction.prose import Prose
 from glyph_hf.spelling.language.language_model import open_language_model
 
@@ -41,21 +42,14 @@ def test_masking_in_batches_gives_what_one_pass_each_gives(language_model, tmp_p
     model, ids = write_bert(tmp_path, language_model.alphabet[1:800] + "".join(texts))
     judge = masked_lm.MaskedLanguageModel(tmp_path, language_model.alphabet)
     batch = Batch(list(Prose("simplified", "any").pieces("\n".join(texts))), language_model, "any")
-    spans = {}
-    for number, at, length in [(0, 2, 1), (0, 3, 2), (1, 0, 1), (2, 1, 1)]:
-        start = batch.bounds[number] + 1 + at  # after the pause that opens each text
-        spans[number, at, length] = range(start, start + length)
-    gains = judge.gains(batch, judge.read(batch), list(spans.values()))
-    for (number, at, length), span in spans.items():
+    spots = [(0, 2), (0, 9), (1, 0), (2, 1)]
+    places = np.array([batch.bounds[number] + 1 + at for number, at in spots])  # after a pause
+    log_chances = guesses(batch, places, judge.guesser())
+    for (number, at), found in zip(spots, log_chances, strict=True):
         tokens = [ids["[CLS]"], *map(ids.get, texts[number]), ids["[SEP]"]]
-        written = tokens[at + 1 : at + 1 + length]
-        tokens[at + 1 : at + 1 + length] = [ids["[MASK]"]] * length
-        logits = model(torch.tensor([tokens])).logits[0, at + 1 :].detach()
-        expected = [
-            row[ids["人"]] - row[token] for row, token in zip(logits, written, strict=False)
-        ]
-        found = gains[span][:, language_model.alphabet.index("人")]
-        np.testing.assert_allclose(found, expected, atol=1e-4)
+        tokens[at + 1] = ids["[MASK]"]
+        expected = model(torch.tensor([tokens])).logits[0, at + 1].log_softmax(0)[ids["人"]].item()
+        assert found[language_model.alphabet.index("人")] == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.slow
