@@ -38,7 +38,7 @@ class CorrectorOptions(ModelOptions, ListOptions, ErrorOptions):
         terms = None
         if path := self.words:
             terms = in_either_encoding(
-                lambda tried: read_entries(path, tried, self.column), encoding
+                lambda tried: read_entries(path, tried, self.column, self.sheet), encoding
             )
         corrector = Corrector.from_pretrained(self.model, self.masked_lm, revision=self.revision)
         return proofreader(corrector, self.errors, terms, threshold)

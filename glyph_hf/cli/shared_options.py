@@ -59,11 +59,12 @@ class ListOptions(Options):
 
     words: Path | None = option("more words: a list or a table", Path, metavar="FILE")
     column: str | None = option("which column of the table: a name, or a number from 1")
+    sheet: str | None = option("which sheet of a workbook: a name, or a number from 1")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.column and not self.words:
-            raise GlyphError("`column` goes with `words`")
+        if (self.column or self.sheet) and not self.words:
+            raise GlyphError("`column` and `sheet` go with `words`")
 
 
 @dataclass(kw_only=True)

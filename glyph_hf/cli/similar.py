@@ -99,7 +99,7 @@ def _words(options: SimilarOptions) -> list[str]:
 
     words = [" ".join(word.split()) or word for word in options.word]
     if options.words:
-        words += read_words(options.words, options.encoding, options.column)
+        words += read_words(options.words, options.encoding, options.column, options.sheet)
     if not words:
         raise GlyphError("give at least one word, or `words`")
     return words if options.json else list(dict.fromkeys(words))

@@ -1,79 +1,84 @@
-"""Two long texts may be one body under different headers or footers."""
+"""Two long texts may be one body with different boilerplate."""
 
-from rapidfuzz.distance import Postfix, Prefix
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from . import edits
-from .boilerplate import days_named, is_boilerplate
+from .boilerplate import Day, Span, boilerplate_of
 from .content import Content
-from .punctuation import without_breaks
-from .typos import CHARACTERS_PER_TYPO, differ_only_in_typos
+from .punctuation import with_breaks, without_breaks
+from .typos import differ_only_in_typos
+from .wording import in_one_script, with_digits
 
-SHORTEST_BODY = 120  # characters that two texts must share, to differ by a header or a footer
-_LONGEST_EDGE = 200  # characters of a header or a footer
-_LONGEST_EDGE_SHARE = 0.5  # of its body's length
-_EDGES_OF_A_PAIR = 4  # a header and a footer each
-_SHORTEST_ANCHOR = 12  # shared characters in a row, which show that the body has begun
+SHORTEST_BODY = 120  # characters that two texts must share, to differ in their boilerplate
+_LEAST_BODY_SHARE = 0.5  # of a text
+_BETWEEN_NUMBERS = "|"  # what `with_breaks` puts there, which depends on what was left out
+
+
+class Article(NamedTuple):
+    """A text, and what is left of it without its boilerplate."""
+
+    whole: str  # marked, with no breaks
+    body: Content
+    parts: dict[str, str]  # the boilerplate, by where it stands
+    title_numbers: set[str]
+    days: set[Day]
+
+    @classmethod
+    def of(cls, written: str) -> "Article":
+        text = in_one_script(written)
+        spans, title_numbers, days = boilerplate_of(text)
+        body = _blanked(text, spans)
+        kept = [place for place, character in enumerate(body) if character.isalnum()]
+        first, last = (kept[0], kept[-1]) if kept else (0, 0)
+        inside = (text[start:end] for start, end in sorted(spans) if first < start < last)
+        return cls(
+            whole=without_breaks(_marked(text)),
+            body=Content(_marked(body)),
+            parts={"header": text[:first], "insert": "".join(inside), "footer": text[last + 1 :]},
+            title_numbers=title_numbers,
+            days=days,
+        )
 
 
 def differences_around_a_body(
-    first: Content, second: Content, *, allow_typos: bool
+    first: Article, second: Article, *, allow_typos: bool
 ) -> list[str] | None:
-    """Which of "typo", "header" and "footer" set them apart; None if anything else does."""
-    bodies = _find_bodies(first.text, second.text)
-    if bodies is None:
+    """Which of "typo", "header", "insert" and "footer" set them apart; None if more does."""
+    if max(len(first.body.text), len(second.body.text)) < SHORTEST_BODY:
         return None
-    first_span, second_span = bodies
-    first_body = first.text[first_span]
-    second_body = second.text[second_span]
-    if len(first_body) < SHORTEST_BODY:
+    if any(len(each.body.text) < _LEAST_BODY_SHARE * len(each.whole) for each in (first, second)):
+        return None
+    if first.title_numbers - second.title_numbers and second.title_numbers - first.title_numbers:
         return None
 
-    kinds = []
-    if first_body != second_body:
-        if not (allow_typos and differ_only_in_typos(first_body, second_body)):
-            return None
-        kinds.append("typo")
-
-    headers = [first.clauses_before(first_span.start), second.clauses_before(second_span.start)]
-    footers = [first.clauses_after(first_span.stop), second.clauses_after(second_span.stop)]
-    if not all(_is_harmless(edge, len(first_body)) for edge in headers + footers if edge):
-        return None
-    first_days, second_days = map(days_named, headers, footers)
-    if first_days and second_days and first_days != second_days:
-        return None  # one notice on two days may be two events
-
-    if any(headers):
-        kinds.append("header")
-    if any(footers):
-        kinds.append("footer")
-    return kinds
+    kinds = [
+        part for part in first.parts if _words(first.parts[part]) != _words(second.parts[part])
+    ]
+    # Where nothing marks the end of a title or a caption, it takes some of the body with it.
+    if first.body.text == second.body.text or (_has(first, second) and _has(second, first)):
+        return kinds
+    if allow_typos and differ_only_in_typos(first.body.text, second.body.text):
+        return ["typo", *kinds]
+    return None
 
 
-def _find_bodies(first: str, second: str) -> tuple[slice, slice] | None:
-    """In each text, all from the first long stretch that they share to the end of the last."""
-    most = _EDGES_OF_A_PAIR * _LONGEST_EDGE + len(first) // CHARACTERS_PER_TYPO
-    distance = edits.distance(first, second, most)
-    if distance > most:
-        return None
-    blocks = edits.shared_blocks(first, second, expected=distance)
-    anchors = [block for block in blocks if block.size >= _SHORTEST_ANCHOR]
-    if not anchors:
-        return None
-
-    # The alignment may pair the body's first or last characters with like ones outside it,
-    # so the body reaches as far beyond the anchors as the texts agree.
-    opening = anchors[0]
-    closing = anchors[-1]
-    first_end = closing.a + closing.size
-    second_end = closing.b + closing.size
-    before = Postfix.similarity(first[: opening.a], second[: opening.b])
-    after = Prefix.similarity(first[first_end:], second[second_end:])
-    return (
-        slice(opening.a - before, first_end + after),
-        slice(opening.b - before, second_end + after),
-    )
+def _has(article: Article, other: Article) -> bool:
+    """Whether it has all of the other's body, in order."""
+    remaining = iter(article.whole)
+    wanted = without_breaks(other.body.with_filler).replace(_BETWEEN_NUMBERS, "")
+    return all(character in remaining for character in wanted)
 
 
-def _is_harmless(edge: str, body_length: int) -> bool:
-    longest = min(_LONGEST_EDGE_SHARE * body_length, _LONGEST_EDGE)
-    return len(without_breaks(edge)) <= longest and is_boilerplate(edge)
+def _blanked(text: str, spans: Iterable[Span]) -> str:
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = "\n" * (end - start)
+    return "".join(characters)
+
+
+def _marked(text: str) -> str:
+    return with_breaks(with_digits(text))
+
+
+def _words(text: str) -> str:
+    return without_breaks(with_breaks(text))

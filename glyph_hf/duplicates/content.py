@@ -1,14 +1,13 @@
 """What a text says, and how it is divided into clauses and questions."""
 
 import re
-from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
 from glyph_hf.hanzi.filler import INTERROGATIVES
 from glyph_hf.models.lazy import lazy
 
 from .filler import without_filler
-from .punctuation import ASK, CLAUSE, COMMA, SENTENCE_ENDS, STOP, without_breaks
+from .punctuation import ASK, COMMA, SENTENCE_ENDS, STOP, without_breaks
 
 _QUESTION = re.compile(f"(?<![^{SENTENCE_ENDS}])[^{SENTENCE_ENDS}]++(?={ASK})")
 _YES_OR_NO = r"(.)[不没]\1|是否|还是"  # 要不要, 有没有
@@ -21,14 +20,14 @@ class Content:
     """`text` has neither filler nor breaks. Every position here is one in `text`."""
 
     def __init__(self, marked: str) -> None:
-        self._with_filler = marked
+        self.with_filler = marked
         self._with_breaks = without_filler(marked)
         self.text = without_breaks(self._with_breaks)
 
     @lazy
     def bare_questions(self) -> int:
         """How many sentences are questions only by their question mark."""
-        questions = filter(without_breaks, _QUESTION.findall(self._with_filler))
+        questions = filter(without_breaks, _QUESTION.findall(self.with_filler))
         return sum(not _INTERROGATIVE.search(question) for question in questions)
 
     @lazy
@@ -36,25 +35,3 @@ class Content:
         """Where a comma or the end of a sentence stands."""
         parts = _PAUSE.split(self._with_breaks)
         return set(accumulate(len(without_breaks(part)) for part in parts))
-
-    def clauses_before(self, position: int) -> str:
-        """The whole of every clause that starts before the position, with the breaks between."""
-        count = bisect_left(self._clause_bounds, position)
-        return self._stretch(self._clauses()[:count])
-
-    def clauses_after(self, position: int) -> str:
-        """The whole of every clause that ends after the position, with the breaks between."""
-        first = bisect_right(self._clause_bounds, position) - 1
-        return self._stretch(self._clauses()[first:])
-
-    @lazy
-    def _clause_bounds(self) -> list[int]:
-        return list(accumulate(map(len, CLAUSE.findall(self._with_breaks)), initial=0))
-
-    def _clauses(self) -> list[re.Match[str]]:
-        return list(CLAUSE.finditer(self._with_breaks))
-
-    def _stretch(self, clauses: list[re.Match[str]]) -> str:
-        if not clauses:
-            return ""
-        return self._with_breaks[clauses[0].start() : clauses[-1].end()]

@@ -40,8 +40,8 @@ def _kinds(first: str, second: str, judge: Judge) -> list[str]:
     judged = judge.differences(first_text, second_text)
     if judged is None:  # only a threshold groups such texts
         return [*kinds, "wording"]
-    if "header" in judged or "footer" in judged:
-        # The marks and numbers of a header would count as differences of their own.
+    if set(judged) - {"typo"}:
+        # The marks and numbers of boilerplate would count as differences of their own.
         kinds = [kind for kind in kinds if kind == "script"]
     return kinds + judged
 

@@ -23,12 +23,13 @@ def find_duplicates(texts: Iterable[str], threshold: float | None = None) -> lis
     """Group the texts that are copies of an earlier one.
 
     A copy differs from its group's first text only in script, spacing, punctuation, the way that a
-    number is written, a probable typo or a filler word. A long one may have a byline or a source.
+    number is written, a probable typo or a filler word. A long one may have another time
+    stamp of the same day, or other credits, captions and advertisements.
 
     Args:
         texts: Strings, from any iterable. A null counts as an empty string.
-        threshold: For looser groups, also take the texts that have this share of their characters
-            in common, from 0.5 to 1. Those may differ in meaning.
+        threshold: For looser groups, also take the texts that share this much of their text, from
+            0.5 to 1, unless a figure, a name or a negation differs. They may differ in meaning.
 
     Returns:
         Each group of two or more, as positions in `texts`, in order.
@@ -41,9 +42,7 @@ def find_duplicates(texts: Iterable[str], threshold: float | None = None) -> lis
     strings = [checked_string(text, "texts") for text in each_text(texts)]
 
     distinct, positions_by_text = _distinct(strings)
-    loose = None
-    if threshold is not None:
-        loose = LooseCopies([strings[positions[0]] for positions in positions_by_text], threshold)
+    loose = None if threshold is None else LooseCopies(distinct, threshold)
     leaders = _leaders(StrictCopies(distinct), loose)
 
     groups: dict[int, list[int]] = {}

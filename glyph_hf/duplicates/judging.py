@@ -3,7 +3,8 @@
 from functools import lru_cache
 
 from . import edits
-from .bodies import SHORTEST_BODY, differences_around_a_body
+from .bodies import SHORTEST_BODY, Article, differences_around_a_body
+from .boilerplate import name_other_days
 from .content import Content
 from .details import differ_in_a_detail
 from .punctuation import without_breaks
@@ -19,9 +20,10 @@ class Judge:
 
     def __init__(self) -> None:
         self._content = lru_cache(_CACHED_TEXTS)(Content)
+        self.article = lru_cache(_CACHED_TEXTS)(Article.of)
 
     def differences(self, first: Text, second: Text, allow_typos: bool = True) -> list[str] | None:
-        """Which of "typo", "header" and "footer" set them apart; None if they are no copies.
+        """Which kinds of typo and boilerplate set them apart; None if they are no copies.
 
         The list is empty if they differ only in script, numbers' forms, punctuation or filler.
         """
@@ -31,9 +33,16 @@ class Judge:
         return kinds
 
     def conflict(self, first: Text, second: Text) -> bool:
-        """Whether two texts with the same words differ in a mark or a form that has a meaning."""
+        """Whether two copies of a text differ in a day, a mark or a form that has a meaning."""
         first_content = self._content(first.marked)
         second_content = self._content(second.marked)
+        if first_content.text != second_content.text and _are_long(first_content, second_content):
+            first_article = self.article(first.written)
+            second_article = self.article(second.written)
+            if name_other_days(first_article.days, second_article.days):
+                return True
+            first_content = first_article.body
+            second_content = second_article.body
         return (
             first_content.bare_questions != second_content.bare_questions
             or _has_a_moved_pause(first_content, second_content)
@@ -52,9 +61,14 @@ class Judge:
             return []
         if allow_typos and differ_only_in_typos(first_content.text, second_content.text):
             return ["typo"]
-        if min(len(first_content.text), len(second_content.text)) < SHORTEST_BODY:
+        if not _are_long(first_content, second_content):
             return None
-        return differences_around_a_body(first_content, second_content, allow_typos=allow_typos)
+        articles = self.article(first.written), self.article(second.written)
+        return differences_around_a_body(*articles, allow_typos=allow_typos)
+
+
+def _are_long(first: Content, second: Content) -> bool:
+    return min(len(first.text), len(second.text)) >= SHORTEST_BODY
 
 
 def _has_a_moved_pause(first: Content, second: Content) -> bool:

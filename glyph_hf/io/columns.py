@@ -17,8 +17,8 @@ from .headers import NUMBER, Column, find_header
 from .in_memory import is_null
 from .margins import filled_width, without_titles, without_totals
 from .row_reader import fitted, read_rows
-from .rows import CODE, SEPARATORS, Row, TableKind, has_delimited_suffix, twice_named
-from .text_files import check_not_misread, plain_suffix
+from .rows import CODE, SEPARATORS, Row, TableKind, has_columns, has_encoding, twice_named
+from .text_files import check_not_misread
 
 # Ids are looked for in the last rows, which are furthest from a header that was not recognised.
 _ROWS_CHECKED_FOR_IDS = 1000
@@ -166,20 +166,23 @@ def read_table(
     separators: str = SEPARATORS,
     spaces: bool = False,
     comment: str | None = None,
+    sheet: str | None = None,
+    keeps_totals: bool = False,
 ) -> Table:
-    """The whole file, without a title or a last row of totals.
+    """The whole file, without a title, and without a last row of totals unless it `keeps_totals`.
 
     `lone_cells` says whether one cell can make a row. `lone_header` lets one cell make the header,
-    as it always can in CSV and TSV. The other keywords are those of `TableKind`.
+    as it always can in CSV, TSV and Excel. The other keywords are those of `TableKind`.
     """
-    if plain_suffix(path) != ".parquet":
+    if has_encoding(path):
         check_not_misread(path, encoding)
-    alone = lone_header or has_delimited_suffix(path)
+    alone = lone_header or has_columns(path)
     kind = TableKind(
         find_header=partial(find_header, columns=columns, alone=alone),
         separators=separators,
         spaces=spaces,
         comment=comment,
+        sheet=sheet,
     )
     names, rows = _under_one_header(list(read_rows(path, kind, encoding)))
     if names is None and not spaces:
@@ -188,7 +191,7 @@ def read_table(
     for row in rows:
         if len(row.cells) != width:
             row.cells[:] = fitted(row.cells, width)
-    return Table(path, names, without_totals(path, rows))
+    return Table(path, names, rows if keeps_totals else without_totals(path, rows))
 
 
 def _under_one_header(rows: list[Row]) -> tuple[tuple[str, ...] | None, list[Row]]:

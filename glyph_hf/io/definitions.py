@@ -13,6 +13,7 @@ from glyph_hf.models.segmentation import MAX_WORD_LENGTH
 
 from .column_names import WORD_NAME
 from .pairs import read_text_pairs
+from .rows import has_encoding
 from .text_files import FENCE, numbered_lines
 
 _DEFINITION_NAME = (
@@ -49,6 +50,8 @@ _CEDICT_FORMS = (_CedictForm(_PUBLISHED, "/"), _CedictForm(_TABULAR, " / "))
 
 def read_definitions(path: Path, encoding: str = "utf-8") -> dict[str, str]:
     """Each word's definitions, joined. CC-CEDICT's are listed under the traditional spelling."""
+    if not has_encoding(path):
+        return _glossary_definitions(path, encoding)
     lines = [(number, line) for number, line in numbered_lines(path, encoding) if _is_entry(line)]
     for form in _CEDICT_FORMS:
         if _mostly_fit(lines[:_LINES_THAT_TELL_THE_FORM], form):

@@ -64,9 +64,11 @@ def are_tagged_words(lines: Sequence[str]) -> bool:
     return nouns_and_verbs > len(lines) / 2
 
 
-def read_dictionary_lines(path: Path, encoding: str, column: ColumnName) -> list[DictionaryLine]:
+def read_dictionary_lines(
+    path: Path, encoding: str, column: ColumnName, sheet: str | None = None
+) -> list[DictionaryLine]:
     """Each word, with what follows it on its line or in the cells after it."""
-    entry_column = read_entry_column(path, encoding, column, comment="# ")
+    entry_column = read_entry_column(path, encoding, column, comment="# ", sheet=sheet)
     has_header = bool(entry_column.table.names)
     normalize = default_segmenter().normalize
     entries = [(row, _tidied(normalize(text))) for row, text in entry_column.entries()]

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.progress import logger
@@ -46,33 +46,36 @@ def read_entry_column(
     encoding: str,
     column: ColumnName,
     separators: str = SEPARATORS,
-    comment: str | None = None,
+    option: str = "column",
+    **reading: Any,
 ) -> EntryColumn:
+    """`option` is what an error calls `column`. `reading` has keywords of `read_table`."""
     is_named = column is not None and not str(column).isdecimal()
     wanted = _headed(str(column)) if is_named else _ENTRY
     table = read_table(
-        path, [wanted], encoding, lone_header=is_named, separators=separators, comment=comment
+        path, [wanted], encoding, lone_header=is_named, separators=separators, **reading
     )
     if not table.width:
         raise _no_entries(path)
-    position = _usual_position(table) if column is None else _chosen_position(table, str(column))
-    return EntryColumn(table, position)
+    if column is None:
+        return EntryColumn(table, _usual_position(table, option))
+    return EntryColumn(table, chosen_position(table, str(column), option))
 
 
 def _headed(name: str) -> Column:
     return Column(re.escape(name.strip()))
 
 
-def _chosen_position(table: Table, column: str) -> int:
+def chosen_position(table: Table, column: str, option: str = "column") -> int:
     if positions := _headed(column).positions(table.names or ()):
         table.check_named_once(positions[0])
         return positions[0]
     if column.isdecimal() and 1 <= int(column) <= table.width:
         return int(column) - 1
-    raise no_column(table.path, column, _choices(table), "column")
+    raise no_column(table.path, column, _choices(table), option)
 
 
-def _usual_position(table: Table) -> int:
+def _usual_position(table: Table, option: str) -> int:
     """The column with a usual name for entries, or else the first. It must not hold ids."""
     header = table.names or ()
     position = 0
@@ -83,7 +86,7 @@ def _usual_position(table: Table) -> int:
     if table.holds_ids(position):
         raise GlyphError(
             f"{table.path} starts with a column of ids; head the one to read with the word name, "
-            f"or pass `column` with one of {', '.join(choices[:30])}"
+            f"or pass `{option}` with one of {', '.join(choices[:30])}"
         )
     if table.width > 1:
         name = choices[position]

@@ -10,6 +10,7 @@ from glyph_hf.support.options import Options, PathName, Paths, listed, option, p
 
 from .datasets_source import dataset_source
 from .in_memory import memory_source
+from .rows import SHEET_HELP
 from .sources import FileReader, Source
 
 
@@ -18,7 +19,10 @@ class ReadingOptions(Options):
     """The options of every command that reads text."""
 
     corpus: Paths = option(
-        "files, folders or globs: text, JSON Lines, CSV or parquet", Path, many=True, free=True
+        "files, folders or globs: text, JSON Lines, CSV, parquet or Excel",
+        Path,
+        many=True,
+        free=True,
     )
     texts: Iterable[str | Sequence[str]] = option(
         "strings or word lists, from any iterable, in place of `corpus`",
@@ -38,6 +42,7 @@ class ReadingOptions(Options):
     text_column: str | Sequence[str] = option(
         "the column that holds the text, or several (default: text)", many=True, free=True
     )
+    sheet: str = option(SHEET_HELP, free=True)
     encoding: str = option(
         "of the files: cp950 or big5hkscs for Big5, gb18030, utf-16", default="utf-8", free=True
     )
@@ -79,6 +84,7 @@ class ReadingOptions(Options):
             encoding=self.encoding,
             skip_bad_bytes=self.skip_bad_bytes,
             any_text=self.any_text,
+            sheet=self.sheet,
         )
 
     def _source(self) -> Source:

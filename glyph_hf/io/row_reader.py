@@ -1,4 +1,4 @@
-"""The one reader of tables and lists: delimited text, JSON and parquet, a row at a time."""
+"""The one reader of tables and lists: delimited text, JSON, parquet and Excel, a row at a time."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,9 +10,18 @@ from glyph_hf.models.errors import GlyphError
 from .delimited import DelimitedReader, malformed
 from .headers import UnclearHeaderError
 from .records import json_rows, parquet_rows
-from .rows import JSON_SUFFIXES, NumberedLines, Row, TableKind, has_delimited_suffix, report_heading
+from .rows import (
+    JSON_SUFFIXES,
+    NumberedLines,
+    Row,
+    TableKind,
+    has_delimited_suffix,
+    is_workbook,
+    report_heading,
+)
 from .separators import Dialect, find_dialect
 from .text_files import numbered_lines, plain_suffix
+from .workbooks import sheet_rows
 
 _SAMPLE_ROWS = 200  # how many rows tell the separator and the header
 _JSON_START = re.compile(r'\s*(\[\s*(["\[{]|$)|\{\s*("|$))')
@@ -25,6 +34,8 @@ def read_rows(
     """Each row below the header, without those that are blank."""
     if plain_suffix(path) == ".parquet":
         return parquet_rows(path)
+    if is_workbook(path):
+        return _below_header(sheet_rows(path, kind.sheet), path, kind)
     sample, lines = _sampled(numbered_lines(path, encoding, skip_bad_bytes), kind)
     if _is_json(path, sample):
         return json_rows(lines, path, kind)

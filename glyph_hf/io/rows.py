@@ -19,6 +19,8 @@ from .text_files import FENCE, plain_suffix
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 DELIMITED_SUFFIXES = (".csv", ".tsv")
+WORKBOOK_SUFFIX = ".xlsx"
+SHEET_HELP = "which sheet of a workbook: a name, or a number from 1 (default: the first)"
 # In the order that they are tried.
 ASCII_SEPARATORS = "\t;,|"
 SEPARATORS = ASCII_SEPARATORS + "，；"
@@ -46,6 +48,7 @@ class TableKind:
     spaces: bool = False  # a line with no other separator is split at its spaces
     comment: str | None = None  # a pattern for the start of a line to leave out
     arrays_are_rows: bool = True  # in JSON Lines; otherwise each of an array's items is a row
+    sheet: str | None = None  # of a workbook: its name, or its number from 1
 
     @lazy
     def ignores(self) -> Callable[[str], Any]:
@@ -56,6 +59,19 @@ class TableKind:
 
 def has_delimited_suffix(path: Path) -> bool:
     return plain_suffix(path) in DELIMITED_SUFFIXES
+
+
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() == WORKBOOK_SUFFIX
+
+
+def has_columns(path: Path) -> bool:
+    """Whether it is a table of cells, which may have a header."""
+    return has_delimited_suffix(path) or is_workbook(path)
+
+
+def has_encoding(path: Path) -> bool:
+    return plain_suffix(path) != ".parquet" and not is_workbook(path)
 
 
 def repeated_name(names: Sequence[str]) -> str | None:

@@ -12,7 +12,7 @@ from glyph_hf.support.progress import logger
 from .file_patterns import describe, digest_files, expand
 from .records import parquet_rows
 from .row_reader import read_rows
-from .rows import JSON_SUFFIXES, Row, TableKind, has_delimited_suffix, twice_named
+from .rows import JSON_SUFFIXES, Row, TableKind, has_columns, has_encoding, twice_named
 from .text_columns import Document, Record, column_documents, column_texts, find_column, no_column
 from .text_files import (
     SkippedBytes,
@@ -66,20 +66,21 @@ def lines_of(blocks: Iterable[str]) -> Iterator[str]:
 
 @dataclass
 class FileReader:
-    """Reads text, JSON, CSV and parquet by suffix, and WikiExtractor's output."""
+    """Reads text, JSON, CSV, parquet and Excel by suffix, and WikiExtractor's output."""
 
     columns: Sequence[str] = ("text",)
     encoding: str = "utf-8"
     skip_bad_bytes: bool = False
     any_text: bool = False  # the user insists, even if a file does not look like Chinese
     id_column: str | None = None
+    sheet: str | None = None
     skipped: dict[str, int] = field(default_factory=dict)
 
     def source(self, patterns: Sequence[str | Path]) -> Source:
         files = expand(patterns)
         for path in files:
             self._check_start(path)
-        settings = (*self.columns, self.encoding, self.skip_bad_bytes)
+        settings = (*self.columns, self.encoding, self.skip_bad_bytes, self.sheet)
         return Source(
             name=describe(files),
             texts=lambda: self._texts(files),
@@ -100,24 +101,31 @@ class FileReader:
 
     def rows(self, path: Path, whole: bool) -> NumberedRecords | None:
         """With their lines; None for plain text. Without `whole`, only the text has to be read."""
-        refuse_archive(path)
         suffix = plain_suffix(path)
         if suffix == ".parquet":
             rows = parquet_rows(path) if whole else parquet_rows(path, self._text_columns_among)
             return self._records(rows, path)
-        if suffix not in JSON_SUFFIXES and not has_delimited_suffix(path):
+        if suffix not in JSON_SUFFIXES and not has_columns(path):
+            refuse_archive(path)
             with open_text(path, self.encoding, "replace") as file:
                 start = file.read(16).lstrip()
             if start.startswith(_EXTRACTED_XML):
                 return self._extracted_records(path)
             if not start.startswith(_EXTRACTED_JSON):
                 return None
-        kind = TableKind(self._find_header, arrays_are_rows=False)
-        return self._records(read_rows(path, kind, self.encoding, self.skip_bad_bytes), path)
+        return self._records(self.cells(path), path)
+
+    def cells(self, path: Path) -> Iterator[Row]:
+        """The rows of a table, as they are."""
+        return read_rows(path, self._kind, self.encoding, self.skip_bad_bytes)
+
+    @property
+    def _kind(self) -> TableKind:
+        return TableKind(self._find_header, arrays_are_rows=False, sheet=self.sheet)
 
     def _check_start(self, path: Path) -> None:
         """Find a wrong encoding or column before the long work."""
-        if not self.any_text and plain_suffix(path) != ".parquet":
+        if not self.any_text and has_encoding(path):
             refuse_archive(path)
             check_not_misread(path, self.encoding, ". If it is right, pass `any_text=True`")
         trial = replace(self, skipped={})
@@ -188,8 +196,8 @@ class FileReader:
 
     def _unnamed_record(self, row: Row, path: Path) -> Record:
         """A JSON string, or an array of words, is the text itself. CSV needs a header."""
-        if has_delimited_suffix(path):
-            rows = read_rows(path, TableKind(self._find_header), self.encoding, skip_bad_bytes=True)
+        if has_columns(path):
+            rows = read_rows(path, self._kind, self.encoding, skip_bad_bytes=True)
             likely_header = max((first.cells for first in islice(rows, 3)), key=len)
             raise no_column(path, self.columns[0], likely_header)
         if len(row.cells) > 1:

@@ -69,6 +69,8 @@ def plain_suffix(path: Path) -> str:
 
 
 def refuse_archive(path: Path, advice: str = "extract its text and pass that") -> None:
+    if plain_suffix(path) == ".xls":
+        advice = "save it as .xlsx or CSV"
     if plain_suffix(path) in _ARCHIVES:
         raise GlyphError(f"{path} is an archive or a document, not a text file; {advice}")
 

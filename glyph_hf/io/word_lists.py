@@ -14,9 +14,9 @@ from glyph_hf.support.options import PathName
 from glyph_hf.support.progress import logger
 
 from .dictionary_lines import DictionaryLine, are_tagged_words, read_dictionary_lines
-from .entry_columns import ColumnName, read_entry_column
+from .entry_columns import ColumnName, EntryColumn, read_entry_column
 from .in_memory import each_text, is_null
-from .rows import ASCII_SEPARATORS, Row, has_delimited_suffix
+from .rows import ASCII_SEPARATORS, Row, has_columns
 from .text_files import WrongEncodingError
 
 WordList = Iterable[str] | str | Path
@@ -45,17 +45,26 @@ class EntryTable:
         return cells
 
 
-def read_entry_table(path: Path, encoding: str = "utf-8", column: ColumnName = None) -> EntryTable:
-    """A number at the end of an entry is part of it."""
+def read_name_column(path: Path, encoding: str, column: ColumnName, **reading: Any) -> EntryColumn:
+    """`reading` has keywords of `read_entry_column`."""
     # In plain text, commas belong to the entries unless a header or `column` says otherwise.
-    is_table = column is not None or has_delimited_suffix(path)
+    is_table = column is not None or has_columns(path)
     separators = ASCII_SEPARATORS if is_table else "\t"
-    entry_column = read_entry_column(path, encoding, column, separators)
+    found = read_entry_column(path, encoding, column, separators, **reading)
+    first_cells = [row.cells[found.position] for row in found.table.rows[:_ENTRIES_CHECKED_FOR_IDS]]
+    if not is_table and _start_with_ids(first_cells):
+        read_entry_column(path, encoding, column, **reading)  # with every separator, this refuses
+    return found
+
+
+def read_entry_table(
+    path: Path, encoding: str = "utf-8", column: ColumnName = None, sheet: str | None = None
+) -> EntryTable:
+    """A number at the end of an entry is part of it."""
+    entry_column = read_name_column(path, encoding, column, sheet=sheet)
     rows_and_entries = entry_column.entries()
     rows = [row for row, _ in rows_and_entries]
     entries = [entry for _, entry in rows_and_entries]
-    if not is_table and _start_with_ids(entries):
-        read_entry_column(path, encoding, column)  # with every separator, this refuses the ids
     if are_tagged_words(entries):
         logger.info("%s is read as a dictionary of words, counts and tags", path.name)
         entries = [entry.split()[0] for entry in entries]
@@ -64,9 +73,8 @@ def read_entry_table(path: Path, encoding: str = "utf-8", column: ColumnName = N
     return EntryTable(entries, rows, other_columns)
 
 
-def _start_with_ids(entries: Sequence[str]) -> bool:
-    first = entries[:_ENTRIES_CHECKED_FOR_IDS]
-    return len(first) > 1 and all(map(_STARTS_WITH_ID.match, first))
+def _start_with_ids(cells: Sequence[Any]) -> bool:
+    return len(cells) > 1 and all(_STARTS_WITH_ID.match(str(cell).strip()) for cell in cells)
 
 
 def _other_columns(names: Sequence[str], entry_position: int) -> dict[str, int]:
@@ -79,8 +87,10 @@ def _other_columns(names: Sequence[str], entry_position: int) -> dict[str, int]:
     return positions
 
 
-def read_entries(path: Path, encoding: str = "utf-8", column: ColumnName = None) -> list[str]:
-    return read_entry_table(path, encoding, column).entries
+def read_entries(
+    path: Path, encoding: str = "utf-8", column: ColumnName = None, sheet: str | None = None
+) -> list[str]:
+    return read_entry_table(path, encoding, column, sheet).entries
 
 
 def read_dictionary(path: PathName, encoding: str = "utf-8") -> dict[str, int]:
@@ -91,12 +101,14 @@ def read_dictionary(path: PathName, encoding: str = "utf-8") -> dict[str, int]:
     return frequencies
 
 
-def read_words(path: PathName, encoding: str = "utf-8", column: ColumnName = None) -> list[str]:
+def read_words(
+    path: PathName, encoding: str = "utf-8", column: ColumnName = None, sheet: str | None = None
+) -> list[str]:
     """Words to look up. A number after a space is part of its word, as in iPhone 16.
 
     The exception is what `discover` prints: different Chinese words that all have one.
     """
-    lines = read_dictionary_lines(Path(path), encoding, column)
+    lines = read_dictionary_lines(Path(path), encoding, column, sheet)
     if _are_counted_words(lines):
         logger.info("%s is read as words with their counts", Path(path).name)
         return [line.word for line in lines]

@@ -60,7 +60,7 @@ def _definitions(options: DistillOptions) -> dict[str, str]:
 def _listed_words(options: DistillOptions) -> list[str]:
     words: list[str] = []
     for path in paths(options.words):
-        words += read_words(path, options.encoding, options.column)
+        words += read_words(path, options.encoding, options.column, options.sheet)
     return words
 
 

@@ -10,8 +10,11 @@ from glyph_hf.duplicates.groups import LOWEST_THRESHOLD, find_duplicates
 from glyph_hf.duplicates.judging import Judge
 from glyph_hf.duplicates.labels import labels_of, sort_copies
 from glyph_hf.io.file_patterns import expand
-from glyph_hf.io.rewriting import check_rewritable, rewrite
+from glyph_hf.io.rewriting import add_column, check_new_column, check_rewritable, rewrite
+from glyph_hf.io.rows import has_columns
+from glyph_hf.io.table_writer import check_table_target
 from glyph_hf.io.text_columns import find_column
+from glyph_hf.models.errors import GlyphError
 from glyph_hf.search.entries import Id
 from glyph_hf.support.options import PathName, option, paths
 from glyph_hf.support.progress import logger
@@ -30,11 +33,20 @@ class Member(NamedTuple):
 @dataclass(kw_only=True)
 class DuplicateOptions(RowOptions):
     threshold: float = option(
-        "also group texts with this share of their characters in common, whatever they mean",
+        "also group the texts that share this much of their text, unless a figure differs",
         float,
         range=(LOWEST_THRESHOLD, 1),
     )
     output_file: PathName = option("write the corpus file again, without the copies", Path)
+    group_column: str = option(
+        "drop nothing from `output_file`, and add a column of this name with each row's group",
+        metavar="NAME",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.group_column and not self.output_file:
+            raise GlyphError("`group_column` goes with `output_file`")
 
 
 def duplicates(options: DuplicateOptions, explain: bool) -> list[list[Member]]:
@@ -47,7 +59,11 @@ def duplicates(options: DuplicateOptions, explain: bool) -> list[list[Member]]:
     grouped_count = sum(map(len, groups))
     logger.info("groups of copies: %s, with %s texts", f"{len(groups):,}", f"{grouped_count:,}")
 
-    if source and target:
+    if source and target and options.group_column:
+        numbers = {text: number for number, group in enumerate(groups, 1) for text in group}
+        add_column(options.reader(), source, target, options.group_column, numbers)
+        logger.info("saved %s", target)
+    elif source and target:
         redundant = _redundant_rows(options, source, groups)
         rewrite(options.reader(), source, target, redundant)
         logger.info("saved %s, with %s texts", target, f"{len(texts) - len(redundant):,}")
@@ -67,6 +83,10 @@ def _rewritable_source(options: DuplicateOptions, target: Path) -> Path:
     """The corpus's one file, if it can be written again as `target`."""
     files = expand(paths(options.corpus))
     check_rewritable(files, target)
+    if options.group_column:
+        check_new_column(options.reader(), files[0], options.group_column)
+        if has_columns(files[0]):
+            check_table_target(target, "output_file")
     return files[0]
 
 

@@ -298,6 +298,7 @@ class DistillOptions(OutputOptions):
     model: ModelName = option("a model trained on your own text, to fuse with the teacher", object)
     words: Paths = option("files of words to add, one a line", Path, many=True)
     column: str = option("which column of them, if they are tables: a name, or a number from 1")
+    sheet: str = option("which sheet of them, if they are workbooks: a name, or a number from 1")
     definitions: Paths = option(
         "files of a word and its definition a row, in any language, or CC-CEDICT", Path, many=True
     )

@@ -69,7 +69,7 @@ def test_a_threshold_gives_looser_groups_but_keeps_numbers_and_names_apart(bundl
 def test_groups_do_not_chain():
     text = "".join(map(chr, range(0x6C20, 0x6C48)))
     ever_shorter = [text[:length] for length in range(40, 20, -2)]
-    assert find_duplicates(ever_shorter, 0.9) == [[0, 1, 2], [3, 4], [5, 6], [7, 8]]
+    assert find_duplicates(ever_shorter, 0.9) == [[0, 1, 2, 3], [4, 5, 6], [7, 8, 9]]
 
 
 def test_two_copies_of_one_text_may_differ_from_each_other():

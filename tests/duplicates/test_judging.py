@@ -25,6 +25,10 @@ SAME = [
     (BODY, f"{BODY}歡迎闔家光臨。"),
     (f"來源：甲報 {BODY}責任編輯：小林", f"轉載自乙網，2020年5月1日。{BODY}版權所有"),
     (f"本報記者王小明報導\n{BODY}", f"來源：市政網\n{BODY.replace('施工', '施功')}"),
+    (f"2023/07/31 {BODY}", f"2023-07-31 16:26:00，正文：{BODY}"),
+    (BODY, BODY.replace("。", "。廣告 想學鋼琴嗎？第一堂免費 ×", 1)),
+    (BODY, BODY.replace("。", "。▲整修前的閱覽區（王小明 攝）", 1)),
+    (f"原標題：兒童區要整修了{BODY}返回首頁", f"某某社5月1日電（記者王小明）{BODY}（完）"),
     ("Hello  世界，欢迎使用", "hello 世界,欢迎使用"),
     ("iPhone4S怎麼下載QQ", "iphone4s怎么下载qq"),
     ("世界衛生組織（WHO）的總部", "世界衛生組織WHO的總部"),
@@ -92,6 +96,11 @@ DIFFERENT = [
     (BODY, f"【已取消】\n{BODY}"),
     (f"總館\n{BODY}", f"北區分館\n{BODY}"),
     (f"發布時間：2020-05-01\n{BODY}", f"發布時間：2021-05-01\n{BODY}"),
+    (f"2020-05-01 08:00 {BODY}", f"2020-05-02 08:00 {BODY}"),
+    (f"某某社5月1日電 {BODY}", f"某某社5月2日電 {BODY}"),
+    (f"原標題：第12期整修 {BODY}", f"原標題：第13期整修 {BODY}"),
+    (BODY, f"原標題：整修已經取消 {BODY}"),
+    (BODY, BODY.replace("。", "。▲整修前的閱覽區。週一不開放。", 1)),
     ("😀", "😭"),
     ("。", "？"),
 ]
@@ -110,3 +119,33 @@ def test_copies(first, second):
 def test_texts_that_only_look_like_copies(first, second):
     assert find_duplicates([first, "鯉魚", second]) == []
     assert find_duplicates([second, "鯉魚", first]) == []
+
+
+DRAW = "本期開獎號碼為{}，頭獎開出{}注。" + BODY
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (DRAW.format("03、17、25", 2), DRAW.format("03、18、25", 2)),
+        (DRAW.format("03、17、25", "兩"), DRAW.format("03、17、25", "三")),
+        (BODY.replace("順延", "延長"), BODY.replace("順延", "縮短")),
+        (BODY, BODY.replace("不必", "必")),
+        (BODY, f"{BODY}以上公告已经取消。"),
+        ("计算(1+2)×3的值", "计算1+2×3的值"),
+        ("计算5!的值", "计算5的值"),
+        ("求f'(x)的值", "求f(x)的值"),
+        ("本月損益為(500)元", "本月損益為500元"),
+        ("带宽100Mb", "带宽100MB"),
+        ("收件人：鍾志明先生", "收件人：鐘志明先生"),
+    ],
+)
+def test_a_threshold_keeps_apart_what_disagrees(first, second):
+    assert find_duplicates([first, second], threshold=0.8) == []
+
+
+def test_a_threshold_takes_a_reprint_of_another_day_in_other_words():
+    first = f"2020-05-01 08:00 圖書館整修\n{BODY}"
+    second = f"2020-05-02 09:30 {BODY.replace('說明', '表示')}（來源：市政網）"
+    assert find_duplicates([first, second]) == []
+    assert find_duplicates([first, second], threshold=0.9) == [[0, 1]]

@@ -1,10 +1,14 @@
 """Writing a file again without its copies."""
 
 import gzip
+from functools import partial
 
 import pandas as pd
 import pytest
 from helpers import CASES
+from openpyxl import load_workbook
+
+from glyph_hf.io.workbooks import write_workbook
 
 
 @pytest.mark.parametrize(
@@ -96,3 +100,40 @@ def test_bytes_that_would_be_encoded_otherwise(cli, tmp_path, encoding, kept, co
     files = "--corpus", tmp_path / "a.txt", "--output-file", tmp_path / "b.txt"
     assert cli("duplicates --encoding", encoding, *files)[0] == 0
     assert (tmp_path / "b.txt").read_bytes() == kept
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl", "json", "parquet", "xlsx"])
+def test_a_group_column_drops_nothing(cli, tmp_path, suffix):
+    import pandas as pd
+
+    texts = ["如何退貨", "鯉魚", None, "如何退货？"]
+    table = pd.DataFrame({"id": ["007", "=1", "a\nb", "9"], "text": texts})
+    source = tmp_path / f"a.{suffix}"
+    target = tmp_path / f"b.{suffix}"
+    if suffix == "xlsx":
+        write_workbook(source, [list(table), *zip(table["id"], texts, strict=True)])
+        read = partial(pd.read_excel, dtype={"id": str})
+    elif suffix == "parquet":
+        table.to_parquet(source)
+        read = pd.read_parquet
+    elif suffix.startswith("json"):
+        table.to_json(source, orient="records", lines=suffix == "jsonl")
+        read = partial(pd.read_json, lines=suffix == "jsonl", dtype=False)
+    else:
+        separator = "," if suffix == "csv" else "\t"
+        table.to_csv(source, sep=separator, index=False)
+        read = partial(pd.read_csv, sep=separator, dtype={"id": str})
+
+    assert cli("duplicates --group-column group --corpus", source, "--output-file", target)[0] == 0
+    written = read(target)
+    assert written.pop("group").fillna(0).tolist() == [1, 0, 0, 1]
+    assert written.fillna("").equals(table.fillna(""))
+
+
+def test_a_workbook_is_written_without_its_copies(cli, refused, tmp_path):
+    write_workbook(tmp_path / "a.xlsx", [["id", "text"], [1, "=退貨"], [2, "鯉魚"], [3, "=退货"]])
+    command = ["duplicates --corpus", tmp_path / "a.xlsx", "--output-file", tmp_path / "b.xlsx"]
+    assert "already" in refused(*command, "--group-column ID")
+    assert cli(*command)[0] == 0
+    rows = load_workbook(tmp_path / "b.xlsx", data_only=True).active.values
+    assert list(rows) == [("id", "text"), (1, "=退貨"), (2, "鯉魚")]
