@@ -53,6 +53,21 @@ def quality() -> None:
     print_table(header, rows)
 
 
+def reprints() -> None:
+    """The pairs of news articles that share nine tenths of their text, among all the articles."""
+    articles = [line for _, line in numbered_lines(DATA / "news" / "articles.txt.xz")]
+    lines = (line.split("\t") for _, line in numbered_lines(DATA / "news" / "near-pairs.tsv"))
+    pairs = [(int(cells[0]), int(cells[1])) for cells in lines if cells[0].isdecimal()]
+    rows = []
+    for threshold in None, 0.9:
+        groups = find_duplicates(articles, threshold)
+        group_of = {text: number for number, group in enumerate(groups) for text in group}
+        grouped = [one in group_of and group_of[one] == group_of.get(other) for one, other in pairs]
+        shares = [sum(some) / len(some) for some in (grouped, grouped[1::2])]
+        rows.append([str(threshold or "default"), len(groups), *shares])
+    print_table(["--threshold", "Groups", f"Of {len(pairs)} pairs", "Of every second"], rows)
+
+
 def speed() -> None:
     draws = random.Random(0)
     documents = islice(FileReader().source(WIDE).documents(), 10**6)
@@ -77,4 +92,4 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {part.__name__: part for part in (quality, speed)})
+    run_parts(__doc__, {part.__name__: part for part in (quality, reprints, speed)})

@@ -2,6 +2,8 @@
 
 import random
 import re
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from functools import cache, partial
@@ -9,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import real_names
-from common import DATA, print_table, run_parts, seconds
+from common import DATA, WORK, print_table, run_parts, seconds
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 from real_names import Asked
@@ -21,6 +23,7 @@ from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.hanzi.confusions import ERROR_MODELS
 from glyph_hf.hanzi.numerals import in_digits
 from glyph_hf.io.text_files import numbered_lines
+from glyph_hf.matching.links import THRESHOLD
 from glyph_hf.spelling.edit_distance import closest
 from glyph_hf.spelling.entries import Entries
 from glyph_hf.vectors.loading import open_model
@@ -28,6 +31,8 @@ from glyph_hf.vectors.loading import open_model
 VECTORS = WordVectors.from_pretrained()
 SCORERS = fuzz.ratio, fuzz.WRatio, fuzz.partial_ratio, Levenshtein.normalized_similarity
 NUMBER_IN_AN_ADDRESS = re.compile("[一二三四五六七八九十０]+(?=[段街路巷弄號])")
+TABLE_ROWS = 100_000
+PEER_ROWS = 1000  # rapidfuzz is timed on so many, and its time is in proportion
 plain = default_segmenter().plain
 
 BestMatch = Callable[[str], tuple[str, float]]  # from a name to an entry and its score
@@ -222,6 +227,53 @@ def thresholds() -> None:
     print_table(["Precision; recall", "At 0.5", "At 0.8", "rapidfuzz's best F1"], rows)
 
 
+def real_lists() -> None:
+    """Most of these names are absent. They are matched as a column, and each by itself."""
+    rows = []
+    for kind in real_names.LABELLED:
+        listed = real_names.entries(DATA, kind)
+        names, right = zip(*real_names.labelled(DATA, kind), strict=True)
+        answerable = sum(map(bool, right))
+        matcher = NameMatcher(listed, model=VECTORS)
+
+        def judged(found: list[tuple[str, float]], right: Any = right) -> Answers:
+            is_right = [entry in meant for (entry, _), meant in zip(found, right, strict=True)]
+            return Answers(np.array(is_right), np.array([score for _, score in found]))
+
+        in_a_column = [match[:2] if match else ("", 0.0) for match in matcher.match(names)]
+        results = [
+            accuracy(judged(found), THRESHOLD, answerable)
+            for found in (in_a_column, list(map(ours(listed), names)))
+        ]
+        peers = [judged(list(map(rapidfuzz(listed, scorer), names))) for scorer in SCORERS]
+        at_each = (accuracy(peer, t, answerable) for peer in peers for t in np.unique(peer.scores))
+        results.append(max(at_each, key=Accuracy.f1))
+        rows.append([kind, len(names), answerable, *(result.cell() for result in results)])
+    header = ["Precision; recall", "Names", "Listed", "A column", "Alone", "rapidfuzz's best F1"]
+    print_table(header, rows)
+
+
+def tables() -> None:
+    """The whole command. No address is typed as it is listed, and half are absent."""
+    draws = random.Random(0)
+    addresses = [f"{road}{lane}巷" for road in all_roads() for lane in range(1, 5)]
+    chosen = draws.sample(addresses, TABLE_ROWS * 3 // 2)
+    files = {
+        "table.txt": [typed_address(address, draws) for address in chosen[:TABLE_ROWS]],
+        "list.txt": chosen[-TABLE_ROWS:],
+    }
+    for name, lines in files.items():
+        (WORK / name).write_text("\n".join(lines), encoding="utf-8")
+    command = [sys.executable, "-m", "glyph_hf", "match", *(str(WORK / name) for name in files)]
+    taken = seconds(partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL))
+
+    entries = list(map(plain, files["list.txt"]))
+    some = list(map(plain, files["table.txt"][:PEER_ROWS]))
+    peer = seconds(partial(process.cdist, some, entries, scorer=fuzz.ratio, workers=-1))
+    row = [f"{TABLE_ROWS:,}", round(taken), round(peer * TABLE_ROWS / PEER_ROWS)]
+    print_table(["Names and entries", "Seconds", "rapidfuzz's cdist"], [row])
+
+
 def speed() -> None:
     draws = random.Random(0)
     common_words = VECTORS.index_to_key[:30_000]
@@ -254,4 +306,6 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {part.__name__: part for part in (quality, thresholds, speed)})
+    run_parts(
+        __doc__, {part.__name__: part for part in (quality, thresholds, real_lists, tables, speed)}
+    )

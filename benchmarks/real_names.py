@@ -1,4 +1,4 @@
-"""Real abbreviations and misspelt clauses, for `names.py` and `scripts/fit_name_matcher.py`."""
+"""Real names, abbreviations and clauses, for `names.py` and `scripts/fit_name_matcher.py`."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from glyph_hf.io.text_files import numbered_lines
 
+LABELLED = ("firms", "drugs")
 _ABBREVIATIONS = "upstream/zhangyics/Chinese-abbreviation-dataset"
 _NO_ABBREVIATION = "n"
 _TAGS_AND_SPACES = re.compile(r"/\w+| ")
@@ -36,3 +37,14 @@ def clauses(sentences: Iterable[tuple[str, str]]) -> Iterator[Asked]:
 
 def has_one_error(written: str, meant: str) -> bool:
     return sum(a != b for a, b in zip(written, meant, strict=False)) == 1
+
+
+def entries(data: Path, kind: str) -> list[str]:
+    return [line for _, line in numbered_lines(data / "lists" / f"{kind}.txt")]
+
+
+def labelled(data: Path, kind: str) -> list[tuple[str, set[str]]]:
+    """Each name with the entries that are right for it, of which there are mostly none."""
+    _, *lines = numbered_lines(data / "lists" / f"{kind}-names.tsv")
+    rows = (line.partition("\t") for _, line in lines)
+    return [(name, set(right.split("|")) - {""}) for name, _, right in rows]

@@ -2,8 +2,9 @@
 
     python scripts/fit_name_matcher.py --data ../shared/data
 
-It learns from the abbreviations' `train` split, the typos of the tuning splits, and made-up lists.
-Each is tried at several sizes, with a third of the queries absent, and with relatives of the rest.
+It learns from the abbreviations' `train` split, the typos of the tuning splits, the labelled
+firms and drugs, and made-up lists. Each but the labelled is tried at several sizes, with a third of
+the queries absent, and with relatives of the rest.
 """
 
 import argparse
@@ -34,7 +35,9 @@ from glyph_hf.matching.weights import WEIGHTS_FILE, weighed, with_rivals
 from glyph_hf.models.storage import write_json
 from glyph_hf.vectors.loading import open_model
 
-QUERIES_BY_LIST_SIZE = {6: 600, 60: 600, 800: 900, 20_000: 2400}
+QUERIES_BY_LIST_SIZE = {6: 400, 60: 400, 800: 700, 20_000: 1500}
+ABBREVIATION_DRAWS = 3  # they are real, and the hardest to put in order
+LABELLED_WEIGHT = 5  # of a real name, beside a made-up one
 SHRINKAGE = 2e-4  # the weight of the L2 penalty
 LEAST_SCALE = 0.5  # so that standardising does not blow up evidence that seldom varies
 VECTORS = WordVectors.from_pretrained()
@@ -58,15 +61,20 @@ def all_lists(data: Path, draws: random.Random) -> list[Typed]:
     sets = "sighan2015", "ecspell", "faspell_ocr"
     typos = [typo for name in sets for typo in TUNING_SPLITS[name].items()]
     abbreviations = real_names.abbreviations(data, "train")
+    shortened = {meant: written for written, meant in abbreviations if written}
     clauses = real_names.clauses(typos)
     return [
-        {meant: written for written, meant in abbreviations if written},
+        *[shortened] * ABBREVIATION_DRAWS,
         misspelt_words(typos),
         {meant: written for written, meant in clauses if real_names.has_one_error(written, meant)},
         made_up_names.addresses(20_000, draws),
         made_up_names.firms(3000, draws, listed_in_full=True),
         made_up_names.firms(3000, draws, listed_in_full=False),
         made_up_names.drugs(3000, draws),
+        made_up_names.institutions(draws),
+        made_up_names.shops(3000, draws),
+        made_up_names.schools(3000, draws),
+        made_up_names.addresses_in(real_names.entries(data, "districts"), draws),
     ]
 
 
@@ -78,6 +86,12 @@ def all_cases(data: Path) -> list[Case]:
             for _ in range(max(queries // size, 1)):
                 listed = shorter_list(list(typed), size, draws)
                 cases.extend(cases_of(listed, typed, queries, draws))
+    for kind in real_names.LABELLED:
+        ranker = EntryRanker(real_names.entries(data, kind), MODEL)
+        labelled = [
+            (name, min(meant, default=None)) for name, meant in real_names.labelled(data, kind)
+        ]
+        cases += list(judged(ranker, labelled)) * LABELLED_WEIGHT
     return cases
 
 
@@ -99,7 +113,14 @@ def cases_of(listed: list[str], typed: Typed, most: int, draws: random.Random) -
     for entry in asked[::3]:
         name = draws.choice([entry, typed[entry]])
         queries.append((made_up_names.relative(name, draws), None))
+    queries += [(entry, None) for entry in asked[2::6]]  # absent, and spelt as they should be
+    written = set(typed.values())
+    siblings = (made_up_names.sibling(entry, draws) for entry in asked[1::6])
+    queries += [(name, None) for name in siblings if name not in written]
+    return judged(ranker, queries)
 
+
+def judged(ranker: EntryRanker, queries: list[tuple[str, str | None]]) -> Iterator[Case]:
     for name, meant in queries:
         candidates = ranker.candidates(name, ERROR_MODELS["any"], count=1)
         # A name that is in the list gets a fixed score, and so teaches nothing.
@@ -168,6 +189,8 @@ def fit_whether(cases: list[Case], which: dict[str, float]) -> dict[str, float]:
         log_odds = weighed(evidence, which)
         evidence = with_rivals(evidence, log_odds, [candidate.folded for candidate in candidates])
         for index in np.argsort(-log_odds)[:2]:
+            if evidence[index]["conflict"]:  # which has a limit of its own
+                continue
             rows.append(evidence[index])
             is_right.append(float(candidates[index].entry == meant))
     return fit(rows, partial(binary_cross_entropy_with_logits, target=torch.tensor(is_right)))
@@ -180,6 +203,7 @@ def main() -> None:
     os.environ.setdefault("GLYPH_HF_DATA_DIR", str(data / "upstream"))
 
     cases = all_cases(data)
+    print(f"{np.mean([case.meant is not None for case in cases]):.2f} of the names are listed")
     which = fit_which(cases)
     write_json(WEIGHTS_FILE, {"which": which, "whether": fit_whether(cases, which)}, indent=2)
 

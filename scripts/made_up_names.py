@@ -1,10 +1,11 @@
-"""Lists of addresses, firms and drugs that do not exist, and the ways that people type them.
+"""Made-up lists of addresses, firms, shops, schools and drugs, and how people type them.
 
 `fit_name_matcher.py` learns from them. The patterns and their chances are model-written. A choice
 that stands in a list several times is so much likelier.
 """
 
 import random
+import re
 from functools import cache
 from itertools import pairwise
 
@@ -13,6 +14,7 @@ from pypinyin import lazy_pinyin
 
 from glyph_hf.hanzi.confusions import ERROR_MODELS, Alphabet
 from glyph_hf.hanzi.jieba_dictionary import dictionary_columns, dictionary_key
+from glyph_hf.matching.name_parts import parts_of, smallest_area
 from glyph_hf.matching.word_bounds import word_bounds
 from glyph_hf.models.normalization import HAN_WORD
 
@@ -23,6 +25,7 @@ _NOUN = "n"
 _VERB = "v"
 _PLACE = "ns"
 _ACTIVITY = "vn"
+_BODY = "nt"
 
 _NUMERALS = [*"一二三四五六七八九十", "十一", "十二", "十五", "二十"]
 _DIGITS_OF = dict(zip(_NUMERALS, map(str, [*range(1, 13), 15, 20]), strict=True))
@@ -33,6 +36,7 @@ _LUCKY = "华中大新东永兴泰安富长光宏达信联国金海德和利成�
 _TRADES = (
     "科技 电子 实业 贸易 建设 食品 航空 电信 工业 生物科技 精密工业 国际 投资 银行 纺织 化学工业"
 )
+_SUBJECTS = "信息 理工 师范 医科 财经 农业 科技 工业 交通 外国语 艺术 工程 电子 民族 体育 建筑 工商"
 _FIRM_ENDINGS = "股份有限公司", "股份有限公司", "有限公司", "集团有限公司"
 _DRUG_SYLLABLES = "阿莫西林布洛芬氯雷他定美托尔沙坦硝苯地平奥拉唑头孢克肟吉非替尼卡普利瑞舒伐汀"
 _DRUG_FORMS = "片", "胶囊", "缓释片", "注射液", "颗粒", "口服溶液", "肠溶片"
@@ -198,7 +202,7 @@ def firms(count: int, draws: random.Random, *, listed_in_full: bool) -> Typed:
             name = place + brand + trade
             if listed_in_full:
                 short_forms = [brand, brand + trade[0], brand + trade[:2]]
-                long_forms = [name, name + "公司", name + "有限公司"]
+                long_forms = [name, name + "公司", name + ending.replace("股份", "")]
                 typed[name + ending] = _carelessly(draws.choice(short_forms + long_forms), draws)
             else:
                 typed_ending = draws.choice([ending, ending, "公司", "", ending + "北京分公司"])
@@ -221,4 +225,70 @@ def drugs(count: int, draws: random.Random) -> Typed:
                 typed_dose = dose if lists_doses or draws.random() < 0.3 else ""
                 entry = whole + dose if lists_doses else whole
                 typed[entry] = _carelessly(written, draws) + typed_dose
+    return typed
+
+
+def sibling(entry: str, draws: random.Random) -> str:
+    """Another name, with a whole word more or less inside it."""
+    optional = parts_of(entry).optional
+    spans = list(pairwise(word_bounds(entry)))[1:-1]
+    inside = [(start, end) for start, end in spans if start not in optional]
+    if not inside:
+        return relative(entry, draws)
+    start, end = draws.choice(inside)
+    word = draws.choice(["", "", _favourite(_words(_NOUN), draws) + entry[start:end]])
+    return entry[:start] + word + entry[end:]
+
+
+def institutions(draws: random.Random) -> Typed:
+    """The dictionary's, among which are many real relatives, each typed with a slip."""
+    rows = zip(*dictionary_columns(), strict=True)
+    names = [word for word, _, tag in rows if tag == _BODY and len(word) > 3]
+    return {name: _with_a_slip(name, draws) for name in names}
+
+
+def shops(count: int, draws: random.Random) -> Typed:
+    """Listed as a brand with its branch, which people may put first."""
+    brands = [_proper_name(draws) + draws.choice(["", *_words(_NOUN)[:40]]) for _ in range(150)]
+    typed = Typed()
+    while len(typed) < count:
+        brand = _favourite(brands, draws)
+        branch = _favourite(_words(_PLACE)[:600], draws) + draws.choice(["", "路", "西路", "广场"])
+        ways = [branch + brand, f"{branch}{brand}店", brand + branch]
+        typed[f"{brand}({branch}店)"] = _carelessly(draws.choice(ways), draws)
+    return typed
+
+
+def addresses_in(districts: list[str], draws: random.Random) -> Typed:
+    """Real districts, each typed as the start of an address, with or without what is above it."""
+    typed = Typed()
+    for entry in districts:
+        district = smallest_area(entry) or entry[-3:]
+        above = re.findall(".+?(?:省|自治区|市|自治州|地区|盟)", entry.removesuffix(district))
+        short = [re.sub("(?<=..)(?:省|市)$", "", area) for area in above]
+        starts = [above, above[1:], above[:1], short, short[1:], [], []]
+        street = _proper_name(draws) + draws.choice(["路", "街", "大道", "镇", "街道", "小区"])
+        house = draws.choice(["", f"{draws.randint(1, 999)}号", f"{draws.randint(1, 30)}栋302室"])
+        typed[entry] = _carelessly("".join(draws.choice(starts)) + district, draws) + street + house
+    return typed
+
+
+def schools(count: int, draws: random.Random) -> Typed:
+    """Typed whole with a slip, without their ending, or with a campus or a faculty."""
+    subjects = _SUBJECTS.split()
+    typed = Typed()
+    while len(typed) < count:
+        place = _favourite(_words(_PLACE)[:150], draws)
+        subject = "".join(draws.sample(subjects, draws.choice([0, 1, 1, 1, 2])))
+        ending = draws.choice(["大学", "学院", "学院", "职业技术学院", "职业学院"])
+        entry = place + subject + ending
+        tail = draws.choice([f"{_favourite(_words(_PLACE), draws)}校区", f"{subjects[0]}系"])
+        ways = [_with_a_slip(entry, draws), entry + tail, f"{place}市{subject}{ending}"]
+        if subject:
+            ways += [
+                place + subject,
+                place + subject[0] + ending[0],
+                entry.replace("职业技术", "职"),
+            ]
+        typed[entry] = draws.choice(ways)
     return typed

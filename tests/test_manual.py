@@ -82,6 +82,7 @@ def files(corpus, font, tmp_path, monkeypatch):
         "more.csv": "id,question\na,醫生在醫院工作\n",
         "drugs.txt": "阿莫西林膠囊\n",
         "firms.csv": "代號,公司名稱\n1,中華電信股份有限公司\n",
+        "customers.csv": "編號,客戶\n007,中華電信\n",
         "names.txt": "中華電信\n",
         "stock.csv": "編號,藥品\n1,阿莫西林膠囊\n",
         "questions.tsv": "誰治病\t醫生治病\n什麼魚\t鯉魚在池塘\n",

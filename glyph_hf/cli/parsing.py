@@ -25,6 +25,7 @@ COMMANDS = {
     "suggest": "the word that a writer meant, or the entry of your list that a name is",
     "correct": "find and fix the typos in running text",
     "proofread": "list the likely typos in files and folders",
+    "match": "link each name of a table to a row of a list",
     "index": "make documents searchable",
     "search": "find the documents of an index that match a query",
     "duplicates": "group the texts that are copies",

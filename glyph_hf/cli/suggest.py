@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.options import option
 
-from .printing import DECIMALS, print_json, print_scored
+from .printing import DECIMALS, print_cells, print_json, print_scored, score_cell
 from .queries import each_query
 from .shared_options import ErrorOptions, ListOptions, QueryOptions, top_option
 
@@ -61,19 +61,21 @@ def run(options: SuggestOptions) -> None:
     if not options.words:
         _print_answers(partial(_from_vocabulary, vectors, options), options)
         return
-    matcher = NameMatcher(
-        options.words, column=options.column, encoding=options.encoding, model=vectors
-    )
     if options.link:
-        _print_links(matcher, options)
-    else:
-        _print_answers(partial(_from_list, matcher, options, topn=options.top), options)
+        _print_links(vectors, options.words, options)
+        return
+    matcher = NameMatcher(
+        options.words,
+        column=options.column,
+        sheet=options.sheet,
+        encoding=options.encoding,
+        model=vectors,
+    )
+    _print_answers(partial(_from_list, matcher, options), options)
 
 
-def _from_list(
-    matcher: "NameMatcher", options: SuggestOptions, name: str, topn: int
-) -> "list[Match]":
-    return matcher.candidates(name, topn, errors=options.errors, context=options.context)
+def _from_list(matcher: "NameMatcher", options: SuggestOptions, name: str) -> "list[Match]":
+    return matcher.candidates(name, options.top, errors=options.errors, context=options.context)
 
 
 def _from_vocabulary(vectors: "WordVectors", options: SuggestOptions, word: str) -> "list[Match]":
@@ -104,12 +106,25 @@ def _print_answers(candidates: Candidates, options: SuggestOptions) -> None:
             print_scored(scores.items(), query=None if len(options.word) == 1 else query)
 
 
-def _print_links(matcher: "NameMatcher", options: SuggestOptions) -> None:
-    from glyph_hf.matching.matcher import THRESHOLD
+def _print_links(vectors: "WordVectors", words: Path, options: SuggestOptions) -> None:
+    from glyph_hf.hanzi.confusions import error_model
+    from glyph_hf.io.word_lists import read_entry_table
+    from glyph_hf.jobs.match import LINK_COLUMNS, link_cells
+    from glyph_hf.matching.linking import Linker, listings_of
+    from glyph_hf.matching.links import THRESHOLD, NameCell, links_of
+    from glyph_hf.support.progress import logger
+    from glyph_hf.vectors.loading import open_model
 
-    from .links import print_links
-
+    table = read_entry_table(words.expanduser(), options.encoding, options.column, options.sheet)
+    linker = Linker(listings_of(table), open_model(vectors))
+    logger.info("the columns are: %s", ", ".join(["name", *LINK_COLUMNS, *table.other_names]))
     names = each_query(options.word, options.encoding, keep_blanks=True)
-    best_two = ((name, _from_list(matcher, options, name, topn=2)) for name in names)
+    cells = [NameCell(line, name) for line, name in enumerate(names, 1)]
     threshold = THRESHOLD if options.threshold is None else options.threshold
-    print_links(best_two, matcher.columns, threshold)
+    links = links_of(linker, cells, error_model(options.errors), threshold, options.context or "")
+    for cell, link in zip(cells, links, strict=True):
+        others = (
+            table.other_cells(link.match.row) if link.match else dict.fromkeys(table.other_names)
+        )
+        row = [cell.name, *link_cells(link, score_cell), *others.values()]
+        print_cells(*("" if value is None else value for value in row))

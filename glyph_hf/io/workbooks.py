@@ -131,7 +131,7 @@ def _unmerge(by_row: dict[int, dict[int, str]], ranges: Iterable[Any]) -> None:
         if merged.max_col > merged.min_col:
             spanning_columns.add(merged.min_row)
     first_rows = sorted(by_row)[: MOST_TITLE_ROWS + 1]
-    first_full = next((row for row in first_rows if len(by_row[row]) > 1), None)
+    first_full = next((row for row in first_rows if len(by_row[row]) > 1), 0)
     if first_full in spanning_rows & spanning_columns:
         del by_row[first_full]
 

@@ -6,4 +6,7 @@
 2. `query` shortlists the entries that share the most with it.
 3. `alignment` pairs its characters with those of each entry, and `comparison` sorts out the result.
 4. `evidence` describes each comparison in numbers, and `weights` turns those into scores.
+   `conflicts` says where the two cannot be one thing, from what `name_parts` knows of names.
+
+`linking` takes a whole column through them, and `links` says what became of each name.
 """

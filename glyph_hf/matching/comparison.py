@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from glyph_hf.spelling.entries import OTHER_SPELLING_COST
 
+from .name_parts import NameParts, parts_of
 from .query import Query
 
 Part = Literal["head", "inner", "tail"]
@@ -17,6 +18,7 @@ class EntryProfile(NamedTuple):
     letters: list[int]
     rarities: list[float]  # how far each character tells it from the list's others, from 0 to 1
     word_bounds: list[int]
+    parts: NameParts
 
 
 class Gap(NamedTuple):
@@ -38,22 +40,31 @@ class Comparison:
         kept: The places of the entry that some unit stands for, in order or not.
         gaps: Whatever else either of them has.
         folded_query: With the entry's characters in place of the syllables that stand for them.
+        query_parts: The parts of that.
+        essential_extra: The units in the gaps that a name cannot gain, and stay the same.
+        essential_dropped: The places in the gaps that it cannot lose.
     """
 
     def __init__(self, query: Query, entry: EntryProfile, partners: dict[int, int]) -> None:
         self.query = query
         self.entry = entry
-        self.partners = partners
-
         costs = {
             unit: float(query.costs[unit, entry.letters[place]]) for unit, place in partners.items()
         }
-        self.typos = {unit: cost for unit, cost in costs.items() if cost > OTHER_SPELLING_COST}
-        self.shared = costs.keys() - self.typos.keys()
-        self.folded_query = "".join(
-            entry.folded[partners[unit]] if unit in self.shared else character
-            for unit, character in enumerate(query.folded)
-        )
+        typos = {unit: cost for unit, cost in costs.items() if cost > OTHER_SPELLING_COST}
+        self.shared = costs.keys() - typos.keys()
+        if typos:  # a character that the entry has elsewhere has moved, and is no typo
+            free = {entry.folded[p] for p in set(range(len(entry.folded))) - {*partners.values()}}
+            typos = {unit: cost for unit, cost in typos.items() if query.folded[unit] not in free}
+            partners = {u: place for u, place in partners.items() if u in self.shared or u in typos}
+        self.typos = typos
+        self.partners = partners
+        self.folded_query = query.folded
+        if any(query.is_syllable):
+            self.folded_query = "".join(
+                entry.folded[partners[unit]] if unit in self.shared else character
+                for unit, character in enumerate(query.folded)
+            )
         self.moved = _out_of_order(self.folded_query, entry.folded, partners)
         self.kept = {*partners.values(), *self.moved.values()}
         self.gaps = _gaps(
@@ -62,6 +73,11 @@ class Comparison:
             query_length=len(query.text),
             entry_length=len(entry.folded),
         )
+        self.query_parts = parts_of(self.folded_query)
+        extra = (unit for gap in self.gaps for unit in gap.extra)
+        dropped = (place for gap in self.gaps for place in gap.dropped)
+        self.essential_extra = [unit for unit in extra if unit not in self.query_parts.optional]
+        self.essential_dropped = [place for place in dropped if place not in entry.parts.optional]
 
     @property
     def share_left_out(self) -> float:

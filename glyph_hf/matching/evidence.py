@@ -8,7 +8,9 @@ import math
 from itertools import pairwise
 
 from .comparison import Comparison, Gap
-from .name_labels import LABEL, labels_differ
+from .conflicts import conflicts
+from .name_labels import LABEL
+from .word_bounds import is_in_a_word, is_known_name
 
 Evidence = dict[str, float]
 
@@ -25,7 +27,7 @@ def evidence_of(comparison: Comparison, list_size: int) -> Evidence:
         "list_size": math.log(list_size),
         "pinyin": syllables > 0,
         "pinyin_units": math.log1p(syllables),
-        "labels_differ": labels_differ(comparison.folded_query, comparison.entry.folded),
+        "conflict": conflicts(comparison),
         **_in_place(comparison),
         **_shared(comparison),
         **_misspelt(comparison),
@@ -33,6 +35,7 @@ def evidence_of(comparison: Comparison, list_size: int) -> Evidence:
         **_replaced(comparison),
         **_dropped_characters(comparison),
         **_dropped_words(comparison),
+        **_essentials(comparison),
     }
 
 
@@ -98,9 +101,9 @@ def _misspelt(comparison: Comparison) -> Evidence:
         "typos": len(typos),
         "several_typos": max(len(typos) - 1, 0),
         "typo_cost": sum(typos.values()),
-        "typo_in_word": sum(_is_in_a_word(unit, query.word_bounds) for unit in typos),
+        "typo_in_word": sum(is_in_a_word(unit, query.word_bounds) for unit in typos),
         "typo_breaks_word": sum(
-            _is_in_a_word(place, comparison.entry.word_bounds) for place in meant_places
+            is_in_a_word(place, comparison.entry.word_bounds) for place in meant_places
         ),
         "usual_typos": sum(map(math.log1p, uses_of_pairs)),
         "typos_when_short": len(typos) * comparison.share_left_out,
@@ -149,7 +152,7 @@ def _replaced(comparison: Comparison) -> Evidence:
         ),
         "replaced_one": sum(len(gap.extra) == len(gap.dropped) == 1 for gap in gaps),
         "replaced_by_word": sum(
-            _is_in_a_word(gap.extra[0], comparison.query.word_bounds) for gap in gaps
+            is_in_a_word(gap.extra[0], comparison.query.word_bounds) for gap in gaps
         ),
     }
 
@@ -181,18 +184,50 @@ def _dropped_words(comparison: Comparison) -> Evidence:
     words = [range(start, end) for start, end in pairwise(comparison.entry.word_bounds)]
     lost_words = [word for word in words if kept.isdisjoint(word)]
     cut_words = [word for word in words if 0 < len(kept.intersection(word)) < len(word)]
+    inside = {place for gap in comparison.gaps if gap.part == "inner" for place in gap.dropped}
+    inside.intersection_update(comparison.essential_dropped)
+
+    def is_essential_inside(word: range) -> bool:
+        return word[0] in inside
+
     return {
         "lost_words": sum(max(rarities[place] for place in word) for word in lost_words),
         "lost_first_word": rarities[0] if words[0] in lost_words else 0.0,
         "lost_last_word": rarities[-1] if words[-1] in lost_words else 0.0,
+        # 臺灣銀行 shortens no word of 臺灣中小企業銀行, and is a name of its own.
+        "lost_only_whole_words": not cut_words and any(map(is_essential_inside, lost_words)),
         "words_by_start": sum(word[0] in kept for word in cut_words),
         "words_without_start": sum(word[0] not in kept for word in cut_words),
     }
 
 
-def _is_in_a_word(position: int, word_bounds: list[int]) -> bool:
-    """Whether the character is part of a word of several."""
-    return position not in word_bounds or position + 1 not in word_bounds
+def _essentials(comparison: Comparison) -> Evidence:
+    """A legal form, a salt or a province may come and go, and parts may change their order."""
+    keeps_all = not comparison.essential_dropped
+    is_replaced = any(gap.extra and gap.dropped for gap in comparison.gaps)
+    is_the_same = keeps_all and not comparison.essential_extra and not is_replaced
+    typos = comparison.typos.keys() - comparison.query_parts.optional
+    moves = comparison.moved.items()
+    in_a_run = sum(comparison.moved.get(unit + 1) == place + 1 for unit, place in moves)
+    inner = [gap for gap in comparison.gaps if gap.part == "inner"]
+    differs_inside = bool(typos) or any(gap.extra for gap in inner)
+    essential_length = len(comparison.entry.folded) - len(comparison.entry.parts.optional)
+    return {
+        "keeps_essentials": keeps_all,
+        "same_essentials": is_the_same and not typos and not moves,
+        "reordered": is_the_same and not typos and 0 < in_a_run == len(moves) - 1,
+        "essential_dropped": math.log1p(len(comparison.essential_dropped)),
+        "typo_share": len(typos) / max(essential_length, 1),
+        # 國防科技大學 has a word that 國防大學 lacks, and 澳門大學 is no slip for 廈門大學.
+        "gains_a_word": any(len(gap.extra) > 1 and _is_new_word(gap, comparison) for gap in inner),
+        "known_name_differs": differs_inside and is_known_name(comparison.query.folded),
+    }
+
+
+def _is_new_word(gap: Gap, comparison: Comparison) -> bool:
+    return gap.extra[0] in comparison.essential_extra and is_in_a_word(
+        gap.extra[0], comparison.query.word_bounds
+    )
 
 
 def _seam(gap: Gap) -> int:

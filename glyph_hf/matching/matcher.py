@@ -5,18 +5,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, overload
 
-from glyph_hf.hanzi.characters import default_segmenter
-from glyph_hf.hanzi.confusions import ErrorModel, error_model
+from glyph_hf.hanzi.confusions import error_model
 from glyph_hf.io.in_memory import each_text
 from glyph_hf.io.word_lists import EntryTable, read_entry_table
 from glyph_hf.models.errors import GlyphError
-from glyph_hf.spelling.suggestions import Suggester
 from glyph_hf.support.checks import checked_count, checked_number, checked_string
 from glyph_hf.vectors.loading import ModelName, open_model
 
-from .ranking import EntryRanker
-
-THRESHOLD = 0.5  # a score is a chance, so below this the entry is more likely wrong than right
+from .linking import Asked, Found, Linker, Listing, listings_of
+from .links import THRESHOLD
 
 
 class Match(NamedTuple):
@@ -40,6 +37,7 @@ class NameMatcher:
         entries: Strings, or a file that holds a list or a table of them. Blanks and nulls are
             left out.
         column: Which column of a table to read: its name, or its number from 1.
+        sheet: Which sheet of a workbook to read, in the same way.
         encoding: That of the file.
         model: The word model that knows what short names mean; by default the bundled one.
 
@@ -52,27 +50,23 @@ class NameMatcher:
         entries: Iterable[str] | str | Path,
         *,
         column: str | int | None = None,
+        sheet: str | int | None = None,
         encoding: str = "utf-8",
         model: ModelName | None = None,
     ) -> None:
         checked_string(encoding, "encoding")
         self._table: EntryTable | None = None
         if isinstance(entries, str | os.PathLike):
-            self._table = read_entry_table(Path(entries).expanduser(), encoding, column)
-            listed = self._table.entries
-        elif column is not None:
-            raise GlyphError("`column` goes with a file of `entries`")
+            sheet_name = None if sheet is None else str(sheet)
+            self._table = read_entry_table(Path(entries).expanduser(), encoding, column, sheet_name)
+            listings = listings_of(self._table)
+        elif column is not None or sheet is not None:
+            raise GlyphError("`column` and `sheet` go with a file of `entries`")
         else:
-            listed = _strings(entries, "entries")
+            distinct = dict.fromkeys(_strings(entries, "entries"))
+            listings = [Listing(entry, row) for row, entry in enumerate(distinct)]
 
-        distinct = [entry for entry in dict.fromkeys(listed) if entry.strip()]
-        if not distinct:
-            raise GlyphError("the list of `entries` or `words` is empty")
-        self._table_rows = _positions_by_entry(listed) if self.columns else {}
-
-        stored = open_model(model)
-        self._ranker = EntryRanker(distinct, stored)
-        self._suggester = Suggester(stored)
+        self._linker = Linker(listings, open_model(model))
 
     @property
     def columns(self) -> list[str]:
@@ -95,7 +89,8 @@ class NameMatcher:
         """The entry that a name stands for, if the list has it.
 
         Args:
-            names: A name, or several.
+            names: A name, or several. Thirty or more show how many such names are on the list, and
+                each one's score allows for that.
             threshold: The least score that counts as a match.
             errors: "ocr" expects look-alike characters, "typing" sound-alikes, and "any" both.
 
@@ -108,16 +103,13 @@ class NameMatcher:
         """
         least_score = checked_number(threshold, "threshold")
         error_costs = error_model(errors)
-
-        def best_match(name: str) -> Match | None:
-            matches = self._matches(name, error_costs, count=1, argument="names")
-            if matches and matches[0].score >= least_score:
-                return matches[0]
-            return None
-
-        if isinstance(names, str):
-            return best_match(names)
-        return [best_match(name) for name in _strings(names, "names")]
+        strings = [names] if isinstance(names, str) else _strings(names, "names")
+        column = [Asked(self._linker.checked(name, "names")) for name in strings]
+        matches = [
+            self._match(found[0]) if found and found[0].score >= least_score else None
+            for found in self._linker.best_two(column, error_costs)
+        ]
+        return matches[0] if isinstance(names, str) else matches
 
     def candidates(
         self, name: str, topn: int = 5, *, errors: str = "any", context: str | None = None
@@ -137,45 +129,19 @@ class NameMatcher:
         Raises:
             GlyphError: The name is too long, or an argument is not usable.
         """
-        return self._matches(
-            checked_string(name, "name"),
+        found = self._linker.candidates(
+            self._linker.checked(checked_string(name, "name"), "name"),
             error_model(errors),
             count=checked_count(topn, "topn"),
             context="" if context is None else checked_string(context, "context"),
-            argument="name",
         )
+        return list(map(self._match, found))
 
-    def _matches(
-        self, name: str, errors: ErrorModel, *, count: int, context: str = "", argument: str
-    ) -> list[Match]:
-        """`argument` is what an error should call the name."""
-        if not default_segmenter().normalize(name).strip():
-            return []
-        written = self._suggester.normalized(name, argument)
-        topic = self._suggester.topic(context, name) if context else None
-        matches = [
-            Match(entry, score, metadata)
-            for entry, score in self._ranker.matches(written, errors, count, topic)
-            for metadata in self._metadata(entry)
-        ]
-        return matches[:count]
-
-    def _metadata(self, entry: str) -> list[dict[str, Any]]:
-        """The other cells of each row that has the entry. Rows that are alike count once."""
-        if self._table is None or not self.columns:
-            return [{}]
-        rows = map(self._table.other_cells, self._table_rows[entry])
-        distinct = {repr(cells): cells for cells in rows}  # a JSON cell may not be hashable
-        return list(distinct.values())
+    def _match(self, found: Found) -> Match:
+        metadata = self._table.other_cells(found.row) if self._table else {}
+        return Match(found.entry, found.score, metadata)
 
 
 def _strings(values: Any, argument: str) -> list[str]:
     """A null becomes an empty string."""
     return [checked_string(value, argument) for value in each_text(values, argument)]
-
-
-def _positions_by_entry(listed: list[str]) -> dict[str, list[int]]:
-    positions: dict[str, list[int]] = {}
-    for position, entry in enumerate(listed):
-        positions.setdefault(entry, []).append(position)
-    return positions

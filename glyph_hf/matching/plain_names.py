@@ -11,6 +11,7 @@ from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.hanzi.numerals import DIGITS, NUMBER, NUMERALS, THOUSANDS_COMMA, in_digits
 from glyph_hf.hanzi.pinyin import pinyin_runs, ways_to_cut
 from glyph_hf.hanzi.readings import readings
+from glyph_hf.models.normalization import HAN
 
 _FIRST_SYLLABLE = 0xF0000
 _SYLLABLES = "\U000f0000-\U000f0fff"
@@ -25,6 +26,8 @@ _NUMBER = re.compile(
 )
 _MARK_WITHOUT_MEANING = rf"[^\w\n+#%.{_NUMBER_BREAK}{_SYLLABLES}]|_"
 _DOT_OUTSIDE_A_NUMBER = rf"\.(?<![{DIGITS}]\.)|\.(?![{DIGITS}])"
+_SHORT_LEGAL_FORM = re.compile(r"\( ?([股有])份? ?\) ?(?:(?:有限)?公司|$)", re.MULTILINE)
+_DOUBLED_WORD = re.compile(rf"((?:(?![{NUMERALS}])[{HAN}]){{2,6}})\1")
 _MARKS = re.compile(f"{_MARK_WITHOUT_MEANING}|{_DOT_OUTSIDE_A_NUMBER}")
 
 
@@ -34,6 +37,7 @@ def plain_names(names: list[str]) -> list[str]:
     one_a_line = "\n".join(" ".join(name.split()) for name in names)
     normalized = default_segmenter().normalize(one_a_line)
     text = normalized.lower().replace(_NUMBER_BREAK, " ")
+    text = _SHORT_LEGAL_FORM.sub(lambda form: f"{'股份' if form[1] == '股' else ''}有限公司", text)
     text = THOUSANDS_COMMA.sub("", text)
     text = _NUMBER.sub(_plain_number, text)
     text = _MARKS.sub("", text).replace(_NUMBER_BREAK, "-")
@@ -57,8 +61,9 @@ def _in_han_digits(number: str) -> str:
 
 
 def ways_to_read(name: str) -> list[str]:
-    """The plain name as it is written, and then with whatever may be pinyin as syllables."""
-    return list(dict.fromkeys(plain_names([name, *_with_syllables(name)])))
+    """The plain name as it is written, without a doubled word, and with any pinyin as syllables."""
+    plain, *with_syllables = plain_names([name, *_with_syllables(name)])
+    return list(dict.fromkeys([plain, _DOUBLED_WORD.sub(r"\1", plain), *with_syllables]))
 
 
 def characters_read_as(unit: str) -> str:

@@ -29,6 +29,8 @@ _LIGHT_WORTH = 0.35
 _PAIR_WORTH = 0.3  # of two units in a row, beside that of each
 _LENGTH_PENALTY = 0.15  # for each character of an entry
 _MOST_HOLDERS = 400_000  # looked at for a query; the commonest keys say least, and are left out
+_COMMONPLACE_SHARE = 0.25  # of the entries. So is a key that they have, such as those of 公司
+_FEWEST_COMMONPLACE_USES = 5000
 _MOST_DROPPED = 40  # characters of an entry, beyond twice the query's
 
 # A short list says little of what is usual, so its counts are blended with general chances.
@@ -96,9 +98,10 @@ class Query:
         uses = self._term_uses
         amounts = 1 + np.log1p(len(self._entries) / uses.clip(min=1)).astype(np.float32)
         amounts *= np.append(self._worth, _PAIR_WORTH * self._worth[1:])
+        commonplace = max(_COMMONPLACE_SHARE * len(self._entries), _FEWEST_COMMONPLACE_USES)
         holders_seen = 0
         for term in np.argsort(uses, kind="stable"):
-            if holders_seen >= _MOST_HOLDERS:
+            if holders_seen >= _MOST_HOLDERS or (holders_seen and uses[term] > commonplace):
                 break
             if uses[term]:
                 yield Credit(self._entries.holders_of_any(self._term_spans[term]), amounts[term])

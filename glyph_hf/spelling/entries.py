@@ -12,11 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from glyph_hf.hanzi.confusions import Alphabet, ErrorModel
-from glyph_hf.models.normalization import code_points
+from glyph_hf.models.normalization import code_points, from_code_points
 from glyph_hf.support.linear_algebra import best_first
 
 OTHER_SPELLING_COST = 0.5  # of the same character in another script, form or case
 _CODE_POINT_BITS = 21
+# An entry with less of the best one's credit is not ranked, if enough others have more.
+_LEAST_SHARE_OF_BEST = 0.3
+_SPARE_ROWS = 3  # for each that is wanted
+_MOST_KEPT_COSTS = 1 << 25
 
 
 class Spans(NamedTuple):
@@ -57,6 +61,7 @@ class Entries:
 
         self._keys, self._holders = _sorted_index(self.letter_keys[self._letters], self.lengths)
         self._by_length: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        self._cost_rows: dict[tuple[str, ErrorModel], np.ndarray] = {}
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -65,6 +70,12 @@ class Entries:
         """The key of each character."""
         return np.array([ord(self._fold(character)[0]) for character in text], np.int64)
 
+    def folded(self) -> list[str]:
+        """Each entry, written in keys."""
+        text = from_code_points(self.letter_keys[self._letters])
+        spans = zip(self._starts.tolist(), self.lengths.tolist(), strict=True)
+        return [text[start : start + length] for start, length in spans]
+
     def letters(self, rows: np.ndarray) -> np.ndarray:
         """A column of letters for each entry. What stands past its length means nothing."""
         offsets = np.arange(self.lengths[rows].max(initial=0))[:, None]
@@ -72,9 +83,16 @@ class Entries:
 
     def costs(self, written: str, errors: ErrorModel) -> np.ndarray:
         """A row for each written character: what it costs if each letter was meant."""
-        costs = self.alphabet.costs(written, errors)
-        costs[self.keys_of(written)[:, None] == self.letter_keys] = OTHER_SPELLING_COST
-        costs[code_points(written)[:, None] == self.letter_points] = 0
+        return np.array([self._cost_row(character, errors) for character in written])
+
+    def _cost_row(self, character: str, errors: ErrorModel) -> np.ndarray:
+        if (known := self._cost_rows.get((character, errors))) is not None:
+            return known
+        (costs,) = self.alphabet.costs(character, errors)
+        costs[self.keys_of(character) == self.letter_keys] = OTHER_SPELLING_COST
+        costs[self.letter_points == ord(character)] = 0
+        if len(self._cost_rows) * len(costs) < _MOST_KEPT_COSTS:
+            self._cost_rows[character, errors] = costs
         return costs
 
     def spans(self, keys: np.ndarray) -> Spans:
@@ -109,7 +127,9 @@ class Entries:
         totals = np.zeros(len(self), np.float32)
         for credit in credits:
             totals[credit.rows] += credit.amount
-        rows = np.flatnonzero(totals > 0)
+        rows = np.flatnonzero(totals > _LEAST_SHARE_OF_BEST * totals.max(initial=0))
+        if len(rows) < _SPARE_ROWS * count:
+            rows = np.flatnonzero(totals > 0)
         rows = rows[self.lengths[rows] <= longest]
         return rows[best_first(score(rows, totals[rows]), count)]
 

@@ -1,8 +1,10 @@
 """Which entry a name matches, and with what score."""
 
+import itertools
 import random
 
 import pytest
+from helpers import CASES
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -162,3 +164,45 @@ def test_any_list_gives_falling_scores_and_finds_its_own_entries(matcher_of, lis
     assert scores == sorted(scores, reverse=True)
     assert 0 <= scores[-1] <= scores[0] <= 1
     assert (listed[0], 1, {}) in matcher.candidates(listed[0])
+
+
+CASE_ROWS = [line.split("\t") for line in (CASES / "match.tsv").read_text("utf-8").splitlines()[1:]]
+
+
+@pytest.mark.parametrize(("same", "name", "entry"), CASE_ROWS)
+def test_the_reported_cases(matcher_of, same, name, entry):
+    match = matcher_of([*FIRMS, *OTHERS, *DRUGS, entry]).match(name)
+    assert (match and match.entry) == (entry if same == "yes" else None)
+
+
+@pytest.mark.parametrize(
+    ("name", "entry"),
+    [
+        ("台灣銀行", "臺灣中小企業銀行股份有限公司"),
+        ("晟太股份有限公司", "晟鈦股份有限公司"),
+        ("非洛地平片", "非洛地平缓释片"),
+        ("甲氨蝶呤片", "甲氨蝶呤注射液"),
+        ("哌拉西林", "注射用哌拉西林钠他唑巴坦钠"),
+        ("左氧氟沙星片", "氧氟沙星片"),
+    ],
+)
+def test_a_name_of_its_own_is_no_short_form(matcher_of, name, entry):
+    assert matcher_of([*FIRMS, *DRUGS, entry]).match(name) is None
+
+
+def test_only_the_start_of_an_address_counts_against_districts(matcher_of):
+    districts = ["浙江省杭州市濱江區", "廣東省廣州市天河區", "北京市朝陽區", "吉林省長春市朝陽區"]
+    names = ["滨江区广州路天河区大厦1号", "长春朝阳区北京路8号", "朝阳区中山路8号"]
+    found = [match and match.entry for match in matcher_of(districts).match(names)]
+    assert found == [districts[0], districts[3], None]
+
+
+def test_a_column_shows_how_many_of_its_names_are_listed(matcher_of):
+    brands = list(map("".join, itertools.permutations("鯉鯽鮭鱈鰻", 3)))
+    matcher = matcher_of([*FIRMS, *brands])
+    strangers = list(map("".join, itertools.permutations("松柏楓槐榆", 3)))
+
+    def score(others):
+        return matcher.match(["北華航", *others], threshold=0)[0].score
+
+    assert score(strangers) < score([]) < score(brands)

@@ -3,30 +3,22 @@
 The compiled cutters run on threads. The others hold the interpreter's lock, so they get processes.
 """
 
-import os
 import re
-import signal
-import threading
-import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import psutil
 
 from glyph_hf.compiled.keys import Tokens
 from glyph_hf.compiled.segmenter import CompiledSegmenter
 from glyph_hf.io.identifiers import identifier_spans
 from glyph_hf.models.segmentation import Segmenter
+from glyph_hf.support.processes import in_order, in_processes
 
 _CHUNK = 1 << 18  # characters that a worker cuts at once
-_CHUNKS_PER_WORKER = 2  # in flight, so that none waits and memory is bounded
-_SECONDS_BETWEEN_CHECKS = 0.2  # of whether the parent is alive
 _LAST_BOUNDARY = re.compile(r".*[\s。，！？；、]", re.DOTALL)
 
 
@@ -72,77 +64,18 @@ def _cut_chunk(segmenter: CompiledSegmenter, raw_text: str) -> Chunk:
     return Chunk(text, tokens, tokens.keys(), private=np.unique(inside))
 
 
-# In a worker process, the segmenter that it was started with.
-_worker: dict[str, CompiledSegmenter] = {}
-
-
-def _exit_with(parent: int) -> None:
-    """A killed parent cannot stop its workers, so they watch it."""
-    with suppress(psutil.NoSuchProcess):
-        process = psutil.Process(parent)
-        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(_SECONDS_BETWEEN_CHECKS)
-    os._exit(1)
-
-
-def _start_worker(segmenter: CompiledSegmenter, parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
-    _worker["segmenter"] = segmenter
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Ctrl-C reaches every process of a terminal, and is the parent's to handle."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _cut_in_worker(text: str) -> Chunk:
-    return _cut_chunk(_worker["segmenter"], text)
-
-
 def cut_texts(texts: Iterable[str], plain: Segmenter, threads: int) -> Iterator[Chunk]:
     """A chunk at a time, in order."""
     segmenter = CompiledSegmenter(plain)
     later_chunks = chunks(texts, _CHUNK)
     first_chunks = list(islice(later_chunks, 2))
     all_chunks = chain(first_chunks, later_chunks)
+    cut = partial(_cut_chunk, segmenter)
     if threads == 1 or len(first_chunks) == 1:
-        yield from map(partial(_cut_chunk, segmenter), all_chunks)
+        yield from map(cut, all_chunks)
     elif segmenter.frees_the_interpreter:
         segmenter.cut("")  # makes its tables, once for all the threads
         with ThreadPoolExecutor(threads) as pool:
-            yield from _in_order(pool, partial(_cut_chunk, segmenter), all_chunks, threads)
+            yield from in_order(pool, cut, all_chunks, threads)
     else:
-        with _process_pool(segmenter, threads) as pool:
-            yield from _in_order(pool, _cut_in_worker, all_chunks, threads)
-
-
-def _process_pool(segmenter: CompiledSegmenter, workers: int) -> Any:
-    # Unlike multiprocessing, loky neither forks threads nor runs the caller's script again.
-    from loky import ProcessPoolExecutor
-
-    one_thread = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
-    return ProcessPoolExecutor(
-        workers, initializer=_start_worker, initargs=(segmenter, os.getpid()), env=one_thread
-    )
-
-
-def _in_order(
-    pool: Executor, cut: Callable[[str], Chunk], texts: Iterable[str], workers: int
-) -> Iterator[Chunk]:
-    pending: deque[Future[Chunk]] = deque()
-    for text in texts:
-        with _interrupts_held():  # workers start here, and keep the mask
-            pending.append(pool.submit(cut, text))
-        if len(pending) > _CHUNKS_PER_WORKER * workers:
-            yield pending.popleft().result()
-    while pending:
-        yield pending.popleft().result()
+        yield from in_processes(cut, all_chunks, threads)
