@@ -63,8 +63,9 @@ class ListOptions(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if (self.column or self.sheet) and not self.words:
-            raise GlyphError("`column` and `sheet` go with `words`")
+        for name in ("column", "sheet"):
+            if getattr(self, name) and not self.words:
+                raise GlyphError(f"`{name}` goes with `words`")
 
 
 @dataclass(kw_only=True)
