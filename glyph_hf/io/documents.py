@@ -1,8 +1,8 @@
 """A user's document, cut at its headings and paragraphs into passages of a size to search."""
 
-import logging
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 from glyph_hf.models.errors import GlyphError, first_line
 from glyph_hf.support.extras import require
 
-from .outlines import Block, markdown_outline, text_outline
+from .numbering import with_numbered_headings
+from .outlines import Block, Outline, markdown_outline, text_outline
 from .passages import packed
-from .pdf_text import page_starts, pdf_blocks
+from .pdf_lines import pdf_pages
+from .pdf_outline import pdf_outline
 from .text_files import check_not_misread, plain_suffix, text_blocks
 
 MAX_DOCUMENT = 50_000_000  # characters
@@ -29,13 +31,7 @@ class NeedsExtraError(GlyphError):
 class Passage(NamedTuple):
     text: str
     place: dict[str, Any]  # its heading and its line, and in a PDF its page
-    context: str  # the document's title and the headings above it
-
-
-class _Content(NamedTuple):
-    title: str
-    blocks: list[Block]
-    page_starts: Sequence[int] = ()
+    context: str  # the document's title and tags, and the headings above it
 
 
 class _Section(NamedTuple):
@@ -52,30 +48,36 @@ def read_document(
     path: Path, encoding: str = "utf-8", skip_bad_bytes: bool = False
 ) -> list[Passage]:
     """In a file that has to be converted, lines are those of the text that comes out."""
-    content = _content(path, encoding, skip_bad_bytes)
-    title = content.title or path.name.removesuffix(path.suffix).removesuffix(plain_suffix(path))
+    outline = _outline(path, encoding, skip_bad_bytes)
+    title = outline.title or path.name.removesuffix(path.suffix).removesuffix(plain_suffix(path))
+    tags = outline.tags
     passages = []
-    for section in _sections(content.blocks):
-        context_lines = (line[:_LONGEST_HEADING] for line in [title, *section.headings])
-        context = "\n".join(dict.fromkeys(context_lines))
-        for block in packed(section.paragraphs, content.page_starts):
+    for section in _sections(outline.blocks):
+        headings = [line[:_LONGEST_HEADING] for line in [title, *section.headings]]
+        for block in packed(section.paragraphs, outline.page_starts):
             place = {"heading": " > ".join(section.headings), "line": block.line}
-            if content.page_starts:
-                place["page"] = bisect_right(content.page_starts, block.line) + 1
+            if outline.page_starts:
+                place["page"] = bisect_right(outline.page_starts, block.line)
+            context = "\n".join(dict.fromkeys(filter(None, [tags, *headings])))
             passages.append(Passage(block.text, place, context))
+            tags = tags[:_LONGEST_HEADING]  # only the first passage has all of a very long list
     return passages
 
 
-def _content(path: Path, encoding: str, skip_bad_bytes: bool) -> _Content:
+def _outline(path: Path, encoding: str, skip_bad_bytes: bool) -> Outline:
     suffix = plain_suffix(path)
-    if suffix in TEXT_SUFFIXES + MARKDOWN_SUFFIXES:
-        text = _whole_text(path, encoding, skip_bad_bytes)
-        outline = markdown_outline(text) if suffix in MARKDOWN_SUFFIXES else text_outline(text)
-        return _Content(outline.title, outline.blocks)
-    title, text = _converted(path)
     if suffix == ".pdf":
-        return _Content("", pdf_blocks(text), page_starts(text))
-    return _Content(title, markdown_outline(text).blocks)
+        pdfium = _required("pypdfium2")
+        with _reading(path):
+            return pdf_outline(pdf_pages(path, pdfium))
+    if suffix in TEXT_SUFFIXES:
+        outline = text_outline(_whole_text(path, encoding, skip_bad_bytes))
+    elif suffix in MARKDOWN_SUFFIXES:
+        outline = markdown_outline(_whole_text(path, encoding, skip_bad_bytes))
+    else:
+        outline = _converted(path)
+    blocks = with_numbered_headings(outline.blocks, marks_chapters=suffix not in TEXT_SUFFIXES)
+    return outline._replace(blocks=blocks)
 
 
 def _whole_text(path: Path, encoding: str, skip_bad_bytes: bool) -> str:
@@ -87,29 +89,36 @@ def _whole_text(path: Path, encoding: str, skip_bad_bytes: bool) -> str:
     return text
 
 
-@cache
-def _converter() -> Any:
+def _required(module: str) -> Any:
     try:
-        markitdown = require("markitdown", "documents")
+        return require(module, "documents")
     except GlyphError as error:
         raise NeedsExtraError(str(error).replace("this needs", "HTML, PDF and Word need")) from None
-    logging.getLogger("pdfminer").setLevel(logging.ERROR)  # it warns of fonts, a line for each use
+
+
+@cache
+def _converter() -> Any:
+    markitdown = _required("markitdown")
     converter = markitdown.MarkItDown(enable_builtins=False)
     converter.register_converter(markitdown.converters.HtmlConverter())
-    converter.register_converter(markitdown.converters.PdfConverter())
     converter.register_converter(markitdown.converters.DocxConverter())
     return converter
 
 
-def _converted(path: Path) -> tuple[str, str]:
-    """Its title, if it has one, and its text."""
+def _converted(path: Path) -> Outline:
     converter = _converter()
-    try:
+    with _reading(path):
         result = converter.convert_local(path)
-    except Exception as error:  # it passes on the errors of each format's own library
+    return Outline(markdown_outline(result.markdown).blocks, title=(result.title or "").strip())
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # each format's library has errors of its own
         cause = str(error).strip().rpartition("message: ")[2] or type(error).__name__
         raise GlyphError(f"cannot read {path} ({first_line(Exception(cause))})") from None
-    return (result.title or "").strip(), result.markdown
 
 
 def _sections(blocks: Sequence[Block]) -> Iterator[_Section]:

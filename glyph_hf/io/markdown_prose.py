@@ -12,7 +12,8 @@ from typing import Any
 
 from glyph_hf.models.normalization import HAN, HAN_CHARACTER
 
-from .outlines import FRONT_MATTER, markdown_parser
+from .front_matter import FRONT_MATTER
+from .outlines import markdown_parser
 
 CODE = "c"  # one letter stands for a span of code, a picture or an address
 

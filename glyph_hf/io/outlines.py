@@ -7,47 +7,45 @@ from functools import cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from glyph_hf.hanzi.numerals import EVERYDAY_NUMERALS
 from glyph_hf.models.normalization import HAN_CHARACTER
 
-# YAML between lines of ---, or TOML between lines of +++.
-FRONT_MATTER = re.compile(
-    r"\s*(?:---[ \t]*\n(?=(?:#.*\n)*[\w\"'-]+ *:)(?s:.*?)\n(?:---|\.\.\.)"
-    r"|\+\+\+[ \t]*\n(?s:.*?)\n\+\+\+)[ \t]*$",
-    re.MULTILINE,
-)
-_TITLE = re.compile(r"""^title *[:=] *["']?(.*?)["']? *$""", re.MULTILINE)
+from .front_matter import read_front_matter
+
 # CommonMark does not see bold type that ends in Chinese punctuation, as in **注意：**請.
 _UNPARSED_BOLD = re.compile(r"\*\*(?=\S)(.{1,500}?)\*\*")
 # What documentation sites add to Markdown: ::: tip, > [!NOTE], [TOC] and a heading's {#anchor}.
 _SITE_MARKUP = re.compile(r"^:::+ *[\w-]*|^\[![A-Z]+\]|^\[\[?(?i:toc)\]\]?$|\{#[\w-]+\}$", re.M)
-_NUMBERED_HEADING = re.compile(
-    rf"第 ?[\d{EVERYDAY_NUMERALS}]+ ?([編编篇部章回節节])(?:\s.{{0,40}}|[^，。；]{{0,20}})"
+_HTML_UNSEEN = re.compile(
+    r"<!--.*?(?:-->|$)|<(script|style)\b.*?(?:</\1>|$)", re.DOTALL | re.IGNORECASE
 )
-_HTML_MARKUP = re.compile(
-    r"<!--.*?(?:-->|$)|<(script|style)\b.*?(?:</\1>|$)|<[/!?a-z][^<>]*>", re.DOTALL | re.IGNORECASE
-)
+_HTML_TAG = re.compile(r"<[/!?a-z][^<>]*>", re.IGNORECASE)
+_HTML_TABLE = re.compile(r"(<table\b.*?(?:</table>|$))", re.DOTALL | re.IGNORECASE)
+_HTML_ROW_END = re.compile(r"</tr>", re.IGNORECASE)
+_HTML_CELL_END = re.compile(r"</t[dh]>", re.IGNORECASE)
 _HASH_HEADING = re.compile(r"(#{1,6}) +(.{1,80})")
-_LEVELS = {"編": 1, "编": 1, "篇": 1, "部": 1, "章": 2, "回": 2, "節": 3, "节": 3}
 _DEEPEST = 100  # nested lists and quotations; the parser drops more, so that is read as text
 _CODE_MARK = "\0"  # stands in for a span of code; the parser leaves none in the text
 
 
 class Block(NamedTuple):
-    """A heading or a paragraph."""
+    """A heading, a paragraph, a code sample or a row of a table."""
 
     line: int  # where it starts, from 1
     text: str
-    level: int = 0  # a heading's, from 1; a paragraph has 0
+    level: int = 0  # a heading's, from 1; any other has 0
+    is_code: bool = False
+    header: str = ""  # for a row, its table's first row
 
 
 class Outline(NamedTuple):
-    title: str
     blocks: list[Block]
+    title: str = ""
+    tags: str = ""
+    page_starts: Sequence[int] = ()  # in a PDF, the first line of each page
 
 
 def text_outline(text: str) -> Outline:
-    """A paragraph ends at a blank line. A short line such as 第三章 總則 is a heading."""
+    """A paragraph ends at a blank line. A short line that starts with # is a heading."""
     blocks = []
     lines = (_plain_line(number, line.strip()) for number, line in enumerate(text.split("\n"), 1))
     for is_paragraph, group in groupby(lines, _is_line_of_paragraph):
@@ -56,7 +54,7 @@ def text_outline(text: str) -> Outline:
             blocks.append(Block(run[0].line, "\n".join(line.text for line in run)))
         else:
             blocks += [heading for heading in run if heading.text]
-    return Outline("", blocks)
+    return Outline(blocks)
 
 
 def _is_line_of_paragraph(line: Block) -> bool:
@@ -64,9 +62,6 @@ def _is_line_of_paragraph(line: Block) -> bool:
 
 
 def _plain_line(number: int, line: str) -> Block:
-    numbered = _NUMBERED_HEADING.fullmatch(line)
-    if numbered and line[-1] not in "。，；":
-        return Block(number, " ".join(line.split()), level=_LEVELS[numbered[1]])
     if hashed := _HASH_HEADING.fullmatch(line):
         hashes, text = hashed.groups()
         return Block(number, text, level=len(hashes))
@@ -86,24 +81,19 @@ _parser = cache(markdown_parser)
 
 
 def markdown_outline(text: str) -> Outline:
-    """Of any front matter only the title is kept."""
-    title = ""
-    if front_matter := FRONT_MATTER.match(text):
-        if title_line := _TITLE.search(front_matter[0]):
-            title = title_line[1]
-        blank_lines = "\n" * front_matter[0].count("\n")  # so that line numbers hold
-        text = blank_lines + text[front_matter.end() :]
-    tokens = _parser().parse(text)
+    title, tags, body = read_front_matter(text)
+    tokens = _parser().parse(body)
     if any(token.level >= _DEEPEST - 1 for token in tokens):
-        return Outline(title, text_outline(text).blocks)
+        return Outline(text_outline(body).blocks, title, tags)
     blocks = (block._replace(text=block.text.rstrip()) for block in _blocks(tokens))
-    return Outline(title, [block for block in blocks if block.text])
+    return Outline([block for block in blocks if block.text], title, tags)
 
 
 def _blocks(tokens: Sequence[Any]) -> Iterator[Block]:
     """A row of a table is one block, with tabs between its cells."""
     line = 0
     cells: list[str] = []
+    rows: list[Block] = []
     for position, token in enumerate(tokens):
         if token.map:
             line = token.map[0] + 1
@@ -117,14 +107,23 @@ def _blocks(tokens: Sequence[Any]) -> Iterator[Block]:
             else:
                 yield Block(line, text)
         elif token.type == "tr_close":
-            yield Block(line, "\t".join(cells))
+            rows.append(Block(line, "\t".join(cells)))
             cells = []
+        elif token.type == "table_close":
+            yield from _under_their_header(rows)
+            rows = []
         elif token.type == "fence":
-            yield Block(line + 1, token.content)
+            yield Block(line + 1, token.content, is_code=True)
         elif token.type == "code_block":
-            yield Block(line, token.content)
+            yield Block(line, token.content, is_code=True)
         elif token.type == "html_block":
-            yield Block(line, _html_text(token.content))
+            yield from _html_blocks(line, token.content)
+
+
+def _under_their_header(rows: list[Block]) -> list[Block]:
+    """That is the first row with any text, since a table from Word starts with an empty one."""
+    header = next((row.text.rstrip() for row in rows if row.text.strip()), "")
+    return [row._replace(header=header) for row in rows]
 
 
 def _inline_text(tokens: Sequence[Any]) -> str:
@@ -150,7 +149,30 @@ def _inline_text(tokens: Sequence[Any]) -> str:
     return "".join(prose + code for prose, code in zip(around_code, [*code_spans, ""], strict=True))
 
 
-def _html_text(block: str) -> str:
+def _html_blocks(line: int, markup: str) -> Iterator[Block]:
+    for number, part in enumerate(_HTML_TABLE.split(_HTML_UNSEEN.sub(_line_breaks, markup))):
+        is_table = number % 2
+        if is_table:
+            yield from _under_their_header(list(_html_rows(line, part)))
+        else:
+            yield Block(line, _html_text(part))
+        line += part.count("\n")
+
+
+def _html_rows(line: int, table: str) -> Iterator[Block]:
+    for row in _HTML_ROW_END.split(table):
+        cells = [" ".join(_html_text(cell).split()) for cell in _HTML_CELL_END.split(row)]
+        text = _html_text(row)
+        blank_lines = len(text) - len(text.lstrip("\n"))
+        yield Block(line + blank_lines, "\t".join(cells))
+        line += row.count("\n")
+
+
+def _html_text(markup: str) -> str:
     """With its lines where they were. `html.parser` takes quadratic time on an unclosed tag."""
-    text = _HTML_MARKUP.sub(lambda markup: "\n" * markup[0].count("\n") or " ", block)
-    return "\n".join(" ".join(line.split()) for line in html.unescape(text).split("\n"))
+    text = html.unescape(_HTML_TAG.sub(_line_breaks, markup))
+    return "\n".join(" ".join(line.split()) for line in text.split("\n"))
+
+
+def _line_breaks(markup: re.Match[str]) -> str:
+    return "\n" * markup[0].count("\n") or " "

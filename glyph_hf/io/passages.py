@@ -58,43 +58,57 @@ class _Piece(NamedTuple):
     line: int
     text: str
     joiner: str  # what stands between it and the piece before
+    header: str  # of the table that it is in
 
 
 def _pieces(paragraph: Block) -> Iterator[_Piece]:
     if len(paragraph.text) <= LONGEST_PASSAGE:
         text = paragraph.text.lstrip("\n")
         blank_lines = len(paragraph.text) - len(text)
-        yield _Piece(paragraph.line + blank_lines, text, joiner="\n")
+        yield _Piece(paragraph.line + blank_lines, text, "\n", paragraph.header)
         return
     for number, line in enumerate(paragraph.text.split("\n"), paragraph.line):
         if not line.strip():
             continue
         first, *others = [line] if len(line) <= LONGEST_PASSAGE else _SENTENCE.findall(line)
-        yield _Piece(number, first, joiner="\n")
+        yield _Piece(number, first, "\n", paragraph.header)
         for sentence in others:
-            yield _Piece(number, sentence, joiner="")
+            yield _Piece(number, sentence, "", paragraph.header)
 
 
 def packed(paragraphs: Sequence[Block], page_starts: Sequence[int]) -> Iterator[Block]:
     """A section's paragraphs as passages. None runs on past a line in `page_starts`."""
     pieces = [piece for paragraph in paragraphs for piece in _pieces(paragraph)]
+    if not pieces:
+        return
     remaining = sum(len(piece.text) for piece in pieces)
-    first_line = 0
+    first = pieces[0]
     text = ""
     for piece in pieces:
-        # A line that ends in a colon stays with what it introduces.
-        may_end = not text.endswith(_COLONS) and remaining > _SHORTEST_REST
-        is_full = len(text) >= FULL_PASSAGE and may_end
+        is_full = len(text) >= FULL_PASSAGE and remaining > _SHORTEST_REST
         overflows = len(text) + len(piece.text) > LONGEST_PASSAGE
-        turns_page = bisect_right(page_starts, piece.line) > bisect_right(page_starts, first_line)
-        if text and (is_full or overflows or turns_page):
-            yield Block(first_line, text.strip())
+        turns_page = bisect_right(page_starts, piece.line) > bisect_right(page_starts, first.line)
+        if text and ((is_full and not _introduces(text, piece)) or overflows or turns_page):
+            yield _passage(first, text)
             text = ""
         if text:
             text += piece.joiner + piece.text
         else:
-            first_line = piece.line
+            first = piece
             text = piece.text
         remaining -= len(piece.text)
     if text.strip():
-        yield Block(first_line, text.strip())
+        yield _passage(first, text)
+
+
+def _introduces(text: str, piece: _Piece) -> bool:
+    """A line that ends in a colon stays with what follows it, and so does a table's header."""
+    return text.endswith(_COLONS) or (bool(piece.header) and text.endswith(piece.header))
+
+
+def _passage(first: _Piece, text: str) -> Block:
+    """One that starts inside a table gets the header, or as much of it as a passage holds."""
+    header = first.header[:LONGEST_PASSAGE]
+    if header and not first.header.startswith(first.text):
+        text = f"{header}\n{text}"
+    return Block(first.line, text.strip())

@@ -93,7 +93,7 @@ def test_the_spans_of_a_long_text_cover_it_and_overlap(text):
 
 
 def write_pdf(path, *pages):
-    """With a font that readers know by name, so that none has to be embedded."""
+    """With a font that readers know by name. A line is its text, or its size and its text."""
     font = (
         "<</Type/Font/Subtype/Type0/BaseFont/MSung-Light/Encoding/UniCNS-UCS2-H/DescendantFonts[<<"
         "/Type/Font/Subtype/CIDFontType0/BaseFont/MSung-Light"
@@ -103,8 +103,11 @@ def write_pdf(path, *pages):
     kids = " ".join(f"{3 + 2 * n} 0 R" for n in range(len(pages)))
     objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>"]
     for lines in pages:
-        shown = "".join(f"<{line.encode('utf-16-be').hex()}> Tj T* " for line in lines)
-        stream = f"BT /F 12 Tf 14 TL 50 700 Td {shown}ET"
+        shown = ""
+        for line in lines:
+            size, text = (12, line) if isinstance(line, str) else line
+            shown += f"/F {size} Tf <{text.encode('utf-16-be').hex()}> Tj T* "
+        stream = f"BT 28 TL 50 700 Td {shown}ET"
         objects += [
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Resources<</Font<</F{font}>>>>"
             f"/Contents {len(objects) + 2} 0 R>>",
@@ -121,7 +124,7 @@ def write_pdf(path, *pages):
 
 
 @pytest.mark.slow
-def test_html_pdf_and_word(tmp_path):
+def test_html_and_word(tmp_path):
     html = (
         '<meta charset="utf-8"><script>x=1</script><h1>請假</h1><p>婚假<a href="u">八日</a>_a*</p>'
     )
@@ -136,17 +139,36 @@ def test_html_pdf_and_word(tmp_path):
             "<w:p><w:r><w:t>婚假八日</w:t></w:r></w:p></w:body></w:document>",
         )
     assert places(tmp_path / "a.docx") == [("請假", 3, "婚假八日")]
-    write_pdf(tmp_path / "a.pdf", ["醫生" * 12 + "醫", "院。"], ["婚假八日。"])
-    found = [passage[-2:] for passage in places(tmp_path / "a.pdf")]
-    assert found == [(1, "醫生" * 12 + "醫院。"), (2, "婚假八日。")]
+
+
+def test_a_pdf_has_pages_and_only_its_own_headings(tmp_path):
+    code = [(9, "# 重新啟動"), *[(9, "systemctl restart nginx")] * 9]
+    first = [(20, "手冊"), (16, "安裝"), "醫生" * 12 + "醫", "院。", *code[:2]]
+    write_pdf(tmp_path / "a.pdf", first, [], code, [(16, "請假"), "第一條 婚假八日。"])
+    found = [
+        (place["heading"], place["page"], text)
+        for text, place, _ in read_document(tmp_path / "a.pdf")
+    ]
+    assert found == [
+        ("手冊 > 安裝", 1, "醫生" * 12 + "醫院。\n# 重新啟動\nsystemctl restart nginx"),
+        ("手冊 > 安裝", 3, "\n".join(text for _, text in code)),
+        ("手冊 > 請假 > 第一條", 4, "第一條 婚假八日。"),
+    ]
+
+
+def test_a_pdf_of_one_page_has_its_page_and_a_broken_one_is_named(tmp_path):
+    write_pdf(tmp_path / "a.pdf", ["婚假八日。"])
+    assert places(tmp_path / "a.pdf") == [("", 1, 1, "婚假八日。")]
+    (tmp_path / "a.pdf").write_bytes(b"%PDF-1.4")
+    with pytest.raises(GlyphError, match=r"cannot read .*a\.pdf"):
+        read_document(tmp_path / "a.pdf")
 
 
 def test_a_pdf_needs_the_extra(tmp_path, monkeypatch):
     def missing(*arguments):
-        raise GlyphError("this needs markitdown")
+        raise GlyphError("this needs pypdfium2")
 
-    documents._converter.cache_clear()
     monkeypatch.setattr(documents, "require", missing)
     (tmp_path / "a.pdf").write_bytes(b"%PDF")
-    with pytest.raises(NeedsExtraError, match="HTML, PDF and Word need markitdown"):
+    with pytest.raises(NeedsExtraError, match="HTML, PDF and Word need pypdfium2"):
         read_document(tmp_path / "a.pdf")
