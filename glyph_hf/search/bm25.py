@@ -12,8 +12,8 @@ import numpy as np
 from scipy import sparse
 
 from glyph_hf.compiled.keys import KeyNumbering, keys_of_numbers
-from glyph_hf.compiled.terms import weighted_columns
-from glyph_hf.hanzi.text_terms import TermLists
+from glyph_hf.compiled.terms import units, weighted_columns
+from glyph_hf.hanzi.text_terms import Fold, TermLists
 
 K1 = 0.7  # the higher, the more it counts that a passage repeats a term
 B = 0.6  # the higher, the more a long passage is held back
@@ -104,6 +104,11 @@ def document_frequencies(shards: Sequence[Shard], terms: np.ndarray) -> np.ndarr
         column_starts = shard.matrix.indptr
         frequencies[positions] += column_starts[columns + 1] - column_starts[columns]
     return frequencies[inverse]
+
+
+def has_units(shards: Sequence[Shard], text: str, fold: Fold) -> bool:
+    """Whether each of a text's characters, Latin words and numbers is in some passage."""
+    return bool(document_frequencies(shards, units([text], fold).values).all())
 
 
 def bm25_scores(shards: Sequence[Shard], terms: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from glyph_hf.vectors.stored import StoredModel
 from glyph_hf.vectors.text_encoder import TextEncoder
 
 from .entries import IndexedDocument
+from .folding import SearchFold
 from .segments import DOCUMENT_COLUMN, Segment, document_size, searched_texts, segment_sized_runs
 
 _PASSAGES_AT_ONCE = 256  # for a sentence encoder, which is slow enough to show progress between
@@ -20,7 +21,7 @@ class Encoders:
         self.model = model
         self.sentence_encoder = sentence_encoder
         self.text_encoder = TextEncoder(model)
-        self.fold = model.segmenter.plain
+        self.fold = SearchFold(model.segmenter)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Encoders, (self.model, self.sentence_encoder)

@@ -4,6 +4,7 @@ A cost is a negative log chance.
 """
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import groupby, product
 from typing import NamedTuple
@@ -17,9 +18,11 @@ from glyph_hf.hanzi.text_terms import Fold, paired
 from glyph_hf.models.normalization import code_points
 from glyph_hf.support.linear_algebra import best_first
 
-from .bm25 import Shard, document_frequencies
+from .bm25 import Shard, document_frequencies, has_units
+from .proximity import neighbour_pairs
 
 _MOST_LETTERS = 200  # a query with more is taken to be English
+_LATIN_WORD = re.compile(r"[a-z]{3,40}")
 _BEAM_WIDTH = 32
 _MOST_INTERPRETATIONS = 4  # each is a search of its own
 _UNSEEN_PAIR_COST = 5.0  # for two characters that no passage has side by side
@@ -57,6 +60,11 @@ class _Spelling(NamedTuple):
         characters = self.characters + character
         return _Spelling(cost, characters, (*self.sounds, sound), (*self.follows, follows))
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether the index has each of its characters after the one before."""
+        return _NO_CHARACTER not in self.characters and all(self.follows[1:])
+
     def text(self) -> str:
         """A character that the index has with neither neighbour is a guess, so it stays pinyin."""
         if len(self.characters) == 1:
@@ -86,6 +94,35 @@ class PinyinInterpreter:
         if not 0 < letter_count <= _MOST_LETTERS:
             return [as_typed]
 
+        others = self._with_runs_read(text)
+        for word in _LATIN_WORD.findall(text)[:_MOST_INTERPRETATIONS]:
+            if mixed := self._as_letters_and_characters(word):
+                others.append(Interpretation(text.replace(word, mixed), trust=1.0))
+        return [as_typed, *others]
+
+    def _as_letters_and_characters(self, word: str) -> str:
+        """qqyinyue as qq音乐, if the index has just that. Otherwise it is empty."""
+        if has_units(self._shards, word, str):
+            return ""
+        for cut in range(1, len(word)):
+            start = word[:cut]
+            end = word[cut:]
+            choices = [start + characters for characters in self._as_characters(end, beside=start)]
+            choices += [characters + end for characters in self._as_characters(start, beside=end)]
+            for choice in choices:
+                pairs = neighbour_pairs(units([choice], str).values)
+                if document_frequencies(self._shards, pairs).all():
+                    return choice
+        return ""
+
+    def _as_characters(self, letters: str, beside: str) -> list[str]:
+        """Its likeliest spellings, if all of it is pinyin and `beside` is a word of the index."""
+        run = next(pinyin_runs(letters), None)
+        if not run or not has_units(self._shards, beside, str):
+            return []
+        return [spelling.characters for spelling in self._spellings(run) if spelling.is_whole]
+
+    def _with_runs_read(self, text: str) -> list[Interpretation]:
         beginnings = [Interpretation("", trust=1.0)]
         covered = 0  # how much of the text the beginnings stand for
         for run in pinyin_runs(text):
@@ -94,12 +131,11 @@ class PinyinInterpreter:
                 beginnings = _likeliest_joined(beginnings, text[covered : run.start], choices)
                 covered = run.end
         if not covered:
-            return [as_typed]
-        rest = text[covered:]
-        return [as_typed, *(Interpretation(start.text + rest, start.trust) for start in beginnings)]
+            return []
+        return [Interpretation(start.text + text[covered:], start.trust) for start in beginnings]
 
     def _interpretations_of_run(self, run: PinyinRun, letters: str) -> list[Interpretation]:
-        is_latin_word = document_frequencies(self._shards, units([letters], str).values).all()
+        is_latin_word = has_units(self._shards, letters, str)
         costs: dict[str, float] = {}
         for spelling in self._spellings(run):
             wrong_sounds, unusual_sounds = misreadings(spelling.characters, spelling.sounds)

@@ -16,6 +16,7 @@ PAIR_WEIGHT = 0.5  # of a pair of neighbouring units, against the lighter of the
 
 
 class Query(NamedTuple):
+    text: str
     units: np.ndarray  # its characters, Latin words and numbers
     terms: np.ndarray  # the units, and then their pairs
     weights: np.ndarray  # of each term, with its IDF
@@ -40,6 +41,7 @@ def parse_query(text: str, snapshot: Snapshot, encoders: Encoders, matcher: Word
     else:
         vector = words.text_vector
     return Query(
+        text=text,
         units=query_units,
         terms=terms,
         weights=weights,

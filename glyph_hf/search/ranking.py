@@ -2,16 +2,20 @@
 
 import copy
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from glyph_hf.models.lazy import lazy
 
+from .agreement import COMPARED_HITS, Agreement
+from .bm25 import has_units
 from .candidates import CandidateFinder, Candidates
 from .encoders import Encoders
 from .entries import Hit
-from .pinyin_queries import PinyinInterpreter
+from .name_parts import as_indexed, may_name_a_part, with_parts
+from .pinyin_queries import Interpretation, PinyinInterpreter
 from .proximity import PassageTerms
 from .queries import Query, parse_query
 from .scores import WITH_SENTENCE_ENCODER, WITH_WORD_MODEL, Evidence
@@ -41,7 +45,7 @@ class PassageRanker:
 
     @lazy
     def _pinyin(self) -> PinyinInterpreter:
-        return PinyinInterpreter(self.snapshot.shards, self._encoders.fold)
+        return PinyinInterpreter(self.snapshot.shards, self._encoders.model.segmenter.plain)
 
     def hits(self, text: str, topn: int, allowed_rows: np.ndarray | None) -> list[Hit]:
         """The best documents, each by its best passage under any interpretation of the query."""
@@ -49,7 +53,7 @@ class PassageRanker:
             return []
         rows = []
         scores = []
-        for interpretation in self._pinyin.interpretations(text):
+        for interpretation in self._interpretations(text):
             query = self.query(interpretation.text)
             for batch in self.read_candidates(query, topn, allowed_rows):
                 batch_scores = self._scoring.scores(batch.evidence, query.length)
@@ -57,15 +61,19 @@ class PassageRanker:
                 scores.append(interpretation.trust * batch_scores)
         if not rows:
             return []
-        return self._best_hits(np.concatenate(rows), np.concatenate(scores), topn)
+        return self._best_hits(text, np.concatenate(rows), np.concatenate(scores), topn)
 
     def matched_spans(self, text: str, passage: str) -> list[tuple[int, int]]:
         """Where a passage has the words that met the query's."""
         spans: set[tuple[int, int]] = set()
-        for interpretation in self._pinyin.interpretations(text):
+        for interpretation in self._interpretations(text):
             words = self._matcher.query_words(interpretation.text, self.snapshot.shards)
             spans.update(self._matcher.matched_spans(words, passage))
         return sorted(spans)
+
+    def _interpretations(self, text: str) -> list[Interpretation]:
+        is_indexed = partial(has_units, self.snapshot.shards, fold=self._encoders.fold)
+        return self._pinyin.interpretations(as_indexed(text, is_indexed))
 
     def query(self, text: str) -> Query:
         return parse_query(text, self.snapshot, self._encoders, self._matcher)
@@ -92,6 +100,8 @@ class PassageRanker:
             contexts += [segment.documents[number].context for number in document_numbers]
             words += segment.words_of(rows)
 
+        if may_name_a_part(query.text):
+            texts = list(map(with_parts, texts))
         terms = PassageTerms(texts, self._encoders.fold)
         return Evidence(
             bm25=candidates.bm25,
@@ -106,12 +116,21 @@ class PassageRanker:
             return np.zeros(len(contexts))
         return PassageTerms(contexts, self._encoders.fold).best_windows(query.units, query.weights)
 
-    def _best_hits(self, rows: np.ndarray, scores: np.ndarray, topn: int) -> list[Hit]:
+    def _best_hits(self, text: str, rows: np.ndarray, scores: np.ndarray, topn: int) -> list[Hit]:
         order = np.lexsort((rows, -scores))  # the best first, and on a tie the earlier row
         documents = self.snapshot.document_of_row[rows[order]]
         _, first_mentions = np.unique(documents, return_index=True)
-        best = order[np.sort(first_mentions)[:topn]]
-        return [self._hit(rows[position], scores[position]) for position in best]
+        best = order[np.sort(first_mentions)[: max(topn, COMPARED_HITS)]]
+        best_rows = rows[best]
+        best_scores = scores[best].tolist()
+
+        # A hit that overtakes another takes its score too, so that the scores stay in order.
+        compared = best_rows[:COMPARED_HITS]
+        passages = [self.snapshot.passage(row) for row in compared]
+        texts = [f"{document.context}\n{passage}" for document, passage in passages]
+        agreement = Agreement(text, self._encoders.fold, self._encoders.model.segmenter.words)
+        best_rows[:COMPARED_HITS] = compared[agreement.order(texts, best_scores)]
+        return list(map(self._hit, best_rows[:topn], best_scores))
 
     def _hit(self, row: int, score: float) -> Hit:
         document, passage = self.snapshot.passage(row)

@@ -16,6 +16,8 @@ from glyph_hf.support.linear_algebra import best_first, unit
 
 from .bm25 import Shard, document_frequencies, idf
 from .encoders import Encoders
+from .folding import numbers_in_digits
+from .name_parts import with_parts
 from .proximity import PassageTerms, by_sound, neighbour_pairs
 
 # 请问 and 怎么 are rare in documents, so their IDF alone would make them count most.
@@ -54,7 +56,7 @@ class WordMatcher:
 
     def query_words(self, query: str, shards: Sequence[Shard]) -> QueryWords:
         """A word counts by how rare it is in the index, and by how much it means."""
-        counts = Counter(self._model.segmenter.words(query))
+        counts = Counter(self._model.segmenter.words(numbers_in_digits(query)))
         words = list(counts)
         contributions = self._contributions(words)
         meaning = self._meaning(contributions)
@@ -110,7 +112,8 @@ class WordMatcher:
         spans = [span for _, span in words_and_spans]
         is_main = query.weights >= _HIGHLIGHTED_WEIGHT * query.weights.max()
         cosines = query.vectors[is_main] @ self._unit_vectors(words).T
-        credits = _literal_credits(query, PassageTerms(words, self._fold))[is_main]
+        word_terms = PassageTerms(list(map(with_parts, words)), self._fold)
+        credits = _literal_credits(query, word_terms)[is_main]
         is_matched = (np.maximum(credits, cosines) >= _HIGHLIGHTED_COSINE).any(axis=0)
         return [spans[number] for number in np.flatnonzero(is_matched)]
 

@@ -14,16 +14,17 @@ from glyph_hf.hanzi.text_terms import FIRST_WORD, UNSPACED, WORD, paired
 from glyph_hf.support.linear_algebra import unit
 from glyph_hf.support.quantizing import quantize
 
-PIECES = [*"醫生𠮷あ한aZéж𝒂٣²019.,+#_- \n", "000", "internationalisation", "ж" * 9]
+PIECES = [*"醫生𠮷あ한aZéж𝒂٣²019.,+#_- \n", "000", "10", "😭", "internationalisation", "ж" * 9]
 characters = st.sampled_from(PIECES) | st.characters(codec="utf-8")
 texts = st.lists(st.lists(characters, max_size=25).map("".join), max_size=4)
 
 
 def plain_units(text):
     matches = re.finditer(f"{UNSPACED.pattern}|{WORD.pattern}", THOUSANDS_COMMA.sub("", text))
+    numerals = dict(zip(map(str, range(11)), "零一二三四五六七八九十", strict=True))
     return [
         ord(word) if UNSPACED.match(word) else FIRST_WORD + (xxh32_intdigest(word.encode()) >> 2)
-        for word in (match[0] for match in matches)
+        for word in (numerals.get(match[0], match[0]) for match in matches)
     ]
 
 

@@ -7,11 +7,13 @@ from numba import int64, uint64
 
 from glyph_hf.compiled.keys import MISSING, NUMBER_MULTIPLIER, KeyTable
 from glyph_hf.compiled.terms import ALONE, DIGIT, LETTER, Occurrences
-from glyph_hf.hanzi.text_terms import FIRST_WORD, UNIT_BITS, TermLists
+from glyph_hf.hanzi.text_terms import FIRST_WORD, SMALL_NUMERALS, UNIT_BITS, TermLists
 
 from .basics import kernel
 from .keys import look_up
 from .xxhash import xxh32
+
+_SMALL_NUMERALS = np.array(list(map(ord, SMALL_NUMERALS)))
 
 
 @kernel
@@ -48,6 +50,17 @@ def _encoded(points: np.ndarray, start: int, stop: int, utf8: np.ndarray) -> int
 
 
 @kernel
+def _word_unit(points: np.ndarray, start: int, end: int, utf8: np.ndarray) -> int:
+    digit = int64(points[start]) - ord("0")
+    if end == start + 1 and 0 <= digit <= 9:
+        return _SMALL_NUMERALS[digit]
+    if end == start + 2 and digit == 1 and points[start + 1] == ord("0"):
+        return _SMALL_NUMERALS[10]
+    hashed = xxh32(utf8, _encoded(points, start, end, utf8))
+    return FIRST_WORD + int64(hashed >> 2)  # 30 bits, so that it fits a unit
+
+
+@kernel
 def find_units(points: np.ndarray, kinds: np.ndarray, utf8: np.ndarray, found: TermLists) -> int:
     """Every text ends with a line break. Returns how many units there are."""
     count = 0
@@ -64,8 +77,7 @@ def find_units(points: np.ndarray, kinds: np.ndarray, utf8: np.ndarray, found: T
             found.starts[text] = count
         elif _word_end(points, kinds, start) > start:
             end = _word_end(points, kinds, start)
-            hashed = xxh32(utf8, _encoded(points, start, end, utf8))
-            found.values[count] = FIRST_WORD + (hashed >> 2)  # 30 bits, so that it fits a unit
+            found.values[count] = _word_unit(points, start, end, utf8)
             count += 1
         start = end
     return count

@@ -1,0 +1,71 @@
+"""The parts by which people look for a long number, or for a name in code.
+
+A passage is searched with those parts written after it, so the whole is found as before. A query
+stays as it is typed, unless only another spelling of it is in the index.
+"""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{2,80}")
+_WORD_IN_NAME = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")  # URLs, XML, Http
+_MOST_WORDS_JOINED = 6
+# Digits in groups, as in 139 0000 5678, 010-5550-0199 and (02) 2720-8889.
+_LONG_NUMBER = re.compile(r"\d(?<![\d.]\d)(?:(?:[-‐‑–－ ]|[)）] ?| ?[(（])?\d){6,}")
+_DATE_OR_YEARS = re.compile(r"(?:1\d|20)\d\d(?:\D\d\d?\D\d\d?(?: .*)?|\D(?:1\d|20)\d\d)")
+_NO_DIGIT = re.compile(r"\D")
+_SHORTEST_ENDING = 3  # digits
+_SHORTEST_WHOLE = 7  # a phone number without its area's code
+_LONGEST_NUMBER = 32
+
+
+def with_parts(text: str) -> str:
+    """The text, and after it the parts of its names and the endings of its long numbers."""
+    parts = [*map(_name_parts, _NAME.findall(text)), *map(_endings, _LONG_NUMBER.findall(text))]
+    distinct = dict.fromkeys(filter(None, parts))
+    return "\n".join([text, *distinct]) if distinct else text
+
+
+def may_name_a_part(query: str) -> bool:
+    """If not, the passages' parts cannot match, and need not be worked out."""
+    return bool(re.search(rf"[A-Za-zＡ-Ｚａ-ｚ]|\d{{{_SHORTEST_ENDING}}}", query))
+
+
+def as_indexed(query: str, is_indexed: Callable[[str], bool]) -> str:
+    """With a name in its words if the index lacks it whole, and a number as the index has it."""
+
+    def name(match: re.Match[str]) -> str:
+        words = _WORD_IN_NAME.findall(match[0])
+        is_camel_case = len(words) > 1 and match[0].isalpha()
+        return " ".join(words) if is_camel_case and not is_indexed(match[0]) else match[0]
+
+    def number(match: re.Match[str]) -> str:
+        """The query may have a country's or an area's code that the passage lacks."""
+        endings = (
+            ending for ending in _endings(match[0]).split() if len(ending) >= _SHORTEST_WHOLE
+        )
+        return next(filter(is_indexed, endings), match[0])
+
+    return _LONG_NUMBER.sub(number, _NAME.sub(name, query))
+
+
+@lru_cache(1 << 16)
+def _name_parts(name: str) -> str:
+    """Its words, and each run of them that ends it: maxRetryCount also has RetryCount."""
+    words = _WORD_IN_NAME.findall(name)
+    if len(words) < 2:
+        return ""
+    last_words = words[-_MOST_WORDS_JOINED:]
+    runs = ["".join(last_words[start:]) for start in range(len(last_words) - 1)]
+    is_snake_case = name.lower().replace("_", " ").split() == [word.lower() for word in words]
+    parts = runs if is_snake_case else words + runs  # the text has those words apart already
+    return " ".join(part for part in parts if part != name)
+
+
+def _endings(number: str) -> str:
+    """The longest first. Past some length it is a row of figures, and a date has no endings."""
+    digits = _NO_DIGIT.sub("", number)
+    if len(digits) > _LONGEST_NUMBER or _DATE_OR_YEARS.fullmatch(number):
+        return ""
+    return " ".join(digits[start:] for start in range(len(digits) - _SHORTEST_ENDING + 1))
