@@ -1,6 +1,7 @@
 """`glyph-hf search`."""
 
 import re
+import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,6 +44,13 @@ class SearchOptions(Options):
         repeated=True,
         metavar="KEY=VALUE",
     )
+    folder: Sequence[str] = option(
+        "search only the files under this folder; repeat it for several",
+        default=(),
+        many=True,
+        repeated=True,
+        metavar="FOLDER",
+    )
     threshold: float | None = option(
         "leave out hits that score less; below 0.5, a hit is probably no answer",
         float,
@@ -55,14 +63,24 @@ class SearchOptions(Options):
 def run(options: SearchOptions) -> None:
     from glyph_hf.search.filters import Filter
     from glyph_hf.search.index import SearchIndex
+    from glyph_hf.search.open_index import OpenIndex
+    from glyph_hf.search.staleness import a_changed_file
 
     where = Filter(_as_filter(options.where))
-    index = SearchIndex.load(options.index)
+    opened = OpenIndex.load(options.index.expanduser())
+    if changed := a_changed_file(opened.sources):
+        logger.warning(
+            "files have changed since the index was made, such as %s; "
+            "run: glyph-hf index --sync --output-dir %s",
+            changed,
+            shlex.quote(str(options.index)),
+        )
+    index = SearchIndex(opened)
     if where and not index.count(where):
         logger.warning("no document meets `where`; its values must match exactly")
     repeats_query = len(options.query) != 1
     for query in each_query(options.query, options.encoding):
-        hits = index.search(query, options.top, where, options.threshold)
+        hits = index.search(query, options.top, where, options.threshold, options.folder)
         if options.json:
             print_json({"query": query, "hits": [hit._asdict() for hit in hits]})
         elif sys.stdout.isatty():

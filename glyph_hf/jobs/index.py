@@ -1,6 +1,7 @@
 """`index` from start to end."""
 
 import mimetypes
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -116,6 +117,13 @@ class IndexOptions(RowOptions):
     documents: Paths = option(
         "files and folders to index by passage: text, Markdown, HTML, PDF and Word", Path, many=True
     )
+    exclude: Sequence[str] = option(
+        "leave out these files or folders, now and in every sync",
+        default=(),
+        many=True,
+        repeated=True,
+        metavar="GLOB",
+    )
     encoding: str = option(
         "of the files: cp950 or big5hkscs for Big5, gb18030, utf-16 "
         "(default: the one that the index has for them, or utf-8)"
@@ -152,6 +160,8 @@ class IndexOptions(RowOptions):
             raise GlyphError(
                 f"`{name}` is for whole files; a table takes `corpus`, and `replace` to update it"
             )
+        if by_row and self.exclude:
+            raise GlyphError("`exclude` goes with `documents` or `sync`")
         if not self.names_text and not by_file:
             raise GlyphError("there is no text to read; pass `documents`, `corpus` or `dataset`")
 
@@ -197,6 +207,7 @@ def _new_index(options: IndexOptions) -> OpenIndex:
             paths(options.documents),
             encoding=options.encoding,
             skip_bad_bytes=options.skip_bad_bytes,
+            exclude=options.exclude,
             model=options.model,
             encoder=options.encoder,
         )
@@ -217,6 +228,7 @@ def _edited_index(folder: Path, options: IndexOptions) -> OpenIndex | None:
             paths(options.documents),
             encoding=options.encoding,
             skip_bad_bytes=options.skip_bad_bytes,
+            exclude=options.exclude,
             append=options.append,
             allow_empty=options.allow_empty,
         )

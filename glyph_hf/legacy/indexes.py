@@ -3,12 +3,14 @@
 Format 1 has no checksums, no metadata and no followed files. Its tensors lack the passages' words
 and have other terms for numbers, so its texts must be indexed again.
 
-Format 2 differs from today's only in its followed files. It has one encoding for all of them, and
-knows them only by where they were.
+Format 2 has other terms for numbers and names, so BM25's data must be made again. Its files were
+cut into passages by other rules, so the next sync must read them all. It has one encoding for all
+of them, and knows them only by where they were.
 """
 
 import glob
 import os
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,7 @@ _MISSING_FROM_MANIFEST_1: _Json = {
     "checksums": {},
     "checksum": None,
 }
+_RELEASES = {1: "0.2.0", 2: "0.3.0"}
 _FILES_LOOKED_FOR = 20  # enough to recognise a copy of a project, and quick for a large one
 
 
@@ -34,20 +37,26 @@ class IndexUpgrade:
     version: int
     folder: Path
 
+    @property
+    def has_current_terms(self) -> bool:
+        return self.version not in _RELEASES
+
     def manifest(self, stored: _Json) -> _Json:
         if self.version > 1:
             return stored
         return _MISSING_FROM_MANIFEST_1 | stored
 
     def documents(self, stored: _Json) -> _Json:
+        if not self.has_current_terms:
+            logger.info(
+                "%s is from %s, so it is indexed again each time that it is opened; to bring it "
+                "up to date, run: glyph-hf index --sync --output-dir %s",
+                self.folder,
+                _RELEASES[self.version],
+                shlex.quote(str(self.folder)),
+            )
         if self.version > 1:
             return stored
-        logger.info(
-            "%s is from 0.2.0, so it is indexed again each time that it is opened; to keep the "
-            "result, run: glyph-hf index --sync --output-dir %s",
-            self.folder,
-            self.folder,
-        )
         count = len(stored["ids"])
         return stored | {"metadata": [None] * count, "contexts": [""] * count}
 
@@ -61,8 +70,9 @@ def _sources_of_format_2(stored: _Json, index: Path) -> _Json:
     encoding = codec_name(stored["encoding"])
     files = {}
     shown_paths = {}  # of the files, by their real paths
-    for real_path, (shown, stamp, digest, passage_count) in stored["files"].items():
-        files[os.path.abspath(real_path)] = [shown, stamp, digest, passage_count, encoding]
+    for real_path, (shown, _, _, passage_count) in stored["files"].items():
+        # With no stamp and no digest, a file counts as changed.
+        files[os.path.abspath(real_path)] = [shown, "", "", passage_count, encoding]
         shown_paths[os.path.abspath(real_path)] = shown
 
     followed = []
@@ -90,7 +100,7 @@ def _sources_of_format_2(stored: _Json, index: Path) -> _Json:
                 f"{index} follows {place}, but may have been copied along with "
                 f"{copy / pattern}; name the one to follow with `documents`"
             )
-    return {"followed": followed, "files": files, "doubt": doubt}
+    return {"followed": followed, "files": files, "doubt": doubt, "exclude": [], "unread": []}
 
 
 def _files_held(place: Path, is_glob: bool, shown_paths: dict[str, str]) -> list[str]:

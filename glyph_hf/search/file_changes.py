@@ -1,6 +1,5 @@
 """What has become of an index's files since it read them."""
 
-import hashlib
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from glyph_hf.io.documents import NeedsExtraError, is_document, read_document
+from glyph_hf.io.exclusions import Exclusions
 from glyph_hf.io.text_files import plain_suffix
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.folders import files_under
@@ -16,9 +16,8 @@ from glyph_hf.support.progress import Progress, logger
 
 from .entries import IndexedDocument
 from .followed_paths import FollowedPath, ListedFile
-from .source_files import FileRecord, SourceFiles
+from .source_files import FileRecord, SourceFiles, file_digest, file_stamp
 
-_DIGEST_LENGTH = 32  # hexadecimal digits of SHA-256
 # These keep the messages short.
 _MOST_PATHS_NAMED = 4
 _MOST_UNREADABLE_FILES_NAMED = 20
@@ -47,9 +46,8 @@ def first_changes(sources: SourceFiles) -> Changes:
     """The changes for a new index, which must get something to hold."""
     changes = find_changes(sources)
     if not changes.documents:
-        raise GlyphError(
-            f"{_named_paths(sources)} holds no text, Markdown, HTML, PDF or Word file to read"
-        )
+        message = f"{_named_paths(sources)} holds no text, Markdown, HTML, PDF or Word file to read"
+        raise GlyphError(f"{message}, outside `exclude`" if sources.exclude else message)
     return changes
 
 
@@ -57,7 +55,7 @@ def find_changes(sources: SourceFiles, allow_empty: bool = False) -> Changes:
     """Reads the files that are new or changed. One that cannot be read keeps what it had."""
     if sources.doubt:
         raise GlyphError(sources.doubt)
-    listing = _list_files(sources.followed)
+    listing = _list_files(sources.followed, Exclusions(sources.exclude))
     if not allow_empty:
         _check_none_vanished(before=sources.followed, after=listing.followed)
 
@@ -82,8 +80,13 @@ def find_changes(sources: SourceFiles, allow_empty: bool = False) -> Changes:
     has_text = any(record.passage_count for record in records.values())
     if stale_ids and not has_text and not allow_empty:
         raise GlyphError(f"no text is left in {_named_paths(sources)}; {_HOW_TO_EMPTY}")
+    unread = tuple(
+        file.shown
+        for path, file in listing.files.items()
+        if path not in records and is_document(file.path)
+    )
     return Changes(
-        sources=replace(sources, followed=listing.followed, files=records),
+        sources=replace(sources, followed=listing.followed, files=records, unread=unread),
         documents=documents,
         stale_ids=stale_ids,
         counts={"new": new_count, "changed": len(changed), "deleted": len(deleted)},
@@ -94,12 +97,12 @@ def _named_paths(sources: SourceFiles) -> str:
     return ", ".join(path.pattern for path in sources.followed[:_MOST_PATHS_NAMED]) or "`paths`"
 
 
-def _list_files(followed: Sequence[FollowedPath]) -> _Listing:
+def _list_files(followed: Sequence[FollowedPath], exclusions: Exclusions) -> _Listing:
     """Each file once. Where several paths hold it, the narrowest says how to read it."""
     files: dict[str, ListedFile] = {}
     updated_paths = []
     for path in followed:
-        path_files = list(path.files())
+        path_files = list(path.files(exclusions))
         has_documents = any(is_document(file.path) for file in path_files)
         updated_paths.append(replace(path, had_documents=has_documents))
         for file in path_files:
@@ -170,12 +173,10 @@ def _read_file(file: ListedFile, source: str, old_record: FileRecord | None) -> 
     if old_record and old_record.encoding != encoding:
         old_record = None
 
-    status = file.path.stat()
-    stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    stamp = file_stamp(file.path)
     if old_record and old_record.stamp == stamp:
         return _ReadFile(old_record, documents=None)
-    with file.path.open("rb") as opened:
-        digest = hashlib.file_digest(opened, "sha256").hexdigest()[:_DIGEST_LENGTH]
+    digest = file_digest(file.path)
     if old_record and old_record.digest == digest:
         return _ReadFile(old_record._replace(stamp=stamp), documents=None)
 

@@ -94,6 +94,10 @@ class Filter:
     def __bool__(self) -> bool:
         return bool(self._condition)
 
+    def narrowed(self, condition: Mapping[str, Any]) -> "Filter":
+        """The filter that has this condition as well."""
+        return Filter({"$and": [self._condition, condition]}, self._any_keys)
+
     def passing(self, indexes: Sequence[MetadataIndex]) -> list[np.ndarray]:
         """For each index, whether each of its documents meets the condition."""
         if not self._any_keys:

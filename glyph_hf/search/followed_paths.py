@@ -1,11 +1,15 @@
 """The files, folders and globs that an index follows."""
 
+import glob
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from glyph_hf.io.exclusions import Exclusions
 from glyph_hf.io.file_patterns import matching_paths
 from glyph_hf.support.folders import files_under
 
@@ -42,10 +46,15 @@ class FollowedPath:
         """Of two paths that hold a file, the deeper one is the narrower."""
         return len(self.place.parts)
 
-    def files(self) -> Iterator[ListedFile]:
-        for match in matching_paths(self.pattern, Path(self.base)):
-            for path in files_under(match):
-                shown = path.relative_to(self.base) if self.is_relative else path
+    def files(self, exclusions: Exclusions) -> Iterator[ListedFile]:
+        base = Path(self.base)
+        above_wildcards = Path(*takewhile(lambda part: not glob.has_magic(part), self.place.parts))
+        for match in matching_paths(self.pattern, base):
+            is_excluded = partial(
+                exclusions.cover_in_walk, roots={match, above_wildcards}, typed_in=base
+            )
+            for path in files_under(match, is_excluded):
+                shown = path.relative_to(base) if self.is_relative else path
                 yield ListedFile(path, shown=shown.as_posix(), followed=self)
 
     def saved_in(self, index: Path) -> Self:

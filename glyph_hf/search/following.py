@@ -1,5 +1,6 @@
 """Making an index of files, and bringing a saved one up to date with them."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,13 @@ def index_of_files(
     *,
     encoding: str | None,
     skip_bad_bytes: bool = False,
+    exclude: Sequence[str],
     model: ModelName | None,
     encoder: Any,
 ) -> OpenIndex:
     """A new index that follows `paths`."""
-    changes = first_changes(SourceFiles().following(paths, encoding, skip_bad_bytes))
+    sources = SourceFiles().following(paths, encoding, skip_bad_bytes)
+    changes = first_changes(sources.excluding(exclude))
     _report(changes)
     index = OpenIndex.empty(model, encoder)
     index.apply(changes)
@@ -36,6 +39,7 @@ def synced_index(
     *,
     encoding: str | None,
     skip_bad_bytes: bool,
+    exclude: Sequence[str],
     append: bool,
     allow_empty: bool,
 ) -> OpenIndex | None:
@@ -51,14 +55,20 @@ def synced_index(
         raise GlyphError(f"{folder} follows no files; name them with `documents`")
 
     sources = (saved_sources or SourceFiles()).following(paths, encoding, skip_bad_bytes, append)
-    changes = find_changes(sources, allow_empty)
+    changes = find_changes(sources.excluding(exclude), allow_empty)
     _report(changes)
-    same_paths = saved_sources is not None and sources.follows_the_same_as(saved_sources)
-    if same_paths and not any(changes.counts.values()):
+    if saved_sources and not _has_news(changes, saved_sources) and not needs_indexing(folder):
         return None
     index = OpenIndex.load(folder)
     index.apply(changes)
     return index
+
+
+def _has_news(changes: Changes, saved: SourceFiles) -> bool:
+    is_read_alike = changes.sources.follows_the_same_as(saved)
+    return (
+        any(changes.counts.values()) or not is_read_alike or changes.sources.unread != saved.unread
+    )
 
 
 def _report(changes: Changes) -> None:

@@ -9,7 +9,7 @@ from typing import Any, Self, overload
 
 from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.checks import checked_count, checked_number, checked_string
-from glyph_hf.support.options import Paths
+from glyph_hf.support.options import Paths, listed
 from glyph_hf.vectors.loading import ModelName
 from glyph_hf.vectors.stored import StoredModel
 
@@ -17,6 +17,7 @@ from .entries import Hit, Id, IndexedDocument, checked_ids, checked_texts
 from .filters import Filter
 from .following import index_of_files
 from .open_index import OpenIndex
+from .subfolders import sources_in
 
 Where = Mapping[str, Any] | Filter | None
 
@@ -73,6 +74,7 @@ class SearchIndex:
         model: ModelName | None = None,
         encoder: Any = None,
         encoding: str = "utf-8",
+        exclude: str | Iterable[str] = (),
     ) -> Self:
         """Index files by passage: text, Markdown, HTML, PDF and Word.
 
@@ -84,6 +86,8 @@ class SearchIndex:
             model: A name, a folder or a `WordVectors`; by default the bundled model.
             encoder: A sentence-transformers model, as for `from_texts`.
             encoding: That of the text and Markdown files.
+            exclude: Globs of files and folders to leave out, as in a `.gitignore`. `sync` leaves
+                them out too.
 
         Returns:
             The index.
@@ -92,7 +96,11 @@ class SearchIndex:
             GlyphError: A path does not exist, no file has any text, or a model is not usable.
         """
         encoding = checked_string(encoding, "encoding")
-        return cls(index_of_files(paths, encoding=encoding, model=model, encoder=encoder))
+        globs = checked_texts(listed(exclude), "exclude")
+        index = index_of_files(
+            paths, encoding=encoding, exclude=globs, model=model, encoder=encoder
+        )
+        return cls(index)
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
@@ -208,7 +216,12 @@ class SearchIndex:
 
     @overload
     def search(  # type: ignore[overload-overlap]
-        self, query: str, topn: int = 10, where: Where = None, threshold: float | None = None
+        self,
+        query: str,
+        topn: int = 10,
+        where: Where = None,
+        threshold: float | None = None,
+        folder: Paths = None,
     ) -> list[Hit]: ...
 
     @overload
@@ -218,6 +231,7 @@ class SearchIndex:
         topn: int = 10,
         where: Where = None,
         threshold: float | None = None,
+        folder: Paths = None,
     ) -> list[list[Hit]]: ...
 
     def search(
@@ -226,6 +240,7 @@ class SearchIndex:
         topn: int = 10,
         where: Where = None,
         threshold: float | None = None,
+        folder: Paths = None,
     ) -> list[Hit] | list[list[Hit]]:
         """Find the documents that best match a query, in either script, in pinyin or misspelt.
 
@@ -236,6 +251,8 @@ class SearchIndex:
                 with any of a list of values. A value may be a test, such as `{"$gte": 2020}`, and
                 `$and`, `$or` and `$not` join conditions.
             threshold: Leave out hits that score less. Below 0.5, a hit is probably no answer.
+            folder: Search only the files under this folder, or under any of several. Write it as
+                hits show it, from the folder that was indexed, or from the current one.
 
         Returns:
             Hits with `id`, `score` (from 0 to 1), `text`, the `passage` that matched and
@@ -244,7 +261,7 @@ class SearchIndex:
 
         Raises:
             GlyphError: A query is not a string or is too long, `topn` or `threshold` is out of
-                range, or no document has a key of `where`.
+                range, no document has a key of `where`, or none is in `folder`.
         """
         topn = checked_count(topn, "topn")
         least_score = 0 if threshold is None else checked_number(threshold, "threshold")
@@ -253,7 +270,11 @@ class SearchIndex:
             _check_length(text)
 
         ranker = self._index.ranker()
-        allowed_rows = ranker.snapshot.allowed_rows(_as_filter(where))
+        condition = _as_filter(where)
+        if folders := [_checked_folder(name) for name in listed(folder)]:
+            sources = sources_in(folders, ranker.snapshot.sources, self._index.sources)
+            condition = condition.narrowed({"source": sources})
+        allowed_rows = ranker.snapshot.allowed_rows(condition)
         hits = []
         for text in queries:
             best = ranker.hits(text, topn, allowed_rows)

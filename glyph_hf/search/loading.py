@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -47,7 +48,7 @@ def load_sources(folder: Path) -> SourceFiles | None:
 
 def needs_indexing(folder: Path) -> bool:
     """Whether its texts are indexed each time that it is opened, until it is saved."""
-    return _read_steadily(folder, lambda saved: saved.segment_sizes is None)
+    return _read_steadily(folder, lambda saved: not saved.upgrade.has_current_terms)
 
 
 def _read_steadily(folder: Path, read: Callable[["_SavedIndex"], _Part]) -> _Part:
@@ -78,13 +79,13 @@ class _SavedIndex:
             stored = json.loads(self.revision)
             version = stored["format_version"]
         check_version(version, "index", storage.FORMAT_VERSION)
-        self._upgrade = IndexUpgrade(version, home)
+        self.upgrade = IndexUpgrade(version, home)
 
         with self._reading(storage.MANIFEST_FILE):
-            manifest = self._upgrade.manifest(stored)
+            manifest = self.upgrade.manifest(stored)
             if manifest["checksum"] not in (None, storage.manifest_checksum(stored)):
                 raise ValueError("its checksum differs")
-            self.segment_sizes: list[int] | None = manifest["segments"]
+            self._segment_sizes: list[int] | None = manifest["segments"]
             self._next_position = int(manifest["next_position"])
             self._has_encoder = bool(manifest["encoder"])
             self._checksums = dict(manifest["checksums"])
@@ -93,7 +94,7 @@ class _SavedIndex:
         if storage.SOURCES_FILE not in self._checksums:
             return None
         with self._reading(storage.SOURCES_FILE):
-            stored = self._upgrade.sources(self._json(storage.SOURCES_FILE))
+            stored = self.upgrade.sources(self._json(storage.SOURCES_FILE))
             return SourceFiles.from_json(stored, self._home)
 
     def contents(self) -> Contents:
@@ -102,19 +103,21 @@ class _SavedIndex:
         documents = self._documents()
         sources = self.sources()
         encoders = self._encoders()
-        if self.segment_sizes is None:
+        if self._segment_sizes is None:
             segments = encoders.segments(documents)
         else:
             with self._reading(storage.TENSORS_FILE):
                 self._verify(storage.TENSORS_FILE, storage.tensors_checksum(tensors))
             with self._reading(storage.MANIFEST_FILE):
                 word_count = len(encoders.model.lexicon.vocabulary.words)
-                segments = _segments(documents, self.segment_sizes, tensors, word_count)
+                segments = _segments(documents, self._segment_sizes, tensors, word_count)
+            if not self.upgrade.has_current_terms:
+                segments = [replace(segment, shard=None) for segment in segments]
         return Contents(encoders, segments, next_position=self._next_position, sources=sources)
 
     def _documents(self) -> list[IndexedDocument]:
         with self._reading(storage.DOCUMENTS_FILE):
-            columns = self._upgrade.documents(self._json(storage.DOCUMENTS_FILE))
+            columns = self.upgrade.documents(self._json(storage.DOCUMENTS_FILE))
             if not self._checksums:  # nothing else would show damage
                 checked_ids(columns["ids"])
                 columns["texts"] = checked_texts(columns["texts"], "texts")

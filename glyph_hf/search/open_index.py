@@ -21,6 +21,7 @@ from .ranking import PassageRanker
 from .saving import save_contents
 from .segments import ready_to_search
 from .snapshot import Snapshot
+from .source_files import SourceFiles
 from .storage import Contents, is_index, revision
 from .word_matching import WordMatcher
 
@@ -91,6 +92,10 @@ class OpenIndex:
     def __contains__(self, id: object) -> bool:
         with self._contents_lock:
             return isinstance(id, Hashable) and self._held_id(id) is not None
+
+    @property
+    def sources(self) -> SourceFiles:
+        return self._contents.sources or SourceFiles()
 
     def all_documents(self) -> list[IndexedDocument]:
         """In the order that they were added."""

@@ -1,6 +1,7 @@
 """The segments that an index had at one moment, seen as one table with a row for each passage."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,12 @@ class Snapshot:
     @lazy
     def document_of_row(self) -> np.ndarray:
         return document_of_passage(self.segments)
+
+    @lazy
+    def sources(self) -> list[str]:
+        """The paths of the documents' files, as hits show them."""
+        by_segment = (segment.metadata.documents_by_value("source") for segment in self.segments)
+        return list(dict.fromkeys(chain.from_iterable(by_segment)))
 
     def passage(self, row: int) -> DocumentPassage:
         segment_number = np.searchsorted(self._first_rows, row, side="right") - 1

@@ -1,7 +1,8 @@
 """What an index remembers of its files: the paths that it follows, and what it read from them."""
 
+import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -12,6 +13,8 @@ from glyph_hf.models.errors import GlyphError
 from glyph_hf.support.options import Paths, listed
 
 from .followed_paths import FollowedPath
+
+_DIGEST_LENGTH = 32  # hexadecimal digits of SHA-256
 
 
 class FileRecord(NamedTuple):
@@ -28,11 +31,28 @@ class FileRecord(NamedTuple):
         return [f"{self.source}#{number}" for number in range(1, self.passage_count + 1)]
 
 
+def file_stamp(path: str | Path) -> str:
+    status = os.stat(path)
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def file_digest(path: str | Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:_DIGEST_LENGTH]
+
+
 @dataclass(frozen=True)
 class SourceFiles:
     followed: tuple[FollowedPath, ...] = ()
     files: dict[str, FileRecord] = field(default_factory=dict)  # by their real paths
     doubt: str = ""  # why the paths must be named again before they are read
+    exclude: tuple[str, ...] = ()  # globs, for all the paths
+    unread: tuple[str, ...] = ()  # the documents that could not be read, as hits would show them
+
+    def excluding(self, globs: Sequence[str]) -> Self:
+        """The earlier globs stay, so that nothing private comes back unasked."""
+        earlier = [glob for glob in self.exclude if glob not in globs]
+        return replace(self, exclude=(*earlier, *globs))
 
     def following(
         self,
@@ -77,7 +97,8 @@ class SourceFiles:
         def rules(sources: SourceFiles) -> set[tuple[Path, str, bool]]:
             return {(path.place, path.encoding, path.skip_bad_bytes) for path in sources.followed}
 
-        return self.doubt == other.doubt and rules(self) == rules(other)
+        same_paths = self.doubt == other.doubt and rules(self) == rules(other)
+        return same_paths and self.exclude == other.exclude
 
     def as_json(self, index: Path) -> dict[str, Any]:
         """What moves with the index is stored relative to it."""
@@ -104,7 +125,13 @@ class SourceFiles:
         for real_path, record in self.files.items():
             is_fixed = _is_in_any(real_path, fixed_places)
             stored_files[real_path if is_fixed else relative_if_in_a_project(real_path)] = record
-        return {"followed": stored_paths, "files": stored_files, "doubt": self.doubt}
+        return {
+            "followed": stored_paths,
+            "files": stored_files,
+            "doubt": self.doubt,
+            "exclude": self.exclude,
+            "unread": self.unread,
+        }
 
     @classmethod
     def from_json(cls, stored: dict[str, Any], index: Path) -> Self:
@@ -119,6 +146,8 @@ class SourceFiles:
             followed=tuple(replace(path, base=absolute(path.base)) for path in followed),
             files=files,
             doubt=stored["doubt"],
+            exclude=tuple(stored["exclude"]),
+            unread=tuple(stored["unread"]),
         )
 
 

@@ -81,3 +81,17 @@ def test_a_copy_of_a_project_from_0_3_asks_which_to_follow(tmp_path, cli, refuse
     monkeypatch.chdir(tmp_path / "copy")
     assert cli("index --sync --output-dir out --documents school.md")[0] == 0
     assert "copy的老師" in texts("out")
+
+
+def test_a_sync_reads_the_files_of_format_2_again(cli, tmp_path, monkeypatch):
+    """The file has the bytes that it was indexed with, but today's rules may cut it otherwise."""
+    monkeypatch.chdir(tmp_path)
+    copy_of_index(2, tmp_path / "index")
+    (tmp_path / "school.md").write_text("# 學校\n\n老師在教室考試\n", "utf-8")
+    _, hits, errors = cli("search 老師 --index index")
+    assert "from 0.3.0" in errors
+    assert "changed" not in errors
+    assert "1 changed" in cli("index --sync --output-dir index")[2]
+    _, synced_hits, errors = cli("search 老師 --index index")
+    assert (synced_hits.split("\t")[0], errors) == (hits.split("\t")[0], "")
+    assert len(SearchIndex.load("index")) == 4

@@ -92,7 +92,7 @@ def prose_files(
 
         def is_excluded(path: Path, root: Path = root) -> bool:
             nonlocal has_excluded
-            by_glob = any(exclusions.cover(path, base) for base in (root, root.parent, Path()))
+            by_glob = exclusions.cover_in_walk(path, [root])
             is_left_out = by_glob or projects.of(path).excludes(path)
             has_excluded |= is_left_out
             return is_left_out or (path != root and path.name in _OTHERS_FOLDERS)
