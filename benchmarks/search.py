@@ -6,29 +6,33 @@ import time
 from collections.abc import Sequence
 from functools import partial
 from itertools import islice, pairwise
-from pathlib import Path
 from typing import Any
 from unittest import mock
 
 import bm25s
 import numpy as np
-from common import DATA, WIDE, print_table, run_parts, seconds
-from texts import NAMES, RETRIEVAL, transformer_encoder
+from common import WIDE, print_table, run_parts, seconds
+from search_sets import (
+    off_topic_questions,
+    published_sets,
+    taipei,
+    with_ocr_errors,
+    without_tuning_queries,
+)
+from texts import transformer_encoder
 
 from glyph_hf import Hit, SearchIndex
 from glyph_hf.evaluation.lists import Judgement
-from glyph_hf.evaluation.sets import SETS, TUNING_SPLITS
+from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.text_scoring import Retriever, by_cosine, query_scores
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
 from glyph_hf.io.sources import FileReader
 from glyph_hf.search import candidates
-from glyph_hf.search.scores import GOOD_ANSWER
+from glyph_hf.search.calibration import GOOD_ANSWER
 
 THRESHOLDS = 0.45, GOOD_ANSWER, 0.6
-UPSTREAM = DATA / "upstream"
 TOPN = 10
-MISREAD_SHARE = 0.3  # of a query's characters, in the sets with OCR errors
 MOST_THRESHOLD_QUERIES = 1000
 # For `scale`.
 PARAGRAPHS = 500_000
@@ -53,49 +57,6 @@ def searching(encoder: Any = None) -> Retriever:
         return [[int(hit.id) for hit in hits] for hits in hit_lists]
 
     return rank
-
-
-def taipei(name: str = "taipei_questions.tsv") -> list[Judgement]:
-    """Everyday questions, with every question of the city's FAQ as a candidate."""
-    path = UPSTREAM / "p208p2002" / "taipei-QA-BERT" / "Taipei_QA_new.txt"
-    faq = [line.partition(" ")[2] for line in path.read_text(encoding="utf-8").splitlines()]
-    written = Path(__file__).with_name(name).read_text(encoding="utf-8")
-    judgements = []
-    for row in written.splitlines()[1:]:
-        query, line_numbers = row.split("\t")
-        for number in line_numbers.split(","):
-            judgements.append(Judgement(query, faq[int(number) - 1], 1.0))
-    return judgements + [Judgement("", question, 0.0) for question in faq]
-
-
-def with_ocr_errors(items: list[Judgement]) -> list[Judgement]:
-    """Some characters of each query are misread, if FASPell's reporting split shows how."""
-    misread: dict[str, list[str]] = {}
-    for wrong, right in SETS["faspell_ocr"].items():
-        for written, meant in zip(wrong, right, strict=False):
-            if written != meant:
-                misread.setdefault(meant, []).append(written)
-
-    def spoiled(query: str) -> str:
-        chance = random.Random(query)
-        characters = list(query)
-        for place, character in enumerate(query):
-            if chance.random() < MISREAD_SHARE:
-                characters[place] = chance.choice(misread.get(character, [character]))
-        return "".join(characters)
-
-    return [item._replace(query=spoiled(item.query)) for item in items]
-
-
-def without_tuning_queries(items: list[Judgement]) -> list[Judgement]:
-    """CapRetrieval's tuning queries lose their answers, so that only their passages stay."""
-    tuned = {item.query for item in TUNING_SPLITS["capretrieval"].items()}
-    return [item._replace(score=0.0) if item.query in tuned else item for item in items]
-
-
-def published_sets() -> dict[str, list[Judgement]]:
-    """By their names in the tables."""
-    return {name: SETS[task].items() for name, task in zip(NAMES, RETRIEVAL, strict=False)}
 
 
 def report(retrievers: dict[str, Retriever]) -> None:
@@ -156,8 +117,7 @@ def errors_at_threshold(items: Sequence[Judgement], off_topic_queries: Sequence[
 
 
 def threshold() -> None:
-    pairs = (UPSTREAM / "zejunwang1" / "CSTS" / "LCQMC" / "dev.txt").read_text(encoding="utf-8")
-    off_topic_queries = [line.split("\t")[0] for line in pairs.splitlines()[1:1000:2]]
+    off_topic_queries = off_topic_questions()
     sets = published_sets()
     sets["Taipei"] = taipei()
     sets["Its dev questions*"] = taipei("taipei_dev_questions.tsv")

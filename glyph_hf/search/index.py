@@ -221,7 +221,7 @@ class SearchIndex:
         topn: int = 10,
         where: Where = None,
         threshold: float | None = None,
-        folder: Paths = None,
+        folder: Paths | None = None,
     ) -> list[Hit]: ...
 
     @overload
@@ -231,7 +231,7 @@ class SearchIndex:
         topn: int = 10,
         where: Where = None,
         threshold: float | None = None,
-        folder: Paths = None,
+        folder: Paths | None = None,
     ) -> list[list[Hit]]: ...
 
     def search(
@@ -240,7 +240,7 @@ class SearchIndex:
         topn: int = 10,
         where: Where = None,
         threshold: float | None = None,
-        folder: Paths = None,
+        folder: Paths | None = None,
     ) -> list[Hit] | list[list[Hit]]:
         """Find the documents that best match a query, in either script, in pinyin or misspelt.
 

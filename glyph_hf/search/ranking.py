@@ -11,6 +11,7 @@ from glyph_hf.models.lazy import lazy
 
 from .agreement import COMPARED_HITS, Agreement
 from .bm25 import has_units
+from .calibration import Circumstances, calibrated, circumstances
 from .candidates import CandidateFinder, Candidates
 from .encoders import Encoders
 from .entries import Hit
@@ -40,8 +41,8 @@ class PassageRanker:
         self.snapshot = snapshot
         self._encoders = encoders
         self._matcher = matcher
-        self._scoring = WITH_SENTENCE_ENCODER if encoders.sentence_encoder else WITH_WORD_MODEL
-        self._finder = CandidateFinder(snapshot, encoders, self._scoring)
+        self.scoring = WITH_SENTENCE_ENCODER if encoders.sentence_encoder else WITH_WORD_MODEL
+        self._finder = CandidateFinder(snapshot, encoders, self.scoring)
 
     @lazy
     def _pinyin(self) -> PinyinInterpreter:
@@ -55,8 +56,10 @@ class PassageRanker:
         scores = []
         for interpretation in self._interpretations(text):
             query = self.query(interpretation.text)
+            situation = self.circumstances(query)
             for batch in self.read_candidates(query, topn, allowed_rows):
-                batch_scores = self._scoring.scores(batch.evidence, query.length)
+                matches = self.scoring.matches(batch.evidence, query.length)
+                batch_scores = calibrated(matches, situation, self.scoring.good_match)
                 rows.append(batch.rows)
                 scores.append(interpretation.trust * batch_scores)
         if not rows:
@@ -77,6 +80,9 @@ class PassageRanker:
 
     def query(self, text: str) -> Query:
         return parse_query(text, self.snapshot, self._encoders, self._matcher)
+
+    def circumstances(self, query: Query) -> Circumstances:
+        return circumstances(query, self.snapshot, self._encoders.unrelated_cosine)
 
     def read_candidates(
         self, query: Query, topn: int, allowed_rows: np.ndarray | None

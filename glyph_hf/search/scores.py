@@ -1,10 +1,9 @@
-"""How the evidence for a passage makes one score, which means the same for any query.
+"""How the evidence for a passage makes one match, which `calibration.py` turns into a score.
 
-A passage may match by its meaning or by its wording, and scores by the better of the two:
+A passage may match by its meaning or by its wording, and counts by the better of the two:
 
     meaning, wording = two weighted sums of the evidence
-    match = soft_maximum(meaning, wording)
-    score = calibrated(with_heading_bonus(match))
+    match = with_heading_bonus(soft_maximum(meaning, wording))
 
 The constants were tuned on the tuning splits of CapRetrieval, CMRC, LCQMC, STS-B and Taipei's FAQ.
 A query's length is counted in characters and Latin words, and filler counts for less than one.
@@ -14,11 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-GOOD_ANSWER = 0.5  # the score that best tells an answer from the best of the rest
+from .calibration import PERFECT_MATCH, Circumstances
 
-# By the query's length, the match that scores GOOD_ANSWER. A short query is easily half met.
-_GOOD_MATCH_BY_LENGTH = {2: 0.75, 5: 0.6, 9: 0.47}
-_PERFECT_MATCH = 1.25  # the match that scores 1
 _SOFTNESS = 0.05  # of the maximum, so that matching both ways is a little better than one
 _HEADING_SHARE = 0.4  # how much of what a match lacks is made up by headings with the whole query
 _SHORT_QUERY = 3  # a query up to this length is short
@@ -53,20 +49,20 @@ class Scoring(NamedTuple):
     # Candidates are chosen by BM25 and the cosine alone. These are the cosine's share in that.
     short_query_cosine_share: float
     long_query_cosine_share: float
+    good_match: Circumstances  # the weight of each
 
     def cosine_share(self, query_length: float) -> float:
         return _by_length(
             query_length, short=self.short_query_cosine_share, long=self.long_query_cosine_share
         )
 
-    def scores(self, evidence: Evidence, query_length: float) -> np.ndarray:
-        """Each passage's score, from 0 to 1."""
+    def matches(self, evidence: Evidence, query_length: float) -> np.ndarray:
+        """How well each passage matches, up to about PERFECT_MATCH."""
         kinds = np.array([evidence.bm25, evidence.cosine, evidence.by_word, evidence.window])
         meaning, wording = np.array([self.meaning, self.wording]) @ kinds
         trust_in_wording = _by_length(query_length, short=_TRUST_IN_SHORT_WORDING, long=1)
         match = _soft_maximum(meaning, trust_in_wording * wording)
-        match = _with_heading_bonus(match, evidence.heading)
-        return _calibrated(match, query_length)
+        return _with_heading_bonus(match, evidence.heading)
 
 
 WITH_WORD_MODEL = Scoring(
@@ -74,12 +70,32 @@ WITH_WORD_MODEL = Scoring(
     wording=Weights(bm25=0.4, cosine=0.1, by_word=0.18, window=0.55),
     short_query_cosine_share=0.5,
     long_query_cosine_share=0.3,
+    good_match=Circumstances(
+        one_word=0.784,
+        few_words=0.552,
+        some_words=0.454,
+        many_words=0.156,
+        redundancy=0.561,
+        on_the_subject=-0.152,
+        log_distinct_words=0.05,
+        log_passages=-0.013,
+    ),
 )
 WITH_SENTENCE_ENCODER = Scoring(
     meaning=Weights(bm25=0.1, cosine=0.33, by_word=0.57, window=0),
     wording=Weights(bm25=0.4, cosine=0.18, by_word=0.15, window=0.5),
     short_query_cosine_share=0.6,
     long_query_cosine_share=0.4,
+    good_match=Circumstances(
+        one_word=0.784,
+        few_words=0.552,
+        some_words=0.454,
+        many_words=0.156,
+        redundancy=0.561,
+        on_the_subject=-0.152,
+        log_distinct_words=0.05,
+        log_passages=-0.013,
+    ),
 )
 
 
@@ -95,11 +111,4 @@ def _soft_maximum(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def _with_heading_bonus(match: np.ndarray, heading: np.ndarray) -> np.ndarray:
     """Headings that have the query's words close a part of the gap to a perfect match."""
-    return match + _HEADING_SHARE * heading * (_PERFECT_MATCH - match)
-
-
-def _calibrated(match: np.ndarray, query_length: float) -> np.ndarray:
-    """Piecewise linear: no match scores 0, a good one GOOD_ANSWER, and a perfect one 1."""
-    lengths = list(_GOOD_MATCH_BY_LENGTH)
-    good_match = np.interp(query_length, lengths, list(_GOOD_MATCH_BY_LENGTH.values()))
-    return np.interp(match, (0, good_match, _PERFECT_MATCH), (0, GOOD_ANSWER, 1))
+    return match + _HEADING_SHARE * heading * (PERFECT_MATCH - match)

@@ -61,6 +61,17 @@ class Segment:
         return SignBits(self.vectors)
 
     @lazy
+    def vector_sum(self) -> np.ndarray:
+        return self.vectors.sum(axis=0)
+
+    @lazy
+    def has_word(self) -> np.ndarray:
+        """For each of the model's words, whether any passage has it."""
+        has_word = np.zeros(self.words.shape[1], bool)
+        has_word[self.words.indices] = True
+        return has_word
+
+    @lazy
     def metadata(self) -> MetadataIndex:
         return MetadataIndex(self.documents)
 

@@ -36,6 +36,16 @@ class Snapshot:
         return document_of_passage(self.segments)
 
     @lazy
+    def mean_vector(self) -> np.ndarray:
+        return np.sum([segment.vector_sum for segment in self.segments], 0) / self.passage_count
+
+    @lazy
+    def distinct_word_count(self) -> int:
+        """Of the words that the model has."""
+        has_word = np.any([segment.has_word for segment in self.segments], axis=0)
+        return int(np.count_nonzero(has_word))
+
+    @lazy
     def sources(self) -> list[str]:
         """The paths of the documents' files, as hits show them."""
         by_segment = (segment.metadata.documents_by_value("source") for segment in self.segments)
