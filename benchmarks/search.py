@@ -11,11 +11,12 @@ from unittest import mock
 
 import bm25s
 import numpy as np
-from common import WIDE, print_table, run_parts, seconds
+from common import print_table, run_parts, seconds
 from search_sets import (
     off_topic_questions,
     published_sets,
     taipei,
+    wide_paragraphs,
     with_ocr_errors,
     without_tuning_queries,
 )
@@ -27,16 +28,12 @@ from glyph_hf.evaluation.sets import SETS
 from glyph_hf.evaluation.text_scoring import Retriever, by_cosine, query_scores
 from glyph_hf.hanzi.characters import default_segmenter
 from glyph_hf.hanzi.jieba_dictionary import dictionary_key
-from glyph_hf.io.sources import FileReader
 from glyph_hf.search import candidates
 from glyph_hf.search.calibration import GOOD_ANSWER
 
 THRESHOLDS = 0.45, GOOD_ANSWER, 0.6
 TOPN = 10
 MOST_THRESHOLD_QUERIES = 1000
-# For `scale`.
-PARAGRAPHS = 500_000
-SHORTEST_PARAGRAPH = 40  # characters
 TIMED_QUERIES = 150
 
 
@@ -139,9 +136,7 @@ def share_of_a_full_scan(index: SearchIndex, queries: list[str]) -> float:
 
 def scale() -> None:
     """Run it alone, since the peak memory is the whole process's."""
-    lines = (document.text for document in FileReader().source(WIDE).documents())
-    paragraphs = (line for line in lines if len(line) >= SHORTEST_PARAGRAPH)
-    texts = list(islice(paragraphs, PARAGRAPHS))
+    texts = wide_paragraphs()
     started = time.perf_counter()
     index = SearchIndex.from_texts(texts)
     index.search("醫生")

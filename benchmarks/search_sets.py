@@ -1,18 +1,22 @@
 """The questions and passages on which search is tuned and measured."""
 
 import random
+from itertools import islice
 from pathlib import Path
 
-from common import DATA
+from common import DATA, WIDE
 from texts import NAMES, RETRIEVAL
 
 from glyph_hf.evaluation.lists import Judgement
 from glyph_hf.evaluation.sets import SETS, TUNING_SPLITS
+from glyph_hf.io.sources import FileReader
 
 UPSTREAM = DATA / "upstream"
 LAWS = DATA / "laws"
 MISREAD_SHARE = 0.3  # of a query's characters, in the sets with OCR errors
 OFF_TOPIC_QUESTIONS = 500
+PARAGRAPHS = 500_000
+SHORTEST_PARAGRAPH = 40  # characters
 
 
 def written_rows(name: str) -> list[list[str]]:
@@ -67,3 +71,9 @@ def without_tuning_queries(items: list[Judgement]) -> list[Judgement]:
 def published_sets() -> dict[str, list[Judgement]]:
     """By their names in the tables."""
     return {name: SETS[task].items() for name, task in zip(NAMES, RETRIEVAL, strict=False)}
+
+
+def wide_paragraphs() -> list[str]:
+    """Passages for a large index."""
+    lines = (document.text for document in FileReader().source(WIDE).documents())
+    return list(islice((line for line in lines if len(line) >= SHORTEST_PARAGRAPH), PARAGRAPHS))

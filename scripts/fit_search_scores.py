@@ -21,7 +21,14 @@ import numpy as np
 from common import DATA
 from scipy.optimize import minimize
 from scipy.special import expit
-from search_sets import LAWS, off_topic_questions, taipei, with_ocr_errors, written_rows
+from search_sets import (
+    LAWS,
+    off_topic_questions,
+    taipei,
+    wide_paragraphs,
+    with_ocr_errors,
+    written_rows,
+)
 from texts import transformer_encoder
 
 from glyph_hf.evaluation.lists import Judgement
@@ -32,19 +39,21 @@ from glyph_hf.search.open_index import OpenIndex
 
 MOST_QUERIES = 300  # of one kind
 SOFTNESS = 0.02  # of the step from a hit to none, so that the errors have a gradient
-# The share of errors that counts as one.
-MISSED_IN_OTHER_WORDS = 0.2
+# The share of errors that counts as one. The sets of everyday questions are small, so theirs is
+# half of the 20% that is acceptable.
+MISSED_EVERYDAY = 0.1
+MISSED_KEYWORDS = 0.2
 MISSED_IN_ITS_WORDS = 0.15
 OFF_TOPIC_QUESTIONS = 0.11
 OTHER_OFF_TOPIC = 0.4  # chat, keywords and long lines, some of which an index does have
-START = Circumstances(0.75, 0.6, 0.5, 0.4, 0, 0, 0, 0)
+START = Circumstances(0.75, 0.6, 0.5, 0.4, 0, 0, 0)
 
 
 class Queries(NamedTuple):
     name: str
     texts: list[str]
-    is_answerable: bool
     tolerance: float
+    is_answerable: bool = False
 
 
 class Trial(NamedTuple):
@@ -58,6 +67,9 @@ class Trial(NamedTuple):
         """Positive for a query that is treated wrongly."""
         above = self.matches - np.clip(self.circumstances @ weights, *GOOD_MATCH_RANGE)
         return -above if self.queries.is_answerable else above
+
+    def report(self, weights: np.ndarray) -> str:
+        return f"{self.queries.name} {np.mean(self.margins(weights) > 0):.0%}"
 
 
 def some(texts: list[str], count: int = MOST_QUERIES) -> list[str]:
@@ -82,7 +94,7 @@ def part_of(items: list[Judgement], passage_count: int) -> list[Judgement]:
 
 
 def indexes(encoder: Any) -> Iterator[tuple[str, OpenIndex, list[Queries]]]:
-    """Each with the queries that it answers."""
+    """Each with the queries to try on it."""
 
     def indexed(items: list[Judgement]) -> OpenIndex:
         index = OpenIndex.empty(model=None, encoder=encoder)
@@ -90,38 +102,40 @@ def indexes(encoder: Any) -> Iterator[tuple[str, OpenIndex, list[Queries]]]:
         index.add(passages, ids=None, metadata=None, replace=False)
         return index
 
-    def answerable(texts: list[str], tolerance: float) -> Queries:
-        return Queries("answerable", texts, is_answerable=True, tolerance=tolerance)
+    def answerable(texts: list[str], tolerance: float, name: str = "answerable") -> Queries:
+        return Queries(name, texts, tolerance, is_answerable=True)
+
+    cmrc = TUNING_SPLITS["cmrc2018"].items()
+    captions = TUNING_SPLITS["capretrieval"].items()
+    lcqmc = Queries("off topic", off_topic_questions(for_tuning=True), OFF_TOPIC_QUESTIONS)
+    chat = Queries("chat", lines_of("xpersona", range(8, 30)), OTHER_OFF_TOPIC)
+    long_lines = Queries("long lines", lines_of("cataclysm-dda", range(40, 90)), OTHER_OFF_TOPIC)
+    off_topic = [lcqmc, chat, long_lines, Queries("keywords", questions(captions), OTHER_OFF_TOPIC)]
 
     for count in (12, 1000):
-        items = part_of(TUNING_SPLITS["cmrc2018"].items(), count)
-        misread = questions(with_ocr_errors(items, for_tuning=True))
-        kinds = [
-            answerable(questions(items), MISSED_IN_ITS_WORDS),
-            answerable(misread, MISSED_IN_ITS_WORDS)._replace(name="misread"),
-        ]
-        yield f"CMRC, up to {count}", indexed(items), kinds
+        items = part_of(cmrc, count)
+        typed = answerable(questions(items), MISSED_IN_ITS_WORDS)
+        with_errors = questions(with_ocr_errors(items, for_tuning=True))
+        misread = answerable(with_errors, MISSED_IN_ITS_WORDS, "misread")
+        yield f"CMRC, up to {count}", indexed(items), [typed, misread, *off_topic]
     for count in (5, 30, 200, 10_000):
         items = part_of(taipei("taipei_dev_questions.tsv"), count)
-        kinds = [answerable(questions(items), MISSED_IN_OTHER_WORDS)]
-        yield f"Taipei, up to {count}", indexed(items), kinds
-    items = TUNING_SPLITS["capretrieval"].items()
-    yield "CapRetrieval", indexed(items), [answerable(questions(items), MISSED_IN_OTHER_WORDS)]
+        everyday = answerable(questions(items), MISSED_EVERYDAY)
+        yield f"Taipei, up to {count}", indexed(items), [everyday, *off_topic]
+    keywords = answerable(questions(captions), MISSED_KEYWORDS)
+    yield "CapRetrieval", indexed(captions), [keywords, lcqmc, chat, long_lines]
     laws = index_of_files(LAWS, encoding="utf-8", exclude=(), model=None, encoder=encoder)
-    everyday = [row[0] for row in written_rows("laws_dev_questions.tsv")]
-    yield "Laws", laws, [answerable(everyday, MISSED_IN_OTHER_WORDS)]
+    everyday = answerable(
+        [row[0] for row in written_rows("laws_dev_questions.tsv")], MISSED_EVERYDAY
+    )
+    yield "Laws", laws, [everyday, *off_topic]
 
-
-def off_topic(index_name: str) -> list[Queries]:
-    others = {
-        "chat": lines_of("xpersona", range(8, 30)),
-        "long lines": lines_of("cataclysm-dda", range(40, 90)),
-    }
-    if index_name != "CapRetrieval":
-        others["keywords"] = questions(TUNING_SPLITS["capretrieval"].items())
-    kinds = [Queries(name, texts, False, OTHER_OFF_TOPIC) for name, texts in others.items()]
-    lcqmc = off_topic_questions(for_tuning=True)
-    return [Queries("off topic", lcqmc, False, OFF_TOPIC_QUESTIONS), *kinds]
+    if encoder:
+        return  # it would take hours over the large indexes
+    others = [Judgement("", text, 0.0) for text in wide_paragraphs()]
+    for count in (10_000, 150_000):
+        items = cmrc + random.Random(0).sample(others, count)
+        yield f"CMRC among {count}", indexed(items), [typed, lcqmc]
 
 
 def tried(index: OpenIndex, queries: Queries) -> Trial:
@@ -148,14 +162,13 @@ def main() -> None:
     encoder = transformer_encoder() if parser.parse_args().encoder else None
 
     by_index = {
-        name: [tried(index, queries) for queries in [*answerable, *off_topic(name)]]
-        for name, index, answerable in indexes(encoder)
+        name: [tried(index, queries) for queries in kinds]
+        for name, index, kinds in indexes(encoder)
     }
     all_trials = [trial for trials in by_index.values() for trial in trials]
     weights = minimize(loss, np.array(START), args=(all_trials,)).x.round(3)
     for name, trials in by_index.items():
-        errors = [f"{t.queries.name} {np.mean(t.margins(weights) > 0):.0%}" for t in trials]
-        print(f"{name}: {', '.join(errors)}")
+        print(f"{name}: {', '.join(trial.report(weights) for trial in trials)}")
     print(Circumstances._make(weights.tolist()))
 
 

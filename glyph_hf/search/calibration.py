@@ -1,8 +1,8 @@
 """From a passage's match to its score, which means the same for any query and any index.
 
 What counts as a good match depends on what an off-topic query would get by chance. It is higher for
-a query of few words, or of words that say much the same, and in an index of many words. It is lower
-for a query on the index's own subject, where other words than the answer's are to be expected.
+a query of few words, or of words that say much the same, and in an index of varied words. It is
+lower for a query on the index's own subject, which may well use other words than its answer.
 
 `scripts/fit_search_scores.py` fits the weights.
 """
@@ -21,9 +21,10 @@ GOOD_MATCH_RANGE = (0.2, 0.85)
 _WORD_COUNTS = (1, 2.5, 4, 7)  # each has its own good match, with straight lines between them
 _MOST_REDUNDANCY = 0.5
 _ON_THE_SUBJECT = 0.1  # the mean cosine with the passages, beyond which nothing changes
-# The good matches by word count are those for an index of this size.
-_USUAL_DISTINCT_WORDS = 3000
-_USUAL_PASSAGES = 1000
+_USUAL_VARIETY = 20  # that of an FAQ of 200 lines, for which the good matches by word count hold
+# A larger index runs out of the model's words, so its distinct words grow by a lower power.
+_LARGE_INDEX = 160_000  # words
+_GROWTH_WHEN_LARGE = 0.2
 _TINY = 1e-9  # in place of a divisor of zero
 
 
@@ -37,8 +38,7 @@ class Circumstances(NamedTuple):
     many_words: float
     redundancy: float  # 0 if its words are unrelated to each other
     on_the_subject: float  # from 0 to 1
-    log_distinct_words: float  # of the index
-    log_passages: float
+    log_variety: float  # of the index's words
 
 
 def circumstances(query: Query, snapshot: Snapshot, unrelated_cosine: float) -> Circumstances:
@@ -55,10 +55,19 @@ def circumstances(query: Query, snapshot: Snapshot, unrelated_cosine: float) -> 
             *nearness,
             min(max(redundancy, 0), _MOST_REDUNDANCY),
             min(max(on_the_subject, 0), 1),
-            np.log(max(snapshot.distinct_word_count, 1) / _USUAL_DISTINCT_WORDS),
-            np.log(snapshot.passage_count / _USUAL_PASSAGES),
+            np.log(_variety(snapshot) / _USUAL_VARIETY),
         ]
     )
+
+
+def _variety(snapshot: Snapshot) -> float:
+    """Guiraud's index: the distinct words, over the square root of all the words."""
+    word_count = sum(segment.words.nnz for segment in snapshot.segments)
+    if not word_count:
+        return _USUAL_VARIETY
+    expected = min(word_count, _LARGE_INDEX) ** 0.5
+    expected *= max(word_count / _LARGE_INDEX, 1) ** _GROWTH_WHEN_LARGE
+    return snapshot.distinct_word_count / expected
 
 
 def calibrated(match: np.ndarray, situation: Circumstances, weights: Circumstances) -> np.ndarray:

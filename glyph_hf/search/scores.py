@@ -71,14 +71,13 @@ WITH_WORD_MODEL = Scoring(
     short_query_cosine_share=0.5,
     long_query_cosine_share=0.3,
     good_match=Circumstances(
-        one_word=0.784,
-        few_words=0.552,
-        some_words=0.454,
-        many_words=0.156,
-        redundancy=0.561,
-        on_the_subject=-0.152,
-        log_distinct_words=0.05,
-        log_passages=-0.013,
+        one_word=0.728,
+        few_words=0.533,
+        some_words=0.399,
+        many_words=0.112,
+        redundancy=0.545,
+        on_the_subject=-0.143,
+        log_variety=0.119,
     ),
 )
 WITH_SENTENCE_ENCODER = Scoring(
@@ -87,14 +86,13 @@ WITH_SENTENCE_ENCODER = Scoring(
     short_query_cosine_share=0.6,
     long_query_cosine_share=0.4,
     good_match=Circumstances(
-        one_word=0.784,
-        few_words=0.552,
-        some_words=0.454,
-        many_words=0.156,
-        redundancy=0.561,
-        on_the_subject=-0.152,
-        log_distinct_words=0.05,
-        log_passages=-0.013,
+        one_word=0.728,
+        few_words=0.533,
+        some_words=0.399,
+        many_words=0.112,
+        redundancy=0.545,
+        on_the_subject=-0.143,
+        log_variety=0.119,
     ),
 )
 
