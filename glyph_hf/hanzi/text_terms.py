@@ -24,6 +24,7 @@ _EMOJI = "\u231a\u23e9-\u23fa\u2600-\u2767\u2b50\u2b55\U0001f1e6-\U0001f3fa\U000
 # These are matched a character at a time.
 _UNSPACED = HAN + _THAI + _KANA + _BOPOMOFO + _HANGUL + _EMOJI
 UNSPACED = re.compile(f"[{_UNSPACED}]")
+EMOJI = re.compile(f"[{_EMOJI}]")
 WORD = re.compile(
     r"\d+"
     r"|\.(?<=\d\.)\d+"  # 12.300.4 is 12, .300 and .4, so that its start finds it and 300 does not

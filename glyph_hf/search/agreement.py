@@ -6,6 +6,7 @@ is much the same and agrees.
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -34,8 +35,12 @@ _TOWARDS = re.compile(r"[到去至往飞转换译兑迁给→>][到去至往转�
 _ORIGIN = re.compile(r"[从由自](?=\w)")
 _CLAUSE_END = re.compile(r"[。;!?\n]")
 _REACH = 10  # characters on either side of 到
+# They say how a query's topic is meant, and are no part of it.
 _SMALL_WORDS = frozenset(
-    "的了吗呢不无没未非勿免禁止零别有含加带放要需用须能可以得是收从由自到去至往飞"
+    "的了吗呢"  # particles
+    "不无没未非勿免禁止零别"  # negations
+    "有含加带放要需用须能可以得是收"  # what follows a negation
+    "从由自到去至往飞"  # directions
 )
 
 Cut = Callable[[str], list[str]]  # a text's words
@@ -46,6 +51,22 @@ class _Route(NamedTuple):
 
     origins: list[str]
     destination: str
+
+
+class _Conflicts(NamedTuple):
+    """Where a passage says the opposite of a query."""
+
+    words: frozenset[str]  # each is in both, and only one of the two denies it
+    goes_back: bool
+
+
+class _Compared(NamedTuple):
+    """A hit."""
+
+    position: int
+    text: str  # folded and simplified
+    score: float
+    conflicts: _Conflicts
 
 
 class Agreement:
@@ -62,40 +83,41 @@ class Agreement:
         """The positions of some hits, which are given with the best first, in their new order."""
         joined = "\0".join(passage.replace("\0", " ") for passage in passages)
         texts = _SIMPLIFIED.translate(self._fold(joined)).split("\0")
-        conflicts = list(map(self._conflicts, texts))
-        order = list(range(len(passages)))
-        for place in range(len(order)):
-            for later in range(place + 1, len(order)):
-                hit = order[place]
-                rival = order[later]
-                if not conflicts[hit] or scores[rival] < _LEAST_SCORE_SHARE * scores[hit]:
-                    continue
-                settled = conflicts[hit] - conflicts[rival]
-                if conflicts[rival] < conflicts[hit] and self._agrees(
-                    texts[rival], texts[hit], settled
-                ):
-                    order.insert(place, order.pop(later))
-        return order
+        hits = [
+            _Compared(position, text, scores[position], self._conflicts(text))
+            for position, text in enumerate(texts)
+        ]
+        for place, later in combinations(range(len(hits)), 2):
+            if self._overtakes(hits[later], hits[place]):
+                hits.insert(place, hits.pop(later))
+        return [hit.position for hit in hits]
 
-    def _conflicts(self, passage: str) -> set[str]:
-        """What only one of the query and the passage denies, and → if it goes the other way."""
+    def _conflicts(self, passage: str) -> _Conflicts:
         differences = self._denied ^ _denied(passage)
-        conflicts = {word for word in differences if word in self._query and word in passage}
-        if self._route and _goes_back(passage, self._route):
-            conflicts.add("→")
-        return conflicts
+        words = frozenset(word for word in differences if word in self._query and word in passage)
+        return _Conflicts(words, self._route is not None and _goes_back(passage, self._route))
 
-    def _agrees(self, rival: str, passage: str, conflicts: set[str]) -> bool:
-        """Whether the rival has all that the passage has of the query, and has it the right way."""
-        if not self._topic.intersection(passage) <= set(rival):
+    def _overtakes(self, rival: _Compared, hit: _Compared) -> bool:
+        """Whether the rival has all that the hit has of the query, and has it the right way."""
+        adds_a_conflict = (
+            rival.conflicts.words - hit.conflicts.words
+            or rival.conflicts.goes_back > hit.conflicts.goes_back
+        )
+        if adds_a_conflict or rival.conflicts == hit.conflicts:
             return False
-        if "→" in conflicts and self._route:
-            return _goes(rival, self._route.origins, [self._route.destination])
-        if not all(word in rival for word in conflicts):
+        if rival.score < _LEAST_SCORE_SHARE * hit.score:
+            return False
+        if not self._topic.intersection(hit.text) <= set(rival.text):
+            return False
+
+        if self._route and hit.conflicts.goes_back and not rival.conflicts.goes_back:
+            return _goes(rival.text, self._route.origins, [self._route.destination])
+        settled = hit.conflicts.words - rival.conflicts.words
+        if not all(word in rival.text for word in settled):
             return False
         # A query that denies nothing may be a mere topic, which a denial answers just as well.
-        is_explicit = not self._denied.isdisjoint(conflicts)
-        return is_explicit or fuzz.ratio(rival, passage) >= _LEAST_LIKENESS
+        is_explicit = not self._denied.isdisjoint(settled)
+        return is_explicit or fuzz.ratio(rival.text, hit.text) >= _LEAST_LIKENESS
 
 
 def _denied(text: str) -> set[str]:

@@ -22,6 +22,7 @@ _WORD_COUNTS = (1, 2.5, 4, 7)  # each has its own good match, with straight line
 _MOST_REDUNDANCY = 0.5
 _ON_THE_SUBJECT = 0.1  # the mean cosine with the passages, beyond which nothing changes
 _USUAL_VARIETY = 20  # that of an FAQ of 200 lines, for which the good matches by word count hold
+_LEAST_VARIETY = 7  # that of five lines, the smallest index on which the weights are fitted
 # A larger index runs out of the model's words, so its distinct words grow by a lower power.
 _LARGE_INDEX = 160_000  # words
 _GROWTH_WHEN_LARGE = 0.2
@@ -37,7 +38,7 @@ class Circumstances(NamedTuple):
     some_words: float
     many_words: float
     redundancy: float  # 0 if its words are unrelated to each other
-    on_the_subject: float  # from 0 to 1
+    on_the_subject: float  # from 0 to 1. It is 0 for one word: 醫生 does not ask for 護士.
     log_variety: float  # of the index's words
 
 
@@ -54,7 +55,7 @@ def circumstances(query: Query, snapshot: Snapshot, unrelated_cosine: float) -> 
         [
             *nearness,
             min(max(redundancy, 0), _MOST_REDUNDANCY),
-            min(max(on_the_subject, 0), 1),
+            min(max(on_the_subject, 0), 1) * (1 - nearness[0]),
             np.log(_variety(snapshot) / _USUAL_VARIETY),
         ]
     )
@@ -63,11 +64,9 @@ def circumstances(query: Query, snapshot: Snapshot, unrelated_cosine: float) -> 
 def _variety(snapshot: Snapshot) -> float:
     """Guiraud's index: the distinct words, over the square root of all the words."""
     word_count = sum(segment.words.nnz for segment in snapshot.segments)
-    if not word_count:
-        return _USUAL_VARIETY
-    expected = min(word_count, _LARGE_INDEX) ** 0.5
+    expected = min(max(word_count, 1), _LARGE_INDEX) ** 0.5
     expected *= max(word_count / _LARGE_INDEX, 1) ** _GROWTH_WHEN_LARGE
-    return snapshot.distinct_word_count / expected
+    return max(snapshot.distinct_word_count / expected, _LEAST_VARIETY)
 
 
 def calibrated(match: np.ndarray, situation: Circumstances, weights: Circumstances) -> np.ndarray:

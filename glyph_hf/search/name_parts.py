@@ -50,6 +50,13 @@ def as_indexed(query: str, is_indexed: Callable[[str], bool]) -> str:
     return _LONG_NUMBER.sub(number, _NAME.sub(name, query))
 
 
+def number_spans(query: str, passage: str) -> list[tuple[int, int]]:
+    """Where the passage has a long number that ends in one of the query's, however grouped."""
+    asked = set(_NO_DIGIT.split(query))
+    numbers = _LONG_NUMBER.finditer(passage)
+    return [number.span() for number in numbers if asked.intersection(_endings(number[0]).split())]
+
+
 @lru_cache(1 << 16)
 def _name_parts(name: str) -> str:
     """Its words, and each run of them that ends it: maxRetryCount also has RetryCount."""

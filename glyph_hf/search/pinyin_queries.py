@@ -6,7 +6,7 @@ A cost is a negative log chance.
 import math
 import re
 from collections.abc import Sequence
-from itertools import groupby, product
+from itertools import groupby, islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -19,10 +19,20 @@ from glyph_hf.models.normalization import code_points
 from glyph_hf.support.linear_algebra import best_first
 
 from .bm25 import Shard, document_frequencies, has_units
+from .folding import numbers_in_digits
 from .proximity import neighbour_pairs
 
 _MOST_LETTERS = 200  # a query with more is taken to be English
 _LATIN_WORD = re.compile(r"[a-z]{3,40}")
+_NUMERALS_BY_SOUND = dict(
+    zip(
+        ["yi", "er", "san", "si", "wu", "liu", "qi", "bai", "ba", "jiu", "shi", "qian", "wan"],
+        "一二三四五六七百八九十千万",
+        strict=True,
+    )
+)
+_NUMERAL_SOUND = re.compile("|".join(_NUMERALS_BY_SOUND))
+_SPOKEN_NUMBER = re.compile(f"(?:{_NUMERAL_SOUND.pattern}){{2,}}")
 _BEAM_WIDTH = 32
 _MOST_INTERPRETATIONS = 4  # each is a search of its own
 _UNSEEN_PAIR_COST = 5.0  # for two characters that no passage has side by side
@@ -30,6 +40,7 @@ _UNUSUAL_SOUND_COST = 2.0  # for a character that is seldom read so
 _MOST_EXTRA_COST = 5.0  # over the likeliest interpretation's
 _TRUST_LOST_PER_COST = 0.02
 _TRUST_BESIDE_A_LATIN_WORD = 0.7  # where the index has the letters as they are, such as "change"
+_TRUST_IN_A_LONE_NUMBER = 0.7  # shiwu is 食物 more often than 十五
 _NO_CHARACTER = " "  # stands before the first syllable, and for one that no character fits
 
 
@@ -98,7 +109,28 @@ class PinyinInterpreter:
         for word in _LATIN_WORD.findall(text)[:_MOST_INTERPRETATIONS]:
             if mixed := self._as_letters_and_characters(word):
                 others.append(Interpretation(text.replace(word, mixed), trust=1.0))
+        for run in islice(pinyin_runs(text), _MOST_INTERPRETATIONS):
+            letters = text[run.start : run.end]
+            if number := self._with_a_number(letters.replace(" ", "")):
+                others.append(number._replace(text=text.replace(letters, number.text)))
         return [as_typed, *others]
+
+    def _with_a_number(self, letters: str) -> Interpretation | None:
+        """sanshiliuji as 36计. The index has its numbers in digits, which have no sounds."""
+        for spoken in _SPOKEN_NUMBER.finditer(letters):
+            numerals = _NUMERAL_SOUND.sub(lambda sound: _NUMERALS_BY_SOUND[sound[0]], spoken[0])
+            digits = numbers_in_digits(numerals)
+            if not digits.isascii() or not has_units(self._shards, digits, str):
+                continue
+            if spoken[0] == letters:
+                return Interpretation(digits, _TRUST_IN_A_LONE_NUMBER)
+            starts = self._whole_spellings(letters[: spoken.start()])
+            ends = self._whole_spellings(letters[spoken.end() :])
+            if text := self._first_indexed(
+                [start + digits + end for start, end in product(starts, ends)]
+            ):
+                return Interpretation(text, trust=1.0)
+        return None
 
     def _as_letters_and_characters(self, word: str) -> str:
         """qqyinyue as qq音乐, if the index has just that. Otherwise it is empty."""
@@ -107,20 +139,30 @@ class PinyinInterpreter:
         for cut in range(1, len(word)):
             start = word[:cut]
             end = word[cut:]
-            choices = [start + characters for characters in self._as_characters(end, beside=start)]
-            choices += [characters + end for characters in self._as_characters(start, beside=end)]
-            for choice in choices:
-                pairs = neighbour_pairs(units([choice], str).values)
-                if document_frequencies(self._shards, pairs).all():
-                    return choice
+            choices = []
+            if _is_pinyin(end) and has_units(self._shards, start, str):
+                choices += [start + characters for characters in self._whole_spellings(end)]
+            if _is_pinyin(start) and has_units(self._shards, end, str):
+                choices += [characters + end for characters in self._whole_spellings(start)]
+            if choice := self._first_indexed(choices):
+                return choice
         return ""
 
-    def _as_characters(self, letters: str, beside: str) -> list[str]:
-        """Its likeliest spellings, if all of it is pinyin and `beside` is a word of the index."""
+    def _whole_spellings(self, letters: str) -> list[str]:
+        """The likeliest, if all the letters are pinyin."""
+        if not letters:
+            return [""]
         run = next(pinyin_runs(letters), None)
-        if not run or not has_units(self._shards, beside, str):
-            return []
-        return [spelling.characters for spelling in self._spellings(run) if spelling.is_whole]
+        spellings = self._spellings(run) if run else []
+        return [spelling.characters for spelling in spellings if spelling.is_whole]
+
+    def _first_indexed(self, texts: list[str]) -> str:
+        """The first whose pairs are all in the index. It is empty if there is none."""
+        for text in texts:
+            pairs = neighbour_pairs(units([text], str).values)
+            if document_frequencies(self._shards, pairs).all():
+                return text
+        return ""
 
     def _with_runs_read(self, text: str) -> list[Interpretation]:
         beginnings = [Interpretation("", trust=1.0)]
@@ -213,6 +255,10 @@ class PinyinInterpreter:
             is_held = frequencies > 0
             self._homophones_by_sound[sound] = _Homophones(points[is_held], frequencies[is_held])
         return self._homophones_by_sound[sound]
+
+
+def _is_pinyin(letters: str) -> bool:
+    return next(pinyin_runs(letters), None) is not None
 
 
 def _likeliest_joined(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from glyph_hf.hanzi.text_terms import EMOJI
 from glyph_hf.models.lazy import lazy
 
 from .agreement import COMPARED_HITS, Agreement
@@ -15,7 +16,7 @@ from .calibration import Circumstances, calibrated, circumstances
 from .candidates import CandidateFinder, Candidates
 from .encoders import Encoders
 from .entries import Hit
-from .name_parts import as_indexed, may_name_a_part, with_parts
+from .name_parts import as_indexed, may_name_a_part, number_spans, with_parts
 from .pinyin_queries import Interpretation, PinyinInterpreter
 from .proximity import PassageTerms
 from .queries import Query, parse_query
@@ -68,15 +69,19 @@ class PassageRanker:
 
     def matched_spans(self, text: str, passage: str) -> list[tuple[int, int]]:
         """Where a passage has the words that met the query's."""
-        spans: set[tuple[int, int]] = set()
+        spans = {emoji.span() for emoji in EMOJI.finditer(passage) if emoji[0] in text}
         for interpretation in self._interpretations(text):
             words = self._matcher.query_words(interpretation.text, self.snapshot.shards)
             spans.update(self._matcher.matched_spans(words, passage))
+        for start, end in number_spans(self._as_indexed(text), passage):
+            spans = {span for span in spans if span[1] <= start or end <= span[0]} | {(start, end)}
         return sorted(spans)
 
+    def _as_indexed(self, text: str) -> str:
+        return as_indexed(text, partial(has_units, self.snapshot.shards, fold=self._encoders.fold))
+
     def _interpretations(self, text: str) -> list[Interpretation]:
-        is_indexed = partial(has_units, self.snapshot.shards, fold=self._encoders.fold)
-        return self._pinyin.interpretations(as_indexed(text, is_indexed))
+        return self._pinyin.interpretations(self._as_indexed(text))
 
     def query(self, text: str) -> Query:
         return parse_query(text, self.snapshot, self._encoders, self._matcher)
