@@ -29,6 +29,8 @@ _LABEL = re.compile(
     )(?P<rest>.*)""",
     re.MULTILINE | re.VERBOSE,
 )
+CLAUSE_HEADING = re.compile(rf"^第 ?{_ORDINAL} ?款", re.MULTILINE)
+CITED_CLAUSE = re.compile(rf"(?<=[條条])(?: ?第 ?{_ORDINAL} ?[款項项目])+")  # 第十六條第三款
 _CHAPTER_TITLE = re.compile(r"(?:\s.{0,40}|[^，。；]{0,20})(?<![。，；])")
 _CLAUSE_TITLE = re.compile(r"[^，。；：,;:]{0,16}")
 # 第一條 with this after it is no part of a sentence, as it is in 第 3 條 SQL.

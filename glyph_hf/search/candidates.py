@@ -16,6 +16,7 @@ from .snapshot import Snapshot
 
 LEAST_DOCUMENTS = 50  # so many are read closely, however few hits are asked for
 _MOST_PASSAGES_OF_A_DOCUMENT = 5
+_ALWAYS_READ_BY_BM25 = 5  # passages, since the cosine hardly sees a number or a code
 
 # Reading every vector of a large index is most of a query's time, so only a shortlist's are read.
 LEAST_SHORTLIST = 4000  # passages
@@ -66,6 +67,8 @@ class CandidateFinder:
         if not bm25.any() and not cosines.any():
             return Candidates(rows=rows[:0], bm25=bm25[:0], cosines=cosines[:0])
         best = self._best_of_documents(rows, bm25 + cosine_weight * cosines, document_count)
+        best_worded = best_first(bm25, _ALWAYS_READ_BY_BM25)
+        best = np.union1d(best, best_worded[bm25[best_worded] > 0])
         rescaled_cosines = (cosines[best] - unrelated) / (1 - unrelated)
         return Candidates(rows=rows[best], bm25=bm25[best], cosines=rescaled_cosines)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from glyph_hf.hanzi.text_terms import EMOJI
+from glyph_hf.io.numbering import CITED_CLAUSE
 from glyph_hf.models.lazy import lazy
 
 from .agreement import COMPARED_HITS, Agreement
@@ -78,6 +79,9 @@ class PassageRanker:
         return sorted(spans)
 
     def _as_indexed(self, text: str) -> str:
+        # A law does not number its paragraphs, so 第三款 would find only articles that cite one.
+        if CITED_CLAUSE.search(text) and not self.snapshot.has_clause_headings:
+            text = CITED_CLAUSE.sub("", text)
         return as_indexed(text, partial(has_units, self.snapshot.shards, fold=self._encoders.fold))
 
     def _interpretations(self, text: str) -> list[Interpretation]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from glyph_hf.io.numbering import CLAUSE_HEADING
 from glyph_hf.models.lazy import lazy
 
 from .entries import IndexedDocument
@@ -44,6 +45,11 @@ class Snapshot:
         """Of the words that the model has."""
         has_word = np.any([segment.has_word for segment in self.segments], axis=0)
         return int(np.count_nonzero(has_word))
+
+    @lazy
+    def has_clause_headings(self) -> bool:
+        documents = (document for segment in self.segments for document in segment.documents)
+        return any(CLAUSE_HEADING.search(document.context) for document in documents)
 
     @lazy
     def sources(self) -> list[str]:

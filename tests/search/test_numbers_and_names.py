@@ -72,16 +72,31 @@ def test_an_article_is_found_among_those_that_cite_it(bundled, tmp_path):
     numbers = range(1, 121)
     for name in ("公司法", "票据法"):
         articles = [
-            f"第{in_numerals(number)}条　依照本法第{in_numerals(121 - number)}条的规定办理。"
+            f"第{in_numerals(number)}条　依照本法第{in_numerals(121 - number)}条第二款的规定办理。"
             for number in numbers
         ]
         text = "\n\n".join([f"# 中华人民共和国{name}", *articles])
         (tmp_path / f"{name}.md").write_text(text, encoding="utf-8")
     index = SearchIndex.from_documents(tmp_path, bundled)
     for number in numbers[::7]:
-        for query in (f"票据法第{number}条", f"票據法第{in_numerals(number)}條"):
+        in_digits = f"票据法第{number}条"
+        for query in (in_digits, f"{in_digits}第2款", f"票據法第{in_numerals(number)}條"):
             place = index.search(query)[0].metadata
             assert place["heading"] == f"中华人民共和国票据法 > 第{in_numerals(number)}条"
+
+
+def test_a_clause_is_found_where_clauses_are_numbered(bundled, tmp_path):
+    clauses = ["第一款 甲方按月付款。", "第二款 逾期加計利息。", "第三款 乙方開立發票。"]
+    text = "\n\n".join(["第一條 總則", *clauses, "第二條 付款", *clauses])
+    (tmp_path / "合約.txt").write_text(text, encoding="utf-8")
+    hit = SearchIndex.from_documents(tmp_path, bundled).search("第2條第3款")[0]
+    assert hit.metadata["heading"] == "第二條 付款 > 第三款"
+
+
+def test_a_long_passage_with_the_very_code_is_read_among_many_on_its_subject(bundled):
+    others = [f"證券交易的規定之{number}" for number in range(200)]
+    long_one = "證券 4711。" + "今天的天氣很好，我們去公園散步。" * 20
+    assert SearchIndex.from_texts([*others, long_one], bundled).search("證券4711")[0].id == 200
 
 
 def test_a_row_comes_with_the_names_of_its_columns(bundled, tmp_path):
