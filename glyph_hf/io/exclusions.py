@@ -8,6 +8,8 @@ from pathspec import GitIgnoreSpec
 
 from glyph_hf.models.errors import GlyphError
 
+INSTALLED_PACKAGES = frozenset({"node_modules", "site-packages"})  # left out unless they are named
+
 
 class Exclusions:
     def __init__(self, globs: Sequence[str]) -> None:

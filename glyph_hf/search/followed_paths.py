@@ -4,12 +4,11 @@ import glob
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from glyph_hf.io.exclusions import Exclusions
+from glyph_hf.io.exclusions import INSTALLED_PACKAGES, Exclusions
 from glyph_hf.io.file_patterns import matching_paths
 from glyph_hf.support.folders import files_under
 
@@ -49,10 +48,14 @@ class FollowedPath:
     def files(self, exclusions: Exclusions) -> Iterator[ListedFile]:
         base = Path(self.base)
         above_wildcards = Path(*takewhile(lambda part: not glob.has_magic(part), self.place.parts))
+        unnamed_packages = INSTALLED_PACKAGES.difference(base.parts, self.place.parts)
         for match in matching_paths(self.pattern, base):
-            is_excluded = partial(
-                exclusions.cover_in_walk, roots={match, above_wildcards}, typed_in=base
-            )
+
+            def is_excluded(path: Path, match: Path = match) -> bool:
+                if not unnamed_packages.isdisjoint(path.parts):
+                    return True
+                return exclusions.cover_in_walk(path, roots={match, above_wildcards}, typed_in=base)
+
             for path in files_under(match, is_excluded):
                 shown = path.relative_to(base) if self.is_relative else path
                 yield ListedFile(path, shown=shown.as_posix(), followed=self)

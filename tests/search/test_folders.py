@@ -57,6 +57,15 @@ def test_they_are_left_out_from_another_folder(project, small, monkeypatch, path
     assert files(index) == FILES - {"docs/private/pay.md"}
 
 
+@pytest.mark.parametrize("paths", ["docs", "docs/**/*.md"])
+def test_installed_packages_are_left_out_unless_they_are_named(small, paths):
+    Path("docs/node_modules/x").mkdir(parents=True)
+    Path("docs/node_modules/x/README.md").write_text("醫生在醫院 package", "utf-8")
+    assert files(SearchIndex.from_documents(paths, small)) == FILES
+    named = SearchIndex.from_documents([paths, "docs/node_modules/x"], small)
+    assert files(named) == FILES | {"package"}
+
+
 def test_no_sync_brings_an_excluded_file_back_unasked(cli, model):
     cli("index --documents docs --exclude private/ --output-dir out --model", model)
     Path("docs/private/new.md").write_text("醫生 docs/private/new.md", "utf-8")

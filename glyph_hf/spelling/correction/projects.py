@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from glyph_hf.io.documents import MARKDOWN_SUFFIXES, TEXT_SUFFIXES
-from glyph_hf.io.exclusions import Exclusions
+from glyph_hf.io.exclusions import INSTALLED_PACKAGES, Exclusions
 from glyph_hf.io.file_patterns import matching_paths
 from glyph_hf.io.text_files import open_text
 from glyph_hf.models.errors import GlyphError
@@ -19,7 +19,6 @@ from .edits import Edit
 
 SETTINGS_FILE = ".proofread.toml"
 _KEYS = ("accept", "exclude")
-_OTHERS_FOLDERS = {"node_modules", "site-packages"}
 _KINDS_NAMED = 5  # in the message about files of other kinds
 
 
@@ -95,7 +94,7 @@ def prose_files(
             by_glob = exclusions.cover_in_walk(path, [root])
             is_left_out = by_glob or projects.of(path).excludes(path)
             has_excluded |= is_left_out
-            return is_left_out or (path != root and path.name in _OTHERS_FOLDERS)
+            return is_left_out or (path != root and path.name in INSTALLED_PACKAGES)
 
         for file in files_under(root, is_excluded):
             if file == root or file.suffix.lower() in (*MARKDOWN_SUFFIXES, *TEXT_SUFFIXES):
