@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from glyph_hf.models.normalization import LazyTable
@@ -117,14 +117,9 @@ def misreadings(characters: str, sounds: Sequence[str]) -> Misreadings:
 
     行 is hang in 银行, where xing is wrong. Alone it may be either.
     """
-    from pypinyin import Style, pinyin
-
-    def possible(text: str | list[str]) -> list[list[str]]:
-        return pinyin(text, Style.NORMAL, heteronym=True, errors=list)  # type: ignore[arg-type]
-
     key = dictionary_key(characters)
-    in_their_words = possible(key)
-    on_their_own = possible(list(key))
+    in_their_words = _possible_sounds(key)
+    on_their_own = [_possible_sounds(character)[0] for character in key]
     wrong = 0
     unusual = 0
     for sound, here, alone in zip(sounds, in_their_words, on_their_own, strict=True):
@@ -133,3 +128,11 @@ def misreadings(characters: str, sounds: Sequence[str]) -> Misreadings:
         if sound != here[0]:
             unusual += 1
     return Misreadings(wrong, unusual)
+
+
+@lru_cache(1 << 12)
+def _possible_sounds(text: str) -> list[list[str]]:
+    """For each character, with the usual one first."""
+    from pypinyin import Style, pinyin
+
+    return pinyin(text, Style.NORMAL, heteronym=True, errors=list)  # type: ignore[arg-type]

@@ -13,6 +13,8 @@ from .front_matter import read_front_matter
 
 # CommonMark does not see bold type that ends in Chinese punctuation, as in **注意：**請.
 _UNPARSED_BOLD = re.compile(r"\*\*(?=\S)(.{1,500}?)\*\*")
+_NO_MARKUP = r"[^\\`*_~\[<&\n]"
+_PLAIN_LINE = re.compile(rf"(?:{_NO_MARKUP}++|\*\*(?=\S){_NO_MARKUP}{{1,500}}\*\*(?!\*))*+")
 # What documentation sites add to Markdown: ::: tip, > [!NOTE], [TOC] and a heading's {#anchor}.
 _SITE_MARKUP = re.compile(r"^:::+ *[\w-]*|^\[![A-Z]+\]|^\[\[?(?i:toc)\]\]?$|\{#[\w-]+\}$", re.M)
 _HTML_UNSEEN = re.compile(
@@ -77,7 +79,25 @@ def markdown_parser() -> Any:
     return parser
 
 
-_parser = cache(markdown_parser)
+@cache
+def _parser() -> Any:
+    parser = markdown_parser()
+    parser.core.ruler.at("inline", _parse_inlines)
+    return parser
+
+
+def _parse_inlines(state: Any) -> None:
+    """Most lines have no markup but bold type, and parsing them would be most of the work."""
+    from markdown_it.token import Token
+
+    for token in state.tokens:
+        if token.type != "inline":
+            continue
+        if _PLAIN_LINE.fullmatch(token.content):
+            token.children = [Token("text", tag="", nesting=0, content=token.content)]
+        else:
+            token.children = []
+            state.md.inline.parse(token.content, state.md, state.env, token.children)
 
 
 def markdown_outline(text: str) -> Outline:

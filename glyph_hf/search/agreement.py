@@ -16,7 +16,8 @@ from glyph_hf.hanzi.text_terms import Fold
 from glyph_hf.models.normalization import LazyTable
 
 COMPARED_HITS = 10
-_LEAST_SCORE_SHARE = 0.6  # of its rival's, for a hit to overtake it
+_COMPARED_FOR_A_PLAIN_QUERY = 3  # most queries deny nothing and go nowhere, and must stay quick
+_LEAST_SCORE_SHARE = 0.6  # of the best hit's, for a hit to overtake any
 _LEAST_LIKENESS = 55  # percent, for two passages to be much the same
 
 _SIMPLIFIED = LazyTable(dictionary_key)
@@ -65,7 +66,6 @@ class _Compared(NamedTuple):
 
     position: int
     text: str  # folded and simplified
-    score: float
     conflicts: _Conflicts
 
 
@@ -79,16 +79,22 @@ class Agreement:
         self._topic = set(filter(str.isalnum, self._query)) - _SMALL_WORDS
         self._route = _route(self._query, cut)
 
-    def order(self, passages: Sequence[str], scores: Sequence[float]) -> list[int]:
+    def compared_count(self, scores: Sequence[float]) -> int:
+        """How many of the hits, which are given with the best first, are worth comparing."""
+        most = COMPARED_HITS if self._denied or self._route else _COMPARED_FOR_A_PLAIN_QUERY
+        return sum(score >= _LEAST_SCORE_SHARE * scores[0] for score in scores[:most])
+
+    def order(self, passages: Sequence[str]) -> list[int]:
         """The positions of some hits, which are given with the best first, in their new order."""
+        if len(passages) == 1:
+            return [0]
         joined = "\0".join(passage.replace("\0", " ") for passage in passages)
         texts = _SIMPLIFIED.translate(self._fold(joined)).split("\0")
         hits = [
-            _Compared(position, text, scores[position], self._conflicts(text))
-            for position, text in enumerate(texts)
+            _Compared(position, text, self._conflicts(text)) for position, text in enumerate(texts)
         ]
         for place, later in combinations(range(len(hits)), 2):
-            if self._overtakes(hits[later], hits[place]):
+            if any(hits[place].conflicts) and self._overtakes(hits[later], hits[place]):
                 hits.insert(place, hits.pop(later))
         return [hit.position for hit in hits]
 
@@ -104,8 +110,6 @@ class Agreement:
             or rival.conflicts.goes_back > hit.conflicts.goes_back
         )
         if adds_a_conflict or rival.conflicts == hit.conflicts:
-            return False
-        if rival.score < _LEAST_SCORE_SHARE * hit.score:
             return False
         if not self._topic.intersection(hit.text) <= set(rival.text):
             return False

@@ -97,13 +97,14 @@ class Shard:
 
 def document_frequencies(shards: Sequence[Shard], terms: np.ndarray) -> np.ndarray:
     """How many passages have each term."""
-    distinct, inverse = np.unique(terms, return_inverse=True)  # sorted terms are found faster
-    frequencies = np.zeros(len(distinct), np.int64)
+    order = np.argsort(terms)  # sorted terms are found faster
+    sorted_terms = terms[order]
+    frequencies = np.zeros(len(terms), np.int64)
     for shard in shards:
-        positions, columns = shard.find(distinct)
+        positions, columns = shard.find(sorted_terms)
         column_starts = shard.matrix.indptr
-        frequencies[positions] += column_starts[columns + 1] - column_starts[columns]
-    return frequencies[inverse]
+        frequencies[order[positions]] += column_starts[columns + 1] - column_starts[columns]
+    return frequencies
 
 
 def has_units(shards: Sequence[Shard], text: str, fold: Fold) -> bool:

@@ -19,6 +19,7 @@ PERFECT_MATCH = 1.25  # the match that scores 1
 GOOD_MATCH_RANGE = (0.2, 0.85)
 
 _WORD_COUNTS = (1, 2.5, 4, 7)  # each has its own good match, with straight lines between them
+_ONE_HOT = np.eye(len(_WORD_COUNTS))
 _MOST_REDUNDANCY = 0.5
 _ON_THE_SUBJECT = 0.1  # the mean cosine with the passages, beyond which nothing changes
 _USUAL_VARIETY = 20  # that of an FAQ of 200 lines, for which the good matches by word count hold
@@ -46,7 +47,7 @@ def circumstances(query: Query, snapshot: Snapshot, unrelated_cosine: float) -> 
     weights = query.words.weights
     spread = max(float(np.linalg.norm(weights)), _TINY)
     word_count = 1 / spread**2  # the effective number, in which a light word is less than one
-    nearness = [np.interp(word_count, _WORD_COUNTS, row) for row in np.eye(len(_WORD_COUNTS))]
+    nearness = [float(np.interp(word_count, _WORD_COUNTS, row)) for row in _ONE_HOT]
     # Unit vectors at right angles would have a weighted sum as long as `spread`.
     redundancy = float(np.linalg.norm(weights @ query.words.vectors)) / spread - 1
     mean_cosine = float(snapshot.mean_vector @ query.vector)

@@ -67,8 +67,8 @@ class CandidateFinder:
         if not bm25.any() and not cosines.any():
             return Candidates(rows=rows[:0], bm25=bm25[:0], cosines=cosines[:0])
         best = self._best_of_documents(rows, bm25 + cosine_weight * cosines, document_count)
-        best_worded = best_first(bm25, _ALWAYS_READ_BY_BM25)
-        best = np.union1d(best, best_worded[bm25[best_worded] > 0])
+        worded = np.flatnonzero(bm25 > 0)
+        best = np.union1d(best, worded[best_first(bm25[worded], _ALWAYS_READ_BY_BM25)])
         rescaled_cosines = (cosines[best] - unrelated) / (1 - unrelated)
         return Candidates(rows=rows[best], bm25=bm25[best], cosines=rescaled_cosines)
 

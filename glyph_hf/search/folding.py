@@ -5,10 +5,12 @@ import unicodedata
 from functools import lru_cache
 
 from glyph_hf.hanzi.numerals import MYRIADS, NUMBER, NUMERALS, THOUSANDS_COMMA, TWO, in_digits
+from glyph_hf.hanzi.text_terms import Fold
 from glyph_hf.models.normalization import LazyTable
 from glyph_hf.models.segmentation import Segmenter
 
 _ACCENT = re.compile("[\u0300-\u036f\u3099\u309a]")
+_DIGIT_OR_NUMERAL = re.compile(f"[0-9{NUMERALS}]")
 _COUNTED = "年个個天日周週次倍人名位岁歲小点點"  # 兩年 is 2年, and 兩岸 is a word
 # It starts with a plain class, so that `re` skips ahead quickly.
 _WITH_NUMERALS = re.compile(
@@ -28,7 +30,15 @@ class SearchFold:
         self._table = LazyTable(self._folded_character, ideographs=changed)
 
     def __call__(self, text: str) -> str:
-        return numbers_in_digits(self._table.translate(text))
+        return numbers_in_digits(self.characters(text))
+
+    def characters(self, text: str) -> str:
+        """With the numbers as they are written, which is several times as quick."""
+        return self._table.translate(text)
+
+    def for_query(self, query: str) -> Fold:
+        """The quickest fold that lets passages meet this query."""
+        return self if _DIGIT_OR_NUMERAL.search(self.characters(query)) else self.characters
 
     def _folded_character(self, character: str) -> str:
         apart = unicodedata.normalize("NFD", self._plain(character))

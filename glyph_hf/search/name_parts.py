@@ -5,6 +5,7 @@ stays as it is typed, unless only another spelling of it is in the index.
 """
 
 import re
+import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -18,18 +19,43 @@ _NO_DIGIT = re.compile(r"\D")
 _SHORTEST_ENDING = 3  # digits
 _SHORTEST_WHOLE = 7  # a phone number without its area's code
 _LONGEST_NUMBER = 32
+_ENDING = re.compile(rf"\d{{{_SHORTEST_ENDING}}}")
+_LATIN_WORD = re.compile("[a-z]+")
 
 
-def with_parts(text: str) -> str:
+def with_parts(text: str, of_names: bool = True, of_numbers: bool = True) -> str:
     """The text, and after it the parts of its names and the endings of its long numbers."""
-    parts = [*map(_name_parts, _NAME.findall(text)), *map(_endings, _LONG_NUMBER.findall(text))]
+    if not of_names and not of_numbers:
+        return text
+    parts: list[str] = []
+    if of_names:
+        parts += map(_name_parts, _NAME.findall(text))
+    if of_numbers:
+        parts += map(_endings, _LONG_NUMBER.findall(text))
     distinct = dict.fromkeys(filter(None, parts))
     return "\n".join([text, *distinct]) if distinct else text
 
 
-def may_name_a_part(query: str) -> bool:
-    """If not, the passages' parts cannot match, and need not be worked out."""
-    return bool(re.search(rf"[A-Za-zＡ-Ｚａ-ｚ]|\d{{{_SHORTEST_ENDING}}}", query))
+def with_parts_for(query: str, texts: list[str]) -> list[str]:
+    """Only where the query could match a part, since working them out is slow."""
+    words = set(_LATIN_WORD.findall(unicodedata.normalize("NFKC", query).lower()))
+    has_digits = bool(_ENDING.search(query))
+    if not words and not has_digits:
+        return texts
+    return [with_parts(text, _hides_any(text, words), has_digits) for text in texts]
+
+
+def _hides_any(text: str, words: set[str]) -> bool:
+    """Whether one of the words is first mentioned inside a longer name."""
+    lowered = text.lower()
+    for word in words:
+        before, found, after = lowered.partition(word)
+        if not found:
+            if word in lowered.replace("_", ""):
+                return True
+        elif _LATIN_WORD.search(before[-1:] + after[:1]):
+            return True
+    return False
 
 
 def as_indexed(query: str, is_indexed: Callable[[str], bool]) -> str:

@@ -6,7 +6,7 @@ A cost is a negative log chance.
 import math
 import re
 from collections.abc import Sequence
-from itertools import groupby, islice, product
+from itertools import compress, groupby, islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -134,15 +134,19 @@ class PinyinInterpreter:
 
     def _as_letters_and_characters(self, word: str) -> str:
         """qqyinyue as qq音乐, if the index has just that. Otherwise it is empty."""
-        if has_units(self._shards, word, str):
+        cuts = range(1, len(word))
+        parts = [word, *(word[:cut] for cut in cuts), *(word[cut:] for cut in cuts)]
+        frequencies = document_frequencies(self._shards, units(parts, str).values)
+        indexed = set(compress(parts, frequencies))
+        if word in indexed:
             return ""
-        for cut in range(1, len(word)):
+        for cut in cuts:
             start = word[:cut]
             end = word[cut:]
             choices = []
-            if _is_pinyin(end) and has_units(self._shards, start, str):
+            if start in indexed:
                 choices += [start + characters for characters in self._whole_spellings(end)]
-            if _is_pinyin(start) and has_units(self._shards, end, str):
+            if end in indexed:
                 choices += [characters + end for characters in self._whole_spellings(start)]
             if choice := self._first_indexed(choices):
                 return choice
@@ -255,10 +259,6 @@ class PinyinInterpreter:
             is_held = frequencies > 0
             self._homophones_by_sound[sound] = _Homophones(points[is_held], frequencies[is_held])
         return self._homophones_by_sound[sound]
-
-
-def _is_pinyin(letters: str) -> bool:
-    return next(pinyin_runs(letters), None) is not None
 
 
 def _likeliest_joined(

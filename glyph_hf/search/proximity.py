@@ -5,14 +5,12 @@ such a pair by its sounds.
 """
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 
 from glyph_hf.compiled.terms import occurrences, units
 from glyph_hf.hanzi.readings import readings
 from glyph_hf.hanzi.text_terms import FIRST_WORD, Fold, paired, unpaired
-from glyph_hf.models.normalization import LazyTable, code_points, from_code_points
 
 _BLOCK = 32  # units. A window is two blocks, and one starts at every block.
 _SOUND_WEIGHT = 1.5  # of a pair of sounds, against the pair as written
@@ -24,26 +22,28 @@ def neighbour_pairs(text_units: np.ndarray) -> np.ndarray:
     return paired(text_units[:-1], text_units[1:])
 
 
-@cache
-def _sound_table() -> LazyTable:
+class _Sounds:
     """From each character to one that stands for all those that sound like it."""
-    representatives: dict[str, str] = {}
 
-    def representative(character: str) -> str:
-        sound = readings().rough_sound(character)
-        if not sound:
-            return character
-        return representatives.setdefault(sound, character)
+    def __init__(self) -> None:
+        self._by_sound: dict[str, int] = {}
+        # Zero if it is not yet known. Every word or number looks at the last place.
+        self._by_character = np.zeros(FIRST_WORD + 1, np.int32)
+        self._by_character[FIRST_WORD] = FIRST_WORD
 
-    return LazyTable(representative)
+    def __call__(self, text_units: np.ndarray) -> np.ndarray:
+        sounds = self._by_character.take(text_units, mode="clip")
+        if not sounds.all():
+            for point in set(text_units[sounds == 0].tolist()):
+                sound = readings().rough_sound(chr(point))
+                self._by_character[point] = (
+                    self._by_sound.setdefault(sound, point) if sound else point
+                )
+            sounds = self._by_character.take(text_units, mode="clip")
+        return np.where(text_units < FIRST_WORD, sounds, text_units)
 
 
-def _sounds(text_units: np.ndarray) -> np.ndarray:
-    is_character = text_units < FIRST_WORD
-    characters = from_code_points(text_units[is_character])
-    sounds = text_units.copy()
-    sounds[is_character] = code_points(_sound_table().translate(characters))
-    return sounds
+_sounds = _Sounds()
 
 
 def _sound_pairs(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:

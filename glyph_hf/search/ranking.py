@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glyph_hf.hanzi.text_terms import EMOJI
+from glyph_hf.hanzi.text_terms import EMOJI, Fold
 from glyph_hf.io.numbering import CITED_CLAUSE
 from glyph_hf.models.lazy import lazy
 
@@ -17,7 +17,7 @@ from .calibration import Circumstances, calibrated, circumstances
 from .candidates import CandidateFinder, Candidates
 from .encoders import Encoders
 from .entries import Hit
-from .name_parts import as_indexed, may_name_a_part, number_spans, with_parts
+from .name_parts import as_indexed, number_spans, with_parts_for
 from .pinyin_queries import Interpretation, PinyinInterpreter
 from .proximity import PassageTerms
 from .queries import Query, parse_query
@@ -115,21 +115,20 @@ class PassageRanker:
             contexts += [segment.documents[number].context for number in document_numbers]
             words += segment.words_of(rows)
 
-        if may_name_a_part(query.text):
-            texts = list(map(with_parts, texts))
-        terms = PassageTerms(texts, self._encoders.fold)
+        fold = self._encoders.fold.for_query(query.text)
+        terms = PassageTerms(with_parts_for(query.text, texts), fold)
         return Evidence(
             bm25=candidates.bm25,
             cosine=candidates.cosines,
             by_word=self._matcher.scores(query.words, words, terms),
             window=terms.best_windows(query.units, query.weights),
-            heading=self._heading_windows(query, contexts),
+            heading=self._heading_windows(query, contexts, fold),
         )
 
-    def _heading_windows(self, query: Query, contexts: list[str]) -> np.ndarray:
+    def _heading_windows(self, query: Query, contexts: list[str], fold: Fold) -> np.ndarray:
         if not any(contexts):
             return np.zeros(len(contexts))
-        return PassageTerms(contexts, self._encoders.fold).best_windows(query.units, query.weights)
+        return PassageTerms(contexts, fold).best_windows(query.units, query.weights)
 
     def _best_hits(self, text: str, rows: np.ndarray, scores: np.ndarray, topn: int) -> list[Hit]:
         order = np.lexsort((rows, -scores))  # the best first, and on a tie the earlier row
@@ -140,11 +139,13 @@ class PassageRanker:
         best_scores = scores[best].tolist()
 
         # A hit that overtakes another takes its score too, so that the scores stay in order.
-        compared = best_rows[:COMPARED_HITS]
+        agreement = Agreement(
+            text, self._encoders.fold.characters, self._encoders.model.segmenter.words
+        )
+        compared = best_rows[: agreement.compared_count(best_scores)]
         passages = [self.snapshot.passage(row) for row in compared]
         texts = [f"{document.context}\n{passage}" for document, passage in passages]
-        agreement = Agreement(text, self._encoders.fold, self._encoders.model.segmenter.words)
-        best_rows[:COMPARED_HITS] = compared[agreement.order(texts, best_scores)]
+        best_rows[: len(compared)] = compared[agreement.order(texts)]
         return list(map(self._hit, best_rows[:topn], best_scores))
 
     def _hit(self, row: int, score: float) -> Hit:
@@ -154,5 +155,9 @@ class PassageRanker:
             score=float(score),
             text=document.text,
             passage=passage,
-            metadata=copy.deepcopy(document.metadata or {}),
+            metadata={key: _copied(value) for key, value in (document.metadata or {}).items()},
         )
+
+
+def _copied(value: object) -> object:
+    return value if isinstance(value, str | int) else copy.deepcopy(value)  # which is slow

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ _HIGHLIGHTED_WEIGHT = 0.25  # the least for a query's word, as a share of the he
 # A word's usual length is the median of a sample of the model's commonest words.
 _COMMON_WORDS = 30_000
 _SAMPLED_WORDS = 500
+_CACHED_VECTORS = 4096
 _TERM_OF_NO_PASSAGE = 1  # a control character, which is never indexed
 _TINY = 1e-9  # in place of a divisor of zero
 
@@ -52,6 +54,7 @@ class WordMatcher:
         self._model = encoders.model
         self._text_encoder = encoders.text_encoder
         self._fold = encoders.fold
+        self._vector = lru_cache(_CACHED_VECTORS)(self._model.vector)
         self._filler = set(self._fold(" ".join(PLEASANTRIES + QUESTION_WORDS)).split())
 
     def query_words(self, query: str, shards: Sequence[Shard]) -> QueryWords:
@@ -142,7 +145,7 @@ class WordMatcher:
         """With a row of zeros for a word that has no vector."""
         rows = np.zeros((len(words), self._model.dim), np.float32)
         for number, word in enumerate(words):
-            vector = self._model.vector(word)
+            vector = self._vector(word)
             if vector is not None:
                 rows[number] = vector
         return unit(rows)

@@ -1,10 +1,13 @@
 """Articles, tables and tags, which passages must not lose."""
 
+from unittest import mock
+
 import pytest
 from helpers import CASES
 from hypothesis import given
 from hypothesis import strategies as st
 
+from glyph_hf.io import outlines
 from glyph_hf.io.documents import read_document
 
 
@@ -131,3 +134,11 @@ def test_the_text_after_a_table_has_no_header(read):
 )
 def test_tags_and_aliases_are_searched_with_the_title(read, markdown):
     assert [passage.context for passage in read(markdown)] == ["灰度, 换版\n升级步骤"]
+
+
+@given(st.lists(st.sampled_from([*"甲a ，：*_`[]()!<>&~\\\n", "**", "**"]), max_size=12))
+def test_a_line_that_is_not_parsed_reads_as_if_it_were(parts):
+    text = "".join(parts)
+    with mock.patch.object(outlines, "_parser", outlines.markdown_parser):
+        parsed = outlines.markdown_outline(text)
+    assert outlines.markdown_outline(text) == parsed
