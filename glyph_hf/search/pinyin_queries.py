@@ -6,7 +6,7 @@ A cost is a negative log chance.
 import math
 import re
 from collections.abc import Sequence
-from itertools import compress, groupby, islice, product
+from itertools import compress, groupby, product
 from typing import NamedTuple
 
 import numpy as np
@@ -105,11 +105,12 @@ class PinyinInterpreter:
         if not 0 < letter_count <= _MOST_LETTERS:
             return [as_typed]
 
-        others = self._with_runs_read(text)
+        runs = [run for run in pinyin_runs(text) if not _is_in_a_name(run, text)]
+        others = self._with_runs_read(text, runs)
         for word in _LATIN_WORD.findall(text)[:_MOST_INTERPRETATIONS]:
             if mixed := self._as_letters_and_characters(word):
                 others.append(Interpretation(text.replace(word, mixed), trust=1.0))
-        for run in islice(pinyin_runs(text), _MOST_INTERPRETATIONS):
+        for run in runs[:_MOST_INTERPRETATIONS]:
             letters = text[run.start : run.end]
             if number := self._with_a_number(letters.replace(" ", "")):
                 others.append(number._replace(text=text.replace(letters, number.text)))
@@ -134,12 +135,12 @@ class PinyinInterpreter:
 
     def _as_letters_and_characters(self, word: str) -> str:
         """qqyinyue as qq音乐, if the index has just that. Otherwise it is empty."""
+        if has_units(self._shards, word, str):
+            return ""
         cuts = range(1, len(word))
-        parts = [word, *(word[:cut] for cut in cuts), *(word[cut:] for cut in cuts)]
+        parts = [*(word[:cut] for cut in cuts), *(word[cut:] for cut in cuts)]
         frequencies = document_frequencies(self._shards, units(parts, str).values)
         indexed = set(compress(parts, frequencies))
-        if word in indexed:
-            return ""
         for cut in cuts:
             start = word[:cut]
             end = word[cut:]
@@ -168,10 +169,10 @@ class PinyinInterpreter:
                 return text
         return ""
 
-    def _with_runs_read(self, text: str) -> list[Interpretation]:
+    def _with_runs_read(self, text: str, runs: list[PinyinRun]) -> list[Interpretation]:
         beginnings = [Interpretation("", trust=1.0)]
         covered = 0  # how much of the text the beginnings stand for
-        for run in pinyin_runs(text):
+        for run in runs:
             choices = self._interpretations_of_run(run, text[run.start : run.end])
             if choices:
                 beginnings = _likeliest_joined(beginnings, text[covered : run.start], choices)
@@ -259,6 +260,11 @@ class PinyinInterpreter:
             is_held = frequencies > 0
             self._homophones_by_sound[sound] = _Homophones(points[is_held], frequencies[is_held])
         return self._homophones_by_sound[sound]
+
+
+def _is_in_a_name(run: PinyinRun, text: str) -> bool:
+    """The size of pool_size is not 四则."""
+    return text.endswith("_", 0, run.start) or text.startswith("_", run.end)
 
 
 def _likeliest_joined(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glyph_hf.hanzi.text_terms import EMOJI, Fold
+from glyph_hf.hanzi.text_terms import EMOJI
 from glyph_hf.io.numbering import CITED_CLAUSE
 from glyph_hf.models.lazy import lazy
 
@@ -115,20 +115,19 @@ class PassageRanker:
             contexts += [segment.documents[number].context for number in document_numbers]
             words += segment.words_of(rows)
 
+        count = len(texts)
+        headings = contexts if any(contexts) else []
+        # The headings follow the passages, so that one pass reads them all.
         fold = self._encoders.fold.for_query(query.text)
-        terms = PassageTerms(with_parts_for(query.text, texts), fold)
+        terms = PassageTerms(with_parts_for(query.text, texts) + headings, fold)
+        windows = terms.best_windows(query.units, query.weights)
         return Evidence(
             bm25=candidates.bm25,
             cosine=candidates.cosines,
             by_word=self._matcher.scores(query.words, words, terms),
-            window=terms.best_windows(query.units, query.weights),
-            heading=self._heading_windows(query, contexts, fold),
+            window=windows[:count],
+            heading=windows[count:] if headings else np.zeros(count),
         )
-
-    def _heading_windows(self, query: Query, contexts: list[str], fold: Fold) -> np.ndarray:
-        if not any(contexts):
-            return np.zeros(len(contexts))
-        return PassageTerms(contexts, fold).best_windows(query.units, query.weights)
 
     def _best_hits(self, text: str, rows: np.ndarray, scores: np.ndarray, topn: int) -> list[Hit]:
         order = np.lexsort((rows, -scores))  # the best first, and on a tie the earlier row

@@ -96,13 +96,15 @@ class WordMatcher:
 
         A word that the passage has counts in full, however the passage was cut. A long
         passage has something near to any word, so what it would get by chance is taken off.
+        `passage_terms` may have other texts after the passages.
         """
         if not len(query.weights):
             return np.zeros(len(passage_words))
         word_counts = list(map(len, passage_words))
         cosines = best_cosines(query.vectors, self._word_table, passage_words)
         # A row for each word of the query, and a column for each passage.
-        credits = np.maximum(_literal_credits(query, passage_terms), cosines)
+        literal_credits = _literal_credits(query, passage_terms)[:, : len(passage_words)]
+        credits = np.maximum(literal_credits, cosines)
         by_chance = _CHANCE_COSINE * np.log1p(word_counts)
         return (query.weights @ credits - by_chance) / (1 - by_chance)
 

@@ -119,3 +119,10 @@ def test_tags_and_aliases_find_their_file(bundled, tmp_path):
     index = SearchIndex.from_documents(tmp_path, bundled)
     for query in ("差旅", "reimbursement"):
         assert index.search(query)[0].metadata["source"].endswith("b.md")
+
+
+def test_a_part_of_a_name_is_not_read_as_pinyin(bundled):
+    index = SearchIndex.from_texts(["四则运算", "pool 的大小"], bundled)
+    assert [hit.id for hit in index.search("size", threshold=0.5)] == [0]
+    assert index.search("pool_size")[0].id == 1
+    assert index.search("pool_size")[1].score < 0.2
