@@ -6,8 +6,13 @@ stays as it is typed, unless only another spelling of it is in the index.
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+
+import numpy as np
+
+from glyph_hf.compiled.batches import batches
+from glyph_hf.models.normalization import code_points
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{2,80}")
 _WORD_IN_NAME = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")  # URLs, XML, Http
@@ -19,6 +24,7 @@ _NO_DIGIT = re.compile(r"\D")
 _SHORTEST_ENDING = 3  # digits
 _SHORTEST_WHOLE = 7  # a phone number without its area's code
 _LONGEST_NUMBER = 32
+_WIDEST_GAP = 3  # from one digit of a number to the next
 _ENDING = re.compile(rf"\d{{{_SHORTEST_ENDING}}}")
 _LATIN_WORD = re.compile("[a-z]+")
 
@@ -34,6 +40,26 @@ def with_parts(text: str, of_names: bool = True, of_numbers: bool = True) -> str
         parts += map(_endings, _LONG_NUMBER.findall(text))
     distinct = dict.fromkeys(filter(None, parts))
     return "\n".join([text, *distinct]) if distinct else text
+
+
+def each_with_parts(texts: Sequence[str]) -> Iterator[str]:
+    """`with_parts` for each. NumPy first finds those with letters, or with many digits close by."""
+    for batch in batches(texts):
+        points = code_points("".join(texts[batch]))
+        ends = np.cumsum(list(map(len, texts[batch])))
+        letters = _places(points, "A", "z")
+        digits = np.sort(np.append(_places(points, "0", "9"), _places(points, "０", "９")))
+        gaps = _SHORTEST_WHOLE - 1
+        starts_of_many = digits[:-gaps][digits[gaps:] - digits[:-gaps] <= _WIDEST_GAP * gaps]
+        has_letters, has_digits = (
+            np.diff(places.searchsorted(ends), prepend=0) > 0
+            for places in (letters, starts_of_many)
+        )
+        yield from map(with_parts, texts[batch], has_letters.tolist(), has_digits.tolist())
+
+
+def _places(points: np.ndarray, first: str, last: str) -> np.ndarray:
+    return np.flatnonzero((points >= ord(first)) & (points <= ord(last)))
 
 
 def with_parts_for(query: str, texts: list[str]) -> list[str]:

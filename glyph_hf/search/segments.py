@@ -17,7 +17,7 @@ from glyph_hf.models.lazy import lazy
 from .bm25 import Shard
 from .entries import Id, IndexedDocument
 from .filters import MetadataIndex
-from .name_parts import with_parts
+from .name_parts import each_with_parts
 from .sign_bits import SignBits
 
 # Sizes are in characters.
@@ -85,7 +85,7 @@ class Segment:
     def with_shard(self, fold: Fold) -> "Segment":
         if self.shard is not None:
             return self
-        texts = list(map(with_parts, searched_texts(self.documents, self.passages)))
+        texts = list(each_with_parts(searched_texts(self.documents, self.passages)))
         return replace(self, shard=Shard.of(terms(texts, fold)))
 
     def without(self, ids: Collection[Id]) -> "Segment":

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from glyph_hf import SearchIndex
 from glyph_hf.search.folding import numbers_in_digits
-from glyph_hf.search.name_parts import with_parts
+from glyph_hf.search.name_parts import each_with_parts, with_parts
 
 ROWS = (CASES / "search.tsv").read_text(encoding="utf-8").splitlines()[1:]
 MORE_CASES = [
@@ -66,6 +66,11 @@ def test_words_of_numerals_stay(text):
 @pytest.mark.parametrize("text", ["2023-05-17", "1937-1945", "3.14159265", "hello", "123456"])
 def test_dates_and_plain_words_have_no_parts(text):
     assert with_parts(text) == text
+
+
+@given(st.lists(st.lists(st.sampled_from([*"1２aB_ -()甲", "4711", ") "])).map("".join)))
+def test_many_texts_get_the_parts_that_each_gets_alone(texts):
+    assert list(each_with_parts(texts)) == list(map(with_parts, texts))
 
 
 def test_an_article_is_found_among_those_that_cite_it(bundled, tmp_path):
