@@ -46,7 +46,8 @@ MISSED_KEYWORDS = 0.2
 MISSED_IN_ITS_WORDS = 0.15
 OFF_TOPIC_QUESTIONS = 0.11
 OTHER_OFF_TOPIC = 0.4  # chat, keywords and long lines, some of which an index does have
-START = Circumstances(0.75, 0.6, 0.5, 0.4, 0, 0, 0)
+# The loss has several minima, since few questions are of one word.
+STARTS = [Circumstances(one_word, 0.6, 0.5, 0.4, 0, 0, 0) for one_word in (0.6, 0.7, 0.8)]
 
 
 class Queries(NamedTuple):
@@ -166,7 +167,8 @@ def main() -> None:
         for name, index, kinds in indexes(encoder)
     }
     all_trials = [trial for trials in by_index.values() for trial in trials]
-    weights = minimize(loss, np.array(START), args=(all_trials,)).x.round(3)
+    fits = [minimize(loss, np.array(start), args=(all_trials,)) for start in STARTS]
+    weights = min(fits, key=lambda fit: fit.fun).x.round(3)
     for name, trials in by_index.items():
         print(f"{name}: {', '.join(trial.report(weights) for trial in trials)}")
     print(Circumstances._make(weights.tolist()))
