@@ -74,12 +74,10 @@ def with_parts_for(query: str, texts: list[str]) -> list[str]:
 def _hides_any(text: str, words: set[str]) -> bool:
     """Whether one of the words is first mentioned inside a longer name."""
     lowered = text.lower()
-    for word in words:
+    closed_up = lowered.replace("_", "")
+    for word in filter(closed_up.__contains__, words):
         before, found, after = lowered.partition(word)
-        if not found:
-            if word in lowered.replace("_", ""):
-                return True
-        elif _LATIN_WORD.search(before[-1:] + after[:1]):
+        if not found or _LATIN_WORD.search(before[-1:] + after[:1]):
             return True
     return False
 
