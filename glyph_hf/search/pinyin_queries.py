@@ -24,14 +24,23 @@ from .proximity import neighbour_pairs
 
 _MOST_LETTERS = 200  # a query with more is taken to be English
 _LATIN_WORD = re.compile(r"[a-z]{3,40}")
-_NUMERALS_BY_SOUND = dict(
-    zip(
-        ["yi", "er", "san", "si", "wu", "liu", "qi", "bai", "ba", "jiu", "shi", "qian", "wan"],
-        "一二三四五六七百八九十千万",
-        strict=True,
-    )
-)
-_NUMERAL_SOUND = re.compile("|".join(_NUMERALS_BY_SOUND))
+_NUMERALS_BY_SOUND = {
+    "yi": "一",
+    "er": "二",
+    "san": "三",
+    "si": "四",
+    "wu": "五",
+    "liu": "六",
+    "qi": "七",
+    "ba": "八",
+    "jiu": "九",
+    "shi": "十",
+    "bai": "百",
+    "qian": "千",
+    "wan": "万",
+}
+# The longest first, or qian would be read as qi.
+_NUMERAL_SOUND = re.compile("|".join(sorted(_NUMERALS_BY_SOUND, key=len, reverse=True)))
 _SPOKEN_NUMBER = re.compile(f"(?:{_NUMERAL_SOUND.pattern}){{2,}}")
 _BEAM_WIDTH = 32
 _MOST_INTERPRETATIONS = 4  # each is a search of its own

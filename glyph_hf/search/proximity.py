@@ -23,7 +23,10 @@ def neighbour_pairs(text_units: np.ndarray) -> np.ndarray:
 
 
 class _Sounds:
-    """From each character to one that stands for all those that sound like it."""
+    """From each character to one that stands for all those that sound like it.
+
+    It maps units, since going through the strings of a `LazyTable` would slow every query.
+    """
 
     def __init__(self) -> None:
         self._by_sound: dict[str, int] = {}

@@ -115,9 +115,9 @@ class PassageRanker:
             contexts += [segment.documents[number].context for number in document_numbers]
             words += segment.words_of(rows)
 
+        # The headings follow the passages, so that one pass reads them all.
         count = len(texts)
         headings = contexts if any(contexts) else []
-        # The headings follow the passages, so that one pass reads them all.
         fold = self._encoders.fold.for_query(query.text)
         terms = PassageTerms(with_parts_for(query.text, texts) + headings, fold)
         windows = terms.best_windows(query.units, query.weights)

@@ -23,6 +23,7 @@ MORE_CASES = [
     ("tengxunvip", "腾讯VIP的价格"),
     ("sanshiliuji", "三十六计走为上"),
     ("shuang shi yi", "双十一的优惠"),
+    ("wuqian mi", "五千米的纪录"),
     ("shiwu", "食物的保存"),
 ]
 OTHERS = ["试用期3年", "月薪1.8万元", "做得差 👎", "每月15日发薪", "第四条　本法的适用范围。"]
